@@ -1,0 +1,38 @@
+"""What can go wrong, in words meant for the user."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class ConsultError(Exception):
+    """A problem stated plainly, with a hint that gives the way out."""
+
+    exit_status = 1
+
+    def __init__(self, problem: str, hint: str = "") -> None:
+        super().__init__(problem, hint)
+        self.problem = problem
+        self.hint = hint
+
+    def __str__(self) -> str:
+        return f"{self.problem} {self.hint}".rstrip()
+
+
+class DataError(ConsultError):
+    """The data cannot give a result."""
+
+
+class UsageError(ConsultError):
+    """The request is wrong, whatever the rows hold."""
+
+    exit_status = 2
+
+
+def suggest(wrong: str, choices: Iterable[str]) -> str:
+    """A hint for a name that matches nothing: the near one, or else what there is."""
+    by_lower_case = {choice.casefold(): choice for choice in choices}
+    if near := get_close_matches(wrong.casefold(), by_lower_case, n=1):
+        return f"Did you mean {by_lower_case[near[0]]!r}?"
+    names = [repr(choice) for choice in by_lower_case.values()]
+    more = f" and {len(names) - 12:,} more" if len(names) > 12 else ""
+    return f"The choices are {', '.join(names[:12])}{more}." if names else ""
