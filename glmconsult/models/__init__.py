@@ -1,0 +1,1 @@
+"""Links, pdfs, the table of cells, and fitting."""

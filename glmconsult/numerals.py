@@ -1,0 +1,98 @@
+"""Numbers as readers see them, in sentences and in tables alike."""
+
+import math
+from collections.abc import Iterable, Sequence
+
+from glmconsult.report import Estimate, Form
+
+SIGNIFICANT = 3
+NO_NUMBER = "–"
+
+
+def _magnitude(value: float) -> int:
+    return math.floor(math.log10(abs(value)))
+
+
+def _written(value: float, resolution: float, digits: int = SIGNIFICANT) -> str:
+    """`digits` significant digits, or more if it takes more to show a difference of `resolution`."""
+    if value == 0:
+        return "0"
+    if not math.isfinite(value):
+        return "∞" if value > 0 else "-∞"
+    magnitude = _magnitude(float(f"{value:.{digits - 1}e}"))
+    if 0 < resolution < math.inf:
+        digits = min(max(digits, magnitude - _magnitude(resolution) + 1), 12)
+    if not -5 < magnitude < 12:
+        return f"{value:.{digits - 1}e}"
+    return f"{value:,.{max(digits - 1 - magnitude, 0)}f}"
+
+
+def _percent(share: float, resolution: float) -> str:
+    # Only certainty reads as 0% or 100%.
+    if 0 < share < 1e-6:
+        return "<0.0001%"
+    if 1 - 1e-6 < share < 1:
+        return ">99.9999%"
+    gaps = [gap for gap in (resolution, 1 - share) if gap > 0]
+    return _written(100 * share, 100 * min(gaps, default=math.inf), digits=2) + "%"
+
+
+def number(value: float | None, form: Form = "number", resolution: float = math.inf) -> str:
+    if value is None:
+        return NO_NUMBER
+    if form == "share":
+        return _percent(value, resolution)
+    if form == "ratio" and abs(value - 1) > 1e-9:
+        resolution = min(resolution, abs(value - 1))
+    text = _written(100 * value, 100 * resolution, 2) if form == "points" else _written(value, resolution)
+    return f"+{text}" if form in ("difference", "points") and value > 0 else text
+
+
+def distinct(values: Sequence[float | None], form: Form = "number") -> list[str]:
+    """Numbers with enough digits to tell them apart."""
+    known = sorted({value for value in values if value is not None})
+    gaps = [high - low for low, high in zip(known, known[1:], strict=False) if high - low > 1e-9 * abs(high)]
+    return [number(value, form, min(gaps, default=math.inf)) for value in values]
+
+
+def parts(estimate: Estimate) -> tuple[str, str, str]:
+    """The estimate and the two ends of its interval."""
+    value, low, high = distinct([estimate.estimate, estimate.low, estimate.high], estimate.form)
+    return value, low.removeprefix("+"), high.removeprefix("+")
+
+
+def interval(estimate: Estimate) -> str:
+    """Such as "2.25 [0.635, 7.97]" or "+20 points [-10, 48]"."""
+    value, low, high = parts(estimate)
+    if estimate.form == "points" and estimate.estimate is not None:
+        value += " points"
+    return value if estimate.low is None else f"{value} [{low}, {high}]"
+
+
+def exact(value: float) -> str:
+    """A count, a step or a value of the data: no padding with zeros, and years without a comma."""
+    text = f"{value:,.10g}" if abs(value) < 1e10 else f"{value:,.0f}"
+    return text.replace(",", "") if abs(value) < 10_000 else text
+
+
+def p_value(p: float | None) -> str:
+    """Such as "p = 0.21" or "p < 0.001"."""
+    if p is None:
+        return ""
+    if p < 0.001:
+        return "p < 0.001"
+    if p > 0.99:
+        return "p > 0.99"
+    return f"p = {p:.3f}" if p < 0.1 else f"p = {p:.2f}"
+
+
+def counted(count: float, noun: str, plural: str = "") -> str:
+    return f"{count:,.0f} {noun if round(count) == 1 else plural or noun + 's'}"
+
+
+def listed(items: Iterable[str], limit: int = 8, last: str = "and") -> str:
+    """Such as "a, b and c"; past the limit, the rest are counted."""
+    words = list(items)
+    if len(words) > limit + 1:
+        words = [*words[:limit], f"{len(words) - limit:,} more"]
+    return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)

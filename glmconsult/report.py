@@ -1,0 +1,312 @@
+"""What is answered. The JSON report is these records, field for field, without those marked `UNSTORED`."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from glmconsult.figure import Figure
+from glmconsult.spec import Detail, Spec
+
+UNSTORED = {"stored": False}
+# How a number reads: 12.3, +12.3, 2.25 (times), 40%, or +20 points (a difference of two shares).
+Form = Literal["number", "difference", "ratio", "share", "points"]
+Status = Literal["ok", "repaired", "warning"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Estimate:
+    """A number with its uncertainty. Whatever the data cannot give is None."""
+
+    estimate: float | None = None
+    se: float | None = None
+    low: float | None = None
+    high: float | None = None
+    p: float | None = None
+    probability_of_direction: float | None = None
+    form: Form = "number"
+
+    @property
+    def direction(self) -> int:
+        """+1 or −1 when the whole interval lies on that side of "no difference", else 0."""
+        null = 1 if self.form == "ratio" else 0
+        if self.low is None or self.high is None:
+            return 0
+        return (self.low > null) - (self.high < null)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Explained(Estimate):
+    meaning: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class LinkScale(Explained):
+    """A coefficient as fitted, per one unit of its predictor."""
+
+    share_in_rope: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ResponseScale(Explained):
+    kind: str  # "odds ratio", "probability", "difference of means", ...
+    step: float = 1
+    per: str | None = None  # the step in words: "per 10", "per doubling"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Coefficient:
+    name: str
+    term: str
+    outcome: str | None
+    status: Literal["ok", "not estimable", "no finite estimate"]
+    link_scale: LinkScale
+    response_scale: ResponseScale
+
+
+@dataclass(frozen=True, kw_only=True)
+class Parameter(Explained):
+    """An ordinal threshold, or a parameter of the pdf such as sigma."""
+
+    name: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Level(Estimate):
+    """The mean prediction with every row set to this level."""
+
+    predictor: str
+    level: str
+    outcome: str | None
+    rows: float
+    linear_predictor: Estimate | None  # an ordinal outcome repeats it for each category
+
+
+@dataclass(frozen=True, kw_only=True)
+class Effect(Explained):
+    """The average slope per unit, or the average difference from the reference level."""
+
+    predictor: str
+    level: str | None
+    outcome: str | None
+    step: float
+    per: str | None
+    per_step: Estimate  # what a reader is shown; the same numbers for a level
+    ratio: Estimate | None  # the risk ratio of a level, for an event
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pair(Estimate):
+    """One level minus another. The interval and p allow for all the pairs compared."""
+
+    predictor: str
+    level: str
+    against: str
+    outcome: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class SimpleSlope(Estimate):
+    """The average slope per step of a predictor, with every row set to one value of its moderator."""
+
+    predictor: str
+    moderator: str
+    at: str
+    outcome: str | None
+    step: float
+    per: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class CellMean(Estimate):
+    predictors: Sequence[str]
+    levels: Sequence[str]
+    outcome: str | None
+    rows: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Landmark(Explained):
+    """A place worth knowing on the fitted surface, or its steepness."""
+
+    kind: Literal["threshold", "gain", "weight", "sign change"]
+    predictor: str | None
+    inside_data: bool | None = None
+    headline: bool = True  # False for what only a full report prints
+
+
+@dataclass(frozen=True, kw_only=True)
+class Test:
+    term: str
+    kind: str  # "F", "likelihood ratio", "penalised likelihood ratio", "Wald", "Wald F", "t", ...
+    statistic: float | None
+    df: float
+    df_residual: float | None = None
+    p: float | None
+    meaning: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class FitMeasures:
+    log_likelihood: float | None = None
+    aic: float | None = None
+    bic: float | None = None
+    r_squared: float | None = None
+    r_squared_name: str | None = None
+    auc: float | None = None
+    meaning: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class GroupEstimate(Estimate):
+    """A group's shrunken distance from the typical group, on the link scale."""
+
+    name: str
+    outcome: str | None
+    rows: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Groups:
+    column: str
+    variance_share: float | None
+    meaning: str
+    estimates: Sequence[GroupEstimate]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Check:
+    name: str
+    status: Status
+    finding: str
+    meaning: str = ""  # for this reader's conclusions
+    advice: str = ""
+    command: str | None = None
+    second_fit: str | None = None  # whether the conclusions survive the advised model
+    evidence: Mapping[str, float | None] = field(default_factory=dict)
+    spec: Spec | None = field(default=None, metadata=UNSTORED)  # what `command` asks for
+
+
+@dataclass(frozen=True, kw_only=True)
+class Dropped:
+    column: str | None
+    reason: str
+    rows: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Data:
+    source: str
+    sha256: str | None
+    rows_read: int
+    rows_used: int
+    observations: float  # rows times their frequency
+    dropped: Sequence[Dropped]
+    summary: str  # all of the above in a sentence
+    notes: Sequence[str]  # how the file was read, where that was not plain
+
+
+@dataclass(frozen=True, kw_only=True)
+class Variable:
+    name: str
+    role: str  # "predicted", "predictor", "trials", "exposure", "frequency", "weights", "cluster", "group"
+    scale: str | None = None
+    levels: Sequence[str] | None = None
+    reference: str | None = None
+    guessed: bool = False
+    meaning: str  # scale, coding, the reason for a guess and the flag that changes it
+
+
+@dataclass(frozen=True, kw_only=True)
+class CellSummary:
+    predicted: str
+    predictors: str
+    pdf: str
+    link: str
+    name: str
+    equation: Sequence[str]
+    why: str
+    link_unit: str  # "log-odds", "log of the mean", ...
+
+
+@dataclass(frozen=True, kw_only=True)
+class Estimation:
+    method: str  # "ml", "reml", "firth" or "bayes"
+    se: str  # "model", "robust", "cluster" or "posterior"
+    confidence: float
+    interval: Literal["confidence", "credible"]
+    summary: str  # how the estimates and intervals were made
+    repairs: Sequence[str] = ()  # belongs near the top of any report
+    priors: Sequence[str] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Report:
+    schema: int = 1
+    title: str
+    data: Data
+    variables: Sequence[Variable]
+    cell: CellSummary
+    estimation: Estimation
+    findings: Sequence[str] = ()
+    coefficients: Sequence[Coefficient]
+    thresholds: Sequence[Parameter] = ()
+    parameters: Sequence[Parameter] = ()
+    groups: Groups | None = None
+    levels: Sequence[Level] = ()
+    effects: Sequence[Effect] = ()
+    pairwise: Sequence[Pair] = ()
+    simple_slopes: Sequence[SimpleSlope] = ()
+    cell_means: Sequence[CellMean] = ()
+    landmarks: Sequence[Landmark] = ()
+    tests: Sequence[Test] = ()
+    model_test: Test | None = None
+    classical_tests: Sequence[Test] = ()
+    fit: FitMeasures
+    checks: Sequence[Check]
+    # By the name of a field above: what its numbers are, and over whom they are averaged.
+    captions: Mapping[str, str] = field(default_factory=dict)
+    methods: str
+    versions: Mapping[str, str]
+    command: str
+    detail: Detail = field(default="normal", metadata=UNSTORED)
+    effects_repeat_coefficients: bool = field(default=False, metadata=UNSTORED)
+    figures: Sequence[Figure] = field(default=(), metadata=UNSTORED)
+    spec: Spec = field(metadata=UNSTORED)  # what `command` asks for: every guess pinned
+
+
+@dataclass(frozen=True, kw_only=True)
+class Candidate:
+    """One formula of a comparison, tested against the nearest earlier one that it nests with."""
+
+    formula: str
+    parameters: int
+    log_likelihood: float | None
+    aic: float | None
+    bic: float | None
+    against: str | None
+    test: Test | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison:
+    schema: int = 1
+    data: Data
+    models: Sequence[Candidate]
+    notes: Sequence[str]
+    verdict: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scenario(Estimate):
+    at: Mapping[str, str]
+    outcome: str | None
+    prediction_low: float | None = None
+    prediction_high: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class WhatIf:
+    schema: int = 1
+    predictions: Sequence[Scenario]
+    meanings: Sequence[str]  # a sentence for each combination of values
+    notes: Sequence[str]
