@@ -1,0 +1,1 @@
+"""A Report in each format. Renderers lay out and round; they neither compute nor interpret."""

@@ -1,0 +1,104 @@
+"""Text fitted to a terminal. Rich's tables would cut numbers, and take a second for a thousand rows."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+
+from rich.cells import cell_len, chop_cells
+
+from glmconsult.render.safe import printable, to_ascii
+
+GAP = "  "
+STYLES = {
+    "title": "1;4",
+    "strong": "1",
+    "quiet": "2",
+    "accent": "36",
+    "ok": "32",
+    "repaired": "1;36",
+    "warning": "1;33",
+}
+STYLE_CODE = re.compile("\x1b\\[[0-9;]*m")
+NUMBER = r"[-+<>]?(?:[0-9][0-9.,]*(?:e[-+][0-9]+)?|∞|inf)%?"
+# A number with its interval, or a p value, moves to the next line whole.
+PHRASE = re.compile(rf"\(?(?:p [=<>] {NUMBER}|(?:{NUMBER} (?:points )?)?\[{NUMBER}, {NUMBER}\])[^ ]*|[^ ]+")
+LONE_NUMBER = re.compile(rf"[\[(]?{NUMBER}[\]).,;:]*")
+SHELL_WORD = r"(?:\$?'[^']*'|\"[^\"]*\"|[^ '\"])+"
+OPTION_WITH_VALUE = re.compile(rf"(?:--?[a-z-]+ (?!-))?{SHELL_WORD}")
+
+
+def width_of(text: str) -> int:
+    text = STYLE_CODE.sub("", text) if "\x1b" in text else text
+    return len(text) if text.isascii() else cell_len(text)
+
+
+def pad(text: str, width: int, right: bool = False) -> str:
+    space = " " * (width - width_of(text))
+    return space + text if right else text + space
+
+
+def _pieces(text: str, width: int) -> Iterator[str]:
+    for phrase in PHRASE.findall(text):
+        for word in [phrase] if width_of(phrase) <= width else phrase.split(" "):
+            whole = width_of(word) <= width or LONE_NUMBER.fullmatch(word)
+            yield from [word] if whole else chop_cells(word, width)
+
+
+def _fill(pieces: Sequence[str] | Iterator[str], width: int) -> list[str]:
+    lines: list[str] = []
+    room = -1
+    for piece in pieces:
+        needed = width_of(piece)
+        if needed < room:
+            lines[-1] += f" {piece}"
+            room -= needed + 1
+        else:
+            lines.append(piece)
+            room = width - needed
+    return lines
+
+
+def side_by_side(columns: Sequence[Sequence[str]], widths: Sequence[int]) -> list[str]:
+    return [GAP.join(map(pad, cells, widths)).rstrip() for cells in zip_longest(*columns, fillvalue="")]
+
+
+def _spelt_for_the_shell(word: str) -> str:
+    """The same shell word in ASCII. Whatever is not ASCII already stands inside single quotes."""
+
+    def quotation(found: re.Match[str]) -> str:
+        if found[0].isascii():
+            return found[0]
+        inside = found[2] if found[1] else found[2].replace("\\", "\\\\")
+        return f"$'{inside.encode().decode('ascii', 'backslashreplace')}'"
+
+    return re.sub(r"(\$?)'([^']*)'|\"[^\"]*\"", quotation, word)
+
+
+@dataclass(frozen=True)
+class Screen:
+    width: int
+    color: bool
+    ascii_only: bool
+
+    def clean(self, text: str) -> str:
+        return to_ascii(printable(text)) if self.ascii_only else printable(text)
+
+    def paint(self, text: str, style: str | None) -> str:
+        return f"\x1b[{STYLES[style]}m{text}\x1b[0m" if self.color and style and text else text
+
+    def wrap(self, text: str, width: int, style: str | None = None) -> list[str]:
+        text = self.clean(text)
+        lines = [text] if 0 < width_of(text) <= width else _fill(_pieces(text, width), width)
+        return [self.paint(line, style) for line in lines]
+
+    def rule(self, width: int) -> str:
+        return self.paint(self.clean("─") * width, "quiet")
+
+    def command(self, command: str, width: int) -> list[str]:
+        """Lines joined by backslashes, so that they paste into a shell as one command."""
+        if self.ascii_only:
+            command = _spelt_for_the_shell(command)
+        first, *rest = _fill(OPTION_WITH_VALUE.findall(printable(command)), width - 4)
+        lines = [first, *(GAP + line for line in rest)]
+        return [self.paint(line, "accent") for line in (*(f"{line} \\" for line in lines[:-1]), lines[-1])]
