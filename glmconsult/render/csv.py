@@ -1,0 +1,65 @@
+"""Every estimate of a report as one tidy row, at full precision."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from glmconsult.render.json import plain
+from glmconsult.render.safe import spreadsheet_text
+from glmconsult.report import Estimate, Report
+
+COLUMNS = (
+    "section", "name", "level", "against", "at", "outcome", "scale", "kind", "step",
+    "estimate", "se", "low", "high", "p", "probability_of_direction", "confidence", "status", "meaning",
+)  # fmt: skip
+Row = Mapping[str, object]
+
+
+def _row(section: str, name: str | None, scale: str | None, record: Estimate, **given: object) -> Row:
+    """The record's fields that are named like a column, and what is given beside them."""
+    own = {column: getattr(record, column, None) for column in COLUMNS}
+    return {**own, "section": section, "name": name, "scale": scale, **given}
+
+
+def _rows(report: Report) -> Iterator[Row]:
+    for c in report.coefficients:
+        shared = {"outcome": c.outcome, "status": c.status}
+        yield _row("coefficients", c.name, "link", c.link_scale, kind=report.cell.link_unit, step=1, **shared)
+        yield _row("coefficients", c.name, "response", c.response_scale, **shared)
+    yield from (_row("thresholds", cut.name, "link", cut) for cut in report.thresholds)
+    yield from (_row("parameters", parameter.name, None, parameter) for parameter in report.parameters)
+    if groups := report.groups:
+        yield from (_row("groups", groups.column, "link", g, level=g.name) for g in groups.estimates)
+    yield from (_row("levels", level.predictor, "response", level) for level in report.levels)
+    for e in report.effects:
+        shared = {"level": e.level, "outcome": e.outcome, "step": e.step}
+        kind = "slope" if e.level is None else "difference"
+        yield _row("effects", e.predictor, "response", e.per_step, kind=kind, meaning=e.meaning, **shared)
+        if e.ratio:
+            yield _row("effects", e.predictor, "response", e.ratio, kind="risk ratio", **shared)
+    yield from (_row("pairwise", pair.predictor, "response", pair) for pair in report.pairwise)
+    for slope in report.simple_slopes:
+        yield _row("simple_slopes", slope.predictor, "response", slope, at=f"{slope.moderator}={slope.at}")
+    for cell in report.cell_means:
+        yield _row("cell_means", ":".join(cell.predictors), "response", cell, level=":".join(cell.levels))
+    yield from (_row("landmarks", mark.predictor, None, mark) for mark in report.landmarks)
+
+
+def tidy_rows(report: Report) -> list[Row]:
+    return [{**row, "confidence": report.estimation.confidence} for row in _rows(report)]
+
+
+def _cell(value: object) -> object:
+    return spreadsheet_text(value) if isinstance(value, str) else plain(value)
+
+
+def csv_text(columns: Sequence[str], rows: Iterable[Row]) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(columns)
+    writer.writerows([_cell(row[column]) for column in columns] for row in rows)
+    return text.getvalue()
+
+
+def report_csv(report: Report) -> str:
+    return csv_text(COLUMNS, tidy_rows(report))
