@@ -1,0 +1,140 @@
+"""The design matrix, a block of rows at a time. Every pass over the rows goes through `Blocks`."""
+
+import os
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, cached_property, reduce
+from itertools import pairwise
+from typing import Any, TypeVar
+
+import numpy as np
+from scipy import sparse
+
+from glmconsult.arrays import Floats
+from glmconsult.design.coding import Coding
+from glmconsult.design.rows import Rows
+
+Result = TypeVar("Result")
+KEPT_CELLS = 4_000_000  # a matrix up to this size is built once
+THREADS = min(os.cpu_count() or 1, 8)
+
+
+class DenseBlock:
+    def __init__(self, coding: Coding, rows: Rows) -> None:
+        self.coding, self.rows = coding, rows
+
+    @cached_property
+    def matrix(self) -> Any:
+        length = len(self.rows)
+        # Each term writes its "no column" rows to the slot before its own, so later terms go first.
+        columns = np.zeros((self.coding.width, length))
+        each_row = np.arange(length)
+        for term, own in reversed(self.coding.slices.items()):
+            index, value = self.coding.encode(term, self.rows)
+            if index is None:
+                columns[own.start] = value
+            else:
+                columns.reshape(-1)[(index + own.start) * length + each_row] = value
+                columns[own.start - 1] = 0
+        return columns.T
+
+    def linear(self, coefficients: Floats) -> Floats:
+        return np.ascontiguousarray((self.matrix @ coefficients.T).T)
+
+    def sums(self, weights: Floats) -> Floats:
+        return self.matrix.T @ weights
+
+    def gram(self, weights: Floats) -> Floats:
+        if weights.min() < 0:
+            return (self.matrix.T * weights) @ self.matrix
+        # A matrix times its own transpose takes half the work.
+        rooted = self.matrix.T * np.sqrt(weights)
+        return rooted @ rooted.T
+
+    def quadratic(self, inner: Floats) -> Floats:
+        """x'·inner·x for each row x."""
+        return np.einsum("ij,ij->j", inner @ self.matrix.T, self.matrix.T)
+
+
+class SparseBlock(DenseBlock):
+    """For factors of many levels, whose columns are nearly all zero."""
+
+    @cached_property
+    def _entries(self) -> tuple[np.ndarray, Floats]:
+        shape = (len(self.rows), len(self.coding.terms))
+        columns, values = np.empty(shape, np.int32), np.empty(shape)
+        for place, (term, own) in enumerate(self.coding.slices.items()):
+            index, value = self.coding.encode(term, self.rows)
+            columns[:, place] = own.start if index is None else own.start + np.maximum(index, 0)
+            values[:, place] = value if index is None else value * (index >= 0)
+        return columns, values
+
+    def _weighted(self, weights: Floats | None) -> Any:
+        columns, values = self._entries
+        starts = np.arange(0, values.size + 1, values.shape[1], dtype=np.int32)
+        data = values if weights is None else values * weights[:, None]
+        return sparse.csr_array((data.ravel(), columns.ravel(), starts), (len(values), self.coding.width))
+
+    @cached_property
+    def matrix(self) -> Any:
+        return self._weighted(None)
+
+    def gram(self, weights: Floats) -> Floats:
+        return (self.matrix.T.tocsr() @ self._weighted(weights)).toarray()
+
+    def quadratic(self, inner: Floats) -> Floats:
+        columns, values = self._entries
+        return sum(
+            value * np.einsum("ij,ij->i", inner[column[:, None], columns], values)
+            for column, value in zip(columns.T, values.T, strict=True)
+        )
+
+
+Block = DenseBlock
+
+
+@cache
+def _blas() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
+class Blocks:
+    def __init__(self, coding: Coding, rows: Rows, whole_groups: bool = False, depth: int = 1) -> None:
+        """`depth` is how many numbers the work holds for each row, where that calls for shorter blocks."""
+        self.coding, self.rows = coding, rows
+        is_sparse = coding.width > 16 * len(coding.terms) and len(rows) * coding.width > 200_000
+        self._kind = SparseBlock if is_sparse else DenseBlock
+        length = 131_072 if is_sparse else int(np.clip(600_000 // coding.width, 4096, 32_768))
+        starts = np.arange(0, len(rows), min(length, max(1_000_000 // depth, 64)))
+        if whole_groups:
+            firsts = rows.group_starts()
+            starts = np.unique(firsts[np.searchsorted(firsts, starts, side="right") - 1])
+        self._cuts = [slice(start, stop) for start, stop in pairwise([*starts, len(rows)])]
+        cells = len(rows) * (len(coding.terms) if is_sparse else coding.width)
+        self._kept = [self._kind(coding, rows[cut]) for cut in self._cuts] if cells <= KEPT_CELLS else None
+
+    def each(self, work: Callable[[Block], Result]) -> Iterator[Result]:
+        """In the rows' order, so that sums come out the same on every run."""
+
+        def run(number: int) -> Result:
+            with np.errstate(all="ignore"):
+                if self._kept:
+                    return work(self._kept[number])
+                return work(self._kind(self.coding, self.rows[self._cuts[number]]))
+
+        if len(self._cuts) == 1:
+            yield run(0)
+            return
+        with _blas().limit(limits=1), ThreadPoolExecutor(THREADS) as pool:
+            yield from pool.map(run, range(len(self._cuts)))
+
+    def total(self, work: Callable[[Block], tuple[Any, ...]]) -> tuple[Any, ...]:
+        return reduce(lambda a, b: tuple(x + y for x, y in zip(a, b, strict=True)), self.each(work))
+
+    def joined(self, work: Callable[[Block], np.ndarray]) -> np.ndarray:
+        return np.concatenate(list(self.each(work)), axis=-1)
+
+    def gram(self) -> Floats:
+        return self.total(lambda block: (block.gram(block.rows.weight),))[0]

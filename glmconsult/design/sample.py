@@ -1,0 +1,163 @@
+"""The rows that a request keeps, with an account of those that it drops."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from glmconsult.arrays import Bools, Floats, Ints
+from glmconsult.data.table import Table
+from glmconsult.data.where import parse_where
+from glmconsult.design.request import ROLES
+from glmconsult.design.rows import Rows, constant
+from glmconsult.design.scales import levels_of, typed, variable
+from glmconsult.design.terms import Atom, Formula
+from glmconsult.design.variables import Factor, Metric, Variable
+from glmconsult.errors import DataError
+from glmconsult.numerals import counted, exact, listed
+from glmconsult.report import Dropped
+from glmconsult.spec import Scale, Spec
+
+AMOUNTS = ("trials", "exposure", "frequency", "weights")
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    table: Table
+    spec: Spec
+    formula: Formula
+    outcome: Variable
+    predictors: Mapping[str, Variable]
+    rows: Rows
+    group_labels: Sequence[str]
+    dropped: Sequence[Dropped]
+    notes: Sequence[str]
+    observations: float  # rows times their frequency
+
+    def forbid(self, wrong: Bools, problem: str, hint: str, values: Floats | None = None) -> None:
+        """Stop at the first row of the file for which `wrong` holds."""
+        forbid(self.table, self.rows.position, wrong, self.rows.y if values is None else values, problem, hint)
+
+    def factor(self, name: str) -> Factor:
+        found = self.predictors[name]
+        assert isinstance(found, Factor)
+        return found
+
+    def metric(self, name: str) -> Metric:
+        found = self.predictors[name]
+        assert isinstance(found, Metric)
+        return found
+
+
+def forbid(table: Table, position: Ints, wrong: Bools, values: Floats, problem: str, hint: str) -> None:
+    if (rows := np.flatnonzero(wrong)).size:
+        first = rows[position[rows].argmin()]
+        others = f" (and {counted(len(rows) - 1, 'more row')} like it)" if len(rows) > 1 else ""
+        place = table.place(int(position[first]))
+        raise DataError(f"{problem}, but {place} holds {exact(values[first])}{others}.", hint)
+
+
+def forbid_undefined(table: Table, position: Ints, atom: Atom, values: Floats) -> None:
+    if atom.transform:
+        wrong = values <= 0 if atom.is_logarithm else values < 0
+        need = f"{atom.base.name} needs values {'above zero' if atom.is_logarithm else 'from zero up'}"
+        forbid(table, position, wrong, values, need, "Use the column as it is, or drop those rows with --where.")
+
+
+class _Sieve:
+    """Counts each dropped row once, under the first reason that applies."""
+
+    def __init__(self, rows: int) -> None:
+        self.kept = np.ones(rows, bool)
+        self.dropped: list[Dropped] = []
+
+    def drop(self, unwanted: Bools, column: str | None, reason: str) -> None:
+        if count := np.count_nonzero(unwanted & self.kept):
+            self.dropped.append(Dropped(column=column, reason=reason, rows=int(count)))
+            self.kept &= ~unwanted
+
+    def positions(self) -> Ints:
+        if not self.kept.any():
+            causes = [f"{d.rows:,} {d.reason}" + (f" in {d.column!r}" if d.column else "") for d in self.dropped]
+            raise DataError(
+                f"No row is left to fit: {listed(causes)}." if causes else "The table has no rows.",
+                "Check the file and any --where, or leave out a column that is mostly empty.",
+            )
+        return np.flatnonzero(self.kept)
+
+
+def sample_of(table: Table, spec: Spec, formula: Formula) -> Sample:
+    """`spec` names its columns exactly."""
+    conditions = [parse_where(text, table) for text in spec.where]
+    names = [formula.predicted.column, *formula.predictors]
+    roles = {role: getattr(spec, role) for role in ROLES if getattr(spec, role)}
+    table.load([*names, *roles.values(), *(name for condition in conditions for name in condition.columns)])
+    columns = [typed(name, table, spec, formula) for name in names]
+    amounts = {role: table.column(name).numbers() for role, name in roles.items() if role in AMOUNTS}
+    grouping = spec.group or spec.cluster
+    groups = levels_of(grouping, table, spec) if grouping else None
+
+    sieve = _Sieve(table.row_count)
+    for text, condition in zip(spec.where, conditions, strict=True):
+        sieve.drop(~condition.holds(table), None, f"outside {text}")
+    for column in columns:
+        sieve.drop(column.missing, column.name, "missing")
+    if groups:
+        sieve.drop(groups.codes < 0, grouping, "missing")
+    for role, numbers in amounts.items():
+        sieve.drop(np.isnan(numbers.values), roles[role], "missing")
+        _check_amount(table, role, roles[role], numbers.values, sieve.kept, columns[0].cells)
+        sieve.drop(numbers.values == 0, roles[role], "zero")
+    position = sieve.positions()
+    if groups:
+        position = position[np.argsort(groups.codes[position], kind="stable")]
+    kept = position if groups or sieve.dropped else slice(None)
+
+    given = {role: numbers.values[kept] for role, numbers in amounts.items()}
+    weight = given.get("frequency", given.get("weights"))
+    if "weights" in given:
+        weight = given["weights"] / given["weights"].mean()
+    outcome, *predictors = (variable(c, kept, weight, spec, c is columns[0]) for c in columns)
+    variables = {each.name: each for each in (outcome, *predictors)}
+    for atom in (formula.predicted, *formula.atoms):
+        forbid_undefined(table, position, atom, np.asarray(variables[atom.column].values))
+    one = constant(1, len(position))
+    rows = Rows(
+        columns={each.name: each.values for each in predictors},
+        y=_outcome_values(outcome, formula.predicted),
+        weight=one if weight is None else weight,
+        trials=given.get("trials", one),
+        offset=np.log(given["exposure"]) if "exposure" in given else constant(0, len(position)),
+        position=position,
+    )
+    labels: list[str] = []
+    if groups:
+        is_first = np.diff(groups.codes[position], prepend=-1) != 0
+        rows = replace(rows, group=np.cumsum(is_first) - 1)
+        labels = [groups.labels[code] for code in groups.codes[position[is_first]]]
+    read = [*(column.cells for column in columns), *amounts.values(), *([groups] if groups else [])]
+    notes = list(dict.fromkeys([*table.notes, *(note for cells in read for note in cells.notes)]))
+    observations = float(given["frequency"].sum()) if "frequency" in given else len(position)
+    del variables[outcome.name]
+    return Sample(table, spec, formula, outcome, variables, rows, labels, sieve.dropped, notes, observations)
+
+
+def _check_amount(table: Table, role: str, name: str, values: Floats, kept: Bools, outcome: object) -> None:
+    position, subject = np.arange(len(values)), f"{name!r} gives the {role}"
+    forbid(table, position, kept & (values < 0), values, f"{subject} and cannot be negative", "Fix that row.")
+    if role in ("trials", "frequency"):
+        other = "--weights" if role == "frequency" else "--exposure"
+        hint = f"Fix that row, or use {other}, which takes fractions."
+        wrong = kept & (values != np.rint(values))
+        forbid(table, position, wrong, values, f"{subject} and must be whole", hint)
+    if role in ("trials", "exposure") and (events := getattr(outcome, "values", None)) is not None:
+        wrong = kept & (values == 0) & (events != 0)
+        forbid(table, position, wrong, values, f"{subject} of a row with events", "Fix that row, or drop it.")
+
+
+def _outcome_values(outcome: Variable, atom: Atom) -> np.ndarray:
+    if isinstance(outcome, Metric):
+        return atom.transformed(outcome.values)
+    if outcome.scale is Scale.DICHOTOMOUS:
+        return (outcome.values != outcome.reference).astype(float)
+    return np.argsort([outcome.reference, *outcome.others])[outcome.values]

@@ -1,0 +1,86 @@
+"""A column as the model uses it: the values in the rows that were kept, and its scale."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from glmconsult.arrays import Floats, Ints
+from glmconsult.data.column import Numbers
+from glmconsult.spec import Scale
+
+
+def mean_and_sd(values: Floats, weight: Floats | None) -> tuple[float, float]:
+    mean = float(np.average(values, weights=weight))
+    apart = values - mean
+    squares = apart @ apart / len(apart) if weight is None else apart * weight @ apart / weight.sum()
+    return mean, math.sqrt(squares)
+
+
+@dataclass(frozen=True, eq=False)
+class Metric:
+    name: str
+    scale: Scale
+    reason: str | None  # why the scale was guessed; None when it was declared
+    values: Floats
+    weight: Floats | None
+    numbers: Numbers  # how the cells were read: a date's unit and origin
+
+    @cached_property
+    def moments(self) -> tuple[float, float]:
+        return mean_and_sd(self.values, self.weight)
+
+    @cached_property
+    def range(self) -> tuple[float, float]:
+        return float(self.values.min()), float(self.values.max())
+
+    @cached_property
+    def is_whole(self) -> bool:
+        return all((np.rint(part) == part).all() for part in (self.values[:100], self.values))
+
+    @property
+    def is_constant(self) -> bool:
+        low, high = self.range
+        return high - low <= 1e-15 * abs(high)
+
+    @property
+    def natural_step(self) -> float:
+        """The power of ten nearest below a typical difference between two rows."""
+        step = 10.0 ** math.floor(math.log10(1.5 * self.moments[1]))
+        return 1.0 if step < 1 and self.is_whole else step
+
+    def covers(self, value: float) -> bool:
+        return self.range[0] <= value <= self.range[1]
+
+    def quantiles(self, *shares: float) -> list[float]:
+        """Values that occur in the data."""
+        return np.quantile(self.values, shares, weights=self.weight, method="inverted_cdf").tolist()
+
+
+@dataclass(frozen=True, eq=False)
+class Factor:
+    name: str
+    scale: Scale
+    reason: str | None
+    values: Ints  # positions in `labels`
+    weight: Floats | None
+    labels: tuple[str, ...]
+    reference: int
+    empty_levels: tuple[str, ...] = ()
+
+    @cached_property
+    def counts(self) -> Floats:
+        return np.bincount(self.values, self.weight, len(self.labels)).astype(float)
+
+    @cached_property
+    def others(self) -> list[int]:
+        """The levels that have a coefficient."""
+        return [level for level in range(len(self.labels)) if level != self.reference]
+
+    @property
+    def is_constant(self) -> bool:
+        return len(self.labels) < 2
+
+
+Variable = Metric | Factor
