@@ -1,0 +1,67 @@
+"""`glmconsult fit`"""
+
+from pathlib import Path
+from typing import Any
+
+import typer
+
+from glmconsult.cli.flags import ANALYSIS, names_in
+from glmconsult.cli.loading import load
+from glmconsult.cli.options import Options
+from glmconsult.cli.output import Screen, check_target, deliver, say, screen, write_file
+from glmconsult.cli.parsing import File, takes
+from glmconsult.cli.sources import resolve
+from glmconsult.cli.spinner import spinner
+from glmconsult.errors import UsageError
+from glmconsult.numerals import listed
+from glmconsult.progress import announce
+from glmconsult.render.formats import FORMATS, PLOT_EXTENSIONS, render
+
+A_CHECK_WARNS = 3
+
+
+def _check_plot(plot: str, output: str | None, inputs: list[str]) -> None:
+    if Path(plot).suffix.lower() not in PLOT_EXTENSIONS:
+        raise UsageError(f"--plot cannot write {plot!r}.", f"End it in {listed(PLOT_EXTENSIONS, last='or')}.")
+    if output and Path(output).resolve() == Path(plot).resolve():
+        raise UsageError(f"-o and --plot both name {plot!r}.", "Give each its own file.")
+    check_target(plot, inputs)
+
+
+@takes(*ANALYSIS, *names_in("Output"))
+def fit(source: File, **given: Any) -> None:
+    """Fit the model that the columns' scales call for, and explain it.
+
+    Name the predicted column and its predictors. Each one's scale is guessed and shown, the scales pick
+    the model, and every coefficient is put into words on the link scale and on the response scale. This
+    command never asks a question.
+
+    Examples:
+      glmconsult fit sample:recovery -y recovered -x treatment -x age
+      glmconsult fit sample:houses --formula 'price ~ area_m2 * district'
+      glmconsult fit sample:falls -y falls -x programme --exposure days
+      glmconsult fit sample:satisfaction -y rating -x wait_min -o report.html
+    """
+    options = Options(given)
+    options.validate()
+    inputs, output, plot = [resolve(source)], options.output, options.one("plot")
+    if output:
+        check_target(output, inputs)
+    if plot:
+        _check_plot(plot, output, inputs)
+    with spinner():
+        table, spec = load(source, options)
+        from glmconsult.consult import consult
+
+        report = consult(table, spec, options.reading())
+        announce("Writing the report")
+        text = render(report, options.format, *(Screen() if output else screen()))
+        if plot:
+            from glmconsult.render.plots import plot_bytes
+
+            write_file(plot, plot_bytes(report, Path(plot).suffix.lower()), inputs)
+    deliver(text, output, inputs, for_people=FORMATS[options.format].fits_the_screen)
+    warnings = [check.name for check in report.checks if check.status == "warning"]
+    if warnings and options.is_set("strict"):
+        say(f"--strict: a check warns ({', '.join(dict.fromkeys(warnings))}).")
+        raise typer.Exit(A_CHECK_WARNS)

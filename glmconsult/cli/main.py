@@ -1,0 +1,124 @@
+"""The entry point: which command runs, and what becomes of its errors."""
+
+import gc
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+from difflib import get_close_matches
+from functools import cache
+from typing import Annotated, Any
+
+import typer
+
+from glmconsult.cli.fit import fit
+from glmconsult.cli.output import say, show
+from glmconsult.cli.parsing import Command, FlagCommand, Group, usage_error
+from glmconsult.errors import ConsultError, DataError, UsageError
+from glmconsult.render.safe import printable
+from glmconsult.version import __version__
+
+NAME = "glmconsult"
+COMMANDS = (fit,)
+OWN_OPTIONS = ("-h", "--help", "--version", "--install-completion", "--show-completion")
+INTERRUPTED = 130
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        show(f"{NAME} {__version__}")
+        raise typer.Exit
+
+
+def program(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """A statistical consultant: from a table to a generalized linear model, explained in words.
+
+    With no command, a wizard asks which column is predicted, which are its predictors and what scale each
+    is on. It looks up the model, fits it, checks it and says what each number means. The commands do the
+    same for scripts; COMMAND --help describes each.
+
+    Examples:
+      glmconsult
+      glmconsult sample:recovery
+      glmconsult fit sample:recovery -y recovered -x treatment -x age
+      glmconsult lookup --predicted count --predictor nominal
+    """
+
+
+@cache
+def command_tree() -> Any:
+    app = typer.Typer(cls=Group, rich_markup_mode=None)
+    app.callback()(program)
+    settings = {"help_option_names": ["-h", "--help"]}
+    for command in COMMANDS:
+        kind = FlagCommand if hasattr(command, "__signature__") else Command
+        app.command(cls=kind, context_settings=settings)(command)
+    tree = typer.main.get_command(app)
+    tree.context_settings |= settings
+    return tree
+
+
+def _dispatch(argv: list[str]) -> Any:
+    tree = command_tree()
+    first = argv[0] if argv else ""
+    if first in OWN_OPTIONS or f"_{NAME.upper()}_COMPLETE" in os.environ:
+        return tree.main(argv, NAME, standalone_mode=False)
+    if first == "help":
+        return _dispatch([*argv[1:2], "--help"])
+    if first in tree.commands:
+        return tree.commands[first].main(argv[1:], f"{NAME} {first}", standalone_mode=False)
+    if first.isalpha() and not os.path.exists(first):
+        near = get_close_matches(first.lower(), tree.commands, n=1)
+        hint = f"Did you mean {near[0]!r}?" if near else f"See {NAME} --help."
+        raise UsageError(f"{first!r} is neither a command nor a file.", hint)
+    if {"-y", "--predicted", "--formula"}.intersection(argv):
+        raise UsageError(
+            "The wizard asks for the model, and takes no options for it.", f"Use {NAME} fit FILE ..."
+        )
+    return _dispatch(["wizard", *argv])
+
+
+def _explained(error: Exception) -> ConsultError:
+    match error:
+        case ConsultError():
+            return error
+        case typer.TyperException():
+            return usage_error(error)
+        case typer.Abort():
+            return DataError("The input ended before the questions did.", f"In a script, use {NAME} fit.")
+        case MemoryError():
+            return DataError("There is not enough memory for this.", "Use fewer rows, columns or levels.")
+        case OSError(strerror=str(cause)):
+            return DataError(f"{cause}: {error.filename!r}." if error.filename else f"{cause}.")
+    return ConsultError(
+        f"{NAME} met a fault of its own ({type(error).__name__}: {error}).",
+        "Please report it, with what the same command prints when GLMCONSULT_TRACEBACK=1 is set.",
+    )
+
+
+def run(argv: Sequence[str]) -> int:
+    """Run one command line and give its exit status."""
+    try:
+        return _dispatch(list(argv)) or 0
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except Exception as error:
+        if os.environ.get("GLMCONSULT_TRACEBACK"):
+            raise
+        explained = _explained(error)
+        say(f"Error: {printable(explained.problem)}\n{printable(explained.hint)}")
+        return explained.exit_status
+
+
+def main() -> None:
+    warnings.simplefilter("ignore")
+    # The libraries make a great many objects that live to the end. Searching them for garbage, while they
+    # load and again on exit, would cost a fifth of a small run.
+    gc.set_threshold(200_000)
+    status = run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)
