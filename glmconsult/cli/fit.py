@@ -8,24 +8,24 @@ import typer
 from glmconsult.cli.flags import ANALYSIS, names_in
 from glmconsult.cli.loading import load
 from glmconsult.cli.options import Options
-from glmconsult.cli.output import Screen, check_target, deliver, say, screen, write_file
+from glmconsult.cli.output import check_target, say, write_file
 from glmconsult.cli.parsing import File, takes
-from glmconsult.cli.sources import resolve
+from glmconsult.cli.results import Destination
 from glmconsult.cli.spinner import spinner
 from glmconsult.errors import UsageError
 from glmconsult.numerals import listed
 from glmconsult.progress import announce
-from glmconsult.render.formats import FORMATS, PLOT_EXTENSIONS, render
+from glmconsult.render.formats import PLOT_EXTENSIONS, render
 
 A_CHECK_WARNS = 3
 
 
-def _check_plot(plot: str, output: str | None, inputs: list[str]) -> None:
+def _check_plot(plot: str, destination: Destination) -> None:
     if Path(plot).suffix.lower() not in PLOT_EXTENSIONS:
         raise UsageError(f"--plot cannot write {plot!r}.", f"End it in {listed(PLOT_EXTENSIONS, last='or')}.")
-    if output and Path(output).resolve() == Path(plot).resolve():
+    if destination.path and Path(destination.path).resolve() == Path(plot).resolve():
         raise UsageError(f"-o and --plot both name {plot!r}.", "Give each its own file.")
-    check_target(plot, inputs)
+    check_target(plot, destination.inputs)
 
 
 @takes(*ANALYSIS, *names_in("Output"))
@@ -44,23 +44,21 @@ def fit(source: File, **given: Any) -> None:
     """
     options = Options(given)
     options.validate()
-    inputs, output, plot = [resolve(source)], options.output, options.one("plot")
-    if output:
-        check_target(output, inputs)
-    if plot:
-        _check_plot(plot, output, inputs)
+    destination = Destination.of(options, [source])
+    if plot := options.one("plot"):
+        _check_plot(plot, destination)
     with spinner():
         table, spec = load(source, options)
         from glmconsult.consult import consult
 
         report = consult(table, spec, options.reading())
         announce("Writing the report")
-        text = render(report, options.format, *(Screen() if output else screen()))
+        text = render(report, destination.format, *destination.display)
         if plot:
             from glmconsult.render.plots import plot_bytes
 
-            write_file(plot, plot_bytes(report, Path(plot).suffix.lower()), inputs)
-    deliver(text, output, inputs, for_people=FORMATS[options.format].fits_the_screen)
+            write_file(plot, plot_bytes(report, Path(plot).suffix.lower()), destination.inputs)
+    destination.send(text)
     warnings = [check.name for check in report.checks if check.status == "warning"]
     if warnings and options.is_set("strict"):
         say(f"--strict: a check warns ({', '.join(dict.fromkeys(warnings))}).")

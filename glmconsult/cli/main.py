@@ -11,15 +11,20 @@ from typing import Annotated, Any
 
 import typer
 
+from glmconsult.cli.columns import columns
+from glmconsult.cli.compare import compare
 from glmconsult.cli.fit import fit
+from glmconsult.cli.lookup import lookup
 from glmconsult.cli.output import say, show
 from glmconsult.cli.parsing import Command, FlagCommand, Group, usage_error
+from glmconsult.cli.predict import predict
+from glmconsult.cli.samples import samples
 from glmconsult.errors import ConsultError, DataError, UsageError
 from glmconsult.render.safe import printable
 from glmconsult.version import __version__
 
 NAME = "glmconsult"
-COMMANDS = (fit,)
+COMMANDS = (fit, columns, lookup, predict, compare, samples)
 OWN_OPTIONS = ("-h", "--help", "--version", "--install-completion", "--show-completion")
 INTERRUPTED = 130
 

@@ -81,10 +81,13 @@ class Options:
 
     @property
     def format(self) -> str:
+        return self.format_or("text")
+
+    def format_or(self, default: str) -> str:
         if named := self.one("format"):
             return named
         if not self.output or not Path(self.output).suffix:
-            return "text"
+            return default
         if implied := format_of(self.output):
             return implied
         extensions = listed((entry.extensions[0] for entry in FORMATS.values()), last="or")
@@ -113,6 +116,13 @@ class Options:
                 if option == "scale":
                     scale_named(text.rpartition("=")[2])
         Options({name: texts for name, texts in self.given.items() if name not in SPLIT_AT_COLUMNS}).spec(())
+
+    def at(self, table_names: Iterable[str]) -> dict[str, tuple[str, ...]]:
+        splitter = Splitter(table_names, self.all("predictor"))
+        values: dict[str, tuple[str, ...]] = {}
+        for column, rest in (splitter.pair("at", text) for text in self.all("at")):
+            values[column] = (*values.get(column, ()), *splitting.level_list("at", rest))
+        return values
 
     def _by_column(
         self, splitter: Splitter, option: str, convert: Callable[[str], Value]

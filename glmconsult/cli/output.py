@@ -14,7 +14,7 @@ PIPED_WIDTH = 80
 NARROWEST = 30
 
 
-class Screen(NamedTuple):
+class Display(NamedTuple):
     width: int = PIPED_WIDTH
     color: bool = False
     ascii_only: bool = False
@@ -24,16 +24,17 @@ def is_capable_terminal(stream: TextIO) -> bool:
     return stream.isatty() and os.environ.get("TERM") != "dumb"
 
 
-def screen(stream: TextIO | None = None) -> Screen:
+def screen(stream: TextIO | None = None) -> Display:
     stream = stream or sys.stdout
-    return Screen(
+    return Display(
         width=max(shutil.get_terminal_size((PIPED_WIDTH, 24)).columns, NARROWEST),
         color=is_capable_terminal(stream) and not os.environ.get("NO_COLOR"),
         ascii_only=not (stream.encoding or "utf-8").lower().startswith("utf"),
     )
 
 
-def _send(stream: TextIO, content: bytes) -> None:
+def send(content: bytes, stream: TextIO | None = None) -> None:
+    stream = stream or sys.stdout
     try:
         stream.flush()
         stream.buffer.write(content)
@@ -49,20 +50,11 @@ def show(text: str, stream: TextIO | None = None, end: str = "\n") -> None:
     """Text for people, in what the stream can hold."""
     stream = stream or sys.stdout
     text = text.removesuffix(end) + end
-    _send(stream, (to_ascii(text) if screen(stream).ascii_only else text).encode(errors="backslashreplace"))
+    send((to_ascii(text) if screen(stream).ascii_only else text).encode(errors="backslashreplace"), stream)
 
 
 def say(text: str) -> None:
     show("\n".join(map(printable, text.split("\n"))), sys.stderr)
-
-
-def deliver(content: str | bytes, path: str | None, inputs: Iterable[str], for_people: bool = False) -> None:
-    """A result. What programs read is UTF-8, whatever the terminal's encoding."""
-    if isinstance(content, str):
-        if for_people and path is None:
-            return show(content)
-        content = (content.removesuffix("\n") + "\n").encode(errors="backslashreplace")
-    return _send(sys.stdout, content) if path is None else write_file(path, content, inputs)
 
 
 def _is_input(target: Path, source: str | Path) -> bool:

@@ -1,7 +1,8 @@
 """How the table of flags and the layout of help plug into typer."""
 
 import inspect
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Annotated, Any
 
 import typer
@@ -10,6 +11,7 @@ from typer.core import TyperCommand, TyperGroup
 from glmconsult.cli.flags import SECTIONS, Flag
 from glmconsult.cli.help import help_text
 from glmconsult.errors import UsageError
+from glmconsult.render.formats import FORMATS
 
 File = Annotated[
     str, typer.Argument(metavar="FILE", help="A data file, - for standard input, or sample:NAME.")
@@ -60,21 +62,23 @@ def _parameter(flag: Flag, section: str) -> inspect.Parameter:
     )
 
 
-def takes(*names: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+def takes(*names: str, formats: Sequence[str] = (*FORMATS,)) -> Callable[[Any], Any]:
     """Show typer these flags in place of a command's `**given`."""
-    return lambda command: _declare(names, command)
-
-
-def _declare(names: Collection[str], command: Any) -> Any:
-    own = [one for one in inspect.signature(command).parameters.values() if one.kind is not one.VAR_KEYWORD]
     shared = [
-        _parameter(flag, section)
+        _parameter(replace(flag, choices=formats) if flag.name == "format" else flag, section)
         for section, flags in SECTIONS.items()
         for flag in flags
         if flag.name in names
     ]
-    command.__signature__ = inspect.Signature([*own, *shared])
-    return command
+
+    def declare(command: Any) -> Any:
+        own = [
+            one for one in inspect.signature(command).parameters.values() if one.kind is not one.VAR_KEYWORD
+        ]
+        command.__signature__ = inspect.Signature([*own, *shared])
+        return command
+
+    return declare
 
 
 def usage_error(error: typer.TyperException) -> UsageError:

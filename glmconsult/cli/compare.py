@@ -1,0 +1,44 @@
+"""`glmconsult compare`"""
+
+from typing import Annotated, Any
+
+import typer
+
+from glmconsult.cli.flags import MODEL, READING, names_in
+from glmconsult.cli.loading import load
+from glmconsult.cli.options import Options
+from glmconsult.cli.parsing import File, takes
+from glmconsult.cli.results import Destination
+from glmconsult.cli.spinner import spinner
+from glmconsult.errors import UsageError
+from glmconsult.render.json import to_json
+
+Formulas = typer.Argument(metavar="FORMULA...", help="Two or more, each in quotes, such as 'y ~ a + b'.")
+SHARED = [name for name in MODEL if name not in names_in("The question")]
+
+
+@takes(*SHARED, *READING, "format", "output", formats=("text", "json"))
+def compare(source: File, formulas: Annotated[list[str], Formulas], **given: Any) -> None:
+    """Compare formulas on the same rows, by AIC, BIC and a test where they nest.
+
+    Rows that any formula cannot use are dropped for all of them. The options apply to every formula.
+
+    Examples:
+      glmconsult compare sample:houses 'price ~ area_m2' 'price ~ area_m2 + garden'
+    """
+    if len(formulas) < 2 or not all("~" in formula for formula in formulas):
+        raise UsageError(
+            "compare needs a file and two or more formulas.",
+            "Put quotes around each, as in: glmconsult compare FILE 'y ~ a' 'y ~ a + b'",
+        )
+    options = Options({**given, "formula": formulas[:1]})
+    options.validate()
+    destination = Destination.of(options, [source], ("text", "json"))
+    with spinner():
+        table, spec = load(source, options, formulas)
+        from glmconsult.compare import compare as compare_formulas
+        from glmconsult.render.text import comparison_text
+
+        comparison = compare_formulas(table, spec, list(formulas))
+    as_json = destination.format == "json"
+    destination.send(to_json(comparison) if as_json else comparison_text(comparison, *destination.display))

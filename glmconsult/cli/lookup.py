@@ -1,0 +1,119 @@
+"""`glmconsult lookup`"""
+
+from collections.abc import Iterator, Sequence
+from typing import Annotated
+
+import typer
+
+from glmconsult.cli.cell_table import LEAST_WIDTH, marked_table, named_table
+from glmconsult.cli.flags import FLAGS
+from glmconsult.cli.layout import definitions, prose
+from glmconsult.cli.output import screen, show
+from glmconsult.errors import UsageError
+from glmconsult.models.cells import CELLS, LINKS, PDFS, STRUCTURES, Cell, cells_of, look_up, structure_of
+from glmconsult.render.screen import GAP, Screen
+from glmconsult.spec import Scale, scale_named
+
+
+def flags_of(cell: Cell) -> str:
+    """What it takes to move from the scale's usual cell to this one."""
+    usual = look_up(cell.scale, trials=cell.needs_trials)
+    flags = ["--trials COL"] if cell.needs_trials else []
+    flags += [f"--pdf {cell.pdf}"] if cell.pdf != usual.pdf else []
+    if cell.link != look_up(cell.scale, cell.pdf, trials=cell.needs_trials).link:
+        flags.append(f"--link {cell.link}")
+    return " ".join(flags)
+
+
+def _variations(page: Screen, cells: Sequence[Cell]) -> Iterator[str]:
+    entries = [(flags_of(cell) or "(no option)", f"{cell.name}, for {cell.use}") for cell in cells]
+    return definitions(page, entries)
+
+
+def _whole_table(page: Screen) -> Iterator[str]:
+    yield from prose(page, "The predicted column's scale picks the row, and the predictors pick the column.")
+    if page.width >= LEAST_WIDTH:
+        yield from ["", *named_table(page)]
+    yield from ["", *prose(page, "Rows: the pdf and the link", "strong")]
+    rows = []
+    for cell in map(look_up, Scale):
+        rows.append((cell.scale, cell.scale.example, f"{cell.name}: {cell.pdf} pdf, {cell.link} link"))
+    yield from definitions(page, rows)
+    yield from ["", *prose(page, "Columns: the linear predictor", "strong")]
+    yield from definitions(page, [(name.replace("-", " "), form) for name, (_, form) in STRUCTURES.items()])
+    yield from ["", *prose(page, "Variations", "strong")]
+    others = [(cell.scale, f"{flags_of(cell)}: {cell.name}") for cell in CELLS if flags_of(cell)]
+    by_scale = [(scale, *(text for of, text in others if of is scale)) for scale in Scale]
+    yield from definitions(page, [entry for entry in by_scale if len(entry) > 1])
+    yield from ["", *prose(page, "To have one cell explained:")]
+    yield from page.command("glmconsult lookup --predicted count --predictor nominal", page.width)
+
+
+def _linear_predictor(predictors: Sequence[Scale]) -> str:
+    terms = (f"β[x{n}]" if scale.has_levels else f"β{n}·x{n}" for n, scale in enumerate(predictors, 1))
+    return " + ".join(["β0", *terms])
+
+
+def _one_cell(page: Screen, cell: Cell, predictors: Sequence[Scale]) -> Iterator[str]:
+    structure = structure_of(predictors)
+    name = cell.classical_name(structure)
+    yield from [*marked_table(page, cell.scale, structure), ""]
+    yield from prose(page, name[0].upper() + name[1:], "strong")
+    for equation in cell.equation("y", _linear_predictor(predictors)):
+        yield from (GAP + line for line in page.wrap(equation, page.width - len(GAP), "accent"))
+    meanings = [
+        ("Predicted", f"{cell.scale}: {cell.scale.example}"),
+        ("Predictors", STRUCTURES[structure][0]),
+        ("Pdf and link", f"{cell.pdf} with {cell.link}, which suits {cell.use}"),
+    ]
+    if any(not scale.has_levels for scale in predictors):
+        meanings.append(("A slope", "the difference in the linear predictor between rows one unit apart"))
+    if any(scale.has_levels for scale in predictors):
+        meanings.append(("β[x]", "a level's linear predictor minus the reference level's"))
+    yield from ["", *definitions(page, meanings)]
+    if others := [other for other in cells_of(cell.scale) if other != cell]:
+        yield from ["", *prose(page, "Variations", "strong"), *_variations(page, others)]
+    names = [f"x{number}" for number in range(1, len(predictors) + 1)]
+    words = ["glmconsult fit FILE -y y", *(f"-x {name}" for name in names), flags_of(cell)]
+    words += (
+        f"--scale {n}={scale}" for n, scale in zip(["y", *names], [cell.scale, *predictors], strict=True)
+    )
+    yield from ["", *prose(page, "To fit it", "strong")]
+    yield from (GAP + line for line in page.command(" ".join(words), page.width - len(GAP)))
+
+
+def _option(*names: str, metavar: str, help: str, choices: Sequence[str]) -> object:
+    return typer.Option(*names, metavar=metavar, help=help, autocompletion=lambda: list(map(str, choices)))
+
+
+SCALES = f"One of {', '.join(Scale)}."
+Predicted = _option("-y", "--predicted", metavar="SCALE", help=f"Its scale. {SCALES}", choices=list(Scale))
+Predictor = _option("-x", "--predictor", metavar="SCALE", help="Its scale. Repeats.", choices=list(Scale))
+Pdf = _option("--pdf", metavar="PDF", help=FLAGS["pdf"].description, choices=PDFS)
+Link = _option("--link", metavar="LINK", help=FLAGS["link"].description, choices=LINKS)
+
+
+def lookup(
+    predicted: Annotated[str | None, Predicted] = None,
+    predictor: Annotated[list[str] | None, Predictor] = None,
+    pdf: Annotated[str | None, Pdf] = None,
+    link: Annotated[str | None, Link] = None,
+    trials: Annotated[bool, typer.Option("--trials", help="The count is successes out of trials.")] = False,
+) -> None:
+    """Show the table of models, or explain one of its cells. It needs no data.
+
+    Examples:
+      glmconsult lookup
+      glmconsult lookup --predicted ordinal --predictor metric
+      glmconsult lookup -y count -x nominal -x nominal
+    """
+    page = Screen(*screen())
+    if predicted is not None:
+        cell = look_up(scale_named(predicted), pdf, link, trials or pdf == "binomial")
+        show("\n".join(_one_cell(page, cell, [scale_named(name) for name in predictor or ()])))
+    elif predictor or pdf or link or trials:
+        raise UsageError(
+            "A cell needs the scale of the predicted column.", f"Add --predicted SCALE. {SCALES}"
+        )
+    else:
+        show("\n".join(_whole_table(page)))

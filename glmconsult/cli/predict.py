@@ -1,0 +1,75 @@
+"""`glmconsult predict`"""
+
+from dataclasses import replace
+from typing import Any
+
+from glmconsult.cli.flags import MODEL, READING, names_in
+from glmconsult.cli.loading import load
+from glmconsult.cli.options import Options
+from glmconsult.cli.output import say
+from glmconsult.cli.parsing import File, takes
+from glmconsult.cli.results import Destination
+from glmconsult.cli.sources import open_table
+from glmconsult.cli.spinner import spinner
+from glmconsult.errors import UsageError
+from glmconsult.render.json import to_json
+
+ROWS = names_in("Rows to predict")
+
+
+def _what_if(source: str, options: Options) -> None:
+    destination = Destination.of(options, [source], ("text", "json"))
+    with spinner():
+        table, spec = load(source, options)
+        from glmconsult.predict import what_if
+        from glmconsult.render.text import what_if_text
+
+        answer = what_if(table, spec, options.at(table.names))
+    as_json = destination.format == "json"
+    destination.send(to_json(answer) if as_json else what_if_text(answer, *destination.display))
+
+
+def _append(source: str, new_source: str | None, options: Options) -> None:
+    if source == new_source == "-":
+        raise UsageError("FILE and --on cannot both be standard input.", "Name a file for one of them.")
+    destination = Destination.of(options, [source, new_source or source], ("csv",))
+    with spinner():
+        table, spec = load(source, options)
+        from glmconsult.predict import predict_rows
+        from glmconsult.render.rows import appended_csv
+
+        reading = options.reading()
+        if new_source != source:
+            # These say where the rows lie in the fitted file. What the cells mean holds for both files.
+            reading = replace(reading, sheet=None, skip_rows=None)
+        new = open_table(new_source, reading) if new_source else None
+        predictions = predict_rows(table, spec, new)
+        content = appended_csv(new or table, predictions.columns)
+    for note in predictions.notes:
+        say(note)
+    destination.send(content)
+
+
+@takes(*MODEL, *ROWS, *READING, "format", "output", formats=("text", "json", "csv"))
+def predict(source: File, **given: Any) -> None:
+    """Fit a model, and predict for new rows, for a what-if, or for the fitted rows.
+
+    --on and --residuals write CSV that keeps every row and column as it came, with the predictions
+    appended. --at answers in words, or in JSON. Notes, such as on extrapolation, go to standard error.
+
+    Examples:
+      glmconsult predict sample:recovery -y recovered -x age --at age=40,60
+      glmconsult predict sample:houses -y price -x area_m2 --on new.csv
+      glmconsult predict sample:houses -y price -x area_m2 --residuals
+    """
+    options = Options(given)
+    options.validate()
+    if sum(map(options.is_set, ROWS)) != 1:
+        raise UsageError(
+            "predict needs exactly one of --on, --at and --residuals.",
+            "Use --on FILE for new rows, --at COL=VALUE for a what-if, or --residuals for the fitted rows.",
+        )
+    if options.is_set("at"):
+        _what_if(source, options)
+    else:
+        _append(source, options.one("on"), options)
