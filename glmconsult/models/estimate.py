@@ -1,0 +1,46 @@
+"""The fit that the options ask for, before any check has had its say."""
+
+from glmconsult.errors import DataError, UsageError
+from glmconsult.models.firth import firth, takes_firth
+from glmconsult.models.fit import Fit
+from glmconsult.models.groups import check_grouping, grouped
+from glmconsult.models.maximum import maximum_likelihood
+from glmconsult.models.model import Model
+from glmconsult.models.sandwich import by_clusters, by_rows
+
+
+def estimate(model: Model, restricted: bool = True) -> Fit:
+    """Models are compared by their full likelihood, which `restricted=False` keeps."""
+    fit = _point_estimate(model, restricted)
+    if not fit.converged:
+        raise DataError(
+            f"The {model.cell.name} did not converge, so there is no result to report.",
+            "Try fewer predictors or interactions, look for extreme values, or choose another --pdf.",
+        )
+    spec = model.spec
+    if spec.cluster or (spec.group and spec.se == "robust"):
+        return by_clusters(fit)
+    return by_rows(fit) if spec.weights or spec.se == "robust" else fit
+
+
+def _point_estimate(model: Model, restricted: bool) -> Fit:
+    spec = model.spec
+    if spec.group:
+        check_grouping(model)
+    if spec.method == "firth":
+        if not takes_firth(model.pdf):
+            raise UsageError(
+                f"--method firth is not offered for the {model.cell.pdf} pdf.",
+                "It suits the bernoulli, binomial and poisson pdfs. --method bayes is finite for any pdf.",
+            )
+        return firth(model)
+    fit = maximum_likelihood(model)
+    if spec.method == "bayes":
+        from glmconsult.models.posterior import posterior
+
+        return posterior(fit)
+    if spec.group and model.pdf.is_quadratic and restricted:
+        from glmconsult.models.reml import reml
+
+        return reml(fit)
+    return grouped(fit) if spec.group else fit

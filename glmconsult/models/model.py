@@ -1,0 +1,142 @@
+"""A design joined to its cell, and the layout of its parameters.
+
+The vector holds each equation's coefficients, then the pdf's shape parameters or thresholds, then the SD
+between groups if there are groups.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from importlib import import_module
+
+import numpy as np
+
+from glmconsult.arrays import Bools, Floats
+from glmconsult.design.coding import Coding
+from glmconsult.design.design import Design, design_of
+from glmconsult.design.rows import Rows
+from glmconsult.design.sample import Sample
+from glmconsult.design.terms import Formula, Term
+from glmconsult.design.variables import Factor
+from glmconsult.errors import DataError, UsageError
+from glmconsult.models.cells import Cell, look_up
+from glmconsult.models.links import LINKS
+from glmconsult.models.pdfs.base import Pdf
+from glmconsult.numerals import exact
+from glmconsult.spec import Spec
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    design: Design
+    cell: Cell
+    pdf: Pdf
+
+    @property
+    def sample(self) -> Sample:
+        return self.design.sample
+
+    @property
+    def spec(self) -> Spec:
+        return self.sample.spec
+
+    @property
+    def rows(self) -> Rows:
+        return self.sample.rows
+
+    @property
+    def coding(self) -> Coding:
+        return self.design.coding
+
+    @property
+    def coefficient_count(self) -> int:
+        return self.pdf.equations * self.coding.width
+
+    @property
+    def shape_slice(self) -> slice:
+        return slice(self.coefficient_count, self.coefficient_count + self.pdf.thresholds + len(self.pdf.shapes))
+
+    @property
+    def size(self) -> int:
+        return self.shape_slice.stop + bool(self.spec.group)
+
+    @property
+    def residual_df(self) -> float:
+        return self.sample.observations - self.design.fitted.sum()
+
+    def split(self, params: Floats) -> tuple[Floats, Floats]:
+        """Coefficients and shape. A stack of vectors gives (equations, stack, width) and (shapes, stack, 1)."""
+        coefficients = params[..., : self.coefficient_count].reshape(*params.shape[:-1], self.pdf.equations, -1)
+        shape = params[..., self.shape_slice]
+        return (coefficients, shape) if params.ndim == 1 else (coefficients.swapaxes(0, 1), shape.T[..., None])
+
+    def over_parameters(self, by_column: np.ndarray, rest: object) -> np.ndarray:
+        tail = np.full(self.size - self.coefficient_count, rest)
+        return np.concatenate([np.tile(by_column, self.pdf.equations), tail])
+
+    def columns_of(self, terms: Iterable[Term]) -> Bools:
+        chosen = np.zeros(self.coding.width, bool)
+        for term in terms:
+            chosen[self.coding.slices[term]] = True
+        return chosen
+
+    @cached_property
+    def free(self) -> Bools:
+        fitted = self.design.fitted.copy()
+        fitted[0] = not self.pdf.thresholds
+        return self.over_parameters(fitted, True)
+
+    @cached_property
+    def blind_spots(self) -> Floats:
+        """The changes of the parameters that move no row's prediction."""
+        spots = np.kron(np.eye(self.pdf.equations), self.design.blind_spots)
+        return np.vstack([spots, np.zeros((self.size - len(spots), spots.shape[1]))])
+
+    @cached_property
+    def bounds(self) -> tuple[Floats, Floats]:
+        low, high = np.full(self.size, -np.inf), np.full(self.size, np.inf)
+        for place, shape in enumerate(self.pdf.shapes, self.coefficient_count):
+            low[place], high[place] = shape.bounds
+        return low, high
+
+    def start(self, rows: Rows) -> Floats:
+        params = np.zeros(self.size)
+        params[: self.coefficient_count : self.coding.width], params[self.shape_slice] = self.pdf.start(rows)
+        return params
+
+
+def model_of(sample: Sample, formula: Formula | None = None) -> Model:
+    spec, outcome = sample.spec, sample.outcome
+    cell = look_up(outcome.scale, spec.pdf, spec.link, bool(spec.trials))
+    _check_outcome(sample, cell)
+    module, _, name = cell.likelihood.partition(".")
+    pdf: Pdf = getattr(import_module(f"glmconsult.models.pdfs.{module}"), name)(LINKS[cell.link], sample)
+    if spec.exposure and not pdf.takes_exposure:
+        raise UsageError(
+            f"--exposure needs a count, but {outcome.name!r} is {outcome.scale}.",
+            f"Declare --scale {outcome.name}=count, or leave --exposure out.",
+        )
+    if spec.group and not pdf.takes_groups and spec.method != "bayes":
+        raise UsageError(
+            f"--group is not offered for the {cell.pdf} pdf with the {cell.link} link by maximum likelihood.",
+            f"Add --method bayes, or use --cluster {spec.group} instead.",
+        )
+    return Model(design_of(pdf.checked(), (formula or sample.formula).terms, pdf.equations), cell, pdf)
+
+
+def _check_outcome(sample: Sample, cell: Cell) -> None:
+    outcome, spec = sample.outcome, sample.spec
+    if sample.formula.predicted.transform and cell.link != "identity":
+        raise UsageError(
+            f"{sample.formula.predicted.name} cannot be combined with the {cell.pdf} pdf and {cell.link} link.",
+            f"Predict {outcome.name} itself, or take its log as a metric column with the identity link.",
+        )
+    only = repr(outcome.labels[0]) if isinstance(outcome, Factor) else exact(outcome.values[0])
+    # A constant count still varies as a share of its trials or as a rate.
+    if outcome.is_constant and not ((spec.trials or spec.exposure) and only != "0"):
+        raise DataError(
+            f"{outcome.name!r} is {only} in every row used, so there is nothing to predict.",
+            "Predict another column, or keep more rows.",
+        )
+    if not isinstance(outcome, Factor) and max(map(abs, outcome.range)) > 1e100:
+        raise DataError(f"The values of {outcome.name!r} are too large to compute with.", "Rescale the column.")

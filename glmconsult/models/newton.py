@@ -1,0 +1,102 @@
+"""Newton's method, damped so that it never goes downhill. statsmodels' own overshoots and cannot hold a part."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy import linalg
+
+from glmconsult.arrays import Bools, Floats
+
+MAX_STEPS = 200
+MAX_HALVINGS = 40
+MAX_SHAPE_STEP = 2.0
+
+
+class Sums(NamedTuple):
+    value: float
+    score: Floats
+    information: Floats
+
+
+class Peak(NamedTuple):
+    params: Floats
+    sums: Sums
+    converged: bool
+    drifting: bool  # the likelihood has stopped rising while some parameters keep moving
+
+
+@dataclass(frozen=True)
+class Search:
+    free: Bools
+    bounds: tuple[Floats, Floats]
+    unit: Floats  # a sizeable change of each parameter
+    cautious: Bools  # parameters far from quadratic, which take short steps
+    tolerance: float  # on twice the gain that the next step promises
+    level: float  # the same, for calling the likelihood flat
+    exact: bool = False  # one step reaches the peak
+    fixing: Floats | None = None  # a combination of the parameters that must stay as it starts
+
+
+def solve(information: Floats, right: Floats) -> Floats:
+    """Where the information is not positive definite, its eigenvalues' sizes keep the step uphill."""
+    if not len(information):
+        return right
+    scale = 1 / np.sqrt(np.maximum(np.abs(np.diag(information)), 1e-280))[:, None]
+    scaled, columns = information * scale * scale.T, right.reshape(len(right), -1) * scale
+    try:
+        solved = linalg.cho_solve(linalg.cho_factor(scaled, check_finite=False), columns, check_finite=False)
+    except linalg.LinAlgError:
+        sizes, axes = np.linalg.eigh(scaled)
+        solved = axes / np.maximum(np.abs(sizes), 1e-13) @ (axes.T @ columns)
+    return (solved * scale).reshape(right.shape)
+
+
+def inverse(information: Floats, free: Bools) -> Floats:
+    """Zero for the parameters that are held."""
+    covariance, block = np.zeros_like(information), np.ix_(free, free)
+    covariance[block] = solve(information[block], np.eye(free.sum()))
+    return covariance
+
+
+def _step(params: Floats, sums: Sums, search: Search) -> Floats:
+    low, high = search.bounds
+    moving = search.free & ~np.where(sums.score > 0, params >= high, params <= low)
+    information, step = sums.information[np.ix_(moving, moving)], np.zeros(len(params))
+    if search.fixing is None:
+        step[moving] = solve(information, sums.score[moving])
+    else:
+        fixing = search.fixing[moving]
+        plain, along = solve(information, np.column_stack([sums.score[moving], fixing])).T
+        step[moving] = plain - along * (fixing @ plain) / (fixing @ along)
+    return step
+
+
+def _is_finite(sums: Sums) -> bool:
+    return bool(np.isfinite(sums.value + sums.score.sum() + sums.information.sum()))
+
+
+def climb(objective: Callable[[Floats], Sums], params: Floats, search: Search) -> Peak:
+    sums, flat_steps = objective(params), 0
+    for _ in range(MAX_STEPS if _is_finite(sums) else 0):
+        step = _step(params, sums, search)
+        gain, reach = step @ sums.score, np.abs(step / search.unit).max()
+        flat_steps = flat_steps + 1 if gain < search.level else 0
+        settled = search.exact or reach < 1e-9 or (gain < search.tolerance and reach < 1e-3)
+        if settled or flat_steps > 3:
+            last = np.clip(params + step, *search.bounds) if settled else params
+            return Peak(last, sums._replace(value=sums.value + gain / 2), True, not settled)
+        step /= max(1, np.abs(step[search.cautious]).max(initial=0) / MAX_SHAPE_STEP)
+        for halvings in range(MAX_HALVINGS):
+            tried = np.clip(params + step / 2**halvings, *search.bounds)
+            there = objective(tried)
+            # So near the peak, rounding hides the rise.
+            if _is_finite(there) and (there.value >= sums.value or gain < 1e-6 or reach < 1e-5):
+                break
+            if gain < 1e-3 and halvings > 3:
+                return Peak(params, sums, True, False)
+        else:
+            break
+        params, sums = tried, there
+    return Peak(params, sums, False, False)

@@ -1,0 +1,50 @@
+import math
+from typing import Any
+
+import numpy as np
+from scipy import stats
+from scipy.special import betaln, digamma, polygamma
+
+from glmconsult.arrays import Floats
+from glmconsult.design.rows import Rows
+from glmconsult.design.sample import Sample
+from glmconsult.models.links import Link
+from glmconsult.models.pdfs.base import Curvature, Pdf, Shape, Terms, by_count, require_counts
+
+
+class NegativeBinomial(Pdf):
+    checks = ("overdispersion", "excess zeros", "few events")
+    is_discrete = reports_expected = takes_exposure = takes_groups = True
+
+    def __init__(self, link: Link, sample: Sample) -> None:
+        super().__init__(link, sample)
+        # From here up, the variance is the Poisson's to five digits.
+        poisson = math.log(1e5 * max(sample.rows.y.mean(), 1))
+        at_bounds = ("", "No finite estimate: the counts vary no more than Poisson ones, so this is that fit.")
+        meaning = "A count's variance is μ + μ²/θ, so a small θ means widely scattered counts."
+        self.shapes = [Shape("theta", meaning, (1.0, 2.0), (-math.inf, poisson), at_bounds)]
+
+    def checked(self) -> Sample:
+        require_counts(self.sample)
+        return self.sample
+
+    def terms(self, rows: Rows, eta: Floats, shape: Floats) -> Terms:
+        y, theta, mean = rows.y, np.exp(shape[0]), np.exp(eta[0])
+        log_ratio, share = np.log1p(mean / theta), theta / (theta + mean)
+        by_eta = share * (y - mean)
+        by_theta = theta * (by_count(lambda k: digamma(k + theta) - digamma(theta), y) - log_ratio) - by_eta
+        orders = by_count(lambda k: -betaln(theta, k + 1) - np.log(theta + k) - k * shape[0], y)
+
+        def curvature(expected: bool) -> Curvature:
+            trigammas = by_count(lambda k: polygamma(1, k + theta) - polygamma(1, theta), y)
+            own = -(theta**2) * trigammas - share * (mean + by_eta) - by_theta
+            if expected:
+                # As in R's glm.nb: θ is independent of the coefficients, and keeps its observed information.
+                return {(0, 0): share * mean, (1, 1): own}
+            cross = (share - 1) * by_eta
+            return {(0, 0): share * mean - cross, (0, 1): cross, (1, 1): own}
+
+        return Terms(orders + y * eta[0] - (theta + y) * log_ratio, [by_eta, by_theta], curvature)
+
+    def distribution(self, rows: Rows, eta: Floats, shape: Floats) -> Any:
+        return stats.nbinom(np.exp(shape[0]), 1 / (1 + np.exp(eta[0] - shape[0])))

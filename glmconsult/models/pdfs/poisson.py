@@ -1,0 +1,29 @@
+from typing import Any
+
+import numpy as np
+from scipy import stats
+from scipy.special import gammaln
+
+from glmconsult.arrays import Floats
+from glmconsult.design.rows import Rows
+from glmconsult.design.sample import Sample
+from glmconsult.models.pdfs.base import Pdf, Terms, by_count, require_counts
+
+
+class Poisson(Pdf):
+    checks = ("overdispersion", "excess zeros", "few events")
+    is_discrete = takes_exposure = takes_groups = True
+
+    def checked(self) -> Sample:
+        require_counts(self.sample)
+        return self.sample
+
+    def terms(self, rows: Rows, eta: Floats, shape: Floats) -> Terms:
+        mean, log_factorial = np.exp(eta[0]), by_count(lambda y: gammaln(y + 1), rows.y)
+        return Terms(rows.y * eta[0] - mean - log_factorial, [rows.y - mean], lambda _: {(0, 0): mean})
+
+    def distribution(self, rows: Rows, eta: Floats, shape: Floats) -> Any:
+        return stats.poisson(np.exp(eta[0]))
+
+    def weight_slope(self, eta: Floats) -> float:
+        return 1.0
