@@ -19,12 +19,13 @@ from glmconsult.cli.output import say, show
 from glmconsult.cli.parsing import Command, FlagCommand, Group, usage_error
 from glmconsult.cli.predict import predict
 from glmconsult.cli.samples import samples
+from glmconsult.cli.wizard.command import wizard
 from glmconsult.errors import ConsultError, DataError, UsageError
 from glmconsult.render.safe import printable
 from glmconsult.version import __version__
 
 NAME = "glmconsult"
-COMMANDS = (fit, columns, lookup, predict, compare, samples)
+COMMANDS = (wizard, fit, columns, lookup, predict, compare, samples)
 OWN_OPTIONS = ("-h", "--help", "--version", "--install-completion", "--show-completion")
 INTERRUPTED = 130
 

@@ -1,0 +1,84 @@
+"""Which file, and how to read it. No numerical library is imported, so the first question comes at once."""
+
+import os
+import re
+import shlex
+from collections.abc import Iterator
+
+from glmconsult.cli.flags import FLAGS, READING
+from glmconsult.cli.options import Options
+from glmconsult.cli.sources import PREFIX, SAMPLES, resolve
+from glmconsult.cli.wizard.interview import Asker, answer_to
+from glmconsult.cli.wizard.question import Back, Choice, Question
+from glmconsult.errors import ConsultError, DataError
+
+ADVISED_OPTION = re.compile(rf"--({'|'.join(READING)})\b(?:[ =]('[^']*'|\S+))?")
+
+
+def _spellings(typed: str) -> Iterator[str]:
+    """A file dragged onto a terminal arrives with quotes or backslashes."""
+    yield from map(os.path.expanduser, (typed, typed.strip("'\""), typed.replace("\\ ", " ")))
+    if typed in SAMPLES:
+        yield PREFIX + typed
+
+
+def _source(typed: str) -> str:
+    for source in _spellings(typed):
+        if os.path.isfile(resolve(source)):
+            return source
+    problem = "is a folder" if os.path.isdir(os.path.expanduser(typed)) else "was not found"
+    raise DataError(f"{typed!r} {problem}.", "Give a data file, or nothing for the samples.")
+
+
+def ask_source(asker: Asker) -> str:
+    file = Question(
+        "File",
+        "Which file holds your data?",
+        default="",
+        kind="path",
+        note="CSV, Excel, SPSS, Stata and Parquet all work. Or press Enter to try a sample.",
+        check=lambda typed: typed and _source(typed),
+    )
+    choices = [Choice(PREFIX + name, name, sample.about) for name, sample in SAMPLES.items()]
+    sample = Question(
+        "Sample", "Which sample?", choices, choices[0].value, note="All are simulated or invented."
+    )
+    while True:
+        try:
+            return _source(typed) if (typed := answer_to(file, asker)) else answer_to(sample, asker)
+        except Back:
+            continue
+
+
+def advised_reading(error: ConsultError) -> tuple[str, str | None] | None:
+    """The reading option that an error's hint names, with its value if the hint gives just one."""
+    found = ADVISED_OPTION.findall(error.hint)
+    if not found:
+        return None
+    option, value = found[0]
+    is_literal = value.startswith("'") or re.fullmatch(r"\S*\d\S*", value)
+    only = sum(name == option for name, _ in found) == 1
+    return option, shlex.split(value.rstrip(".,"))[0] if is_literal and only else None
+
+
+def ask_reading(
+    asker: Asker, options: Options, option: str | None = None, value: str | None = None
+) -> Options:
+    if option is None:
+        choices = [Choice(name, name, FLAGS[name].help) for name in READING]
+        option = answer_to(Question("Setting", "What should be read differently?", choices), asker)
+    name = str(option)
+
+    def amended(text: str) -> Options:
+        earlier = options.all(name) if FLAGS[name].repeats else ()
+        return Options({**options.given, name.replace("-", "_"): [*earlier, text] if text else []})
+
+    question = Question(
+        f"--{name}",
+        f"What should --{name} be?",
+        default=value,
+        kind="text",
+        note=FLAGS[name].help,
+        check=lambda text: amended(text).reading(),
+    )
+    return amended(answer_to(question, asker))
