@@ -53,13 +53,12 @@ def _cell(value: object) -> object:
     return spreadsheet_text(value) if isinstance(value, str) else plain(value)
 
 
-def csv_text(columns: Sequence[str], rows: Iterable[Row]) -> str:
+def csv_lines(columns: Sequence[str], rows: Iterable[Row]) -> str:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(columns)
     writer.writerows([_cell(row[column]) for column in columns] for row in rows)
     return text.getvalue()
 
 
 def report_csv(report: Report) -> str:
-    return csv_text(COLUMNS, tidy_rows(report))
+    return ",".join(COLUMNS) + "\n" + csv_lines(COLUMNS, tidy_rows(report))

@@ -44,11 +44,10 @@ def shorten(
 
 
 def evidence(estimate: Estimate) -> str:
-    if estimate.probability_of_direction is not None:
-        return f"direction {number(min(estimate.probability_of_direction, 0.999), 'share')}" + "+" * (
-            estimate.probability_of_direction > 0.999
-        )
-    return p_value(estimate.p)
+    if (share := estimate.probability_of_direction) is None:
+        return p_value(estimate.p)
+    # A few thousand draws cannot show certainty.
+    return "direction >99.9% probable" if share > 0.999 else f"direction {number(share, 'share')} probable"
 
 
 def coefficient_name(coefficient: Coefficient) -> str:
@@ -137,18 +136,13 @@ def _rows(record: Level | CellMean | GroupEstimate) -> str:
     return exact(round(record.rows, 1))
 
 
-def _mean_heading(records: Sequence[Estimate]) -> str:
-    return "Response scale" if records else ""
-
-
 def levels(report: Report) -> list[Block]:
     def linear(level: Level) -> str:
-        # The identity link would only repeat the mean, and softmax has one for each category.
-        repeats = report.cell.link in ("identity", "softmax") and level.linear_predictor is not None
-        if repeats and (level.outcome is not None or level.linear_predictor.form == level.form):  # type: ignore[union-attr]
-            return ""
-        return interval(level.linear_predictor) if level.linear_predictor else ""
+        # It is left out where it would only repeat the mean, or differs from category to category.
+        own = level.linear_predictor
+        return interval(own) if own and own.estimate != level.estimate and not by_category else ""
 
+    by_category = any(coefficient.outcome is not None for coefficient in report.coefficients)
     return _estimates(
         report,
         report.levels,

@@ -10,6 +10,7 @@ from glmconsult.report import Estimate
 NARROWEST_LABEL = 16
 NARROWEST_SIDE = 32
 WIDEST_PLOT = 45
+CLEARANCE = 2
 
 
 def _aligned(cells: Sequence[str]) -> list[str]:
@@ -72,12 +73,12 @@ def _plotter(entries: Sequence[Entry], width: int) -> Callable[[Estimate | None]
     def plot(estimate: Estimate | None) -> str:
         if estimate is None or estimate.form != drawn[0].form:
             return ""
-        low, middle, high = map(column, _positions(estimate))
-        null = column(0)
         # A clear interval never touches the null's mark, however close it comes.
-        low, middle, high = (x + 1 + estimate.direction * (x == null) for x in (low, middle, high))
-        marks = ["─" if low <= x <= high else " " for x in range(width + 2)]
-        marks[null + 1] = "│" if estimate.direction else "┼"
+        null, side = column(0) + CLEARANCE, estimate.direction
+        ends = (column(x) + CLEARANCE for x in _positions(estimate))
+        low, middle, high = (null + side * max(abs(x - null), CLEARANCE) if side else x for x in ends)
+        marks = ["─" if low <= x <= high else " " for x in range(width + 2 * CLEARANCE)]
+        marks[null] = "│" if side else "┼"
         marks[middle] = "●"
         return "".join(marks).rstrip()
 
@@ -111,7 +112,7 @@ def translation_lines(table: Translation, screen: Screen, width: int) -> Iterato
     response = sum(len(entry.response.meaning) for entry in table.entries)
     left = min(max(room * link // (link + response or 1), NARROWEST_SIDE), room // 2)
     widths = [left, room - left]
-    plot = _plotter(table.entries, min(widths[1], WIDEST_PLOT) - 2)
+    plot = _plotter(table.entries, min(widths[1], WIDEST_PLOT) - 2 * CLEARANCE)
     headings = [screen.wrap(text, size, "strong") for text, size in zip(table.headings, widths, strict=True)]
     yield from (GAP + line for line in side_by_side(headings, widths))
     yield screen.rule(width)
