@@ -180,6 +180,7 @@ class Check:
     finding: str
     meaning: str = ""  # for this reader's conclusions
     advice: str = ""
+    repair: str | None = None  # what was done about it
     command: str | None = None
     second_fit: str | None = None  # whether the conclusions survive the advised model
     evidence: Mapping[str, float | None] = field(default_factory=dict)

@@ -93,6 +93,14 @@ class SparseBlock(DenseBlock):
 Block = DenseBlock
 
 
+def _is_sparse(coding: Coding, rows: Rows) -> bool:
+    return coding.width > 16 * len(coding.terms) and len(rows) * coding.width > 200_000
+
+
+def block_of(coding: Coding, rows: Rows) -> Block:
+    return (SparseBlock if _is_sparse(coding, rows) else DenseBlock)(coding, rows)
+
+
 @cache
 def _blas() -> Any:
     from threadpoolctl import ThreadpoolController
@@ -104,7 +112,7 @@ class Blocks:
     def __init__(self, coding: Coding, rows: Rows, whole_groups: bool = False, depth: int = 1) -> None:
         """`depth` is how many numbers the work holds for each row, where that calls for shorter blocks."""
         self.coding, self.rows = coding, rows
-        is_sparse = coding.width > 16 * len(coding.terms) and len(rows) * coding.width > 200_000
+        is_sparse = _is_sparse(coding, rows)
         self._kind = SparseBlock if is_sparse else DenseBlock
         length = 131_072 if is_sparse else int(np.clip(600_000 // coding.width, 4096, 32_768))
         starts = np.arange(0, len(rows), min(length, max(1_000_000 // depth, 64)))

@@ -53,10 +53,6 @@ class Metric:
     def covers(self, value: float) -> bool:
         return self.range[0] <= value <= self.range[1]
 
-    def quantiles(self, *shares: float) -> list[float]:
-        """Values that occur in the data."""
-        return np.quantile(self.values, shares, weights=self.weight, method="inverted_cdf").tolist()
-
 
 @dataclass(frozen=True, eq=False)
 class Factor:

@@ -23,9 +23,9 @@ class Link(ABC):
     def slope(self, eta: Floats) -> Any:
         """dμ/dη."""
 
-    @abstractmethod
     def bend(self, eta: Floats) -> Any:
         """The derivative of the slope's logarithm."""
+        return 0.0
 
 
 class Identity(Link):
@@ -37,9 +37,6 @@ class Identity(Link):
 
     def slope(self, eta: Floats) -> float:
         return 1.0
-
-    def bend(self, eta: Floats) -> float:
-        return 0.0
 
 
 class Log(Link):

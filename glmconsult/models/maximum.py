@@ -77,6 +77,7 @@ def fit_at(likelihood: Likelihood, peak: Peak, free: Bools, expected: bool = Tru
         log_likelihood=peak.sums.value,
         model_covariance=covariance,
         covariance=covariance,
+        df=model.residual_df if model.pdf.estimates_scale else math.inf,
         converged=peak.converged or bool(runaways.size),
         runaways=runaways,
     )
@@ -114,7 +115,6 @@ def _with_dispersion(fit: Fit, pdf: Dispersed) -> Fit:
         log_likelihood=log_likelihood,
         model_covariance=covariance,
         covariance=covariance,
-        df=model.residual_df,
     )
 
 

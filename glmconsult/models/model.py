@@ -20,7 +20,7 @@ from glmconsult.design.terms import Formula, Term
 from glmconsult.design.variables import Factor
 from glmconsult.errors import DataError, UsageError
 from glmconsult.models.cells import Cell, look_up
-from glmconsult.models.links import LINKS
+from glmconsult.models.links import LINKS, Link
 from glmconsult.models.pdfs.base import Pdf
 from glmconsult.numerals import exact
 from glmconsult.spec import Spec
@@ -69,6 +69,15 @@ class Model:
         coefficients = params[..., : self.coefficient_count].reshape(*params.shape[:-1], self.pdf.equations, -1)
         shape = params[..., self.shape_slice]
         return (coefficients, shape) if params.ndim == 1 else (coefficients.swapaxes(0, 1), shape.T[..., None])
+
+    @property
+    def response_link(self) -> Link:
+        """From the response scale to the linear predictor. A logged outcome is reported unlogged."""
+        return LINKS["log"] if self.sample.formula.predicted.transform else self.pdf.link
+
+    def mean(self, eta: Floats, shape: Floats) -> Floats:
+        mean = self.pdf.mean(eta, shape)
+        return np.exp(mean) if self.sample.formula.predicted.transform else mean
 
     def over_parameters(self, by_column: np.ndarray, rest: object) -> np.ndarray:
         tail = np.full(self.size - self.coefficient_count, rest)

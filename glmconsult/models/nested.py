@@ -109,7 +109,7 @@ def _deviances(fit: Fit, frees: dict[Omitted, Bools]) -> dict[Omitted, float]:
     if type(fit.likelihood) is Likelihood:
         everything = frozenset(model.coding.terms) - {INTERCEPT}
         if everything in frees:
-            values[everything] = _null_value(fit)
+            values[everything] = null_value(fit)
         if not fit.is_separated and not model.design.blind_spots.size:
             values |= _in_lockstep(fit, {o: free for o, free in frees.items() if o not in values})
     for omitted in frees.keys() - values.keys():
@@ -136,7 +136,8 @@ def _held_at_zero(fit: Fit, params: Floats, held: Bools) -> Floats:
     return np.where(held, 0, moved)
 
 
-def _null_value(fit: Fit) -> float:
+def null_value(fit: Fit) -> float:
+    """The log-likelihood with no predictors."""
     model = replace(fit.model, design=design_of(fit.model.sample, ()))
     start, free = model.start(model.rows), model.free.copy()
     if isinstance(model.pdf, Dispersed):

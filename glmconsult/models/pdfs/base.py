@@ -50,6 +50,7 @@ class Pdf(ABC):
     is_quadratic = False  # in the coefficients: one Newton step is exact
     reports_expected = False  # errors come from the expected information, and it is not the observed
     has_leverage = True
+    estimates_scale = False  # so intervals use t
     takes_exposure = False
     takes_groups = False  # by maximum likelihood; a posterior takes groups under every pdf
     unit = 1.0  # a sizeable change of the linear predictor
@@ -91,6 +92,7 @@ class Pdf(ABC):
 class Dispersed(Pdf):
     """A pdf whose spread drops out of the coefficients' equations, and is estimated after them as in R."""
 
+    estimates_scale = True
     exact_f = False
 
     @abstractmethod

@@ -14,6 +14,7 @@ from glmconsult.models.pdfs.base import Curvature, Pdf, Shape, Terms
 
 class StudentT(Pdf):
     checks = ("unequal spread",)
+    estimates_scale = True
     has_leverage = False
 
     def __init__(self, link: Link, sample: Sample) -> None:

@@ -1,0 +1,1 @@
+"""From a fit to estimates on both scales, and the sentences that explain them."""

@@ -1,0 +1,84 @@
+"""The tests that users know by name: t tests for one or two groups, and independence in a table."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+from scipy import stats
+
+from glmconsult.arrays import Floats
+from glmconsult.errors import UsageError
+from glmconsult.interpret.quantities import finite
+from glmconsult.interpret.reader import Reader
+from glmconsult.numerals import exact, number, p_value
+from glmconsult.report import Test
+
+
+def classical_tests(reader: Reader) -> Iterator[Test]:
+    model, coding = reader.model, reader.coding
+    if model.spec.null is not None and (coding.width > 1 or model.pdf.categories or reader.fit.draws is not None):
+        raise UsageError(
+            "--null tests the one mean of a model with no predictors, fitted by likelihood.", "Leave it out here."
+        )
+    if reader.fit.draws is not None:
+        return
+    if coding.width == 1 and (model.spec.null is not None or model.response_link.limits[0] < 0):
+        yield from _one_group(reader)
+    elif coding.width == 2 and coding.factors and model.pdf.is_quadratic:
+        (move,) = reader.moves.of(coding.columns[1])
+        name = "Two-sample t test" + (", not assuming equal spread" if reader.fit.se == "robust" else "")
+        yield from _t_test(reader, 1, 0.0, move.column, f"{name}, for {move.subject}")
+    if (table := _contingency_table(reader)) is not None:
+        yield _independence(*table)
+
+
+def _one_group(reader: Reader) -> Iterator[Test]:
+    null, link = reader.model.spec.null or 0.0, reader.model.response_link
+    if not link.limits[0] < null < link.limits[1]:
+        hint = "Give a value above 0" + (" and below 1, such as 0.5." if link.limits[1] == 1 else ".")
+        raise UsageError(f"--null {exact(null)} is not a value that {reader.words.mean()} can take.", hint)
+    name = "One-sample t test" if reader.model.pdf.is_quadratic else "Test"
+    default = " (--null sets another value)" if reader.model.spec.null is None else ""
+    title = f"{name} of {reader.words.mean()} against {exact(null)}{default}"
+    yield from _t_test(reader, 0, float(link.apply(null)), "Intercept", title)
+
+
+def _t_test(reader: Reader, place: int, null: float, term: str, title: str) -> Iterator[Test]:
+    found = reader.link_estimates[place][0]
+    if found.estimate is not None and found.se:
+        t, df = (found.estimate - null) / found.se, float(reader.fit.degrees_of_freedom(reader.raw.spread[place, 0]))
+        p = float(2 * stats.t.sf(abs(t), df))
+        test = Test(term=term, kind="t", statistic=t, df=df, p=p)
+        shown = f"t({exact(round(df, 1))})" if finite(df) else "z"
+        test = test if finite(df) else replace(test, kind="z", df=1)
+        yield replace(test, meaning=f"{title}: {shown} = {number(t)}, {p_value(p)}.")
+
+
+def _contingency_table(reader: Reader) -> tuple[Floats, list[str]] | None:
+    """Counts by two factors, or a categorical outcome by one."""
+    model, factors = reader.model, list(reader.coding.factors.values())
+    spec, rows = model.spec, model.rows
+    if reader.coding.metrics or reader.fit.se != "model" or spec.group or spec.exposure or spec.trials:
+        return None
+    names = [reader.words.name(factor.name) for factor in factors]
+    if len(factors) == 1 and model.sample.outcome.scale.has_levels:
+        codes, counts, names = [rows.y.astype(int), factors[0].values], rows.weight, [reader.words.y, *names]
+    elif len(factors) == 2 and model.pdf.takes_exposure and not model.pdf.shapes:
+        codes, counts = [factor.values for factor in factors], rows.weight * rows.y
+    else:
+        return None
+    shape = [int(each.max()) + 1 for each in codes]
+    cell = np.ravel_multi_index(codes, shape)
+    # Sums over unequal numbers of rows are not a table of counts.
+    if len(factors) == 2 and np.ptp(np.bincount(cell, rows.weight, np.prod(shape))) > 0:
+        return None
+    table = np.bincount(cell, counts, np.prod(shape)).reshape(shape)
+    return (table, names) if table.sum(axis=0).all() and table.sum(axis=1).all() else None
+
+
+def _independence(table: Floats, names: list[str]) -> Test:
+    statistic, p, df, expected = stats.chi2_contingency(table, correction=False)
+    meaning = f"Pearson's test of independence of {' and '.join(names)}: χ²({df}) = {number(statistic)}, {p_value(p)}."
+    if (expected < 5).mean() > 0.2:
+        meaning += " Many expected counts are below 5, so this p is rough."
+    return Test(term=":".join(names), kind="chi-squared", statistic=float(statistic), df=int(df), p=float(p), meaning=meaning)

@@ -1,0 +1,126 @@
+"""Places worth knowing on the fitted surface: where it passes a threshold, turns, or a slope changes sign."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from glmconsult.design.coding import Column
+from glmconsult.design.terms import Atom, Term
+from glmconsult.interpret.quantities import estimates, mapped, numbers_of, stacked, through
+from glmconsult.interpret.reader import Reader
+from glmconsult.interpret.words import sentence
+from glmconsult.numerals import interval
+from glmconsult.report import Estimate, Landmark
+
+UNDO = {"log": np.exp, "log2": np.exp2, "log10": lambda value: 10**value}
+
+
+def landmarks(reader: Reader) -> list[Landmark]:
+    if reader.model.pdf.equations > 1:
+        return []
+    return [*_threshold_form(reader), *_sign_changes(reader)]
+
+
+def _root(reader: Reader, atom: Atom, places: tuple[int, int], equation: int = 0, target: float = 0) -> Estimate:
+    """The value of the atom's column at which one coefficient, plus another times the atom, is `target`."""
+    origin, both = reader.coding.origin(atom), stacked([reader.raw[place, equation] for place in places])
+    root = through(reader.fit, lambda pair: origin + (target - pair[0]) / (atom.power * pair[1]), both)
+    found = estimates(reader.fit, root, "number")[0]
+    return mapped(found, UNDO[atom.transform], "number") if atom.transform else found
+
+
+def _is_inside(reader: Reader, name: str, place: Estimate) -> bool:
+    return place.estimate is not None and reader.coding.metrics[name].covers(place.estimate)
+
+
+def turning_point(reader: Reader, column: Column, equation: int, given: Mapping[str, float]) -> str:
+    """What the square of a parabola says about its shape; nothing for any other term."""
+    atom, *others = column.term.atoms
+    if others or atom.power != 2 or atom.transform == "sqrt" or reader.moves.atoms[atom.column] != [atom.base, atom]:
+        return ""
+    if (line := reader.coding.slices.get(Term((atom.base,)))) is None:
+        return ""
+    place = reader.coding.slices[column.term].start
+    if not (bend := reader.link_estimates[place][equation].direction):
+        return "Whether the curve bends up or down is unclear."
+    turn, name = _root(reader, atom, (line.start, place), equation), reader.words.name(atom.column)
+    shape = f"The curve bends {'up' if bend > 0 else 'down'}"
+    if not _is_inside(reader, atom.column, turn):
+        return f"{shape}, but its turning point lies outside the data."
+    return f"{shape}: its turning point, the {'lowest' if bend > 0 else 'highest'}, is at {name} = {interval(turn)}."
+
+
+def _threshold_form(reader: Reader) -> Iterator[Landmark]:
+    coding, words, terms = reader.coding, reader.words, reader.coding.terms[1:]
+    is_plane = terms and not coding.factors and all(len(term.atoms) == 1 for term in terms)
+    is_event, crosses_zero = reader.vocabulary.is_event, reader.model.response_link.limits[0] < 0
+    if not is_plane or any(map(reader.moves.is_curved, coding.metrics)) or not (is_event or crosses_zero):
+        return
+    target = float(reader.model.response_link.apply(0.5)) if is_event else 0.0
+    passes = f"{words.mean()} passes {'50%' if is_event else 'zero'}"
+    if len(terms) > 1:
+        yield from _cliff(reader, passes, target)
+    elif reader.link_estimates[1][0].direction:
+        # With a slope that could be zero, the crossing could be anywhere.
+        (atom,) = terms[0].atoms
+        place = _root(reader, atom, (0, 1), target=target)
+        inside = _is_inside(reader, atom.column, place)
+        where = f"at {words.name(atom.column)} = {interval(place)}"
+        yield Landmark(
+            **numbers_of(place),
+            kind="threshold",
+            predictor=atom.column,
+            inside_data=inside,
+            headline=inside or is_event,
+            meaning=sentence(f"{passes} {where}" + ("" if inside else ", which is outside the data")),
+        )
+        gain = reader.link_estimates[1][0]
+        meaning = f"The gain, or steepness there on the link scale, is {interval(gain)} per unit of {atom.name}."
+        yield Landmark(**numbers_of(gain), kind="gain", predictor=atom.column, headline=False, meaning=meaning)
+
+
+def _cliff(reader: Reader, passes: str, target: float) -> Iterator[Landmark]:
+    if not any(found[0].direction for found in reader.link_estimates[1:]):
+        return
+
+    def form(coefficients: np.ndarray) -> np.ndarray:
+        gain = np.sqrt((coefficients[1:] ** 2).sum(axis=0))
+        return np.array([gain, (target - coefficients[0]) / gain, *(coefficients[1:] / gain)])
+
+    gain, threshold, *weights = estimates(reader.fit, through(reader.fit, form, reader.raw[:, 0]), "number")
+    inside = bool(reader.averages.eta.min() <= target <= reader.averages.eta.max())
+    meaning = f"The gain, or steepest slope on the link scale, is {interval(gain)}; it depends on the columns' units."
+    yield Landmark(**numbers_of(gain), kind="gain", predictor=None, headline=False, meaning=meaning)
+    meaning = f"{passes} where the weighted sum of the predictors is {interval(threshold)}"
+    meaning = sentence(meaning + ("" if inside else ", which is outside the data"))
+    yield Landmark(
+        **numbers_of(threshold), kind="threshold", predictor=None, inside_data=inside, headline=False, meaning=meaning
+    )
+    for term, weight in zip(reader.coding.terms[1:], weights, strict=True):
+        meaning = f"The weight of {term.name} in that sum is {interval(weight)}."
+        yield Landmark(**numbers_of(weight), kind="weight", predictor=term.columns[0], headline=False, meaning=meaning)
+
+
+def _sign_changes(reader: Reader) -> Iterator[Landmark]:
+    coding, moves = reader.coding, reader.moves
+    for place, column in enumerate(coding.columns):
+        clear = reader.link_estimates[place][0].direction
+        if len(column.term.atoms) != 2 or not clear or any(map(moves.is_curved, column.term.columns)):
+            continue
+        for atom in coding.metric_atoms(column.term):
+            focal = column.term.lowered(atom)
+            if focal not in coding.slices:
+                continue
+            own = coding.slices[focal].start + place - coding.slices[column.term].start
+            root = _root(reader, atom, (own, place))
+            if not _is_inside(reader, atom.column, root):
+                continue
+            given = {name: value for name, value in moves.condition(focal).items() if name != atom.column}
+            (move,) = moves.of(coding.columns[own])
+            subject = f"difference for {move.subject}" if column.levels else f"slope of {reader.words.name(move.column)}"
+            turn = "negative to positive" if clear > 0 else "positive to negative"
+            text = f"the {subject} changes from {turn} at {reader.words.name(atom.column)} = {interval(root)}"
+            meaning = sentence(f"where {moves.described(given)}, {text}" if given else text)
+            yield Landmark(
+                **numbers_of(root), kind="sign change", predictor=move.column, inside_data=True, meaning=meaning
+            )

@@ -1,0 +1,103 @@
+"""How the numbers were made: the captions of the tables, and a paragraph ready for a paper."""
+
+import math
+from collections.abc import Sequence
+
+from glmconsult.interpret.reader import Reader
+from glmconsult.numerals import counted, exact, listed
+from glmconsult.report import CellSummary, Check, Data, Estimation, Test
+from glmconsult.version import __version__
+
+
+def estimation(reader: Reader, checks: Sequence[Check]) -> Estimation:
+    fit = reader.fit
+    return Estimation(
+        method=fit.method,
+        se=fit.se,
+        confidence=reader.model.spec.confidence,
+        interval="confidence" if fit.draws is None else "credible",
+        summary=f"The model was fitted by {_method(reader)}. {_intervals(reader)}.",
+        repairs=[check.repair for check in checks if check.repair],
+        priors=fit.priors,
+    )
+
+
+def _method(reader: Reader) -> str:
+    fit = reader.fit
+    if fit.draws is not None:
+        return f"sampling its posterior ({len(fit.draws):,} draws by the No-U-Turn sampler)"
+    if fit.method == "ml" and fit.groups:
+        return "maximum likelihood, with adaptive Gauss-Hermite quadrature over the groups' intercepts"
+    plain = "least squares" if reader.model.pdf.is_quadratic else "maximum likelihood"
+    methods = {"reml": "restricted maximum likelihood (REML)", "firth": "Firth's penalised likelihood"}
+    return methods.get(fit.method, f"weighted {plain}" if reader.model.spec.weights else plain)
+
+
+def _intervals(reader: Reader) -> str:
+    fit, spec, share = reader.fit, reader.model.spec, reader.words.confidence
+    if fit.draws is not None:
+        return f"Estimates are posterior medians, with {share} highest-density credible intervals"
+    if fit.method == "firth":
+        some = "" if reader.profiles_all else " (Wald intervals where the two agree)"
+        return f"The coefficients' {share} confidence intervals come from the penalised profile likelihood{some}"
+    errors = {
+        "model": "the model's standard errors",
+        "robust": f"robust ({fit.sandwich}) standard errors",
+        "cluster": f"standard errors clustered by {spec.cluster or spec.group}",
+    }[fit.se]
+    if fit.df_by_gradient:
+        errors += " and t with Satterthwaite's degrees of freedom"
+    elif math.isfinite(fit.df):
+        errors += f" and t on {counted(fit.df, 'degree')} of freedom"
+    return f"The {share} confidence intervals use {errors}"
+
+
+def captions(reader: Reader) -> dict[str, str]:
+    words, model, spec = reader.words, reader.model, reader.model.spec
+    mean = f"the probability of each category of {words.y}" if model.pdf.categories else words.mean()
+    by = [name for name in (spec.frequency, spec.weights, spec.trials, spec.exposure) if name]
+    rows = "the rows used" + (f" (weighted by {listed(by)})" if by else "")
+    scope = ", in a typical group" * bool(spec.group)
+    averaged = f", averaged over {rows} with other predictors as observed" * (len(reader.coding.variables) > 1)
+    brackets = f"Brackets hold {words.confidence} {words.interval} intervals."
+    if spec.rope is not None:
+        brackets += f" The ROPE is ±{exact(spec.rope)} on the link scale, for the step shown."
+    rough = " These are Wald intervals, rough under separation." * (reader.fit.method == "firth")
+    adjusted = "Intervals and p allow for all the pairs (Tukey)." if reader.fit.draws is None else ""
+    return {
+        "coefficients": brackets,
+        "thresholds": "A row falls in the higher category when its latent value passes the cut point.",
+        "levels": f"With every row set to one level: {mean}{averaged}{scope}.{rough}",
+        "effects": f"The difference in {mean} per step or from the reference, averaged over {rows}{scope}.{rough}",
+        "pairwise": f"Differences in {mean}{averaged}{scope}. {adjusted}".rstrip(),
+        "simple_slopes": f"The slope of {mean} with every row set to one value, averaged over {rows}{scope}.",
+        "cell_means": f"With every row set to one combination: {mean}, averaged over {rows}{scope}.",
+        "tests": "Each term is tested after all the others that do not contain it (type II).",
+    }
+
+
+def methods_paragraph(reader: Reader, data: Data, cell: CellSummary, made: Estimation, tests: Sequence[Test]) -> str:
+    model, coding, spec = reader.model, reader.coding, reader.model.spec
+    terms = listed((term.name for term in coding.terms[1:]), limit=30)
+    said = [
+        f"We modelled {model.sample.formula.predicted.name} with the {cell.pdf} distribution and the {cell.link} "
+        f"link ({cell.name}), " + (f"using the terms {terms}." if terms else "with no predictors.")
+    ]
+    if model.sample.outcome.scale.has_levels:
+        outcome = reader.words.phrase("The reference outcome was {base}.")
+        said.append(f"The order was {' < '.join(model.pdf.categories)}." if model.pdf.thresholds else outcome)
+    if coding.factors:
+        references = (f"{f.labels[f.reference]} for {name}" for name, f in coding.factors.items())
+        said.append(f"Factors were reference-coded against {listed(references, limit=30)}.")
+    roles = {
+        "Successes were counted out of {}.": spec.trials,
+        "The log of {} was an offset.": spec.exposure,
+        "Rows were repeated by {}.": spec.frequency,
+        "Rows carried the sampling weights in {}.": spec.weights,
+        "Each level of {} had a normally distributed intercept.": spec.group,
+    }
+    said += [text.format(name) for text, name in roles.items() if name]
+    said += [data.summary, made.summary, *made.priors, *made.repairs]
+    if tests:
+        said.append(f"Terms were assessed by type II {tests[0].kind} tests.")
+    return " ".join([*said, f"The analysis used glmconsult {__version__}."])

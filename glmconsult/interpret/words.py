@@ -1,0 +1,126 @@
+"""How one model's sentences name its columns, levels and outcome, and the comparisons that they are built on."""
+
+import textwrap
+from collections import Counter
+from dataclasses import dataclass
+
+from glmconsult.design.variables import Factor
+from glmconsult.interpret.vocabulary import VOCABULARIES
+from glmconsult.models.model import Model
+from glmconsult.numerals import exact, number, parts
+from glmconsult.report import Estimate, Form
+
+LONGEST_NAME = 36
+
+
+def sentence(text: str) -> str:
+    """`text` starts with a word of ours: a column's name keeps its case."""
+    return f"{text[0].upper()}{text[1:]}."
+
+
+def _quoted(text: str) -> str:
+    """Quotes show where a phrase ends when it could run into the sentence around it."""
+    return f"“{text}”" if len(text.split()) > 3 or any(mark in text for mark in "?:;=…") or ", " in text else text
+
+
+def _shortened(name: str) -> str:
+    start = textwrap.shorten(name, LONGEST_NAME, placeholder="…")
+    return start if len(name) > LONGEST_NAME + 6 and len(start) > 12 else name
+
+
+class Words:
+    def __init__(self, model: Model) -> None:
+        sample, spec = model.sample, model.spec
+        self.model, self.outcome = model, sample.outcome
+        variant = ", logged" if sample.formula.predicted.transform else ", exposure" if spec.exposure else ""
+        self.vocabulary = VOCABULARIES[model.cell.vocabulary + variant]
+        names = [self.outcome.name, *sample.predictors]
+        self._uses = Counter(map(_shortened, names))
+        self.y = self.name(self.outcome.name)
+        is_share = model.response_link.limits == (0, 1)
+        self.mean_form: Form = "share" if is_share else "number"
+        self.difference_form: Form = "points" if is_share else "difference"
+        self.interval = "credible" if spec.method == "bayes" else "confidence"
+        self.confidence = f"{exact(100 * spec.confidence)}%"
+        # What each prediction and each equation is about.
+        self.categories: list[str | None] = list(model.pdf.categories) or [None]
+        self.equations: list[str | None] = [None]
+        if isinstance(self.outcome, Factor) and model.pdf.categories and not model.pdf.thresholds:
+            self.equations = [self.outcome.labels[code] for code in self.outcome.others]
+
+    def name(self, column: str) -> str:
+        short = _shortened(column)
+        return _quoted(short if self._uses[short] == 1 else column)
+
+    def label(self, column: str, code: float) -> str:
+        return _quoted(self.model.coding.factors[column].labels[int(code)])
+
+    def value(self, column: str, value: float) -> str:
+        """Such as "smoker = yes" or "age = 40"."""
+        shown = self.label(column, value) if column in self.model.coding.factors else exact(value)
+        return f"{self.name(column)} = {shown}"
+
+    def focus(self, equation: int = 0) -> int:
+        """The category whose probability stands beside a coefficient: its own, or else the highest."""
+        own = self.equations[equation]
+        return self.categories.index(own) if own is not None else len(self.categories) - 1
+
+    def phrase(self, template: str, category: int | None = None) -> str:
+        outcome, spec, label, base = self.outcome, self.model.spec, "", ""
+        event = f"a success ({self.y})" if spec.trials else self.y
+        if isinstance(outcome, Factor):
+            shown = self.categories[self.focus() if category is None else category]
+            label = _quoted(outcome.labels[outcome.others[0]] if shown is None else shown)
+            event, base = f"{self.y} = {label}", _quoted(outcome.labels[outcome.reference])
+        kind, exposure = self.vocabulary.mean_kind, _quoted(spec.exposure or "")
+        return template.format(y=self.y, event=event, category=label, base=base, mean_kind=kind, exposure=exposure)
+
+    def mean(self, category: int | None = None) -> str:
+        return self.phrase(self.vocabulary.mean, category)
+
+
+@dataclass(frozen=True)
+class Move:
+    """Two values of a predictor that a sentence compares."""
+
+    column: str
+    before: float
+    after: float
+    words: str  # "for g = B \0 for A", where \0 stands for "than" or "as"
+    subject: str  # "g = B against A", "10 more units of x"
+    per: str | None = None
+    step: float = 1  # of the coefficient's own column, so log 2 for a doubling
+
+    def said(self, joiner: str) -> str:
+        return self.words.replace("\0", joiner)
+
+
+def _percent(ratio: float) -> str:
+    size = number(100 * abs(ratio - 1)) if ratio > 0.001 else "over 99.9"
+    return f"{size}% {'higher' if ratio > 1 else 'lower'}"
+
+
+def _signed(text: str, unit: str) -> str:
+    return f"{text.lstrip('+-')}{unit} {'lower' if text.startswith('-') else 'higher'}"
+
+
+def comparison(subject: str, move: Move, size: Estimate, unit: str = "", in_percent: bool = False) -> str:
+    """A clause that claims a direction only when the whole interval agrees on one."""
+    verb, it = ("are", "they") if subject.startswith("the odds of") else ("is", "it")
+    value, low, high = parts(size)
+    unit = " percentage points" if size.form == "points" else unit
+    if size.low is None or size.high is None or size.estimate is None:
+        return f"the data give no interval for how {subject} differ{'s' * (verb == 'is')} {move.said('than')}"
+    if size.direction and size.form != "ratio":
+        return f"{subject} {verb} {_signed(value, unit)} {move.said('than')}"
+    if size.direction and in_percent:
+        return f"{subject} {verb} {_percent(size.estimate)} ({value} times) {move.said('than')}"
+    if size.direction:
+        return f"{subject} {verb} {value} times as high {move.said('as')}"
+    if size.form != "ratio":
+        reach = f"{_signed(low, '')} to {_signed(high, unit)}"
+    else:
+        reach = f"{_percent(size.low)} to {_percent(size.high)}" if in_percent else f"{low} to {high} times as high"
+    return (
+        f"it is unclear whether {subject} {verb} higher or lower {move.said('than')}: {it} could be from {reach}"
+    )
