@@ -25,7 +25,8 @@ class Redundant:
 
     term: Term
     given: Sequence[Term] = ()
-    weights: Sequence[float] = ()  # term = Σ weight × given + a constant, where all are single columns
+    weights: Sequence[float] = ()  # term = Σ weight × given (+ a constant), where all are single columns
+    has_constant: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,5 +137,7 @@ def _redundant_term(coding: Coding, blind_spots: Floats) -> Redundant | None:
         if any(coding.factors_of(each) for each in (term, *given)):
             return Redundant(term, given)
         raw = coding.to_raw @ relation[:, 0]
-        return Redundant(term, given, [-raw[coding.slices[t].start] / raw[coding.slices[term].start] for t in given])
+        weights = [-raw[coding.slices[other].start] / raw[coding.slices[term].start] for other in given]
+        has_constant = abs(raw[0]) > 1e-6 * np.abs(coding.to_raw[0]) @ np.abs(relation[:, 0])
+        return Redundant(term, given, weights, bool(has_constant))
     return None

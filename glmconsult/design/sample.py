@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -38,10 +39,17 @@ class Sample:
         """Stop at the first row of the file for which `wrong` holds."""
         forbid(self.table, self.rows.position, wrong, self.rows.y if values is None else values, problem, hint)
 
-    def factor(self, name: str) -> Factor:
-        found = self.predictors[name]
-        assert isinstance(found, Factor)
-        return found
+    @cached_property
+    def pinned(self) -> Spec:
+        """The request with every guess written out, so that it means the same on other data."""
+        everything = {self.outcome.name: self.outcome, **self.predictors}
+        factors = {name: each for name, each in everything.items() if isinstance(each, Factor)}
+        ordered = {name: each.labels for name, each in factors.items() if each.scale is Scale.ORDINAL}
+        references = {name: each.labels[each.reference] for name, each in factors.items()}
+        if self.outcome.scale is Scale.ORDINAL:
+            del references[self.outcome.name]
+        scales = {name: str(each.scale) for name, each in everything.items()}
+        return replace(self.spec, scales=scales, levels={**ordered, **self.spec.levels}, references=references)
 
     def metric(self, name: str) -> Metric:
         found = self.predictors[name]

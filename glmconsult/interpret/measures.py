@@ -19,9 +19,6 @@ def likelihood_measures(fit: Fit) -> FitMeasures:
     model, value = fit.model, finite(fit.log_likelihood)
     if value is None or model.spec.weights:
         return FitMeasures()
-    if model.sample.formula.predicted.transform:
-        # The likelihood of the column itself, so that it compares with models that do not take its log.
-        value -= float(model.rows.weight @ model.rows.y)
     if fit.method == "reml":
         return FitMeasures(log_likelihood=value)
     count = fit.parameter_count
@@ -45,7 +42,7 @@ def fit_measures(reader: Reader) -> FitMeasures:
             )
     if measures.aic is not None:
         aic, bic = (number(each, resolution=0.1) for each in (measures.aic, measures.bic))
-        said.append(f"AIC {aic} and BIC {bic} only compare models of the same rows; lower is better.")
+        said.append(f"AIC {aic} and BIC {bic} only compare models of the same outcome and rows; lower is better.")
     return replace(measures, meaning=" ".join(said))
 
 

@@ -1,4 +1,4 @@
-"""The fit that the options ask for, before any check has had its say."""
+"""The fit that the options ask for, with the model's own errors."""
 
 from glmconsult.errors import DataError, UsageError
 from glmconsult.models.firth import firth, takes_firth
@@ -6,7 +6,6 @@ from glmconsult.models.fit import Fit
 from glmconsult.models.groups import check_grouping, grouped
 from glmconsult.models.maximum import maximum_likelihood
 from glmconsult.models.model import Model
-from glmconsult.models.sandwich import by_clusters, by_rows
 
 
 def estimate(model: Model, restricted: bool = True) -> Fit:
@@ -17,10 +16,7 @@ def estimate(model: Model, restricted: bool = True) -> Fit:
             f"The {model.cell.name} did not converge, so there is no result to report.",
             "Try fewer predictors or interactions, look for extreme values, or choose another --pdf.",
         )
-    spec = model.spec
-    if spec.cluster or (spec.group and spec.se == "robust"):
-        return by_clusters(fit)
-    return by_rows(fit) if spec.weights or spec.se == "robust" else fit
+    return fit
 
 
 def _point_estimate(model: Model, restricted: bool) -> Fit:

@@ -20,10 +20,14 @@ class NoSandwich(DataError):
     """A sandwich would be undefined here, or far too small."""
 
 
-def leverage(fit: Fit, block: Block, terms: Terms) -> Floats:
+def _leverage(fit: Fit, block: Block, terms: Terms) -> Floats:
     """Of one observation: a row with a frequency shares its pull among its repeats."""
     width = fit.model.coding.width
     return terms.curvature(True)[0, 0] * block.quadratic(fit.model_covariance[:width, :width])
+
+
+def sandwiched(fit: Fit) -> Fit:
+    return by_rows(fit) if fit.model.rows.group is None else by_clusters(fit)
 
 
 def by_rows(fit: Fit) -> Fit:
@@ -33,12 +37,12 @@ def by_rows(fit: Fit) -> Fit:
     def work(block: Block) -> tuple[Floats]:
         terms, weight = likelihood.terms(block, fit.params), block.rows.weight
         if corrected:
-            pull = leverage(fit, block, terms)
+            pull = _leverage(fit, block, terms)
             if pull.max() > LEVERAGE_ONE:
                 place = model.sample.table.place(int(block.rows.position[pull.argmax()]))
                 raise NoSandwich(
-                    f"Robust errors are undefined, because {place} alone determines a coefficient.",
-                    "Join its level to another with --merge, or use --se model.",
+                    f"Robust errors are undefined here, because {place} alone determines a coefficient.",
+                    "Joining its level to another with --merge would allow them.",
                 )
             weight = weight / (1 - pull) ** 2
         scores = terms.scores

@@ -42,7 +42,7 @@ class Shape(NamedTuple):
 
 
 class Pdf(ABC):
-    checks: tuple[str, ...] = ()  # keys of checks.registry.CHECKS
+    checks: tuple[str, ...] = ()  # keys of the tables in checks/judge.py
     equations = 1
     thresholds = 0  # they are shape parameters, and take the intercept's place
     categories: Sequence[str] = ()  # when the mean is a probability for each of them

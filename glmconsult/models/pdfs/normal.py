@@ -13,7 +13,7 @@ from glmconsult.models.pdfs.base import Curvature, Dispersed, Shape, Terms
 
 
 class Normal(Dispersed):
-    checks = ("unequal spread", "heavy tails or skew")
+    checks = ("unequal spread", "heavy tails or skew", "impossible means")
     exact_f = True
 
     def __init__(self, link: Link, sample: Sample) -> None:

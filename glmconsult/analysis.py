@@ -1,0 +1,38 @@
+"""The steps that `consult`, `predict` and `compare` share: from a table and a request to a judged fit."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from glmconsult.data.read import frame_table
+from glmconsult.data.table import Table
+from glmconsult.design.formula import formula_of
+from glmconsult.design.request import matched
+from glmconsult.design.sample import Sample, sample_of
+from glmconsult.design.terms import Formula
+from glmconsult.progress import announce
+from glmconsult.spec import Spec
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """A trial step may overflow. Results are checked for that, so the libraries' warnings add nothing."""
+    with np.errstate(all="ignore"), warnings.catch_warnings():
+        warnings.simplefilter("ignore", RuntimeWarning)
+        yield
+
+
+def table_of(data: "Table | DataFrame") -> Table:
+    return data if isinstance(data, Table) else frame_table(data)
+
+
+def sample_for(table: Table, spec: Spec, formula: Formula | None = None) -> Sample:
+    announce("Reading")
+    formula = formula or formula_of(spec, table)
+    return sample_of(table, matched(spec, table, formula), formula)

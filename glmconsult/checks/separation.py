@@ -1,0 +1,72 @@
+"""Separation: rows whose outcome the predictors give away, so that some coefficient has no finite estimate."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from glmconsult.models.firth import firth, takes_firth
+from glmconsult.models.fit import Fit, moves_along
+from glmconsult.models.model import Model
+from glmconsult.numerals import listed
+from glmconsult.report import Check
+
+
+def separation(fit: Fit) -> tuple[Fit, Check]:
+    """The check, and Firth's fit in place of this one where the options allow."""
+    model, spec = fit.model, fit.model.spec
+    if not fit.is_separated:
+        return fit, Check(name="separation", status="ok", finding="Every coefficient has a finite estimate.")
+    cause = listed(_one_sided_levels(model), 4) or _by_values(fit)
+    finding = f"Separation: {cause}, so maximum likelihood has no finite estimate there."
+    may_penalise = takes_firth(model.pdf) and not (spec.group or spec.cluster or spec.weights)
+    if may_penalise and spec.method == "auto" and (penalised := firth(model, fit)).converged:
+        return penalised, Check(
+            name="separation",
+            status="repaired",
+            finding=finding,
+            meaning="The data say which way it goes, but hardly how far: trust the near end of that interval.",
+            repair=f"Because {cause}, Firth's penalised fit is used, with profile intervals.",
+        )
+    advised = None
+    if may_penalise and spec.method == "ml":
+        advised = replace(model.sample.pinned, method="firth", se="auto")
+    return fit, Check(
+        name="separation",
+        status="warning",
+        finding=finding,
+        meaning="Those coefficients are marked; the others stand. It does not mean that there is no difference.",
+        advice="Firth's method gives finite estimates."
+        if advised
+        else "Join sparse levels with --merge, or use --method bayes, whose priors keep estimates finite.",
+        spec=advised,
+    )
+
+
+def _one_sided_levels(model: Model) -> Iterator[str]:
+    rows, outcome, pdf = model.rows, model.sample.outcome, model.pdf
+    labels = getattr(outcome, "labels", ())
+    # For each way in which a level can be one-sided, the rows that would speak against it.
+    if pdf.thresholds:
+        against = {f"is always {labels[end]}": rows.y != end for end in (0, pdf.thresholds)}
+    elif len(labels) == 2:
+        against = {f"is always {label}": outcome.values != code for code, label in enumerate(labels)}
+    elif labels:
+        against = {f"is never {label}": outcome.values == code for code, label in enumerate(labels)}
+    else:
+        against = {"has only zeros": rows.y > 0}
+        against |= {"has only successes": rows.y < rows.trials} if model.spec.trials else {}
+    for name, factor in model.coding.factors.items():
+        for state, exceptions in against.items():
+            counts = np.bincount(factor.values[exceptions], minlength=len(factor.labels))
+            if levels := [factor.labels[level] for level in np.flatnonzero(counts == 0)]:
+                yield f"{outcome.name} {state} where {name} = {listed(levels, 4, 'or')}"
+
+
+def _by_values(fit: Fit) -> str:
+    model, coding = fit.model, fit.model.coding
+    runaways = fit.runaways[: model.coefficient_count].reshape(model.pdf.equations, coding.width, -1)
+    lost = np.any([moves_along(coding.to_raw, each) for each in runaways], axis=0)
+    names = dict.fromkeys(name for term, own in coding.slices.items() if lost[own].any() for name in term.columns)
+    verb = "predicts" if len(names) == 1 else "together predict"
+    return f"{listed(names) or 'the predictors'} {verb} {model.sample.outcome.name} without error in some or all rows"

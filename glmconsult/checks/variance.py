@@ -1,0 +1,145 @@
+"""Whether rows scatter as the pdf says. When they do not, the estimates stand but the model's errors fall.
+
+Each check needs a departure that is both clear and large enough to matter.
+"""
+
+import numpy as np
+from scipy import stats
+
+from glmconsult.arrays import Floats
+from glmconsult.checks.inspection import Inspection
+from glmconsult.models.newton import solve
+from glmconsult.numerals import counted, number, p_value
+from glmconsult.report import Check
+from glmconsult.spec import Spec
+
+# A false alarm only costs slightly wider intervals, so this is looser than the level for a warning.
+LEVEL = 0.05
+SE_CHANGE = 1.08
+DISPERSION_RANGE = (0.6, 1.1)
+
+
+def _breusch_pagan(look: Inspection, squares: Floats) -> float:
+    """Koenker's form, on the design, and on the distance from its centre for a spread that fans both ways."""
+    fitted, weight = look.model.design.fitted, look.weight
+    apart = squares - np.average(squares, weights=weight)
+    gram, sums = look.block.gram(weight)[np.ix_(fitted, fitted)], look.block.sums(apart * weight)[fitted]
+    scale = look.count / (apart**2 @ weight)
+    p = float(stats.chi2.sf(sums @ solve(gram, sums) * scale, fitted.sum() - 1))
+    inner = np.zeros((len(fitted), len(fitted)))
+    inner[np.ix_(fitted, fitted)] = solve(gram, np.eye(fitted.sum()))
+    distance = look.block.quadratic(inner)
+    if distance.std() < 1e-6 * distance.mean():
+        return p
+    distance -= np.average(distance, weights=weight)
+    by_distance = float(stats.chi2.sf((distance * weight @ apart) ** 2 / (distance**2 @ weight) * scale, 1))
+    return min(p / 0.8, by_distance / 0.2, 1.0)
+
+
+def _largest_se_change(look: Inspection, squares: Floats, information: Floats) -> float:
+    width = look.model.coding.width
+    bread, level = look.fit.model_covariance[:width, :width], np.average(squares, weights=look.weight)
+    seen, assumed = (
+        (bread @ look.block.gram(each * information * look.weight) * bread).sum(axis=1) for each in (squares, level)
+    )
+    ratios = np.sqrt(seen[assumed > 0] / assumed[assumed > 0])
+    return float(np.maximum(ratios, 1 / ratios).max())
+
+
+def unequal_spread(look: Inspection) -> Check | None:
+    if look.model.design.fitted.sum() < 2 or look.residual_df < 4:
+        return None
+    information = look.curvature[0, 0] if look.pdf.has_leverage else 1.0
+    squares = look.terms.scores[0] ** 2 / information / (1 - look.leverage)
+    squares = np.where(look.leverage > 0.999, np.median(squares), squares)
+    p, change = _breusch_pagan(look, squares), _largest_se_change(look, squares, information)
+    evidence = {"p": p, "largest_se_ratio": change}
+    if not (p < LEVEL and change > SE_CHANGE):
+        finding = "The spread around the fit shows no change that matters."
+        return Check(name="unequal spread", status="ok", finding=finding, evidence=evidence)
+    spec, fitted = look.model.spec, look.eta[0]
+    grows = np.corrcoef(np.sqrt(squares), fitted)[0, 1] > 0.2
+    suits_gamma = grows and look.pdf.is_quadratic and _is_positive(look) and not spec.group
+    return Check(
+        name="unequal spread",
+        status="warning",
+        finding=f"The spread of {look.model.sample.formula.predicted.name} around the fit "
+        f"{'grows with its mean' if grows else 'changes with the predictors'}, "
+        f"which the {look.model.cell.pdf} pdf does not allow for ({p_value(p)}).",
+        advice="A gamma pdf expects that, and compares means by their ratio." if suits_gamma else "",
+        spec=look.advice(pdf="gamma", link=None) if suits_gamma else None,
+        evidence=evidence,
+    )
+
+
+def _is_positive(look: Inspection) -> bool:
+    return not look.model.sample.formula.predicted.transform and look.model.rows.y.min() > 0
+
+
+def _negative_binomial(look: Inspection) -> Spec | None:
+    if not look.pdf.takes_exposure or look.pdf.shapes:
+        return None
+    method = look.model.spec.method
+    return look.advice(pdf="negative-binomial", method="auto" if method == "firth" else method)
+
+
+def overdispersion(look: Inspection) -> Check | None:
+    _, _, skewness, kurtosis = (np.nan_to_num(each, posinf=0, neginf=0) for each in look.moments)
+    residual, weight = look.pearson, look.weight
+    # Taking out the part of r² that follows r keeps the test right for small counts (Farrington, 1996).
+    worth = np.clip(1 + (kurtosis - skewness**2) / 2, 0, None) * (look.moments[1] > 1e-6)
+    df = float(worth * (1 - look.leverage) @ weight)
+    if df < 0.99 or look.residual_df < 1:
+        return None
+    excess = (residual**2 - skewness * residual - 1 + worth * look.leverage) * (worth > 0) @ weight
+    ratio, p = float(residual**2 @ weight / look.residual_df), float(stats.chi2.sf(df + excess, df))
+    adjusted, evidence = 1 + excess / df, {"dispersion": ratio, "p": p}
+    finding = f"The counts vary {number(ratio)} times as much as the {look.model.cell.pdf} pdf allows"
+    if p < LEVEL and min(ratio, adjusted) > DISPERSION_RANGE[1]:
+        spec = _negative_binomial(look)
+        advice = "A negative binomial pdf models the extra spread." if spec else ""
+        finding = f"{finding} (overdispersion, {p_value(p)})."
+        return Check(name="overdispersion", status="warning", finding=finding, advice=advice, spec=spec, evidence=evidence)
+    if p > 0.995 and max(ratio, adjusted) < DISPERSION_RANGE[0] and df > 20 and not look.fit.groups:
+        finding = f"{finding.replace('vary', 'vary only')} (underdispersion)."
+        return Check(name="underdispersion", status="warning", finding=finding, evidence=evidence)
+    return Check(name="overdispersion", status="ok", finding=f"{finding}, no clear excess.", evidence=evidence)
+
+
+def excess_zeros(look: Inspection) -> Check:
+    chance, weight = look.distribution.cdf(0), look.weight
+    seen, expected = float((look.rows.y == 0) @ weight), float(chance @ weight)
+    p = float(stats.norm.sf((seen - expected - 0.5) / np.sqrt(chance * (1 - chance) @ weight + 0.25)))
+    shares = [number(max(each / weight.sum(), 0), "share") for each in (seen, expected)]
+    finding = f"Zeros make up {shares[0]} of the counts, where the {look.model.cell.pdf} pdf expects {shares[1]}."
+    evidence = {"zeros": seen, "expected": expected, "p": p}
+    if not (p < 0.01 and seen > 1.1 * expected + 0.02 * weight.sum()):
+        return Check(name="excess zeros", status="ok", finding=finding, evidence=evidence)
+    spec = _negative_binomial(look)
+    advice = "A negative binomial pdf expects more zeros. " * bool(spec)
+    advice += "If some rows could never have an event, the ratios mix them with those that could."
+    return Check(name="excess zeros", status="warning", finding=finding, advice=advice, spec=spec, evidence=evidence)
+
+
+def slopes_by_group(look: Inspection, clustered: Floats) -> Check | None:
+    """Slopes that differ by group show as a clustered variance well above the model's."""
+    model, starts = look.model, look.model.rows.group_starts()
+    varying = [
+        name
+        for name, values in model.rows.columns.items()
+        if (np.maximum.reduceat(values, starts) > np.minimum.reduceat(values, starts)).any()
+    ]
+    places = np.flatnonzero(model.columns_of(model.coding.terms_with(*varying)) & model.design.fitted)
+    if not len(places):
+        return None
+    ratios = np.nan_to_num(np.diag(clustered)[places] / np.diag(look.fit.model_covariance)[places])
+    ratio, df = float(ratios.max()), len(starts) - 1
+    p = min(float(stats.chi2.sf(ratio * df, df)) * len(places), 1.0)
+    name, evidence = "slopes that differ by group", {"se_ratio": ratio**0.5, "p": p}
+    if not (p < LEVEL and ratio > SE_CHANGE**2):
+        return Check(name=name, status="ok", finding="The groups agree on the slopes.", evidence=evidence)
+    finding = (
+        f"The {counted(len(starts), 'group')} disagree on {model.coding.columns[places[ratios.argmax()]].name} more "
+        f"than one shared coefficient allows: its SE is {number(ratio**0.5)} times the model's ({p_value(p)})."
+    )
+    return Check(name=name, status="warning", finding=finding, evidence=evidence)
