@@ -11,21 +11,23 @@ from typing import Annotated, Any
 
 import typer
 
+from glmconsult.cli.batch import batch
 from glmconsult.cli.columns import columns
 from glmconsult.cli.compare import compare
+from glmconsult.cli.faults import explained
 from glmconsult.cli.fit import fit
 from glmconsult.cli.lookup import lookup
 from glmconsult.cli.output import say, show
-from glmconsult.cli.parsing import Command, FlagCommand, Group, usage_error
+from glmconsult.cli.parsing import Command, FlagCommand, Group
 from glmconsult.cli.predict import predict
 from glmconsult.cli.samples import samples
 from glmconsult.cli.wizard.command import wizard
-from glmconsult.errors import ConsultError, DataError, UsageError
+from glmconsult.errors import UsageError
 from glmconsult.render.safe import printable
 from glmconsult.version import __version__
 
 NAME = "glmconsult"
-COMMANDS = (wizard, fit, columns, lookup, predict, compare, samples)
+COMMANDS = (wizard, fit, columns, lookup, predict, compare, batch, samples)
 OWN_OPTIONS = ("-h", "--help", "--version", "--install-completion", "--show-completion")
 INTERRUPTED = 130
 
@@ -64,7 +66,7 @@ def command_tree() -> Any:
         kind = FlagCommand if hasattr(command, "__signature__") else Command
         app.command(cls=kind, context_settings=settings)(command)
     tree = typer.main.get_command(app)
-    tree.context_settings |= settings
+    tree.context_settings.update(settings)
     return tree
 
 
@@ -88,24 +90,6 @@ def _dispatch(argv: list[str]) -> Any:
     return _dispatch(["wizard", *argv])
 
 
-def _explained(error: Exception) -> ConsultError:
-    match error:
-        case ConsultError():
-            return error
-        case typer.TyperException():
-            return usage_error(error)
-        case typer.Abort():
-            return DataError("The input ended before the questions did.", f"In a script, use {NAME} fit.")
-        case MemoryError():
-            return DataError("There is not enough memory for this.", "Use fewer rows, columns or levels.")
-        case OSError(strerror=str(cause)):
-            return DataError(f"{cause}: {error.filename!r}." if error.filename else f"{cause}.")
-    return ConsultError(
-        f"{NAME} met a fault of its own ({type(error).__name__}: {error}).",
-        "Please report it, with what the same command prints when GLMCONSULT_TRACEBACK=1 is set.",
-    )
-
-
 def run(argv: Sequence[str]) -> int:
     """Run one command line and give its exit status."""
     try:
@@ -115,9 +99,9 @@ def run(argv: Sequence[str]) -> int:
     except Exception as error:
         if os.environ.get("GLMCONSULT_TRACEBACK"):
             raise
-        explained = _explained(error)
-        say(f"Error: {printable(explained.problem)}\n{printable(explained.hint)}")
-        return explained.exit_status
+        fault = explained(error)
+        say(f"Error: {printable(fault.problem)}\n{printable(fault.hint)}")
+        return fault.exit_status
 
 
 def main() -> None:

@@ -55,7 +55,7 @@ def new_and_old_levels(text: str) -> tuple[str, tuple[str, ...]]:
 
 
 def _loose(name: str) -> str:
-    return " ".join(name.casefold().split())
+    return re.sub(r"[\s_.-]", "", name.casefold())
 
 
 def _cuts(text: str, separator: str) -> Iterator[tuple[str, str]]:
@@ -121,10 +121,9 @@ class Splitter:
 
     def mentioned(self, texts: Collection[str]) -> list[str]:
         """The columns whose names stand as words in formulas or conditions."""
-        joined = _loose(" ".join(texts))
+        joined = " ".join(texts).casefold()
         return [
             name
-            for word, names in self.by_loose_name.items()
-            if word and word in joined and re.search(rf"(?<!\w){re.escape(word)}(?!\w)", joined)
-            for name in names
+            for name in self.names
+            if name.casefold() in joined and re.search(rf"(?<!\w){re.escape(name.casefold())}(?!\w)", joined)
         ]

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 from collections.abc import Iterator
 
 from glmconsult.cli.flags import FLAGS, READING
@@ -12,7 +11,7 @@ from glmconsult.cli.wizard.interview import Asker, answer_to
 from glmconsult.cli.wizard.question import Back, Choice, Question
 from glmconsult.errors import ConsultError, DataError
 
-ADVISED_OPTION = re.compile(rf"--({'|'.join(READING)})\b(?:[ =]('[^']*'|\S+))?")
+ADVISED_OPTION = re.compile(rf"--({'|'.join(READING)})\b(?: '([^']*)'| (\S*\d))?")
 
 
 def _spellings(typed: str) -> Iterator[str]:
@@ -51,14 +50,11 @@ def ask_source(asker: Asker) -> str:
 
 
 def advised_reading(error: ConsultError) -> tuple[str, str | None] | None:
-    """The reading option that an error's hint names, with its value if the hint gives just one."""
-    found = ADVISED_OPTION.findall(error.hint)
-    if not found:
+    """The reading option that an error's hint names, with its value if the hint gives one."""
+    if not (found := ADVISED_OPTION.search(error.hint)):
         return None
-    option, value = found[0]
-    is_literal = value.startswith("'") or re.fullmatch(r"\S*\d\S*", value)
-    only = sum(name == option for name, _ in found) == 1
-    return option, shlex.split(value.rstrip(".,"))[0] if is_literal and only else None
+    # A number or a quoted text is an answer. A choice such as "dmy or mdy" is the person's to make.
+    return found[1], found[2] or found[3]
 
 
 def ask_reading(
