@@ -70,8 +70,10 @@ def _pairs(key: str, table: Settings) -> Iterator[str]:
             yield from (f"{column}:{pair}" for pair in _pairs(key, value))
         elif key == "center" and isinstance(value, bool):
             yield from [column] * value
+        elif isinstance(value, list):
+            yield f"{column}={level_list(_texts(key, value))}"
         else:
-            yield f"{column}={level_list(_texts(key, value)) if isinstance(value, list) else _text(key, value)}"
+            yield f"{column}={_text(key, value)}"
 
 
 def _option(key: str, value: Any) -> bool | list[str]:
