@@ -51,7 +51,7 @@ def fit(source: File, **given: Any) -> None:
         table, spec = load(source, options)
         from glmconsult.consult import consult
 
-        report = consult(table, spec, options.reading())
+        report = consult(table, spec, reading=options.reading())
         announce("Writing the report")
         text = render(report, destination.format, *destination.display)
         if plot:

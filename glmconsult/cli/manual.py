@@ -36,6 +36,7 @@ def _lines(path: str, command: Any, others: list[str]) -> Iterator[str]:
     title = _roff(path.replace(" ", "-"))
     summary, *paragraphs = parts.paragraphs
     yield f'.TH {title.upper()} 1 "" "{NAME} {__version__}" "User Commands"'
+    yield from [".nh", ".ad l"]  # a hyphenated option could not be copied
     yield from [".SH NAME", rf"{title} \- {_roff(summary[0].lower() + summary[1:].removesuffix('.'))}"]
     yield from [".SH SYNOPSIS", ".nf", *map(_roff, parts.usages), ".fi"]
     yield from [".SH DESCRIPTION", "\n.PP\n".join(map(_roff, [summary, *paragraphs]))]

@@ -96,7 +96,7 @@ class Session:
             self.importing.join()
             from glmconsult.consult import consult
 
-            return consult(self.table, spec, self.options.reading())
+            return consult(self.table, spec, reading=self.options.reading())
 
     def _fit(self) -> None:
         assert self.answered

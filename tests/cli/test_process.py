@@ -1,0 +1,57 @@
+"""What only a real process shows."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+LIGHT_COMMANDS = """
+import os, sys
+from glmconsult.cli.main import run
+for line in ("--help", "fit --help", "lookup", "lookup -y count", "samples", "fit", "fit a.csv -y y --se no",
+             "fit a.csv -y y --scale y=no", "fit sample:no -y y", "predict a.csv -y y", "compare a.csv y~x"):
+    assert run(line.split()) in (0, 2)
+os.environ.update(_GLMCONSULT_COMPLETE="complete_bash", COMP_WORDS="glmconsult fit --p", COMP_CWORD="2")
+try:
+    run([])
+finally:
+    print("imported:", *{"numpy", "pandas", "scipy", "statsmodels"} & sys.modules.keys())
+"""
+
+
+def test_help_lookup_completion_and_usage_errors_import_nothing_heavy():
+    done = subprocess.run([sys.executable, "-c", LIGHT_COMMANDS], capture_output=True, encoding="utf-8")
+    assert (done.returncode, done.stdout.splitlines()[-1]) == (0, "imported:")
+
+
+def test_a_closed_pipe_ends_quietly():
+    reading, writing = os.pipe()
+    os.close(reading)
+    done = subprocess.run(
+        [sys.executable, "-m", "glmconsult", "lookup"], stdout=writing, stderr=subprocess.PIPE
+    )
+    os.close(writing)
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
+def on_a_terminal(*arguments, **variables):
+    pexpect = pytest.importorskip("pexpect")
+    environment = {**os.environ, "TERM": "xterm", "NO_COLOR": "", **variables}
+    return pexpect.spawn(sys.executable, list(arguments), env=environment, encoding="utf-8", timeout=60)
+
+
+@pytest.mark.parametrize(("no_color", "coloured"), [("", True), ("1", False)])
+def test_a_terminal_has_colour_unless_no_color_is_set(no_color, coloured):
+    assert ("\x1b[" in on_a_terminal("-m", "glmconsult", "lookup", NO_COLOR=no_color).read()) == coloured
+
+
+def test_long_work_shows_its_stage_and_then_clears_it():
+    child = on_a_terminal(
+        "-c",
+        "from glmconsult import progress; from glmconsult.cli import spinner; spinner.PATIENCE = 0\n"
+        "with spinner.spinner(): progress.announce('Sampling'); input()",
+    )
+    child.expect("Sampling")
+    child.sendline()
+    assert child.read().endswith("\r\x1b[K")

@@ -1,0 +1,151 @@
+"""The wizard's flow, with answers piped in. In a script of answers, "|" is the Enter key."""
+
+import json
+import random
+from pathlib import Path
+
+import pytest
+
+SAVE_AND_FINISH = "|save the report|saved.json|"
+DOSES = "dose,ward,cured\n" + "".join(
+    f"{row % 7 + 0.5},{'abcd'[row % 4]},{int(row * row % 11 < 4)}\n" for row in range(60)
+)
+
+
+@pytest.fixture
+def wizard(cli):
+    def answer(source, answers):
+        return cli(source, stdin=answers.replace("|", "\n") + "\n")
+
+    return answer
+
+
+@pytest.fixture
+def command_after(wizard):
+    """The command of the last report."""
+
+    def answer(source, answers):
+        done = wizard(source, answers + SAVE_AND_FINISH)
+        assert done.status == 0, done.err
+        assert Path("saved.json").exists(), done.err
+        return json.loads(Path("saved.json").read_text())["command"]
+
+    return answer
+
+
+def test_enter_alone_leads_from_no_file_to_a_report(wizard):
+    done = wizard("", "|" * 20)
+    assert done.status == 0
+    assert "district[riverside]" in done.out
+    assert "Which" not in done.out
+    assert "[●]" in done.err
+
+
+def test_input_that_ends_early_is_a_failure(wizard):
+    done = wizard("sample:houses", "price")
+    assert (done.status, done.out) == (1, "")
+    assert "use glmconsult fit" in done.err
+
+
+def test_endless_wrong_answers_end(wizard):
+    assert wizard("sample:houses", "zzz|" * 100).status == 2
+
+
+def test_a_missing_file_is_an_error_when_named_and_asked_again_when_typed(wizard):
+    assert wizard("absent.csv", "").status == 1
+    assert wizard("", "absent.csv").err.count("was not found") == 1
+
+
+def test_wrong_answers_are_explained_and_asked_again(wizard):
+    said = wizard("sample:recovery", "9|recoverd|patient|recovered|count|").said
+    for explanation in ("run from 1 to 5", "Did you mean 'recovered'?", "names rows", "holds numbers"):
+        assert explanation in said
+    assert "is the event?" in said
+
+
+def test_back_returns_through_the_questions(command_after):
+    command = command_after("sample:houses", "garden|||back|back|back|1||2|metric")
+    assert "-y price -x area_m2 --scale" in command
+
+
+def test_levels_that_are_numbers_are_chosen_by_name(command_after):
+    Path("d.csv").write_text(DOSES)
+    assert "--reference cured=0" in command_after("d.csv", "cured||1|none")
+
+
+def test_an_unknown_order_is_asked_for_and_never_suggested(wizard):
+    Path("d.csv").write_text(DOSES)
+    done = wizard("d.csv", "ward|ordinal||c,a|c,a,d,b|none")
+    assert "no suggestion" in done.said
+    assert "leaves out b and d" in done.said
+    assert "ward=c,a,d,b" in done.out
+
+
+def test_several_levels_can_be_the_event(command_after):
+    command = command_after("sample:satisfaction", "rating|dichotomous|good, excellent|none")
+    assert "--merge 'rating:good or excellent=good,excellent'" in command
+    assert "--reference 'rating=poor or fair'" in command
+
+
+def test_trials_below_the_successes_are_refused(wizard):
+    done = wizard("sample:seeds", "sown|count|2|germinated")
+    assert "cannot exceed trials" in done.said
+
+
+def test_500_columns_are_searched_and_not_listed(wizard):
+    draw = random.Random(1).random
+    names = [*(f"gene{number}" for number in range(498)), "body mass", "bone mass"]
+    rows = [",".join(f"{draw():.4f}" for _ in names) for _ in range(30)]
+    Path("wide.csv").write_text("\n".join([",".join(names), *rows]))
+    done = wizard("wide.csv", "mass|499||1-8||")
+    assert "500. bone mass" in done.err
+    assert "gene300" not in done.err
+    assert done.err.count("What kind of values") == 1
+    assert "-y 'body mass' -x gene0" in done.out
+
+
+def test_a_change_asks_only_what_it_touches(command_after):
+    changes = "change|Predictors|area_m2,garden||||change|Rows to use|area_m2 > 90|change|Intervals|90%"
+    command = command_after("sample:houses", f"||area_m2||{changes}")
+    assert "-x area_m2 -x garden --confidence 0.9 --where 'area_m2 > 90'" in command
+
+
+def test_back_from_a_change_changes_nothing(command_after):
+    assert "-y price -x area_m2 " in command_after(
+        "sample:houses", "||area_m2||change|Predicted|garden|back|back"
+    )
+
+
+@pytest.mark.parametrize(
+    ("change", "advice_holds"), [("Reference of shift|night", True), ("Scale of absences|metric", False)]
+)
+def test_advice_outlasts_a_change_that_does_not_touch_it(command_after, change, advice_holds):
+    command = command_after("sample:absences", f"|||shift|||3|change|{change}")
+    assert ("--pdf negative-binomial" in command) == advice_holds
+
+
+def test_a_stray_cell_can_be_declared_missing_without_starting_again(command_after):
+    Path("d.csv").write_text(DOSES + "spilt,a,1\n")
+    assert "--missing spilt" in command_after("d.csv", "cured|||dose|||")
+
+
+def test_another_encoding_is_offered(command_after):
+    Path("d.csv").write_text(DOSES.replace("dose", "größe"), encoding="cp1252")
+    assert "--encoding cp1252" in command_after("d.csv", "||größe||none")
+
+
+def test_saving_asks_before_replacing_and_spares_the_data(wizard):
+    Path("d.csv").write_text(DOSES)
+    Path("old.md").write_text("mine")
+    done = wizard("d.csv", "dose||none|save the report|d.csv|old.md|||")
+    assert done.status == 0
+    assert (Path("d.csv").read_text(), Path("old.md").read_text()) == (DOSES, "mine")
+    assert "<svg" in Path("report.html").read_text(encoding="utf-8")
+
+
+def test_the_saved_plan_repeats_the_analysis(cli, command_after):
+    Path("d.csv").write_text(DOSES)
+    command = command_after("d.csv", "cured|||ward||c|save the answers|")
+    assert cli("batch plan.toml -o reports --jobs 1").status == 0
+    assert "--reference ward=c" in command
+    assert "ward[a]" in Path("reports/estimates.csv").read_text(encoding="utf-8")
