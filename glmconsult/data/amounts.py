@@ -1,0 +1,145 @@
+"""Numbers as people write them: decimal commas, thousands marks, currencies, units and percent signs."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from glmconsult.arrays import Floats, Ints
+
+MARKS = ".,"
+CURRENCY = r"(?:[A-Z]{1,2})?\$|[€£¥₹₩₽₪₺₫฿]|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN|kr\.?|zł|Kč"
+UNIT = (
+    r"[%‰]|°[CF]?|(?:[kmµμn]?g|[kcmµμn]?m|[mdµμ]?[lL]|lbs?|oz|ft|in|mi|ha|ms|sec|min|hrs?|yrs?|mmHg|bpm|ppm|"
+    r"mph|mpg|k?cal|k?Wh?|k?Hz|k?Pa|[kMGT]B|m?mol|IU|(?:second|minute|hour|day|week|month|year)s?|(?<=\s)[sh])"
+    r"[²³]?(?:/\w+)?"
+)
+SPACES = " \u00a0\u202f\u2009'’"
+FORM = re.compile(
+    rf"(?P<open>\()?(?P<sign>[-+−–])?\s?(?P<before>{CURRENCY})?\s?(?P<late_sign>[-−–(])?"
+    rf"(?P<digits>(?:\d(?:[\d.,{SPACES}]*\d)?[.,]?|[.,]\d+))(?P<power>[eE][-+]?\d{{1,3}})?"
+    rf"\s?(?P<after>{CURRENCY}|{UNIT})?(?P<close>[-)])?"
+)
+# A thousands mark stands between groups of three digits (of two in India, but for the last).
+DIGITS = {
+    mark: re.compile(
+        rf"(?:\d*|[1-9]\d{{0,2}}(?:[{other}{SPACES}]\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}}(?!,))(?:\{mark}\d*)?"
+    )
+    for mark, other in (".,", ",.")
+}
+TO_SHAPE = str.maketrans("12345678", "9" * 8)
+TO_PLAIN = {".": str.maketrans("", "", "," + SPACES), ",": str.maketrans(",", ".", "." + SPACES)}
+
+
+@dataclass(frozen=True)
+class Form:
+    """What all numbers of one shape, such as $9,999.90, have in common."""
+
+    body: slice
+    sign: int
+    marks: str  # the decimal marks under which it is a number
+    separators: frozenset[str]
+    unit: str
+
+    @property
+    def ambiguous(self) -> bool:
+        return self.marks == MARKS and not self.separators.isdisjoint(MARKS)
+
+    def value(self, text: str, mark: str) -> float:
+        body = text[self.body]
+        return self.sign * float(body.translate(TO_PLAIN[mark]) if self.separators else body)
+
+
+@lru_cache(maxsize=1 << 14)
+def _form(shape: str) -> Form | None:
+    if not (found := FORM.fullmatch(shape)):
+        return None
+    signs = "".join(found[part] or "" for part in ("open", "sign", "late_sign", "close"))
+    marks = "".join(mark for mark in MARKS if DIGITS[mark].fullmatch(found["digits"]))
+    if not marks or signs not in ("", "+", "-", "−", "–", "()") or (found["before"] and found["after"]):
+        return None
+    return Form(
+        body=slice(found.start("digits"), max(found.end("digits"), found.end("power"))),
+        sign=1 if signs in ("", "+") else -1,
+        marks=marks,
+        separators=frozenset(found["digits"]) & frozenset(MARKS + SPACES),
+        unit=found["before"] or found["after"] or "",
+    )
+
+
+def form_of(text: str) -> Form | None:
+    return _form(text.translate(TO_SHAPE))
+
+
+def amount(text: str, decimal: str | None = None) -> float:
+    """One cell as a number, or NaN."""
+    if not (form := form_of(text)):
+        return math.nan
+    mark = decimal if decimal and decimal in form.marks else form.marks[0]
+    return form.value(text, mark)
+
+
+def decimal_marks(cells: Iterable[str]) -> Counter[str]:
+    """How many cells prove each decimal mark."""
+    return Counter(form.marks for cell in cells if (form := form_of(cell)) and form.marks != MARKS)
+
+
+@dataclass(frozen=True)
+class Amounts:
+    values: Floats  # one for each text; NaN where it is not a number in the column's own style
+    style: list[str]  # phrases for whatever is not plain
+    ambiguous: str | None  # a text that reads as two numbers, if nothing settles which
+
+
+def read_amounts(texts: Sequence[str], counts: Ints, forced: str | None, usual: str | None) -> Amounts:
+    """One decimal mark and one unit for a whole column. `usual` is the mark of the rest of the file."""
+    shapes = [text.translate(TO_SHAPE) for text in texts]
+    rows: Counter[str] = Counter()
+    for shape, count in zip(shapes, counts.tolist(), strict=True):
+        rows[shape] += count
+    forms = {shape: form for shape in rows if (form := _form(shape))}
+    proofs = {mark: sum(rows[shape] for shape, form in forms.items() if form.marks == mark) for mark in MARKS}
+    # One slip among many cells such as 1,200 must not turn them all into 1.2.
+    doubtful = sum(rows[shape] for shape, form in forms.items() if form.ambiguous)
+    if usual:
+        proofs[usual] += doubtful
+    mark = forced or max(MARKS, key=proofs.__getitem__)
+    unsettled = doubtful and not forced and not any(proofs.values())
+    forms = _in_one_unit({shape: form for shape, form in forms.items() if mark in form.marks}, rows)
+    pairs = list(zip(texts, map(forms.get, shapes), strict=True))
+    values = np.array([form.value(text, mark) if form else math.nan for text, form in pairs])
+    values[np.isinf(values)] = math.nan
+    example = (
+        min((text for text, form in pairs if form and form.ambiguous), default=None) if unsettled else None
+    )
+    return Amounts(values, _style(forms.values(), mark), example)
+
+
+def _unit(form: Form) -> str:
+    return form.unit.removesuffix("s") if len(form.unit) > 2 else form.unit
+
+
+def _in_one_unit(forms: dict[str, Form], rows: Counter[str]) -> dict[str, Form]:
+    units: Counter[str] = Counter()
+    for shape, form in forms.items():
+        units[_unit(form)] += rows[shape]
+    main = max(sorted(units.keys() - {""}), key=units.__getitem__, default="")
+    # A bare 0.5 among percentages may be 50%, and one "5 lb" among bare numbers may be in another unit.
+    mixes = re.fullmatch(CURRENCY, main) or (main != "%" and units[main] >= units[""])
+    allowed = {main, ""} if mixes else {max(main, "", key=units.__getitem__)}
+    return {shape: form for shape, form in forms.items() if _unit(form) in allowed or shape == "0"}
+
+
+def _style(forms: Iterable[Form], mark: str) -> list[str]:
+    forms = list(forms)
+    names = {".": "points", ",": "commas", "'": "apostrophes", "’": "apostrophes"}
+    used = {separator for form in forms for separator in form.separators}
+    style = ["decimal commas"] if mark == "," and mark in used else []
+    style += sorted({f"{names.get(separator, 'spaces')} between thousands" for separator in used - {mark}})
+    if unit := max((form.unit for form in forms), default=""):
+        style.append(f"{unit!r} as the unit")
+    return style

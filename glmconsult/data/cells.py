@@ -1,0 +1,71 @@
+"""A column as its source holds it, before anyone asks whether it is numbers or levels."""
+
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+
+import numpy as np
+
+from glmconsult.arrays import Floats, Ints
+from glmconsult.spec import Scale
+
+BLOCK = 1 << 16
+
+
+def code_type(count: int) -> np.dtype:
+    """The smallest integer that holds `count` codes and -1."""
+    return np.min_scalar_type(-count - 1)
+
+
+def cell_text(value: object) -> str:
+    if isinstance(value, float):
+        return "" if math.isnan(value) else repr(float(value) + 0.0).removesuffix(".0")
+    if isinstance(value, datetime):
+        return str(value).removesuffix(" 00:00:00")
+    return "" if value is None else str(value)
+
+
+@dataclass(frozen=True)
+class Coded:
+    """Text with each distinct cell stored once: row i holds texts[codes[i]], and "" is a blank."""
+
+    codes: Ints
+    texts: Sequence[str]
+
+    @classmethod
+    def of(cls, cells: Iterable[str]) -> "Coded":
+        seen: dict[str, int] = {}
+        codes = [seen.setdefault(cell, len(seen)) for cell in cells]
+        return cls(np.array(codes, code_type(len(seen))), list(seen))
+
+    @classmethod
+    def of_numbers(cls, values: Floats, text: Callable[[float], str] = cell_text) -> "Coded":
+        distinct = np.unique(values)
+        codes = np.searchsorted(distinct, values).astype(code_type(len(distinct)))
+        return cls(codes, [text(value) for value in distinct.tolist()])
+
+    def counts(self) -> Ints:
+        # bincount copies its input to int64, so short pieces stay in the cache.
+        step = max(BLOCK, len(self.texts))
+        pieces = (self.codes[start : start + step] for start in range(0, len(self.codes), step))
+        none = np.zeros(len(self.texts), np.int64)
+        return sum((np.bincount(piece, minlength=len(self.texts)) for piece in pieces), none)
+
+    def spelt_out(self) -> list[str]:
+        return np.array(self.texts, object)[self.codes].tolist()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cells:
+    text: Callable[[], Coded]  # called only when needed, since for many numbers it is slow
+    values: Floats | None = None  # where the source holds numbers; NaN is missing
+    marks: Mapping[str, int] = field(default_factory=dict)  # the missing marks behind those NaNs
+    seconds: Floats | None = None  # where it holds dates: seconds since 1970
+    order: Sequence[str] = ()  # the source's own list of levels
+    declared: Scale | None = None
+    notes: Sequence[str] = ()
+
+    @classmethod
+    def of_text(cls, coded: Coded) -> "Cells":
+        return cls(text=lambda: coded)

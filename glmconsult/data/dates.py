@@ -1,0 +1,105 @@
+"""Dates as people write them, read in one order for a whole column."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+import numpy as np
+
+from glmconsult.arrays import Floats
+from glmconsult.data.vocabulary import MONTHS
+
+ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
+SECONDS = {"days": 86_400, "hours": 3600, "minutes": 60, "seconds": 1}
+EPOCH = datetime(1970, 1, 1)
+ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:|$)")
+NUMERIC = re.compile(r"(\d{1,4})([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d?)")
+YEAR_MONTH = re.compile(r"([12]\d{3})[-/](\d\d)")
+NAMED = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        r"(?P<d>\d\d?)(?:st|nd|rd|th|\.)?[-/ ]?(?P<m>[a-z]{3,9})[.,]?[-/ ]?(?P<y>\d{4}|\d\d)",
+        r"(?P<m>[a-z]{3,9})\.?[- ](?:(?P<d>\d\d?)(?:st|nd|rd|th)?,?[- ])?(?P<y>\d{4})",
+    )
+]
+CLOCK = re.compile(
+    r",?[T ]+(\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))? ?([ap]m)? ?(?:Z|UTC|GMT|([-+]\d\d):?(\d\d))?$",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Dates:
+    seconds: Floats  # since 1970, one for each text; NaN where it is not a date
+    style: list[str]
+    ambiguous: str | None  # a text that reads as two dates, if nothing settles which
+
+
+def _year(text: str) -> int:
+    return int(text) if len(text) > 2 else int(text) + (1900 if int(text) >= 69 else 2000)
+
+
+def _day(text: str, order: str) -> datetime:
+    if found := NUMERIC.fullmatch(text):
+        parts = dict(zip("ymd" if len(found[1]) == 4 else order, found.group(1, 3, 4), strict=True))
+        if len(parts["y"]) in (2, 4) and (found[2] != "." or len(text) >= 8):  # 1.2.10 is a version
+            return datetime(_year(parts["y"]), int(parts["m"]), int(parts["d"]))
+    if found := YEAR_MONTH.fullmatch(text):
+        return datetime(int(found[1]), int(found[2]), 1)
+    if found := NAMED[0].fullmatch(text) or NAMED[1].fullmatch(text):
+        month = [name.startswith(found["m"].lower()) for name in MONTHS].index(True) + 1
+        return datetime(_year(found["y"]), month, int(found["d"] or 1))
+    raise ValueError(text)
+
+
+def _moment(text: str, order: str) -> datetime:
+    if not (clock := CLOCK.search(text)):
+        return _day(text, order)
+    hour, minute, second, half, zone_hours, zone_minutes = clock.groups("")
+    hours = int(hour) % 12 + 12 * (half.lower() == "pm") if half else int(hour)
+    zone = timedelta(hours=int(zone_hours or 0), minutes=int(zone_hours[:1] + zone_minutes or 0))
+    time = timedelta(hours=hours, minutes=int(minute), seconds=float(second or 0))
+    return _day(text[: clock.start()], order) + time - zone
+
+
+def seconds_of(text: str, order: str = "ymd") -> float:
+    """Seconds since 1970, in UTC where the text has an offset, or NaN."""
+    try:
+        plain = ISO.match(text) and text[-1] not in "mMCT"
+        moment = datetime.fromisoformat(text) if plain else _moment(text, order)
+    except (ValueError, OverflowError):
+        return math.nan
+    return (moment - (EPOCH.replace(tzinfo=UTC) if moment.tzinfo else EPOCH)).total_seconds()
+
+
+def is_date(text: str) -> bool:
+    return any(char.isdigit() for char in text) and any(not math.isnan(seconds_of(text, o)) for o in ORDERS)
+
+
+def read_dates(texts: Sequence[str], order: str | None) -> Dates:
+    open_to_doubt = [text for text in texts if (found := NUMERIC.match(text)) and len(found[1]) < 4]
+    orders = [order] if order else ["dmy", "mdy"] if open_to_doubt else ["ymd"]
+    readings = {each: np.array([seconds_of(text, each) for text in texts]) for each in orders}
+    first, *others = sorted(orders, key=lambda each: np.isnan(readings[each]).sum())
+    seconds, ambiguous = readings[first], None
+    for other in others:
+        # The other order is ruled out only by dates that it cannot read, with none that need it.
+        differs = np.flatnonzero(np.abs(readings[other] - seconds) > 0)
+        if len(differs) and not np.any(np.isnan(readings[other]) & ~np.isnan(seconds)):
+            ambiguous = min(texts[index] for index in differs)
+    if any(YEAR_MONTH.fullmatch(texts[index]) for index in np.flatnonzero(np.isnan(seconds))):
+        seconds[:] = math.nan  # 2012-13 is a season, so 2011-12 beside it is no December
+    return Dates(seconds, [f"the {ORDERS[first]}"] if open_to_doubt else [], ambiguous)
+
+
+def date_text(seconds: float) -> str:
+    if math.isnan(seconds):
+        return ""
+    return (EPOCH + timedelta(seconds=seconds)).isoformat(" ").removesuffix(" 00:00:00")
+
+
+def unit_for(span: float) -> str:
+    """The largest unit, up to days, that a span of seconds holds twice."""
+    return next((unit for unit, size in SECONDS.items() if span >= 2 * size), "seconds" if span else "days")

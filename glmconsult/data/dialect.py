@@ -1,0 +1,86 @@
+"""How a text file is cut into cells."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from glmconsult.data.amounts import decimal_marks, form_of
+from glmconsult.errors import DataError, UsageError
+
+# A comma comes last, since it also turns up inside the numbers and names of the other kinds of file.
+DELIMITERS = {"\t": "tab", ";": "semicolon", "|": "pipe", ",": "comma"}
+ONE_COLUMN = "\x1f"
+SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*$', re.IGNORECASE)
+
+csv.field_size_limit(2**31 - 1)
+
+
+class Record(NamedTuple):
+    line: int  # where it starts
+    cells: list[str]
+
+    @property
+    def filled(self) -> list[str]:
+        return [text for cell in self.cells if (text := cell.strip())]
+
+
+def delimiter_named(name: str) -> str:
+    names = {word: mark for mark, word in DELIMITERS.items()} | {"\\t": "\t", "space": " "}
+    mark = names.get(name.lower(), name)
+    if len(mark) != 1 or not mark.isascii() or mark in '"\r\n\0':
+        raise UsageError(
+            f"--delimiter cannot be {name!r}.", "Give one character, such as ';', or tab or space."
+        )
+    return mark
+
+
+def records(lines: Iterable[str], delimiter: str, first_line: int = 1) -> Iterator[Record]:
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    line = first_line
+    for cells in reader:
+        yield Record(line, cells)
+        line = first_line + reader.line_num
+
+
+def check_quotes(record: Record, delimiter: str, width: int) -> None:
+    """A quote that is never closed swallows the rows after it."""
+    for position, cell in enumerate(record.cells):
+        _, *swallowed = re.split(r"\r\n|\r|\n", cell)
+        whole_rows = sum(line.count(delimiter) == width - 1 for line in swallowed)
+        same_column = swallowed and cell.count(delimiter) == len(swallowed) * (width - 1)
+        if width > 1 and (whole_rows > 1 or (width > 2 and (whole_rows or same_column))):
+            raise DataError(
+                f"A quotation mark opens in cell {position + 1} of line {record.line} and swallows the next row.",
+                'Close it or remove it. Inside a quoted cell, write a quotation mark twice ("").',
+            )
+
+
+def find_delimiter(lines: Sequence[str]) -> str:
+    """The mark that cuts the most lines into the same number of cells."""
+    lines = [line for line in lines if line.strip()][:200]
+
+    def agreeing(delimiter: str) -> int:
+        widths = [len(record.cells) for record in records(lines, delimiter)]
+        most = max(Counter(width for width in widths if width > 1).values(), default=0)
+        return most if widths[0] > 1 or most >= max(2, 0.2 * len(widths)) else 0
+
+    best = max(DELIMITERS, key=agreeing)
+    numbers = [form_of(line.strip()) for line in islice(lines, 1, None) if best in line]
+    if not agreeing(best) or (best not in lines[0] and all(numbers)):
+        return ONE_COLUMN
+    return best
+
+
+def find_decimal(rows: Sequence[Record], delimiter: str) -> str | None:
+    """The decimal mark that the file's columns of numbers prove, or else the one its delimiter implies."""
+    proved = set()
+    for position in range(max((len(row.cells) for row in rows), default=0)):
+        cells = [text for row in rows if position < len(row.cells) and (text := row.cells[position].strip())]
+        if (marks := decimal_marks(cells)) and 2 * sum(map(bool, map(form_of, cells))) > len(cells):
+            proved.add(max(sorted(marks), key=marks.__getitem__))
+    if len(proved) == 1:
+        return proved.pop()
+    return "." if delimiter == "," else None

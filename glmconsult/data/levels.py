@@ -1,0 +1,48 @@
+"""A column read as categories."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from glmconsult.arrays import Ints
+from glmconsult.data.amounts import amount
+from glmconsult.data.cells import code_type
+from glmconsult.data.spelling import loosely
+from glmconsult.errors import UsageError, suggest
+
+
+@dataclass(frozen=True)
+class Levels:
+    codes: Ints  # an index into labels for each row, or -1 for missing
+    labels: tuple[str, ...]
+    ordered: bool = False  # whether the labels run from low to high, and are not merely listed
+    notes: Sequence[str] = ()
+    name: str = ""  # the column's
+
+    def matches(self, label: str) -> list[int]:
+        """The level with this label; failing that, those that differ only in case or in a number's form."""
+        if label in self.labels:
+            return [self.labels.index(label)]
+        key, value = loosely(label), amount(label.strip())
+        alike = [index for index, each in enumerate(self.labels) if loosely(each) == key]
+        return alike or [index for index, each in enumerate(self.labels) if amount(each) == value]
+
+    def index(self, label: str) -> int:
+        if len(found := self.matches(label)) != 1:
+            column = repr(self.name) if self.name else "The column"
+            near = [self.labels[index] for index in found] or self.labels
+            raise UsageError(f"{column} has no level {label!r}.", suggest(label, near))
+        return found[0]
+
+
+def recoded(codes: Ints, old: Sequence[str | None], labels: Sequence[str]) -> Ints:
+    """Codes into `old` as codes into `labels`. Whatever is not among the labels becomes missing."""
+    place: Mapping[str | None, int] = {label: index for index, label in enumerate(labels)}
+    return np.array([*(place.get(label, -1) for label in old), -1], code_type(len(labels)))[codes]
+
+
+def renamed(levels: Levels, names: Sequence[str]) -> Levels:
+    """Levels under new names, one for each old label. Those that share a name become one."""
+    labels = tuple(dict.fromkeys(names))
+    return replace(levels, codes=recoded(levels.codes, names, labels), labels=labels)

@@ -1,0 +1,15 @@
+"""Sizes that are refused before the memory is taken. All sit well above real use."""
+
+from glmconsult.errors import DataError
+
+MAX_COLUMNS = 20_000
+MAX_LEVELS = 2000
+MAX_COEFFICIENTS = 4000
+
+
+def check_width(columns: int, source: str) -> None:
+    if columns > MAX_COLUMNS:
+        raise DataError(
+            f"{source} has {columns:,} columns, and the limit is {MAX_COLUMNS:,}.",
+            "Each row should be one case. Save only the columns that the analysis needs.",
+        )

@@ -1,0 +1,149 @@
+"""Sources whose columns have types of their own: Parquet files and pandas frames."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow as pa
+
+from glmconsult.arrays import Floats
+from glmconsult.data.arrow import as_numpy, coded
+from glmconsult.data.cells import Cells, Coded, cell_text
+from glmconsult.data.content import Content
+from glmconsult.data.dates import SECONDS, date_text, unit_for
+from glmconsult.data.table import Table
+from glmconsult.errors import DataError, UsageError
+from glmconsult.spec import Reading, Scale
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
+
+
+def _floats(array: pa.Array) -> Floats:
+    return as_numpy(array.cast(pa.float64(), safe=False), np.float64)
+
+
+def _text(array: pa.Array) -> Coded:
+    return coded([array.cast(pa.string()).dictionary_encode()])
+
+
+def _spelt(array: pa.Array) -> list[str]:
+    return [cell_text(value) for value in array.to_pylist()]
+
+
+def date_cells(seconds: Floats) -> Cells:
+    return Cells(text=lambda: Coded.of_numbers(seconds, date_text), seconds=seconds)
+
+
+def _category_cells(array: pa.DictionaryArray) -> Cells:
+    labels = _spelt(array.dictionary)
+    codes = as_numpy(array.indices.cast(pa.int32()), np.int32, null=len(labels))
+    declared = Scale.ORDINAL if array.type.ordered else Scale.NOMINAL
+    return replace(Cells.of_text(Coded(codes, [*labels, ""])), order=labels, declared=declared)
+
+
+def arrow_cells(array: pa.Array | pa.ChunkedArray, name: str) -> Cells:
+    if isinstance(array, pa.ChunkedArray):
+        array = array.unify_dictionaries().combine_chunks()
+    kind, types = array.type, pa.types
+    if types.is_dictionary(kind):
+        return _category_cells(array)
+    if types.is_integer(kind):
+        return Cells(text=lambda: _text(array), values=_floats(array))
+    if types.is_floating(kind) or types.is_decimal(kind):
+        # By way of text, so that a float32 of 0.1 is not 0.10000000149.
+        values = _floats(array if kind == pa.float64() else array.cast(pa.string()))
+        return Cells(text=lambda: Coded.of_numbers(values), values=values)
+    if types.is_date(kind):
+        array, kind = array.cast(pa.timestamp("s")), pa.timestamp("s")
+    if types.is_timestamp(kind) or types.is_duration(kind):
+        seconds = _floats(array.cast(pa.int64())) / PER_SECOND[kind.unit]
+        if types.is_timestamp(kind):
+            return date_cells(seconds)
+        unit = unit_for(np.fmax.reduce(np.abs(seconds), initial=0))
+        lengths = seconds / SECONDS[unit]
+        note = f"{name!r} holds durations, which were read in {unit}."
+        return Cells(text=lambda: Coded.of_numbers(lengths), values=lengths, notes=[note])
+    if types.is_boolean(kind):
+        codes = as_numpy(array.cast(pa.int8()), np.int8, null=2)
+        return Cells.of_text(Coded(codes, ["False", "True", ""]))
+    if types.is_string(kind) or types.is_large_string(kind):
+        return Cells.of_text(_text(array))
+    return Cells.of_text(Coded.of(_spelt(array)))
+
+
+class ParquetTable(Table):
+    def __init__(self, source: str, stored: Content, content: Content, reading: Reading) -> None:
+        import pyarrow.parquet
+
+        self._damaged = DataError(f"{source} is a damaged or unfinished Parquet file.", "Export it again.")
+        try:
+            self._file = pyarrow.parquet.ParquetFile(pa.BufferReader(pa.py_buffer(content)))
+        except (pa.ArrowException, OSError):
+            raise self._damaged from None
+        super().__init__(source, self._file.schema_arrow.names, reading, stored)
+
+    def _read(self, positions: Sequence[int]) -> list[Cells]:
+        fields = self._file.schema_arrow.names
+        try:
+            table = self._file.read(list(dict.fromkeys(fields[position] for position in positions)))
+        except (pa.ArrowException, OSError):
+            raise self._damaged from None
+        columns = [
+            table.schema.get_all_field_indices(fields[at])[fields[:at].count(fields[at])] for at in positions
+        ]
+        return [
+            arrow_cells(table[index], self.names[at]) for index, at in zip(columns, positions, strict=True)
+        ]
+
+    @property
+    def row_count(self) -> int:
+        return int(self._file.metadata.num_rows)
+
+
+class FrameTable(Table):
+    """Rows go by position, whatever the index holds. The named levels of an index are columns too."""
+
+    def __init__(self, frame: "pd.DataFrame", reading: Reading) -> None:
+        import pandas as pd
+
+        if not isinstance(frame, pd.DataFrame):
+            raise UsageError(f"The data are a {type(frame).__name__}.", "Give a pandas DataFrame.")
+        self._frame = frame
+        self._index_names = [name for name in frame.index.names if name is not None and name not in frame]
+        labels = [*frame.columns, *self._index_names]
+        header = [" ".join(map(str, label)) if isinstance(label, tuple) else str(label) for label in labels]
+        super().__init__("the data frame", header, reading)
+
+    def _read(self, positions: Sequence[int]) -> list[Cells]:
+        return [self._cells(position) for position in positions]
+
+    def _cells(self, position: int) -> Cells:
+        import pandas as pd
+
+        frame, beyond = self._frame, position - self._frame.shape[1]
+        series = (
+            frame.iloc[:, position] if beyond < 0 else frame.index.get_level_values(self._index_names[beyond])
+        )
+        if isinstance(series.dtype, pd.PeriodDtype):
+            series = pd.PeriodIndex(series).to_timestamp()
+        if isinstance(series.dtype, pd.CategoricalDtype):
+            labels = [cell_text(label) for label in series.array.categories]
+            series = series.array.rename_categories(labels) if len(set(labels)) == len(labels) else series
+        try:
+            array = pa.array(
+                np.asarray(series) if isinstance(series.dtype, pd.SparseDtype) else series, from_pandas=True
+            )
+            if not isinstance(array.type, pa.BaseExtensionType):
+                return arrow_cells(array, self.names[position])
+        except (pa.ArrowException, OverflowError, TypeError):
+            pass  # cells of several types, which only text can hold
+        cells = zip(series, pd.isna(series), strict=True)
+        return Cells.of_text(Coded.of("" if missing else cell_text(value) for value, missing in cells))
+
+    @property
+    def row_count(self) -> int:
+        return len(self._frame)
