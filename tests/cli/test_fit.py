@@ -54,7 +54,7 @@ def test_standard_input_is_read(cli):
 @pytest.mark.parametrize(
     ("line", "status", "message"),
     [
-        ("fit absent.csv -y y", 1, "absent.csv"),
+        ("fit absent.csv -y y", 2, "absent.csv"),
         ("fit sample:house -y price", 2, "Did you mean 'houses'?"),
         ("fit sample:houses -y prise", 2, "Did you mean 'price'?"),
         ("fit sample:houses -y district --scale district=count", 1, "line 2"),

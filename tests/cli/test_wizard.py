@@ -52,7 +52,7 @@ def test_endless_wrong_answers_end(wizard):
 
 
 def test_a_missing_file_is_an_error_when_named_and_asked_again_when_typed(wizard):
-    assert wizard("absent.csv", "").status == 1
+    assert wizard("absent.csv", "").status == 2
     assert wizard("", "absent.csv").err.count("was not found") == 1
 
 
@@ -64,7 +64,7 @@ def test_wrong_answers_are_explained_and_asked_again(wizard):
 
 
 def test_back_returns_through_the_questions(command_after):
-    command = command_after("sample:houses", "garden|||back|back|back|1||2|metric")
+    command = command_after("sample:houses", "garden|||back|back|back|1||1|metric")
     assert "-y price -x area_m2 --scale" in command
 
 

@@ -94,7 +94,7 @@ def start(*arguments, term="xterm"):
     }
     command = ["-m", "glmconsult", *arguments]
     child = pexpect.spawn(sys.executable, command, env=environment, encoding="utf-8", dimensions=(40, 200))
-    child.delaybeforesend, child.timeout = None, 60
+    child.delaybeforesend, child.timeout = None, 20
     return child
 
 

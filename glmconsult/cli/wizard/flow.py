@@ -51,14 +51,13 @@ def _ask_predictors(draft: Draft) -> None:
     name, columns = draft.fields["predicted"], draft.unused()
     if not columns:
         return
-    of_sample = draft.suggested.all("predictor")
-    suits = of_sample and {column.name for column in columns}.issuperset(of_sample)
+    of_sample = tuple(each for each in draft.suggested.all("predictor") if each != name)
     chosen = draft.fields["predictors"] = draft.ask(
         Question(
             "Predictors",
             f"Which columns might help to predict {name}?",
             column_choices(columns),
-            default=of_sample if suits else suggestions.predictors(columns, draft.table.row_count),
+            default=of_sample or suggestions.predictors(columns, draft.table.row_count),
             kind="several",
             nothing="none",
             check=lambda names: _check_usable(draft, *names),

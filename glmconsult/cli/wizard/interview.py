@@ -52,6 +52,8 @@ class Interview:
     def ask(self, question: Question) -> Any:
         topic, stands = question.topic, self._stands(question)
         answer = self.answers[topic] if stands else question.default
+        if answer is not None and not question.offers(answer):
+            answer = None
         if topic in self._reopened or not (stands or question.optional):
             answer = self.answers[topic] = answer_to(replace(question, default=answer), self.asker)
             self._reopened.discard(topic)
