@@ -37,7 +37,12 @@ PLAIN_READING = Reading()
 
 
 def consult(
-    data: "Table | DataFrame", spec: Spec | None = None, /, *, reading: Reading = PLAIN_READING, **options: Any
+    data: "Table | DataFrame",
+    spec: Spec | None = None,
+    /,
+    *,
+    reading: Reading = PLAIN_READING,
+    **options: Any,
 ) -> Report:
     """Explain a table. Give a `Spec`, or its fields as keywords: `predicted="y", predictors=["x"]`."""
     table, spec = table_of(data), replace(spec, **options) if spec else Spec(**options)
@@ -61,8 +66,11 @@ def consult(
             parameters=list(parameters.parameters(reader)),
             checks=list(_with_advice(reader, checks, reading)),
             captions=methods.captions(reader),
-            methods=methods.methods_paragraph(reader, data_summary, cell, estimation, sections.get("tests", ())),
-            versions={"glmconsult": __version__} | {m.__name__: m.__version__ for m in (statsmodels, numpy, scipy)},
+            methods=methods.methods_paragraph(
+                reader, data_summary, cell, estimation, sections.get("tests", ())
+            ),
+            versions={"glmconsult": __version__}
+            | {m.__name__: m.__version__ for m in (statsmodels, numpy, scipy)},
             command=fit_command(table.source, sample.pinned, reading),
             detail=spec.detail,
             spec=sample.pinned,

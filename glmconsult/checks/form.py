@@ -23,7 +23,9 @@ def heavy_tails_or_skew(look: Inspection) -> Check | None:
     name, evidence = "heavy tails or skew", {"skewness": skewness, "excess_kurtosis": kurtosis}
     is_skewed = abs(skewness) > max(1, 2.6 * np.sqrt(6 / look.count))
     if not is_skewed and kurtosis < max(2, 3.5 * np.sqrt(24 / look.count)):
-        return Check(name=name, status="ok", finding="The residuals look close enough to normal.", evidence=evidence)
+        return Check(
+            name=name, status="ok", finding="The residuals look close enough to normal.", evidence=evidence
+        )
     if is_skewed:
         finding = f"are skewed to the {'right' if skewness > 0 else 'left'} (skewness {number(skewness)})"
     else:
@@ -75,7 +77,9 @@ def impossible_means(look: Inspection) -> Check | None:
 def curved_relation(look: Inspection) -> Check | None:
     coding, equations = look.model.coding, look.pdf.equations
     bent = {atom.column for term in coding.terms for atom in term.atoms if atom.power > 1}
-    lines = [t for t in coding.terms if len(t.atoms) == 1 and coding.metric_atoms(t) and t.columns[0] not in bent]
+    lines = [
+        t for t in coding.terms if len(t.atoms) == 1 and coding.metric_atoms(t) and t.columns[0] not in bent
+    ]
     if not lines or look.residual_df < 5:
         return None
     squares = np.array([coding.encode(term, look.rows)[1] for term in lines]) ** 2
@@ -84,7 +88,9 @@ def curved_relation(look: Inspection) -> Check | None:
     is_curved = (p < LEVEL) & (np.max([test.size for test in tests], axis=0) > SMALLEST_DEPARTURE)
     name, evidence = "curved relation", {"p": float(p.min())}
     if not is_curved.any():
-        return Check(name=name, status="ok", finding="No predictor shows a curve that matters.", evidence=evidence)
+        return Check(
+            name=name, status="ok", finding="No predictor shows a curve that matters.", evidence=evidence
+        )
     curved = [term.atoms[0] for term, found in zip(lines, is_curved, strict=True) if found]
     formula = look.model.sample.formula
     squared = [Term((replace(atom, power=2),)) for atom in curved]
@@ -110,7 +116,11 @@ def common_slope(look: Inspection) -> Check | None:
     shifts /= shifts.std(axis=1, keepdims=True) + 1e-300
     tests = look.departures(shifts, np.append(0, np.linspace(-1, 1, cuts)))
     p = np.minimum(tests.p * len(terms), 1)
-    drifting = [t.name for t, each, size in zip(terms, p, tests.size, strict=True) if each < 2 * LEVEL and size > SMALLEST_DEPARTURE]
+    drifting = [
+        t.name
+        for t, each, size in zip(terms, p, tests.size, strict=True)
+        if each < 2 * LEVEL and size > SMALLEST_DEPARTURE
+    ]
     name, evidence = "common slope", {"p": float(p.min())}
     if not drifting:
         return Check(name=name, status="ok", finding="One slope serves every cut point.", evidence=evidence)

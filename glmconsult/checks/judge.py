@@ -66,11 +66,16 @@ def _with_right_errors(look: Inspection, checks: list[Check]) -> tuple[Fit, list
         return fit, [*passed, *(_as_association(look, check) for check in failed[:1])]
     try:
         _forbid_sandwich(fit)
-        return sandwiched(fit), [*passed, *_allowed_for(failed, announced=spec.se == "auto", group=spec.group)]
+        return sandwiched(fit), [
+            *passed,
+            *_allowed_for(failed, announced=spec.se == "auto", group=spec.group),
+        ]
     except NoSandwich as obstacle:
         asked = Check(name="robust errors", status="warning", finding="--se robust could not be followed.")
         meaning = f"{obstacle.problem} The model's own errors are kept, so intervals and tests may mislead."
-        kept = [replace(c, meaning=meaning, advice=c.advice or obstacle.hint) for c in (failed or [asked])[:1]]
+        kept = [
+            replace(c, meaning=meaning, advice=c.advice or obstacle.hint) for c in (failed or [asked])[:1]
+        ]
         return fit, [*passed, *kept, *failed[1:]]
 
 

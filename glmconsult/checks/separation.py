@@ -67,6 +67,8 @@ def _by_values(fit: Fit) -> str:
     model, coding = fit.model, fit.model.coding
     runaways = fit.runaways[: model.coefficient_count].reshape(model.pdf.equations, coding.width, -1)
     lost = np.any([moves_along(coding.to_raw, each) for each in runaways], axis=0)
-    names = dict.fromkeys(name for term, own in coding.slices.items() if lost[own].any() for name in term.columns)
+    names = dict.fromkeys(
+        name for term, own in coding.slices.items() if lost[own].any() for name in term.columns
+    )
     verb = "predicts" if len(names) == 1 else "together predict"
     return f"{listed(names) or 'the predictors'} {verb} {model.sample.outcome.name} without error in some or all rows"

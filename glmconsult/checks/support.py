@@ -26,7 +26,8 @@ def not_estimable(model: Model) -> Iterator[Check]:
             name="not estimable",
             status="warning",
             finding=f"{_relation(each)}, so it was left out and the rest was fitted.",
-            meaning=f"The coefficients of {listed(t.name for t in each.given)} include its part." * bool(each.given),
+            meaning=f"The coefficients of {listed(t.name for t in each.given)} include its part."
+            * bool(each.given),
         )
     coding = model.coding
     if model.design.blind_spots.size:
@@ -48,8 +49,13 @@ def _relation(each: Redundant) -> str:
     if not each.weights:
         return f"In these rows, {name} is determined by {listed(term.name for term in each.given)}"
     sizes = [f"{abs(weight):.4g} × ".removeprefix("1 × ") for weight in each.weights]
-    parts = (f"{'−' if w < 0 else '+'} {s}{t.name}" for w, s, t in zip(each.weights, sizes, each.given, strict=True))
-    return f"In these rows, {name} = {' '.join(parts).removeprefix('+ ')}{' + a constant' * each.has_constant}"
+    parts = (
+        f"{'−' if w < 0 else '+'} {s}{t.name}"
+        for w, s, t in zip(each.weights, sizes, each.given, strict=True)
+    )
+    return (
+        f"In these rows, {name} = {' '.join(parts).removeprefix('+ ')}{' + a constant' * each.has_constant}"
+    )
 
 
 def few_events(look: Inspection) -> Check | None:
@@ -71,7 +77,10 @@ def few_events(look: Inspection) -> Check | None:
     evidence = {"count": float(count), "coefficients": slopes}
     if support >= EVENTS_PER_COEFFICIENT * max(slopes, 1) and count >= 3:
         return Check(name="few events", status="ok", finding=finding, evidence=evidence)
-    spec, advice = model.spec, "Use fewer predictors" + ", or join rare categories with --merge" * bool(look.pdf.categories)
+    spec, advice = (
+        model.spec,
+        "Use fewer predictors" + ", or join rare categories with --merge" * bool(look.pdf.categories),
+    )
     suits_firth = takes_firth(look.pdf) and look.fit.method == "ml" and look.fit.se == "model"
     suits_firth = suits_firth and not (spec.group or spec.cluster or spec.weights or spec.se == "robust")
     return Check(
@@ -89,7 +98,9 @@ def few_clusters(look: Inspection) -> Check | None:
     count = len(look.model.sample.group_labels)
     if not count or count >= (FEW_CLUSTERS if look.model.spec.cluster else 6):
         return None
-    column, noun = (look.model.spec.cluster, "cluster") if look.model.spec.cluster else (look.model.spec.group, "group")
+    column, noun = (
+        (look.model.spec.cluster, "cluster") if look.model.spec.cluster else (look.model.spec.group, "group")
+    )
     return Check(
         name=f"few {noun}s",
         status="warning",
@@ -114,7 +125,9 @@ def collinearity(look: Inspection) -> Check | None:
     places = [coding.slices[term].start for term in single]
     worst, fit = float(inflation[places].max()), look.fit
     is_blurred = fit.params[: coding.width] ** 2 < 25 * np.diag(fit.covariance)[: coding.width]
-    overlapping = [term.name for term, place in zip(single, places, strict=True) if inflation[place] > HIGH_INFLATION]
+    overlapping = [
+        term.name for term, place in zip(single, places, strict=True) if inflation[place] > HIGH_INFLATION
+    ]
     name, evidence = "collinearity", {"largest_vif": worst}
     if not (is_blurred & (inflation > HIGH_INFLATION))[places].any() and worst < 1000:
         return Check(name=name, status="ok", finding="The predictors can be told apart.", evidence=evidence)
@@ -151,7 +164,9 @@ def influential_rows(look: Inspection) -> Check | None:
     else:
         return Check(name=name, status="ok", finding="No single row rules the fit.", evidence=evidence)
     advice = "Check for a typing error or a missing-value code (--missing)."
-    return Check(name=name, status="warning", finding=finding, meaning=meaning, advice=advice, evidence=evidence)
+    return Check(
+        name=name, status="warning", finding=finding, meaning=meaning, advice=advice, evidence=evidence
+    )
 
 
 def _cooks_distance(look: Inspection) -> Floats:
@@ -172,7 +187,10 @@ def _cooks_distance(look: Inspection) -> Floats:
 def _far_value(model: Model) -> str:
     """A row that holds most of a column's variance."""
     for name, metric in model.coding.metrics.items():
-        (mean, sd), is_logged = metric.moments, any(a.transform for a in model.sample.formula.atoms if a.column == name)
+        (mean, sd), is_logged = (
+            metric.moments,
+            any(a.transform for a in model.sample.formula.atoms if a.column == name),
+        )
         value = max(metric.range, key=lambda end: abs(end - mean))
         if ((value - mean) / sd) ** 2 > max(0.7 * model.sample.observations, 16) and not is_logged:
             place = model.sample.table.place(int(model.rows.position[np.argmax(metric.values == value)]))

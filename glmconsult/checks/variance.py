@@ -40,7 +40,8 @@ def _largest_se_change(look: Inspection, squares: Floats, information: Floats) -
     width = look.model.coding.width
     bread, level = look.fit.model_covariance[:width, :width], np.average(squares, weights=look.weight)
     seen, assumed = (
-        (bread @ look.block.gram(each * information * look.weight) * bread).sum(axis=1) for each in (squares, level)
+        (bread @ look.block.gram(each * information * look.weight) * bread).sum(axis=1)
+        for each in (squares, level)
     )
     ratios = np.sqrt(seen[assumed > 0] / assumed[assumed > 0])
     return float(np.maximum(ratios, 1 / ratios).max())
@@ -99,11 +100,20 @@ def overdispersion(look: Inspection) -> Check | None:
         spec = _negative_binomial(look)
         advice = "A negative binomial pdf models the extra spread." if spec else ""
         finding = f"{finding} (overdispersion, {p_value(p)})."
-        return Check(name="overdispersion", status="warning", finding=finding, advice=advice, spec=spec, evidence=evidence)
+        return Check(
+            name="overdispersion",
+            status="warning",
+            finding=finding,
+            advice=advice,
+            spec=spec,
+            evidence=evidence,
+        )
     if p > 0.995 and max(ratio, adjusted) < DISPERSION_RANGE[0] and df > 20 and not look.fit.groups:
         finding = f"{finding.replace('vary', 'vary only')} (underdispersion)."
         return Check(name="underdispersion", status="warning", finding=finding, evidence=evidence)
-    return Check(name="overdispersion", status="ok", finding=f"{finding}, no clear excess.", evidence=evidence)
+    return Check(
+        name="overdispersion", status="ok", finding=f"{finding}, no clear excess.", evidence=evidence
+    )
 
 
 def excess_zeros(look: Inspection) -> Check:
@@ -111,14 +121,18 @@ def excess_zeros(look: Inspection) -> Check:
     seen, expected = float((look.rows.y == 0) @ weight), float(chance @ weight)
     p = float(stats.norm.sf((seen - expected - 0.5) / np.sqrt(chance * (1 - chance) @ weight + 0.25)))
     shares = [number(max(each / weight.sum(), 0), "share") for each in (seen, expected)]
-    finding = f"Zeros make up {shares[0]} of the counts, where the {look.model.cell.pdf} pdf expects {shares[1]}."
+    finding = (
+        f"Zeros make up {shares[0]} of the counts, where the {look.model.cell.pdf} pdf expects {shares[1]}."
+    )
     evidence = {"zeros": seen, "expected": expected, "p": p}
     if not (p < 0.01 and seen > 1.1 * expected + 0.02 * weight.sum()):
         return Check(name="excess zeros", status="ok", finding=finding, evidence=evidence)
     spec = _negative_binomial(look)
     advice = "A negative binomial pdf expects more zeros. " * bool(spec)
     advice += "If some rows could never have an event, the ratios mix them with those that could."
-    return Check(name="excess zeros", status="warning", finding=finding, advice=advice, spec=spec, evidence=evidence)
+    return Check(
+        name="excess zeros", status="warning", finding=finding, advice=advice, spec=spec, evidence=evidence
+    )
 
 
 def slopes_by_group(look: Inspection, clustered: Floats) -> Check | None:

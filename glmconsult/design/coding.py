@@ -54,13 +54,19 @@ class Coding:
 
     def origin(self, atom: Atom) -> float:
         """The transformed value at which a raw column is zero."""
-        return float(atom.transformed(np.array(self.zeros[atom.column]))) if atom.column in self.zeros else 0.0
+        return (
+            float(atom.transformed(np.array(self.zeros[atom.column]))) if atom.column in self.zeros else 0.0
+        )
 
     def _standard(self, base: Atom) -> tuple[float, float]:
         metric = self.metrics[base.column]
-        mean, sd = mean_and_sd(base.transformed(metric.values), metric.weight) if base.transform else metric.moments
+        mean, sd = (
+            mean_and_sd(base.transformed(metric.values), metric.weight) if base.transform else metric.moments
+        )
         # Centring leaves the model as it was only when every lower power is there to absorb it.
-        if all(term.lowered(base) in self.slices for term in self.terms_with(base.column) if term.power_of(base)):
+        if all(
+            term.lowered(base) in self.slices for term in self.terms_with(base.column) if term.power_of(base)
+        ):
             return mean, sd or 1.0
         return self.origin(base), math.hypot(sd, mean - self.origin(base)) or 1.0
 

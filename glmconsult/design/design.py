@@ -67,7 +67,9 @@ def _zeros(sample: Sample) -> dict[str, float]:
     for name, center in spec.centers.items():
         zeros[name] = sample.metric(name).moments[0] if center is None else center
         if zeros[name] <= 0 and any(atom.transform for atom in sample.formula.atoms if atom.column == name):
-            raise UsageError(f"A log or root of {name!r} cannot be centred at {exact(zeros[name])}.", "Go above 0.")
+            raise UsageError(
+                f"A log or root of {name!r} cannot be centred at {exact(zeros[name])}.", "Go above 0."
+            )
     return zeros
 
 
@@ -96,9 +98,13 @@ def _check_size(sample: Sample, coding: Coding, equations: int) -> None:
     fewer = "Use fewer predictors or interactions, or join levels with --merge."
     if coding.width * equations > MAX_COEFFICIENTS:
         count = coding.width * equations
-        raise DataError(f"The model has {count:,} coefficients, past the limit of {MAX_COEFFICIENTS:,}.", fewer)
+        raise DataError(
+            f"The model has {count:,} coefficients, past the limit of {MAX_COEFFICIENTS:,}.", fewer
+        )
     if coding.width > units:
-        raise DataError(f"The model has {coding.width:,} coefficients, but only {counted(units, 'row')}.", fewer)
+        raise DataError(
+            f"The model has {coding.width:,} coefficients, but only {counted(units, 'row')}.", fewer
+        )
 
 
 def _rank(sample: Sample, coding: Coding) -> tuple[Bools, Floats]:

@@ -64,7 +64,9 @@ def _parsed(text: str, table: Table) -> Formula:
 
     safe = ATOM.sub(generated, PROTECTED.sub(unwrapped, text))
     if "|" in safe:
-        raise UsageError("A formula takes no '|' part.", "For an intercept for each group, use --group COLUMN.")
+        raise UsageError(
+            "A formula takes no '|' part.", "For an intercept for each group, use --group COLUMN."
+        )
     if safe.count("~") != 1 or not re.fullmatch(r"[v\d\s~+\-*:^()]+", safe):
         raise unreadable
     _limit_crossing(max(part.count("*") + 1 for part in safe.split("+")))

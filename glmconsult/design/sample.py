@@ -37,7 +37,9 @@ class Sample:
 
     def forbid(self, wrong: Bools, problem: str, hint: str, values: Floats | None = None) -> None:
         """Stop at the first row of the file for which `wrong` holds."""
-        forbid(self.table, self.rows.position, wrong, self.rows.y if values is None else values, problem, hint)
+        forbid(
+            self.table, self.rows.position, wrong, self.rows.y if values is None else values, problem, hint
+        )
 
     @cached_property
     def pinned(self) -> Spec:
@@ -49,7 +51,9 @@ class Sample:
         if self.outcome.scale is Scale.ORDINAL:
             del references[self.outcome.name]
         scales = {name: str(each.scale) for name, each in everything.items()}
-        return replace(self.spec, scales=scales, levels={**ordered, **self.spec.levels}, references=references)
+        return replace(
+            self.spec, scales=scales, levels={**ordered, **self.spec.levels}, references=references
+        )
 
     def metric(self, name: str) -> Metric:
         found = self.predictors[name]
@@ -69,7 +73,9 @@ def forbid_undefined(table: Table, position: Ints, atom: Atom, values: Floats) -
     if atom.transform:
         wrong = values <= 0 if atom.is_logarithm else values < 0
         need = f"{atom.base.name} needs values {'above zero' if atom.is_logarithm else 'from zero up'}"
-        forbid(table, position, wrong, values, need, "Use the column as it is, or drop those rows with --where.")
+        forbid(
+            table, position, wrong, values, need, "Use the column as it is, or drop those rows with --where."
+        )
 
 
 class _Sieve:
@@ -86,7 +92,9 @@ class _Sieve:
 
     def positions(self) -> Ints:
         if not self.kept.any():
-            causes = [f"{d.rows:,} {d.reason}" + (f" in {d.column!r}" if d.column else "") for d in self.dropped]
+            causes = [
+                f"{d.rows:,} {d.reason}" + (f" in {d.column!r}" if d.column else "") for d in self.dropped
+            ]
             raise DataError(
                 f"No row is left to fit: {listed(causes)}." if causes else "The table has no rows.",
                 "Check the file and any --where, or leave out a column that is mostly empty.",

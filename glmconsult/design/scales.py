@@ -82,14 +82,22 @@ def _implied(name: str, spec: Spec, formula: Formula) -> list[tuple[list[Scale],
         (transformed, numeric, "the formula transforms it"),
         (name in spec.steps or name in spec.centers, numeric, "it has a --step or a --center"),
         (name in spec.levels, [Scale.ORDINAL, Scale.DICHOTOMOUS], "--levels gives its order"),
-        (name in spec.references or name in spec.merges or name in spec.pairwise, factor, "its levels are named"),
+        (
+            name in spec.references or name in spec.merges or name in spec.pairwise,
+            factor,
+            "its levels are named",
+        ),
     ]
     return [(allowed, reason) for applies, allowed, reason in rules if applies][:1]
 
 
-def variable(column: Typed, kept: Ints | slice, weight: Floats | None, spec: Spec, predicted: bool) -> Variable:
+def variable(
+    column: Typed, kept: Ints | slice, weight: Floats | None, spec: Spec, predicted: bool
+) -> Variable:
     if isinstance(column.cells, Numbers):
-        return Metric(column.name, column.scale, column.reason, column.cells.values[kept], weight, column.cells)
+        return Metric(
+            column.name, column.scale, column.reason, column.cells.values[kept], weight, column.cells
+        )
     name, levels = column.name, column.cells
     codes = levels.codes[kept]
     present = np.bincount(codes, minlength=len(levels.labels)) > 0

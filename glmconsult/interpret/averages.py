@@ -35,7 +35,9 @@ def mean_slopes(fit: Fit, eta: Floats) -> tuple[Floats, Floats]:
     mean, shape, size = fit.model.mean, fit.shape, NUDGE * fit.model.pdf.unit
     if fit.model.pdf.equations == 1 and not fit.model.pdf.thresholds:
         return np.broadcast_to(fit.model.response_link.slope(eta), eta.shape)[None], np.empty((0, *eta.shape))
-    by_eta = [mean(eta + step, shape) - mean(eta - step, shape) for step in size * np.eye(len(eta))[..., None]]
+    by_eta = [
+        mean(eta + step, shape) - mean(eta - step, shape) for step in size * np.eye(len(eta))[..., None]
+    ]
     by_shape = [mean(eta, shape + step) - mean(eta, shape - step) for step in size * np.eye(len(shape))]
     return np.array(by_eta) / (2 * size), np.reshape(by_shape, (-1, *by_eta[0].shape)) / (2 * size)
 
@@ -98,7 +100,9 @@ class Averages:
         else:
             limit = max(3 * 10**7 // (work * len(self.fit.draws)), 100)
         block = self._sample(limit)
-        rough, spread = (self._by_gradient if self.fit.draws is None else self._by_draws)(block, changes, terms)
+        rough, spread = (self._by_gradient if self.fit.draws is None else self._by_draws)(
+            block, changes, terms
+        )
         value = rough
         if len(block.rows) < len(self.model.rows):
             value = self._over_all_rows(changes, terms, alike, shifts)
@@ -110,7 +114,9 @@ class Averages:
     def _summed(self, eta: Floats, shape: Floats, weight: Floats) -> Floats:
         return np.concatenate([self.model.mean(eta, shape) @ weight, eta @ weight])
 
-    def _by_gradient(self, block: Block, changes: Sequence[Change], terms: list[Term]) -> tuple[Floats, Floats]:
+    def _by_gradient(
+        self, block: Block, changes: Sequence[Change], terms: list[Term]
+    ) -> tuple[Floats, Floats]:
         model, rows, equations = self.model, block.rows, self.model.pdf.equations
         changed, shares = model.columns_of(terms), rows.size / rows.size.sum()
         rest = block.linear(self.coefficients * ~changed)
@@ -125,7 +131,9 @@ class Averages:
             sums = np.where(changed, self.coding.column_sums(moved, pulls, terms), block.sums(pulls.T).T)
             gradient[: self.outputs, : model.coefficient_count] = sums[:-1].reshape(self.outputs, -1)
             gradient[self.outputs :, : model.coefficient_count] = np.kron(np.eye(equations), sums[-1])
-            gradient[: self.outputs, model.coefficient_count :][:, : len(by_threshold)] = (by_threshold @ weight).T
+            gradient[: self.outputs, model.coefficient_count :][:, : len(by_threshold)] = (
+                by_threshold @ weight
+            ).T
         return values, gradients
 
     def _by_draws(self, block: Block, changes: Sequence[Change], terms: list[Term]) -> tuple[Floats, Floats]:
@@ -139,7 +147,9 @@ class Averages:
             found.append(self._summed(eta, shape, shares * multiplier))
         return np.array(found)[..., 0], np.array(found)[..., 1:]
 
-    def _over_all_rows(self, changes: Sequence[Change], terms: list[Term], alike: bool, shifts: bool) -> Floats:
+    def _over_all_rows(
+        self, changes: Sequence[Change], terms: list[Term], alike: bool, shifts: bool
+    ) -> Floats:
         rows, shape = self.model.rows, self.fit.shape
 
         def own(some: Rows) -> Floats:

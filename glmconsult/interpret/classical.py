@@ -16,9 +16,12 @@ from glmconsult.report import Test
 
 def classical_tests(reader: Reader) -> Iterator[Test]:
     model, coding = reader.model, reader.coding
-    if model.spec.null is not None and (coding.width > 1 or model.pdf.categories or reader.fit.draws is not None):
+    if model.spec.null is not None and (
+        coding.width > 1 or model.pdf.categories or reader.fit.draws is not None
+    ):
         raise UsageError(
-            "--null tests the one mean of a model with no predictors, fitted by likelihood.", "Leave it out here."
+            "--null tests the one mean of a model with no predictors, fitted by likelihood.",
+            "Leave it out here.",
         )
     if reader.fit.draws is not None:
         return
@@ -46,7 +49,10 @@ def _one_group(reader: Reader) -> Iterator[Test]:
 def _t_test(reader: Reader, place: int, null: float, term: str, title: str) -> Iterator[Test]:
     found = reader.link_estimates[place][0]
     if found.estimate is not None and found.se:
-        t, df = (found.estimate - null) / found.se, float(reader.fit.degrees_of_freedom(reader.raw.spread[place, 0]))
+        t, df = (
+            (found.estimate - null) / found.se,
+            float(reader.fit.degrees_of_freedom(reader.raw.spread[place, 0])),
+        )
         p = float(2 * stats.t.sf(abs(t), df))
         test = Test(term=term, kind="t", statistic=t, df=df, p=p)
         shown = f"t({exact(round(df, 1))})" if finite(df) else "z"
@@ -81,4 +87,11 @@ def _independence(table: Floats, names: list[str]) -> Test:
     meaning = f"Pearson's test of independence of {' and '.join(names)}: χ²({df}) = {number(statistic)}, {p_value(p)}."
     if (expected < 5).mean() > 0.2:
         meaning += " Many expected counts are below 5, so this p is rough."
-    return Test(term=":".join(names), kind="chi-squared", statistic=float(statistic), df=int(df), p=float(p), meaning=meaning)
+    return Test(
+        term=":".join(names),
+        kind="chi-squared",
+        statistic=float(statistic),
+        df=int(df),
+        p=float(p),
+        meaning=meaning,
+    )

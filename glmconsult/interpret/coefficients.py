@@ -65,7 +65,9 @@ class _Translation:
         reader, column, outcome = self.reader, self.column, self.words.equations[self.equation]
         if self.link.estimate is None:
             finite = moves_along(reader.raw.spread[self.place, self.equation], reader.model.blind_spots)
-            return _without_estimate(column.name, column.term.name, outcome, bool(finite), self._cause(finite))
+            return _without_estimate(
+                column.name, column.term.name, outcome, bool(finite), self._cause(finite)
+            )
         if self.place:
             link, meaning, response = self.link, self._link_meaning(), self._response()
         else:
@@ -105,7 +107,9 @@ class _Translation:
             partners = listed(atom.written(name) for atom in reader.moves.atoms[curves[0].column])
             return f"One part of the curve of {linear} over {name}: {partners} cannot move alone."
         pieces = [
-            f"per {(reader.coding.metrics[a.column].numbers.unit if a.is_plain else None) or 'unit'}".removesuffix("s")
+            f"per {(reader.coding.metrics[a.column].numbers.unit if a.is_plain else None) or 'unit'}".removesuffix(
+                "s"
+            )
             + f" of {a.written(words.name(a.column))}"
             for a in atoms
         ]
@@ -118,7 +122,10 @@ class _Translation:
         if self.column.levels and len(reader.coding.variables) == 1:
             (name, level), *_ = self.column.levels.items()
             own = reader.averages.levels(name).linear.value[level, self.equation]
-            if reader.link_estimates[0][self.equation].estimate is not None and not reader.model.pdf.thresholds:
+            if (
+                reader.link_estimates[0][self.equation].estimate is not None
+                and not reader.model.pdf.thresholds
+            ):
                 text += f". For {words.label(name, level)} itself, that comes to {number(own)}"
         return f"{text}."
 
@@ -152,8 +159,12 @@ class _Translation:
         if model.spec.group:
             starts, group = model.rows.group_starts(), self.words.name(model.spec.group)
             columns = (model.rows.columns[name] for name in self.column.term.columns)
-            varies = any((np.maximum.reduceat(c, starts) > np.minimum.reduceat(c, starts)).any() for c in columns)
-            said.append(f"within one {group}" if varies else f"between {group} groups with the same intercept")
+            varies = any(
+                (np.maximum.reduceat(c, starts) > np.minimum.reduceat(c, starts)).any() for c in columns
+            )
+            said.append(
+                f"within one {group}" if varies else f"between {group} groups with the same intercept"
+            )
         return [*said, "other predictors equal"] if self.has_others else said
 
     def _pair(self, move: Move, before: str, after: str) -> str:
@@ -175,24 +186,40 @@ class _Translation:
         """Two average predictions, to give the comparison a size that a reader can feel."""
         reader, (move,), words = self.reader, self.moves, self.words
         is_level = bool(self.column.levels)
-        if reader.moves.outside({**self.given, move.column: move.after}) or not (is_level or words.mean_form == "share"):
+        if reader.moves.outside({**self.given, move.column: move.after}) or not (
+            is_level or words.mean_form == "share"
+        ):
             return ""
         if is_level and not self.given:
             both = reader.averages.levels(move.column).mean[[int(move.before), int(move.after)]]
         else:
-            both = reader.averages.at([{**self.given, move.column: end} for end in (move.before, move.after)]).mean
+            both = reader.averages.at(
+                [{**self.given, move.column: end} for end in (move.before, move.after)]
+            ).mean
         low, high = both.value[:, self.category]
-        if not math.isfinite(low + high) or (reader.fit.draws is None and moves_along(both.spread, reader.model.blind_spots).any()):
+        if not math.isfinite(low + high) or (
+            reader.fit.draws is None and moves_along(both.spread, reader.model.blind_spots).any()
+        ):
             return ""
         if reader.fit.draws is not None:
             low, high = np.median(both.spread[:, self.category], axis=-1)
-        noun = words.phrase("{mean_kind} of {category}" if reader.model.pdf.categories else "{mean_kind}", self.category)
+        noun = words.phrase(
+            "{mean_kind} of {category}" if reader.model.pdf.categories else "{mean_kind}", self.category
+        )
         text = f"the {'' if size.direction else 'estimated '}{noun} is {self._pair(move, *distinct([low, high], words.mean_form))}"
         if size.estimate and size.direction and low > 0:
             risk = high / low
-            if self.vocabulary.is_event and size.form == "ratio" and not 1 / MISLEADING < size.estimate / risk < MISLEADING:
+            if (
+                self.vocabulary.is_event
+                and size.form == "ratio"
+                and not 1 / MISLEADING < size.estimate / risk < MISLEADING
+            ):
                 text += f", a risk ratio of {number(risk, 'ratio')}"
             elif len(words.equations) > 1 and (risk > 1) != (size.direction > 0):
-                text += f", which is {'higher' if risk > 1 else 'lower'}, because the other categories shift too"
-        scope = ["in a typical group"] * bool(reader.model.spec.group) + ["averaged over the rows"] * self.has_others
+                text += (
+                    f", which is {'higher' if risk > 1 else 'lower'}, because the other categories shift too"
+                )
+        scope = ["in a typical group"] * bool(reader.model.spec.group) + [
+            "averaged over the rows"
+        ] * self.has_others
         return sentence(", ".join([*scope, text]))

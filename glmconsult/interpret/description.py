@@ -33,7 +33,9 @@ def data_summary(sample: Sample, sha256: str | None) -> Data:
         text += f" ({counted(float(sample.rows.weight @ sample.rows.trials), 'trial')})"
     elif spec.frequency:
         text += f" ({counted(sample.observations, 'observation')})"
-    causes = [f"{d.rows:,} " + (f"with {d.column} {d.reason}" if d.column else d.reason) for d in sample.dropped]
+    causes = [
+        f"{d.rows:,} " + (f"with {d.column} {d.reason}" if d.column else d.reason) for d in sample.dropped
+    ]
     return Data(
         source=sample.table.source,
         sha256=sha256,
@@ -114,7 +116,9 @@ def cell_summary(words: Words) -> CellSummary:
     cell, coding, spec = model.cell, model.coding, model.spec
     structure = structure_of(
         [
-            (Scale.DICHOTOMOUS if len(each.labels) == 2 else Scale.NOMINAL) if isinstance(each, Factor) else each.scale
+            (Scale.DICHOTOMOUS if len(each.labels) == 2 else Scale.NOMINAL)
+            if isinstance(each, Factor)
+            else each.scale
             for each in coding.variables.values()
         ]
     )
@@ -165,4 +169,6 @@ def title(words: Words, cell: CellSummary) -> str:
     predictors = listed(map(words.name, words.model.coding.variables), limit=4)
     joiner = "by" if cell.name.endswith(("test", "ANOVA", "model")) else "on"
     predicted = words.model.sample.formula.predicted.written(words.y)
-    return f"{cell.name[0].upper()}{cell.name[1:]} of {predicted}" + (f" {joiner} {predictors}" if predictors else "")
+    return f"{cell.name[0].upper()}{cell.name[1:]} of {predicted}" + (
+        f" {joiner} {predictors}" if predictors else ""
+    )

@@ -8,7 +8,15 @@ import numpy as np
 from scipy import stats
 
 from glmconsult.errors import UsageError
-from glmconsult.interpret.quantities import Uncertain, bounds, estimates, finite, logarithm, mapped, numbers_of
+from glmconsult.interpret.quantities import (
+    Uncertain,
+    bounds,
+    estimates,
+    finite,
+    logarithm,
+    mapped,
+    numbers_of,
+)
 from glmconsult.interpret.reader import Reader
 from glmconsult.interpret.words import Move, comparison, sentence
 from glmconsult.report import Effect, Estimate, Level, Pair
@@ -20,7 +28,10 @@ def levels(reader: Reader) -> Iterator[Level]:
     words = reader.words
     for name, factor in reader.coding.factors.items():
         predicted = reader.averages.levels(name)
-        means, linear = iter(reader.means(predicted.mean)), iter(estimates(reader.fit, predicted.linear, "number"))
+        means, linear = (
+            iter(reader.means(predicted.mean)),
+            iter(estimates(reader.fit, predicted.linear, "number")),
+        )
         for label, rows in zip(factor.labels, factor.counts.tolist(), strict=True):
             by_equation = {equation: next(linear) for equation in words.equations}
             for category in words.categories:
@@ -66,7 +77,13 @@ def per_step(reader: Reader, slope: Estimate, step: float) -> Estimate:
 
 
 def _effect(
-    reader: Reader, move: Move, level: str | None, category: int, size: Estimate, shown: Estimate, ratio: Estimate | None
+    reader: Reader,
+    move: Move,
+    level: str | None,
+    category: int,
+    size: Estimate,
+    shown: Estimate,
+    ratio: Estimate | None,
 ) -> Effect:
     words = reader.words
     scope = ["averaged over the rows"]

@@ -11,7 +11,9 @@ from glmconsult.report import Effect, Estimate, Level, Test
 MOST = 3
 
 
-def findings(reader: Reader, levels: Sequence[Level], effects: Sequence[Effect], tests: Sequence[Test]) -> list[str]:
+def findings(
+    reader: Reader, levels: Sequence[Level], effects: Sequence[Effect], tests: Sequence[Test]
+) -> list[str]:
     if reader.coding.width == 1:
         return _overall(reader)
     by_term = {test.term: test for test in tests}
@@ -48,13 +50,17 @@ def _rank(reader: Reader, term: Term, test: Test | None) -> float:
     strength = max((abs(each.estimate / each.se) for each in own if each.estimate and each.se), default=1.0)
     if test is None or test.p is None:
         return strength * any(each.direction for each in own)
-    is_alone = len(own) == 1 and not reader.moves.condition(term) and not reader.moves.is_curved(term.columns[0])
+    is_alone = (
+        len(own) == 1 and not reader.moves.condition(term) and not reader.moves.is_curved(term.columns[0])
+    )
     if is_alone and own[0].estimate is not None:
         return strength * bool(own[0].direction)
     return strength * (test.p < 1 - reader.model.spec.confidence)
 
 
-def _finding(reader: Reader, term: Term, levels: Sequence[Level], effects: Sequence[Effect], test: Test | None) -> str:
+def _finding(
+    reader: Reader, term: Term, levels: Sequence[Level], effects: Sequence[Effect], test: Test | None
+) -> str:
     words, (name, *others) = reader.words, term.columns
     evidence = f" ({p_value(test.p)})" if test and test.p is not None else ""
     alike = "other predictors equal, " * reader.has_others(*term.columns)
@@ -69,8 +75,12 @@ def _finding(reader: Reader, term: Term, levels: Sequence[Level], effects: Seque
     category = words.categories.index(effect.outcome)
     factor = reader.coding.factors.get(name)
     if factor and (len(factor.labels) > 2 or not effect.per_step.direction):
-        known = [m for m in levels if (m.predictor, m.outcome) == (name, effect.outcome) and m.estimate is not None]
-        return sentence(f"{alike}{words.mean(category)} differs by {words.name(name)}{evidence}{_span(reader, known)}")
+        known = [
+            m for m in levels if (m.predictor, m.outcome) == (name, effect.outcome) and m.estimate is not None
+        ]
+        return sentence(
+            f"{alike}{words.mean(category)} differs by {words.name(name)}{evidence}{_span(reader, known)}"
+        )
     if factor:
         move, size = reader.moves.between_levels(name, factor.others[0]), effect.per_step
     elif (atom := reader.moves.atoms[name][0]).transform:
@@ -81,7 +91,9 @@ def _finding(reader: Reader, term: Term, levels: Sequence[Level], effects: Seque
         move, size = reader.moves.by_step(name), effect.per_step
     if not size.direction:
         return sentence(f"{alike}{words.y} goes with {words.name(name)}{evidence}; the coefficients show how")
-    is_average = reader.moves.condition(term) or (reader.model.response_link.limits[0] == 0 and (alike or not factor))
+    is_average = reader.moves.condition(term) or (
+        reader.model.response_link.limits[0] == 0 and (alike or not factor)
+    )
     claim = comparison(words.mean(category), move, size)
     return sentence(f"{alike}{claim}{', on average' * bool(is_average)} ({_reach(reader, size)})")
 

@@ -56,4 +56,6 @@ def cell_means(reader: Reader) -> Iterator[CellMean]:
         means = iter(reader.means(reader.averages.at([dict(zip(names, c, strict=True)) for c in cells]).mean))
         for (cell, rows), category in product(zip(cells, counts, strict=True), reader.words.categories):
             labels = [factor.labels[code] for factor, code in zip(factors, cell, strict=True)]
-            yield CellMean(**numbers_of(next(means)), predictors=names, levels=labels, outcome=category, rows=rows)
+            yield CellMean(
+                **numbers_of(next(means)), predictors=names, levels=labels, outcome=category, rows=rows
+            )

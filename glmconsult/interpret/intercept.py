@@ -19,7 +19,10 @@ def intercept(reader: Reader, equation: int) -> tuple[str, Estimate, str]:
     else:
         mean = mapped(reader.link_estimates[0][0], reader.model.response_link.inverse, words.mean_form)
     if len(baseline) > 4:
-        kinds = {"factor at its reference": reader.coding.factors, "other predictor at its zero": reader.coding.metrics}
+        kinds = {
+            "factor at its reference": reader.coding.factors,
+            "other predictor at its zero": reader.coding.metrics,
+        }
         whom = "every " + " and every ".join(kind for kind, names in kinds.items() if names)
         whom = whom if reader.coding.factors else whom.replace("other ", "")
     else:

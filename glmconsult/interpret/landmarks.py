@@ -21,7 +21,9 @@ def landmarks(reader: Reader) -> list[Landmark]:
     return [*_threshold_form(reader), *_sign_changes(reader)]
 
 
-def _root(reader: Reader, atom: Atom, places: tuple[int, int], equation: int = 0, target: float = 0) -> Estimate:
+def _root(
+    reader: Reader, atom: Atom, places: tuple[int, int], equation: int = 0, target: float = 0
+) -> Estimate:
     """The value of the atom's column at which one coefficient, plus another times the atom, is `target`."""
     origin, both = reader.coding.origin(atom), stacked([reader.raw[place, equation] for place in places])
     root = through(reader.fit, lambda pair: origin + (target - pair[0]) / (atom.power * pair[1]), both)
@@ -36,7 +38,12 @@ def _is_inside(reader: Reader, name: str, place: Estimate) -> bool:
 def turning_point(reader: Reader, column: Column, equation: int, given: Mapping[str, float]) -> str:
     """What the square of a parabola says about its shape; nothing for any other term."""
     atom, *others = column.term.atoms
-    if others or atom.power != 2 or atom.transform == "sqrt" or reader.moves.atoms[atom.column] != [atom.base, atom]:
+    if (
+        others
+        or atom.power != 2
+        or atom.transform == "sqrt"
+        or reader.moves.atoms[atom.column] != [atom.base, atom]
+    ):
         return ""
     if (line := reader.coding.slices.get(Term((atom.base,)))) is None:
         return ""
@@ -75,8 +82,12 @@ def _threshold_form(reader: Reader) -> Iterator[Landmark]:
             meaning=sentence(f"{passes} {where}" + ("" if inside else ", which is outside the data")),
         )
         gain = reader.link_estimates[1][0]
-        meaning = f"The gain, or steepness there on the link scale, is {interval(gain)} per unit of {atom.name}."
-        yield Landmark(**numbers_of(gain), kind="gain", predictor=atom.column, headline=False, meaning=meaning)
+        meaning = (
+            f"The gain, or steepness there on the link scale, is {interval(gain)} per unit of {atom.name}."
+        )
+        yield Landmark(
+            **numbers_of(gain), kind="gain", predictor=atom.column, headline=False, meaning=meaning
+        )
 
 
 def _cliff(reader: Reader, passes: str, target: float) -> Iterator[Landmark]:
@@ -94,11 +105,18 @@ def _cliff(reader: Reader, passes: str, target: float) -> Iterator[Landmark]:
     meaning = f"{passes} where the weighted sum of the predictors is {interval(threshold)}"
     meaning = sentence(meaning + ("" if inside else ", which is outside the data"))
     yield Landmark(
-        **numbers_of(threshold), kind="threshold", predictor=None, inside_data=inside, headline=False, meaning=meaning
+        **numbers_of(threshold),
+        kind="threshold",
+        predictor=None,
+        inside_data=inside,
+        headline=False,
+        meaning=meaning,
     )
     for term, weight in zip(reader.coding.terms[1:], weights, strict=True):
         meaning = f"The weight of {term.name} in that sum is {interval(weight)}."
-        yield Landmark(**numbers_of(weight), kind="weight", predictor=term.columns[0], headline=False, meaning=meaning)
+        yield Landmark(
+            **numbers_of(weight), kind="weight", predictor=term.columns[0], headline=False, meaning=meaning
+        )
 
 
 def _sign_changes(reader: Reader) -> Iterator[Landmark]:
@@ -117,10 +135,18 @@ def _sign_changes(reader: Reader) -> Iterator[Landmark]:
                 continue
             given = {name: value for name, value in moves.condition(focal).items() if name != atom.column}
             (move,) = moves.of(coding.columns[own])
-            subject = f"difference for {move.subject}" if column.levels else f"slope of {reader.words.name(move.column)}"
+            subject = (
+                f"difference for {move.subject}"
+                if column.levels
+                else f"slope of {reader.words.name(move.column)}"
+            )
             turn = "negative to positive" if clear > 0 else "positive to negative"
             text = f"the {subject} changes from {turn} at {reader.words.name(atom.column)} = {interval(root)}"
             meaning = sentence(f"where {moves.described(given)}, {text}" if given else text)
             yield Landmark(
-                **numbers_of(root), kind="sign change", predictor=move.column, inside_data=True, meaning=meaning
+                **numbers_of(root),
+                kind="sign change",
+                predictor=move.column,
+                inside_data=True,
+                meaning=meaning,
             )

@@ -42,7 +42,9 @@ def fit_measures(reader: Reader) -> FitMeasures:
             )
     if measures.aic is not None:
         aic, bic = (number(each, resolution=0.1) for each in (measures.aic, measures.bic))
-        said.append(f"AIC {aic} and BIC {bic} only compare models of the same outcome and rows; lower is better.")
+        said.append(
+            f"AIC {aic} and BIC {bic} only compare models of the same outcome and rows; lower is better."
+        )
     return replace(measures, meaning=" ".join(said))
 
 
@@ -58,7 +60,11 @@ def _r_squared(reader: Reader) -> tuple[float, str, str] | None:
     value = finite(_correlation(rows.y, fitted, rows.weight) ** 2) or 0.0
     if model.pdf.is_quadratic and not model.spec.group:
         return value, "R²", f"the predictors account for {number(value, 'share')} of the variance of {name}"
-    return value, "squared correlation", f"how closely {name} follows what the predictors alone give, from 0 to 1"
+    return (
+        value,
+        "squared correlation",
+        f"how closely {name} follows what the predictors alone give, from 0 to 1",
+    )
 
 
 def _correlation(a: Floats, b: Floats, weight: Floats) -> float:

@@ -39,7 +39,9 @@ def _intervals(reader: Reader) -> str:
         return f"Estimates are posterior medians, with {share} highest-density credible intervals"
     if fit.method == "firth":
         some = "" if reader.profiles_all else " (Wald intervals where the two agree)"
-        return f"The coefficients' {share} confidence intervals come from the penalised profile likelihood{some}"
+        return (
+            f"The coefficients' {share} confidence intervals come from the penalised profile likelihood{some}"
+        )
     errors = {
         "model": "the model's standard errors",
         "robust": f"robust ({fit.sandwich}) standard errors",
@@ -58,7 +60,9 @@ def captions(reader: Reader) -> dict[str, str]:
     by = [name for name in (spec.frequency, spec.weights, spec.trials, spec.exposure) if name]
     rows = "the rows used" + (f" (weighted by {listed(by)})" if by else "")
     scope = ", in a typical group" * bool(spec.group)
-    averaged = f", averaged over {rows} with other predictors as observed" * (len(reader.coding.variables) > 1)
+    averaged = f", averaged over {rows} with other predictors as observed" * (
+        len(reader.coding.variables) > 1
+    )
     brackets = f"Brackets hold {words.confidence} {words.interval} intervals."
     if spec.rope is not None:
         brackets += f" The ROPE is ±{exact(spec.rope)} on the link scale, for the step shown."
@@ -76,7 +80,9 @@ def captions(reader: Reader) -> dict[str, str]:
     }
 
 
-def methods_paragraph(reader: Reader, data: Data, cell: CellSummary, made: Estimation, tests: Sequence[Test]) -> str:
+def methods_paragraph(
+    reader: Reader, data: Data, cell: CellSummary, made: Estimation, tests: Sequence[Test]
+) -> str:
     model, coding, spec = reader.model, reader.coding, reader.model.spec
     terms = listed((term.name for term in coding.terms[1:]), limit=30)
     said = [

@@ -26,7 +26,9 @@ class Moves:
         self._typical_rows = self.model.rows.thinned(TYPICAL_ROWS)
         self.quantiles = cache(self._quantiles)
         self.atoms = {
-            name: list(dict.fromkeys(a for t in self.coding.terms_with(name) for a in t.atoms if a.column == name))
+            name: list(
+                dict.fromkeys(a for t in self.coding.terms_with(name) for a in t.atoms if a.column == name)
+            )
             for name in self.coding.metrics
         }
 
@@ -69,7 +71,9 @@ class Moves:
         start = max(min(start, high / ratio), low)
         each = f"each {amount} {self.words.name(name)}"
         step = float(atom.transformed(np.array(ratio)))
-        return Move(name, start, ratio * start, f"for {each}", each, f"per {amount.removesuffix(' of')}", step)
+        return Move(
+            name, start, ratio * start, f"for {each}", each, f"per {amount.removesuffix(' of')}", step
+        )
 
     def along_curve(self, atom: Atom) -> Move:
         """The first of a curve's terms tells of its lower half, and the others of its upper half."""
@@ -79,7 +83,9 @@ class Moves:
             low, high = (low, middle) if atom == self.atoms[name][0] else (middle, high)
         after, before = self.words.value(name, high), exact(low)
         per = f"from {before} to {exact(high)}"
-        return Move(name, low, high, f"at {after} \0 at {before}", f"{after} against {before}", per, high - low)
+        return Move(
+            name, low, high, f"at {after} \0 at {before}", f"{after} against {before}", per, high - low
+        )
 
     def of(self, column: Column) -> list[Move]:
         """One for each predictor in the column's term, with a slope before the levels that it differs by."""
@@ -105,10 +111,14 @@ class Moves:
 
     def outside(self, setting: Mapping[str, float]) -> list[str]:
         metrics = self.coding.metrics
-        return [name for name, value in setting.items() if name in metrics and not metrics[name].covers(value)]
+        return [
+            name for name, value in setting.items() if name in metrics and not metrics[name].covers(value)
+        ]
 
     def described(self, setting: Mapping[str, float]) -> str:
-        values = (value if name in self.coding.factors else float(f"{value:.6g}") for name, value in setting.items())
+        values = (
+            value if name in self.coding.factors else float(f"{value:.6g}") for name, value in setting.items()
+        )
         return listed(map(self.words.value, setting, values), limit=6)
 
     def contrast(self, moves: Sequence[Move], given: Mapping[str, float]) -> Floats:

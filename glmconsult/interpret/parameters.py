@@ -20,7 +20,9 @@ def _alone(reader: Reader, place: int) -> Uncertain:
 
 def thresholds(reader: Reader) -> Iterator[Parameter]:
     model, labels = reader.model, reader.model.pdf.categories
-    for place, (below, above) in enumerate(pairwise(labels) if model.pdf.thresholds else (), model.coefficient_count):
+    for place, (below, above) in enumerate(
+        pairwise(labels) if model.pdf.thresholds else (), model.coefficient_count
+    ):
         (cut,) = estimates(reader.fit, _alone(reader, place) - reader.raw[0], "number")
         meaning = f"Where {below} gives way to {above} on the latent scale."
         if cut.estimate is None:
@@ -72,11 +74,15 @@ def groups(reader: Reader) -> Groups | None:
     ]
     name = reader.words.name(model.spec.group)
     if sd:
-        said = [f"The {counted(len(labels), 'group')} of {name} have an SD of {number(sd)} on the link scale."]
+        said = [
+            f"The {counted(len(labels), 'group')} of {name} have an SD of {number(sd)} on the link scale."
+        ]
         said.append(_spread_of_means(reader, sd))
         if share is not None:
             scale = "" if model.pdf.is_quadratic else " on the latent scale"
-            said.append(f"They hold {number(share, 'share')} of the variance that the predictors leave{scale}.")
+            said.append(
+                f"They hold {number(share, 'share')} of the variance that the predictors leave{scale}."
+            )
     else:
         said = [
             f"The variance between the {counted(len(labels), 'group')} of {name} is estimated at 0: they differ "

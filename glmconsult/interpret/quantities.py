@@ -33,7 +33,9 @@ class Uncertain:
 
 
 def stacked(parts: Sequence[Uncertain]) -> Uncertain:
-    return Uncertain(np.array([p.value for p in parts]), np.array([p.spread for p in parts]), parts[0].is_bounded)
+    return Uncertain(
+        np.array([p.value for p in parts]), np.array([p.spread for p in parts]), parts[0].is_bounded
+    )
 
 
 def combination(fit: Fit, weights: Floats) -> Uncertain:

@@ -7,7 +7,9 @@ from glmconsult.report import Estimate
 
 
 def verdict(first: Reader, second: Reader) -> str:
-    same_layout = first.coding.terms == second.coding.terms and first.words.equations == second.words.equations
+    same_layout = (
+        first.coding.terms == second.coding.terms and first.words.equations == second.words.equations
+    )
     before, after = ((_coefficients if same_layout else _effects)(reader) for reader in (first, second))
     changes = []
     for name in (name for name in before if name in after):
@@ -38,7 +40,9 @@ def _coefficients(reader: Reader) -> dict[str, Estimate]:
 
 def _effects(reader: Reader) -> dict[str, Estimate]:
     return {
-        _named(effect.predictor + ("" if effect.level is None else f"[{effect.level}]"), effect.outcome): effect
+        _named(
+            effect.predictor + ("" if effect.level is None else f"[{effect.level}]"), effect.outcome
+        ): effect
         for effect in effects(reader)
         if effect.low is not None
     }

@@ -23,7 +23,9 @@ class Vocabulary:
 
 
 def _by_ratio(noun: str, plural: str, linear: str, mean: str = "the {mean_kind} of {event}") -> Vocabulary:
-    return Vocabulary(linear.removeprefix("the "), linear, mean, f"ratio of {plural}", noun, mean, in_percent=True)
+    return Vocabulary(
+        linear.removeprefix("the "), linear, mean, f"ratio of {plural}", noun, mean, in_percent=True
+    )
 
 
 LATENT = "the latent tendency towards {event}"

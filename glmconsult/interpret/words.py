@@ -20,7 +20,11 @@ def sentence(text: str) -> str:
 
 def _quoted(text: str) -> str:
     """Quotes show where a phrase ends when it could run into the sentence around it."""
-    return f"“{text}”" if len(text.split()) > 3 or any(mark in text for mark in "?:;=…") or ", " in text else text
+    return (
+        f"“{text}”"
+        if len(text.split()) > 3 or any(mark in text for mark in "?:;=…") or ", " in text
+        else text
+    )
 
 
 def _shortened(name: str) -> str:
@@ -73,7 +77,9 @@ class Words:
             label = _quoted(outcome.labels[outcome.others[0]] if shown is None else shown)
             event, base = f"{self.y} = {label}", _quoted(outcome.labels[outcome.reference])
         kind, exposure = self.vocabulary.mean_kind, _quoted(spec.exposure or "")
-        return template.format(y=self.y, event=event, category=label, base=base, mean_kind=kind, exposure=exposure)
+        return template.format(
+            y=self.y, event=event, category=label, base=base, mean_kind=kind, exposure=exposure
+        )
 
     def mean(self, category: int | None = None) -> str:
         return self.phrase(self.vocabulary.mean, category)
@@ -120,7 +126,9 @@ def comparison(subject: str, move: Move, size: Estimate, unit: str = "", in_perc
     if size.form != "ratio":
         reach = f"{_signed(low, '')} to {_signed(high, unit)}"
     else:
-        reach = f"{_percent(size.low)} to {_percent(size.high)}" if in_percent else f"{low} to {high} times as high"
-    return (
-        f"it is unclear whether {subject} {verb} higher or lower {move.said('than')}: {it} could be from {reach}"
-    )
+        reach = (
+            f"{_percent(size.low)} to {_percent(size.high)}"
+            if in_percent
+            else f"{low} to {high} times as high"
+        )
+    return f"it is unclear whether {subject} {verb} higher or lower {move.said('than')}: {it} could be from {reach}"

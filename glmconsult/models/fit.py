@@ -64,7 +64,9 @@ class Fit:
         return eta if self.groups is None else eta + self.groups.modes[:, rows.group]
 
     def degrees_of_freedom(self, gradients: Floats) -> Floats:
-        return self.df_by_gradient(gradients) if self.df_by_gradient else np.full(gradients.shape[:-1], self.df)
+        return (
+            self.df_by_gradient(gradients) if self.df_by_gradient else np.full(gradients.shape[:-1], self.df)
+        )
 
 
 def moves_along(gradients: Floats, directions: Floats) -> Bools:

@@ -100,10 +100,14 @@ class Grouped(Likelihood):
         means = np.einsum("qg,qgp->gp", nodes.posterior, scores)
         apart = ((scores - means) * np.sqrt(nodes.posterior)[..., None]).reshape(-1, self.model.size)
         posterior, z = nodes.posterior[:, nodes.members], nodes.z[:, nodes.members]
-        weighted = {pair: np.nan_to_num(each * posterior) for pair, each in nodes.terms.curvature(False).items()}
+        weighted = {
+            pair: np.nan_to_num(each * posterior) for pair, each in nodes.terms.curvature(False).items()
+        }
         weighted |= {(b, last): each * z for (a, b), each in weighted.items() if a == 0}
         weighted[last, last] = weighted[0, last] * z
-        known = self.matrix(block, {pair: each.sum(axis=0) for pair, each in weighted.items()}, block.rows.weight)
+        known = self.matrix(
+            block, {pair: each.sum(axis=0) for pair, each in weighted.items()}, block.rows.weight
+        )
         return Sums(nodes.log_likelihood, means.sum(axis=0), known - apart.T @ apart)
 
     def search(self, free: Bools) -> Search:

@@ -78,7 +78,9 @@ class Likelihood(LikelihoodModel):
         for a, score in enumerate(scores):
             weighted = score * weight
             is_linear = a < self.pdf.equations
-            total[..., self._place(a)] = block.sums(weighted.T).T if is_linear else weighted.sum(-1)[..., None]
+            total[..., self._place(a)] = (
+                block.sums(weighted.T).T if is_linear else weighted.sum(-1)[..., None]
+            )
         return total
 
     def matrix(self, block: Block, curvature: Curvature, weight: Floats) -> Floats:
@@ -88,7 +90,9 @@ class Likelihood(LikelihoodModel):
             if b < self.pdf.equations:
                 part = block.gram(weighted)
             else:
-                part = block.sums(weighted)[:, None] if a < self.pdf.equations else np.array([[weighted.sum()]])
+                part = (
+                    block.sums(weighted)[:, None] if a < self.pdf.equations else np.array([[weighted.sum()]])
+                )
             total[self._place(a), self._place(b)] = part
             total[self._place(b), self._place(a)] = part.T
         return total

@@ -54,7 +54,9 @@ class Model:
 
     @property
     def shape_slice(self) -> slice:
-        return slice(self.coefficient_count, self.coefficient_count + self.pdf.thresholds + len(self.pdf.shapes))
+        return slice(
+            self.coefficient_count, self.coefficient_count + self.pdf.thresholds + len(self.pdf.shapes)
+        )
 
     @property
     def size(self) -> int:
@@ -66,9 +68,13 @@ class Model:
 
     def split(self, params: Floats) -> tuple[Floats, Floats]:
         """Coefficients and shape. A stack of vectors gives (equations, stack, width) and (shapes, stack, 1)."""
-        coefficients = params[..., : self.coefficient_count].reshape(*params.shape[:-1], self.pdf.equations, -1)
+        coefficients = params[..., : self.coefficient_count].reshape(
+            *params.shape[:-1], self.pdf.equations, -1
+        )
         shape = params[..., self.shape_slice]
-        return (coefficients, shape) if params.ndim == 1 else (coefficients.swapaxes(0, 1), shape.T[..., None])
+        return (
+            (coefficients, shape) if params.ndim == 1 else (coefficients.swapaxes(0, 1), shape.T[..., None])
+        )
 
     @property
     def response_link(self) -> Link:
@@ -148,4 +154,6 @@ def _check_outcome(sample: Sample, cell: Cell) -> None:
             "Predict another column, or keep more rows.",
         )
     if not isinstance(outcome, Factor) and max(map(abs, outcome.range)) > 1e100:
-        raise DataError(f"The values of {outcome.name!r} are too large to compute with.", "Rescale the column.")
+        raise DataError(
+            f"The values of {outcome.name!r} are too large to compute with.", "Rescale the column."
+        )

@@ -120,7 +120,9 @@ def _deviances(fit: Fit, frees: dict[Omitted, Bools]) -> dict[Omitted, float]:
 
 def _start(fit: Fit, free: Bools) -> Floats:
     model = fit.model
-    plain = np.where(free | (np.arange(model.size) < model.coefficient_count), model.start(model.rows), fit.params)
+    plain = np.where(
+        free | (np.arange(model.size) < model.coefficient_count), model.start(model.rows), fit.params
+    )
     plain[model.shape_slice.stop :] = np.maximum(fit.params[model.shape_slice.stop :], 0.3)
     if fit.is_separated or model.design.blind_spots.size:
         return plain
@@ -169,7 +171,9 @@ def _in_lockstep(fit: Fit, frees: dict[Omitted, Bools]) -> dict[Omitted, float]:
                     continue
                 change = before - score
                 answer = _held_at_zero(fit, fit.model_covariance @ change, held[omitted])
-                step += (moved - answer) * ((moved - answer) @ score) / ((moved - answer) @ change or math.inf)
+                step += (
+                    (moved - answer) * ((moved - answer) @ score) / ((moved - answer) @ change or math.inf)
+                )
             if gain < 1e-7 + 1e-5 * (fit.value - value):
                 values[omitted] = float(value + step @ score / 2)
             elif math.isfinite(gain):

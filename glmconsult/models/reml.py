@@ -48,7 +48,9 @@ class Restricted:
 
     def deviance(self, spreads: Floats) -> float:
         log_determinants, squares = self._parts(spreads[1] / spreads[0])
-        return log_determinants + squares / spreads[0] ** 2 + self.df * math.log(2 * math.pi * spreads[0] ** 2)
+        return (
+            log_determinants + squares / spreads[0] ** 2 + self.df * math.log(2 * math.pi * spreads[0] ** 2)
+        )
 
     def spreads(self, ratio: float) -> Floats:
         return math.sqrt(self._parts(ratio)[1] / self.df) * np.array([1, ratio])

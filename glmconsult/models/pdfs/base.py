@@ -118,7 +118,9 @@ class Categorical(Pdf):
     def checked(self) -> Sample:
         name, count = self.outcome.name, len(self.categories)
         if count > MAX_CATEGORIES or count > max(0.8 * self.sample.observations, 4):
-            limit = f"past the limit of {MAX_CATEGORIES}" if count > MAX_CATEGORIES else "nearly one for each row"
+            limit = (
+                f"past the limit of {MAX_CATEGORIES}" if count > MAX_CATEGORIES else "nearly one for each row"
+            )
             raise DataError(
                 f"{name!r} has {count:,} categories, {limit}.",
                 f"Predict another column, join categories with --merge, or declare --scale {name}=metric.",
@@ -158,4 +160,8 @@ def require_counts(sample: Sample) -> None:
 def by_count(function: Callable[[Floats], Floats], counts: Floats) -> Floats:
     """A slow special function, computed once for each count instead of once for each row."""
     top = int(counts.max()) + 1
-    return function(np.arange(float(top))).take(counts.astype(int), -1) if top < len(counts) else function(counts)
+    return (
+        function(np.arange(float(top))).take(counts.astype(int), -1)
+        if top < len(counts)
+        else function(counts)
+    )

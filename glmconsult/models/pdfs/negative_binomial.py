@@ -20,7 +20,10 @@ class NegativeBinomial(Pdf):
         super().__init__(link, sample)
         # From here up, the variance is the Poisson's to five digits.
         poisson = math.log(1e5 * max(sample.rows.y.mean(), 1))
-        at_bounds = ("", "No finite estimate: the counts vary no more than Poisson ones, so this is that fit.")
+        at_bounds = (
+            "",
+            "No finite estimate: the counts vary no more than Poisson ones, so this is that fit.",
+        )
         meaning = "A count's variance is μ + μ²/θ, so a small θ means widely scattered counts."
         self.shapes = [Shape("theta", meaning, (1.0, 2.0), (-math.inf, poisson), at_bounds)]
 

@@ -50,4 +50,6 @@ class Ordinal(Categorical):
                 **{(k, k + 1): is_in[k] * both for k in cuts[:-1]},
             }
 
-        return Terms(np.log(share), [down - up, *(is_in[k - 1] * up - is_in[k] * down for k in cuts)], curvature)
+        return Terms(
+            np.log(share), [down - up, *(is_in[k - 1] * up - is_in[k] * down for k in cuts)], curvature
+        )

@@ -32,7 +32,9 @@ class Softmax(Categorical):
             return {(a, b): shares[a] * ((a == b) - shares[b]) for a, b in pairs}
 
         own = sum(hit * linear for hit, linear in zip(chosen, eta, strict=True))
-        return Terms(own - log_total, [hit - share for hit, share in zip(chosen, shares, strict=True)], curvature)
+        return Terms(
+            own - log_total, [hit - share for hit, share in zip(chosen, shares, strict=True)], curvature
+        )
 
 
 def _probabilities(eta: Floats) -> tuple[Floats, Floats]:

@@ -36,7 +36,10 @@ class StudentT(Pdf):
                 "Below about 5 the tails are heavy; above 30 they are close to normal.",
                 (2.3, 1.0),
                 (0.0, math.log(1000)),
-                ("Held at its lower limit: the tails are very heavy.", "The tails are no heavier than normal."),
+                (
+                    "Held at its lower limit: the tails are very heavy.",
+                    "The tails are no heavier than normal.",
+                ),
             ),
         ]
 

@@ -1,0 +1,124 @@
+"""Several formulas fitted to the same rows, with a test where one nests in another."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import pandas as pd
+
+from glmconsult.analysis import quietly, sample_for, table_of
+from glmconsult.checks.judge import judged
+from glmconsult.data.table import Table
+from glmconsult.design.formula import formula_of
+from glmconsult.design.terms import Formula
+from glmconsult.errors import UsageError
+from glmconsult.interpret.description import data_summary
+from glmconsult.interpret.measures import likelihood_measures
+from glmconsult.models.estimate import estimate
+from glmconsult.models.fit import Fit
+from glmconsult.models.model import Model, model_of
+from glmconsult.models.nested import nested_tests
+from glmconsult.numerals import listed, number, p_value
+from glmconsult.report import Candidate, Comparison, Test
+from glmconsult.spec import Spec
+
+CLOSE_AIC = 2
+
+
+def compare(data: Table | pd.DataFrame, spec: Spec, formulas: Sequence[str]) -> Comparison:
+    """`spec` gives everything but the formula."""
+    if spec.method in ("bayes", "firth"):
+        raise UsageError(
+            f"compare needs likelihoods, which --method {spec.method} does not give.", "Leave it out."
+        )
+    with quietly():
+        table = table_of(data)
+        models = _on_shared_rows(table, spec, formulas)
+        fits, checks = zip(*map(judged, models), strict=True)
+        candidates = [_candidate(formulas, fits, place) for place in range(len(fits))]
+    notes = list(dict.fromkeys(check.repair for found in checks for check in found if check.repair))
+    if spec.group:
+        notes.append("The likelihoods are full ones, since restricted ones cannot compare predictors.")
+    if len({model.sample.formula.predicted for model in models}) > 1:
+        notes.append("The likelihood of a logged outcome is put back on the column's own scale.")
+    trusts_aic = all(fit.se == "model" for fit in fits)
+    if not trusts_aic and not spec.weights:
+        notes.append("AIC and BIC trust the pdf's spread, and favour large models when it is wrong.")
+    summary = data_summary(models[0].sample, table.sha256())
+    return Comparison(
+        data=summary, models=candidates, notes=notes, verdict=_verdict(candidates, spec, trusts_aic)
+    )
+
+
+def _on_shared_rows(table: Table, spec: Spec, texts: Sequence[str]) -> list[Model]:
+    specs = [replace(spec, formula=text, predicted=None, predictors=(), interactions=()) for text in texts]
+    formulas = [formula_of(each, table) for each in specs]
+    if len(formulas) < 2 or len({formula.predicted.column for formula in formulas}) > 1:
+        raise UsageError(
+            "compare needs two or more formulas for the same predicted column.",
+            "Such as 'y ~ a' 'y ~ a + b'.",
+        )
+    if len({formula.predicted for formula in formulas}) > 1:
+        spec = replace(spec, scales={formulas[0].predicted.column: "metric", **spec.scales})
+    terms = [term for formula in formulas for term in formula.terms]
+    samples = {
+        predicted: sample_for(table, replace(specs[0], scales=spec.scales), Formula.of(predicted, terms))
+        for predicted in dict.fromkeys(formula.predicted for formula in formulas)
+    }
+    return [model_of(replace(samples[formula.predicted], formula=formula)) for formula in formulas]
+
+
+def _candidate(formulas: Sequence[str], fits: Sequence[Fit], place: int) -> Candidate:
+    fit, model = fits[place], fits[place].model
+    full = fit if fit.method == "ml" else estimate(model, restricted=False)
+    if full.log_likelihood is not None and model.sample.formula.predicted.transform:
+        is_mixed = any(not other.model.sample.formula.predicted.transform for other in fits)
+        full = replace(
+            full, log_likelihood=full.log_likelihood - is_mixed * float(model.rows.weight @ model.rows.y)
+        )
+    measures = likelihood_measures(full)
+    tested = ((formulas[other], _nested_test(fit, fits[other])) for other in reversed(range(place)))
+    against, test = next((pair for pair in tested if pair[1]), (None, None))
+    return Candidate(
+        formula=formulas[place],
+        parameters=full.parameter_count,
+        log_likelihood=measures.log_likelihood,
+        aic=measures.aic,
+        bic=measures.bic,
+        against=against,
+        test=test,
+    )
+
+
+def _nested_test(one: Fit, other: Fit) -> Test | None:
+    small, large = sorted((one, other), key=lambda fit: len(fit.model.coding.terms))
+    kept, everything = (set(fit.model.coding.terms) for fit in (small, large))
+    extra = [term for term in large.model.coding.terms if term not in kept]
+    if not kept < everything or small.model.sample.formula.predicted != large.model.sample.formula.predicted:
+        return None
+    # Without its margins, a term would mean something else in the larger model's centred columns.
+    if any(term.contains(margin) for term in kept for margin in extra):
+        return None
+    return nested_tests(large, [(listed(term.name for term in extra), frozenset(), frozenset(extra))])[0]
+
+
+def _verdict(candidates: Sequence[Candidate], spec: Spec, trusts_aic: bool) -> str:
+    tests = [each.test for each in candidates if each.test and each.test.p is not None]
+    if tests and not trusts_aic:
+        supports = ("give no clear support to", "support")
+        said = (
+            f"{supports[(t.p or 0) < 1 - spec.confidence]} adding {t.term} ({p_value(t.p)})" for t in tests
+        )
+        return f"The data {listed(said)}."
+    if candidates[0].aic is None:
+        return "There is no verdict: sampling weights give no AIC, and these models do not nest."
+    best, second, *_ = ranked = sorted(candidates, key=lambda each: each.aic or 0)
+    close = [each for each in ranked if (each.aic or 0) - (best.aic or 0) < CLOSE_AIC]
+    if len(close) > 1:
+        simplest = min(close, key=lambda each: each.parameters)
+        choice = f"; the simplest is {simplest.formula}" * (
+            sum(c.parameters == simplest.parameters for c in close) == 1
+        )
+        return f"{listed(each.formula for each in close)} fit about equally well (AIC within {CLOSE_AIC}){choice}."
+    by_bic = min(candidates, key=lambda each: each.bic or 0)
+    doubt = f", though BIC prefers {by_bic.formula}" * (by_bic is not best)
+    return f"{best.formula} should predict best: its AIC is lower by {number((second.aic or 0) - (best.aic or 0))}{doubt}."
