@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from glmconsult.cli.batch_jobs import ESTIMATE_COLUMNS, Job
+from glmconsult.cli.faults import explained
 from glmconsult.cli.loading import needed_columns
 from glmconsult.cli.output import write_file
 from glmconsult.cli.sources import open_table, resolve
@@ -61,7 +62,9 @@ def _analyse(job: Job, table: "Table") -> Outcome:
     from glmconsult.consult import consult
 
     spec = job.options.spec(table.names)
-    report = consult(table, replace(spec, figures=spec.figures or bool(job.plot)), job.options.reading())
+    report = consult(
+        table, replace(spec, figures=spec.figures or bool(job.plot)), reading=job.options.reading()
+    )
     inputs = [resolve(job.source)]
     text = render(report, job.options.format)
     if job.plot:
@@ -80,9 +83,7 @@ def _attempt(job: Job, table: "Table | Exception") -> Outcome:
             raise table
         return _analyse(job, table)
     except Exception as error:
-        from glmconsult.cli.main import _explained
-
-        return Outcome(job, str(_explained(error)))
+        return Outcome(job, str(explained(error)))
 
 
 def _run(jobs: Sequence[Job]) -> list[Outcome]:

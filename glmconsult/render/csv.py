@@ -23,7 +23,7 @@ def _row(section: str, name: str | None, scale: str | None, record: Estimate, **
 
 def _rows(report: Report) -> Iterator[Row]:
     for c in report.coefficients:
-        shared = {"outcome": c.outcome, "status": c.status}
+        shared: Row = {"outcome": c.outcome, "status": c.status}
         yield _row("coefficients", c.name, "link", c.link_scale, kind=report.cell.link_unit, step=1, **shared)
         yield _row("coefficients", c.name, "response", c.response_scale, **shared)
     yield from (_row("thresholds", cut.name, "link", cut) for cut in report.thresholds)

@@ -75,8 +75,8 @@ def _name_the_levels(axes: Axes, levels: Sequence[str]) -> None:
     upright = all(len(word) <= room for level in levels for word in level.split())
     every = math.ceil(len(levels) / 20)
     names = [label(level, room, 3) if upright else label(level, 16, 1) for level in levels[::every]]
-    slant = {} if upright else {"rotation": 45, "horizontalalignment": "right", "rotation_mode": "anchor"}
-    axes.set_xticks(range(0, len(levels), every), names, **slant)
+    slant, anchor = (0, "center") if upright else (45, "right")
+    axes.set_xticks(range(0, len(levels), every), names, rotation=slant, ha=anchor, rotation_mode="anchor")
     axes.set_xlim(-0.6, len(levels) - 0.4)
 
 

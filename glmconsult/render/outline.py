@@ -88,14 +88,21 @@ def _tests(report: Report) -> list[Block]:
     ]
 
 
-def _notice(check: Check) -> Notice:
-    text = _sentences(check.finding, check.meaning, check.advice, check.second_fit)
-    return Notice(check.status, text, check.command)
-
-
 def _checks(report: Report) -> list[Block]:
+    """Checks that advise the same command stand together, with that command after the last."""
     statuses = ("warning", "repaired", "ok") if report.detail == "full" else ("warning", "repaired")
-    return [_notice(check) for status in statuses for check in report.checks if check.status == status]
+    together: dict[object, list[Check]] = {}
+    for place, check in enumerate(c for status in statuses for c in report.checks if c.status == status):
+        together.setdefault(check.command or place, []).append(check)
+    return [
+        Notice(
+            check.status,
+            _sentences(check.finding, check.meaning, check.advice, check.second_fit),
+            check.command if check is checks[-1] else None,
+        )
+        for checks in together.values()
+        for check in checks
+    ]
 
 
 def _provenance(report: Report) -> list[Block]:
@@ -155,7 +162,7 @@ def comparison_outline(comparison: Comparison) -> list[Section]:
     blocks = [
         *_rows_read(comparison.data),
         tables.grid(["Model", "Parameters", "Log likelihood", "AIC", "BIC"], rows),
-        *([tables.grid(["Nested models", "Test", "Statistic", "df", ""], tests)] if tests else []),
+        *([tables.grid(["Nested models", "Test", "Statistic", "df", "p value"], tests)] if tests else []),
         *_bullets(comparison.notes),
     ]
     return [Section("Comparison of models", blocks), Section("Verdict", [Paragraph(comparison.verdict)])]

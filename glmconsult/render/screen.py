@@ -1,7 +1,7 @@
 """Text fitted to a terminal. Rich's tables would cut numbers, and take a second for a thousand rows."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 
@@ -45,7 +45,7 @@ def _pieces(text: str, width: int) -> Iterator[str]:
             yield from [word] if whole else chop_cells(word, width)
 
 
-def _fill(pieces: Sequence[str] | Iterator[str], width: int) -> list[str]:
+def _fill(pieces: Iterable[str], width: int) -> list[str]:
     lines: list[str] = []
     room = -1
     for piece in pieces:
@@ -99,6 +99,9 @@ class Screen:
         """Lines joined by backslashes, so that they paste into a shell as one command."""
         if self.ascii_only:
             command = _spelt_for_the_shell(command)
-        first, *rest = _fill(OPTION_WITH_VALUE.findall(printable(command)), width - 4)
+        room, pieces = width - 2 * len(GAP), []
+        for option in OPTION_WITH_VALUE.findall(printable(command)):
+            pieces += [option] if width_of(option) <= room else re.findall(SHELL_WORD, option)
+        first, *rest = _fill(pieces, room)
         lines = [first, *(GAP + line for line in rest)]
         return [self.paint(line, "accent") for line in (*(f"{line} \\" for line in lines[:-1]), lines[-1])]

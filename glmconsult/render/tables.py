@@ -24,7 +24,7 @@ KEPT_OF_A_LONG_LIST = 12
 EXTREME_GROUPS = 3
 COMPARISONS = ("ratio", "difference", "points")
 Item = TypeVar("Item")
-Row = TypeVar("Row", Level, Effect, Pair, SimpleSlope, CellMean, GroupEstimate)
+Row = TypeVar("Row", bound=Level | Effect | Pair | SimpleSlope | CellMean | GroupEstimate)
 
 
 def shorten(
@@ -138,11 +138,11 @@ def _rows(record: Level | CellMean | GroupEstimate) -> str:
 
 def levels(report: Report) -> list[Block]:
     def linear(level: Level) -> str:
-        # It is left out where it would only repeat the mean, or differs from category to category.
+        # Under the identity link it would repeat the mean, and under softmax each category has its own.
         own = level.linear_predictor
-        return interval(own) if own and own.estimate != level.estimate and not by_category else ""
+        crowded = level.outcome is not None and (report.detail != "full" or not report.thresholds)
+        return interval(own) if own and own.estimate != level.estimate and not crowded else ""
 
-    by_category = any(coefficient.outcome is not None for coefficient in report.coefficients)
     return _estimates(
         report,
         report.levels,
@@ -153,19 +153,20 @@ def levels(report: Report) -> list[Block]:
     )
 
 
-def effect_label(effect: Effect) -> str:
-    if effect.level is not None:
-        return f"{effect.predictor}: {effect.level}"
-    return f"{effect.predictor}, {effect.per}" if effect.per else effect.predictor
-
-
 def effects(report: Report) -> list[Block]:
+    references = {variable.name: variable.reference for variable in report.variables}
+
+    def label(effect: Effect) -> str:
+        if effect.level is not None:
+            return f"{effect.predictor}: {effect.level} − {references[effect.predictor]}"
+        return f"{effect.predictor}, {effect.per}" if effect.per else effect.predictor
+
     return _estimates(
         report,
         report.effects,
         ("Predictor", "Difference"),
         lambda effect: effect.predictor,
-        effect_label,
+        label,
         after={"Risk ratio": lambda effect: interval(effect.ratio) if effect.ratio else ""},
         value=lambda effect: effect.per_step,
     )
@@ -178,7 +179,7 @@ def pairwise(report: Report) -> list[Block]:
         ("Pair", "Difference"),
         lambda pair: pair.predictor,
         lambda pair: f"{pair.predictor}: {pair.level} − {pair.against}",
-        after={"": evidence},
+        after={"Evidence": evidence},
     )
 
 
@@ -189,7 +190,7 @@ def simple_slopes(report: Report) -> list[Block]:
         ("Slope of", "Difference"),
         lambda slope: f"{slope.predictor} by {slope.moderator}",
         lambda slope: f"{slope.predictor}, {slope.per}, at {slope.moderator} = {slope.at}",
-        after={"": evidence},
+        after={"Evidence": evidence},
     )
 
 
@@ -243,4 +244,6 @@ def tests(records: Sequence[Test]) -> list[Block]:
         for test in records
     ]
     kind = records[0].kind
-    return [grid(["Term", "Test", kind[:1].upper() + kind[1:] if alike else "Statistic", "df", ""], rows)]
+    return [
+        grid(["Term", "Test", kind[:1].upper() + kind[1:] if alike else "Statistic", "df", "p value"], rows)
+    ]

@@ -2,23 +2,35 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 from glmconsult.render.blocks import Entry, Grid, Side, Translation
 from glmconsult.render.screen import GAP, Screen, pad, side_by_side, width_of
 from glmconsult.report import Estimate
 
-NARROWEST_LABEL = 16
+NARROWEST_LABEL = 14
 NARROWEST_SIDE = 32
 WIDEST_PLOT = 45
 CLEARANCE = 2
 
 
-def _aligned(cells: Sequence[str]) -> list[str]:
-    """Estimates end in one place, and their intervals start in the next."""
+class Column(NamedTuple):
+    heading: str
+    cells: Sequence[Sequence[str]]
+    width: int
+
+
+def _column(heading: str, cells: Sequence[str], two_lines: bool, room: int) -> Column:
+    """Estimates end in one place and intervals start in the next, or else stand under their estimates."""
     split = [cell.partition(" [") for cell in cells]
-    widest = max(width_of(value) for value, _, _ in split)
-    to_the_right = all(not value[:1].isalpha() for value, _, _ in split)
-    return [pad(value, widest, to_the_right) + bracket + rest for value, bracket, rest in split]
+    if two_lines and any(bracket for _, bracket, _ in split):
+        lines = [[value, f"[{rest}"] if bracket else [value] for value, bracket, rest in split]
+    else:
+        widest = max(width_of(value) for value, _, _ in split)
+        numeric = not any(value[:1].isalpha() for value, _, _ in split)
+        lines = [[pad(value, widest, numeric) + bracket + rest] for value, bracket, rest in split]
+    words = max(map(width_of, heading.split(" "))) if two_lines else width_of(heading)
+    return Column(heading, lines, max(min(words, room // 3), *(width_of(x) for cell in lines for x in cell)))
 
 
 def _runs(widths: Sequence[int], room: int) -> Iterator[range]:
@@ -31,24 +43,26 @@ def _runs(widths: Sequence[int], room: int) -> Iterator[range]:
 
 
 def grid_lines(grid: Grid, screen: Screen, width: int) -> Iterator[str]:
-    """Columns that do not fit go on in a second table, under the same row names."""
-    labels = [row[0] for row in grid.rows]
-    columns = [_aligned([screen.clean(row[i]) for row in grid.rows]) for i in range(1, len(grid.headings))]
-    widths = []
-    for heading, column in zip(grid.headings[1:], columns, strict=True):
-        widths.append(max(min(width_of(screen.clean(heading)), width // 3), *map(width_of, column)))
-    longest = max(width_of(screen.clean(label)) for label in (grid.headings[0], *labels))
-    for run in _runs(widths, width - min(longest, max(NARROWEST_LABEL, width // 3))):
-        taken = sum(widths[i] + len(GAP) for i in run)
-        shown = [min(longest, max(width - taken, NARROWEST_LABEL // 2)), *(widths[i] for i in run)]
-        headings = [grid.headings[0], *(grid.headings[i + 1] for i in run)]
+    """A table too wide takes two lines a row. Columns that still do not fit go on in a second table."""
+    (corner, *labels), *others = (
+        [*map(screen.clean, cells)] for cells in zip(grid.headings, *grid.rows, strict=True)
+    )
+    longest = max(map(width_of, (corner, *labels)))
+    for two_lines, label_room in ((False, width // 2), (True, max(width // 5, NARROWEST_LABEL))):
+        columns = [_column(heading, cells, two_lines, width) for heading, *cells in others]
+        runs = list(_runs([column.width for column in columns], width - min(longest, label_room)))
+        if len(runs) == 1:
+            break
+    for run in runs:
+        shown = [columns[i] for i in run]
+        left = width - sum(column.width + len(GAP) for column in shown)
+        widths = [min(longest, max(left, NARROWEST_LABEL // 2)), *(column.width for column in shown)]
+        headings = zip([corner, *(column.heading for column in shown)], widths, strict=True)
         if run.start:
             yield ""
-        yield from side_by_side(list(map(screen.wrap, headings, shown, ["quiet"] * len(shown))), shown)
-        for place, label in enumerate(labels):
-            yield from side_by_side(
-                [screen.wrap(label, shown[0]), *([columns[i][place]] for i in run)], shown
-            )
+        yield from side_by_side([screen.wrap(text, size, "quiet") for text, size in headings], widths)
+        for label, *cells in zip(labels, *(column.cells for column in shown), strict=True):
+            yield from side_by_side([screen.wrap(label, widths[0]), *cells], widths)
 
 
 def _positions(estimate: Estimate) -> list[float]:
@@ -85,11 +99,12 @@ def _plotter(entries: Sequence[Entry], width: int) -> Callable[[Estimate | None]
     return plot
 
 
+def _numbers(side: Side) -> str:
+    return f"{side.before} {side.number}{GAP}{side.after}".strip()
+
+
 def _side_lines(side: Side, screen: Screen, width: int) -> list[str]:
-    numbers = " ".join(filter(None, (side.before, side.number))) + (
-        f"{GAP}{side.after}" if side.after else ""
-    )
-    return [*screen.wrap(numbers, width, "accent"), *screen.wrap(side.meaning, width)]
+    return [*screen.wrap(_numbers(side), width, "accent"), *screen.wrap(side.meaning, width)]
 
 
 def _stacked(table: Translation, screen: Screen, width: int) -> Iterator[str]:
@@ -102,27 +117,34 @@ def _stacked(table: Translation, screen: Screen, width: int) -> Iterator[str]:
             yield from (GAP * 2 + line for line in _side_lines(side, screen, width - 4))
 
 
+def _height(table: Translation, left: int, right: int) -> float:
+    """Roughly how many lines the table takes with columns of these widths."""
+
+    def lines(side: Side, width: int) -> float:
+        return math.ceil(len(_numbers(side)) / width) + len(side.meaning) / width
+
+    return sum(max(lines(entry.link, left), lines(entry.response, right)) for entry in table.entries[:50])
+
+
 def translation_lines(table: Translation, screen: Screen, width: int) -> Iterator[str]:
     room = width - 2 * len(GAP)
     if room < 2 * NARROWEST_SIDE:
         yield from _stacked(table, screen, width)
         return
-    # Each scale gets room in proportion to what it has to say, so that neither leaves a long blank.
-    link = sum(len(entry.link.meaning) for entry in table.entries)
-    response = sum(len(entry.response.meaning) for entry in table.entries)
-    left = min(max(room * link // (link + response or 1), NARROWEST_SIDE), room // 2)
+    left = min(range(NARROWEST_SIDE, room // 2 + 1, 2), key=lambda left: _height(table, left, room - left))
     widths = [left, room - left]
     plot = _plotter(table.entries, min(widths[1], WIDEST_PLOT) - 2 * CLEARANCE)
     headings = [screen.wrap(text, size, "strong") for text, size in zip(table.headings, widths, strict=True)]
     yield from (GAP + line for line in side_by_side(headings, widths))
-    yield screen.rule(width)
     for place, entry in enumerate(table.entries):
-        if place:
-            yield ""
-        name = screen.wrap(entry.name, left + len(GAP), "strong")
-        yield from side_by_side([name, [screen.clean(plot(entry.comparison))]], [left + len(GAP), 0])
+        yield "" if place else screen.rule(width)
+        *name, last = screen.wrap(entry.name, width, "strong")
+        bar = screen.clean(plot(entry.comparison))
+        if bar and width_of(last) > left + 1:
+            name, last = [*name, last], ""
+        yield from (*name, (pad(last, left + 2 * len(GAP)) + bar).rstrip())
         sides = [_side_lines(entry.link, screen, left), _side_lines(entry.response, screen, widths[1])]
         yield from (GAP + line for line in side_by_side(sides, widths))
-    yield screen.rule(width)
     if any(entry.comparison for entry in table.entries):
+        yield screen.rule(width)
         yield from screen.wrap("─●─ is a response-scale interval, and │ marks no difference.", width, "quiet")
