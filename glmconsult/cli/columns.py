@@ -23,7 +23,7 @@ NARROWEST_EXAMPLES = 16
 
 
 def kind_of(column: "ColumnSummary") -> str:
-    return "identifier" if column.identifier else str(column.scale or "unusable")
+    return "identifier" if column.identifier else column.scale
 
 
 def _examples(page: Screen, examples: Sequence[str], width: int) -> str:

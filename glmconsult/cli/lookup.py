@@ -10,6 +10,7 @@ from glmconsult.cli.flags import FLAGS
 from glmconsult.cli.layout import definitions, prose
 from glmconsult.cli.output import screen, show
 from glmconsult.errors import UsageError
+from glmconsult.interpret.vocabulary import VOCABULARIES
 from glmconsult.models.cells import CELLS, LINKS, PDFS, STRUCTURES, Cell, cells_of, look_up, structure_of
 from glmconsult.render.screen import GAP, Screen
 from glmconsult.spec import Scale, scale_named
@@ -66,20 +67,25 @@ def _one_cell(page: Screen, cell: Cell, predictors: Sequence[Scale]) -> Iterator
         ("Predictors", STRUCTURES[structure][0]),
         ("Pdf and link", f"{cell.pdf} with {cell.link}, which suits {cell.use}"),
     ]
-    if any(not scale.has_levels for scale in predictors):
-        meanings.append(("A slope", "the difference in the linear predictor between rows one unit apart"))
-    if any(scale.has_levels for scale in predictors):
-        meanings.append(("β[x]", "a level's linear predictor minus the reference level's"))
+    words = VOCABULARIES[cell.vocabulary]
+    if predictors:
+        meanings += [
+            (
+                "Link scale",
+                f"{words.link_unit}: a β compares rows one unit apart, or a level with its reference",
+            ),
+            ("Response scale", f"each β as its {words.kind}, and each level as its {words.mean_kind}"),
+        ]
     yield from ["", *definitions(page, meanings)]
     if others := [other for other in cells_of(cell.scale) if other != cell]:
         yield from ["", *prose(page, "Variations", "strong"), *_variations(page, others)]
     names = [f"x{number}" for number in range(1, len(predictors) + 1)]
-    words = ["glmconsult fit FILE -y y", *(f"-x {name}" for name in names), flags_of(cell)]
-    words += (
+    parts = ["glmconsult fit FILE -y y", *(f"-x {name}" for name in names), flags_of(cell)]
+    parts += (
         f"--scale {n}={scale}" for n, scale in zip(["y", *names], [cell.scale, *predictors], strict=True)
     )
     yield from ["", *prose(page, "To fit it", "strong")]
-    yield from (GAP + line for line in page.command(" ".join(words), page.width - len(GAP)))
+    yield from (GAP + line for line in page.command(" ".join(parts), page.width - len(GAP)))
 
 
 def _option(*names: str, metavar: str, help: str, choices: Sequence[str]) -> object:

@@ -31,12 +31,12 @@ CONVERSATIONS = {
         [
             ("want to predict", "smok" + ENTER),
             ("values does smoker", ESCAPE),
-            ("want to predict", "nothing like it" + ENTER + "\x7f" * 15 + "recov" + ENTER),
+            ("want to predict", "nothing like it" + ENTER + "recov" + ENTER),
             ("values does recovered", "metric" + ENTER),
             ("holds numbers", ""),
             ("values does recovered", ENTER),
             ("is the event", "no" + ENTER),
-            ("help to predict", "age smoker " + ENTER),
+            ("help to predict", "treat " + ENTER),
             ("values does treatment", ENTER),
             ("compared with", ENTER),
         ],
@@ -49,7 +49,7 @@ CONVERSATIONS = {
             ("want to predict", "mode" + ENTER),
             ("values does mode", ENTER),
             ("compared with", "car" + ENTER),
-            ("help to predict", "age children " + ENTER),
+            ("help to predict", "distance" + ENTER + ENTER),
             ("values does distance_km", ENTER),
         ],
         "--reference mode=car",
@@ -63,7 +63,7 @@ CONVERSATIONS = {
             ("lowest first", "exc" + ENTER),
             ("So far: excellent.", "good" + ENTER),
             ("So far: excellent < good.", "fair" + ENTER),
-            ("help to predict", "channel solved " + ENTER),
+            ("help to predict", DOWN * 2 + ENTER),
             ("values does wait_min", ENTER),
         ],
         "--levels rating=excellent,good,fair,poor",
@@ -73,9 +73,9 @@ CONVERSATIONS = {
         [
             ("want to predict", "falls" + ENTER),
             ("values does falls", ENTER),
-            ("out of trials", "exposure" + ENTER),
+            ("What kind of count", "exposure" + ENTER),
             ("Which column holds", "days" + ENTER),
-            ("help to predict", "age " + ENTER),
+            ("help to predict", "prog " + ENTER),
             ("values does programme", ENTER),
             ("compared with", ENTER),
         ],
@@ -117,7 +117,7 @@ def test_the_printed_command_gives_the_same_json(cli, scale):
     Path("my data.csv").write_bytes(Path(resolve(f"sample:{sample}")).read_bytes())
     child = start("my data.csv")
     converse(child, [*steps, ("[●]", ""), ("What next?", "save the report" + ENTER)])
-    printed = child.before.rpartition("glmconsult fit")[2].partition("\r\n\r\n")[0]
+    printed = child.before.rpartition("glmconsult fit")[2].partition("\x1b")[0]
     printed = "fit " + " ".join(printed.replace("\\\r\n", "").split())
     converse(child, [("report go?", "saved.json" + ENTER), ("Saved", ""), ("What next?", ENTER)])
     assert finished(child) == 0
@@ -130,7 +130,7 @@ def test_the_printed_command_gives_the_same_json(cli, scale):
 def test_a_path_is_completed_and_ctrl_c_leaves_cleanly(cli):
     Path("measurements.csv").write_text("height,weight\n1.5,2.5\n")
     child = start()
-    converse(child, [("Which file", "meas" + TAB), ("urements.csv", "\x03")])
+    converse(child, [("Which file", "meas" + TAB), ("urements.csv", ENTER), ("want to predict", "\x03")])
     assert finished(child) == 130
 
 

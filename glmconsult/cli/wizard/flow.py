@@ -19,14 +19,11 @@ MOST_TO_PAIR = 60
 def _check_usable(draft: Draft, *names: str) -> None:
     for column in (draft.columns[name] for name in names):
         if column.distinct < 2:
-            why = (
-                column.problem
-                or f"{column.name!r} has {'one value only' if column.distinct else 'no values'}."
-            )
-            raise DataError(why, "Choose another column.")
-        has_labels = column.scale is not None and column.scale.has_levels
-        unique = column.identifier and not suggestions.repeats(column, draft.table.row_count)
-        if has_labels and (unique or column.distinct > MAX_LEVELS):
+            held = "only one value" if column.distinct else "no values"
+            raise DataError(f"{column.name!r} has {held}.", "Choose another column.")
+        if draft.table.column(column.name).kind == "words" and (
+            column.identifier or column.distinct > MAX_LEVELS
+        ):
             raise DataError(
                 f"{column.name!r} has {counted(column.distinct, 'different value')}, so it names rows "
                 "and does not describe them.",
@@ -85,12 +82,12 @@ def _ask_interactions(draft: Draft) -> None:
         draft.fields["interactions"] = draft.ask(
             Question(
                 "Interactions",
-                "Might what goes with one predictor depend on another?",
+                "Might the part that one predictor plays depend on another?",
                 [Choice(pair, " with ".join(pair)) for pair in combinations(predictors, 2)],
                 default=(),
                 kind="several",
                 nothing="none",
-                note="Such as a drug that suits the young better than the old. If unsure, keep none.",
+                note="A drug may suit the young better than the old. If unsure, keep none.",
                 optional=len(predictors) > FEW_PREDICTORS,
             )
         )

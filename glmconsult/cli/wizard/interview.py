@@ -55,7 +55,9 @@ class Interview:
         if answer is not None and not question.offers(answer):
             answer = None
         if topic in self._reopened or not (stands or question.optional):
-            answer = self.answers[topic] = answer_to(replace(question, default=answer), self.asker)
+            answer = self.answers[topic] = answer_to(
+                replace(question, default=answer, answered=stands), self.asker
+            )
             self._reopened.discard(topic)
             self._asked.append(topic)
         self.met[topic] = question, answer

@@ -1,23 +1,22 @@
 """Asking by arrow keys and checkboxes, on a terminal."""
 
+import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 import questionary
 import typer
+from prompt_toolkit.filters import Condition
 from prompt_toolkit.key_binding import KeyBindings, merge_key_bindings
-from prompt_toolkit.layout import Dimension
 from prompt_toolkit.output import create_output
-from questionary.prompts.common import InquirerControl
 
 from glmconsult.cli.layout import prose
+from glmconsult.cli.wizard.list_keys import MOST_SHOWN, NONE, SUGGESTED, ListKeys, Title
 from glmconsult.cli.wizard.question import Back, Choice, Question, page, tell, titles
 
 HOW = "Arrow keys move, typing searches, and Enter accepts. Esc goes back, and Ctrl-C leaves."
-MOST_SHOWN = 12
-EMPTY = -1  # the place of the line that stands for an empty answer
 STYLE = questionary.Style(
     [
         ("pointer", "fg:ansicyan bold"),
@@ -29,17 +28,9 @@ STYLE = questionary.Style(
 )
 
 
-class Title(str):
-    """Questionary searches `title.lower()`. This keeps the search to the name, without its details."""
-
-    name = ""
-
-    def lower(self) -> str:
-        return self.name.lower()
-
-
 def _settings(question: Question) -> dict[str, Any]:
     return {
+        "qmark": "\n?",
         "message": "\n  ".join(page().wrap(question.text, page().width - 4)),
         "style": STYLE,
         "erase_when_done": True,
@@ -52,69 +43,29 @@ def _instruction(*texts: str) -> str:
     return "".join(f"\n  {line}" for text in texts for line in prose(narrower, text)) or " "
 
 
-def _entries(choices: Sequence[Choice], places: Sequence[int]) -> list[questionary.Choice]:
+def _entries(choices: Mapping[int, Choice]) -> list[questionary.Choice]:
     entries = []
-    for place, choice, line in zip(places, choices, titles(choices, page().width - 6), strict=True):
+    for (place, choice), line in zip(
+        choices.items(), titles([*choices.values()], page().width - 6), strict=True
+    ):
         title = Title(line)
-        title.name = choice.label
+        title.name = "" if place == SUGGESTED else choice.label
         entries.append(questionary.Choice(title, place))
     return entries
 
 
 def _answer(prompt: questionary.Question, keys: KeyBindings) -> Any:
-    application = prompt.application
-    keys.add("escape", eager=True)(lambda event: event.app.exit(exception=Back))
-    keys.add("c-d", eager=True)(lambda event: event.app.exit(exception=typer.Abort))
-    application.key_bindings = merge_key_bindings([application.key_bindings or KeyBindings(), keys])
+    application, leaving = prompt.application, KeyBindings()
+    leaving.add("escape", eager=True)(lambda event: event.app.exit(exception=Back))
+    leaving.add("c-d", eager=True)(lambda event: event.app.exit(exception=typer.Abort))
+    # Of two bindings for one key, the later wins.
+    application.key_bindings = merge_key_bindings([application.key_bindings or leaving, leaving, keys])
     application.ttimeoutlen = 0.05  # how long Esc waits to see whether it starts an arrow key
     return prompt.unsafe_ask()
 
 
 def _from_list(prompt: questionary.Question, several: bool) -> list[int]:
-    """The places chosen. Questionary's own keys would accept a search that found nothing."""
-    windows = prompt.application.layout.find_all_windows()
-    window: Any = next(window for window in windows if isinstance(window.content, InquirerControl))
-    window.height = Dimension(max=MOST_SHOWN)
-    control, keys = window.content, KeyBindings()
-    if not several:
-        control.selected_options.clear()  # the suggestion would stay coloured after the pointer left it
-
-    toggled: list[int] = []
-
-    def pointed() -> list[int]:
-        place = control.get_pointed_at().value
-        return [] if control.search_filter and not control.found_in_search else [place]
-
-    @keys.add("<any>")
-    def search_beyond_ascii(event: Any) -> None:
-        if event.data.isprintable():
-            control.add_search_character(event.data)
-
-    @keys.add(" ", eager=True, filter=several)
-    def tick(_: object) -> None:
-        for place in pointed():
-            others = (
-                [] if place == EMPTY else [p for p in control.selected_options if p not in (place, EMPTY)]
-            )
-            control.selected_options = others if place in control.selected_options else [*others, place]
-            toggled.append(place)
-            control.search_filter = None
-            control.pointed_at = [choice.value for choice in control.choices].index(place)
-
-    @keys.add("c-j", eager=True)
-    @keys.add("enter", eager=True)
-    def accept(event: Any) -> None:
-        if not (here := pointed()):
-            return
-        if control.search_filter and several and here[0] not in control.selected_options:
-            tick(event)
-        elif here != [EMPTY] and (control.selected_options or toggled[-1:] == here):
-            event.app.exit(result=sorted(control.selected_options))
-        else:
-            event.app.exit(result=here)  # pointing at one line is as good as ticking it
-
-    keys.add("tab", eager=True)(lambda _: control.select_next())
-    return _answer(prompt, keys)
+    return _answer(prompt, ListKeys(prompt, several).bindings)
 
 
 def _list_settings(question: Question, *how: str) -> dict[str, Any]:
@@ -132,7 +83,7 @@ def _list_settings(question: Question, *how: str) -> dict[str, Any]:
 
 def _one(question: Question) -> Any:
     values = [choice.value for choice in question.choices]
-    entries = _entries(question.choices, range(len(values)))
+    entries = _entries(dict(enumerate(question.choices)))
     suggested = entries[values.index(question.default)] if question.default in values else None
     [place] = _from_list(
         questionary.select(choices=entries, default=suggested, **_list_settings(question)), False
@@ -141,17 +92,22 @@ def _one(question: Question) -> Any:
 
 
 def _several(question: Question) -> tuple[Any, ...]:
-    empty = [Choice(None, question.nothing)] if question.nothing else []
-    choices = [*empty, *question.choices]
-    entries = _entries(choices, range(-len(empty), len(question.choices)))
-    for entry, choice in zip(entries, choices, strict=True):
-        entry.checked = choice.value in (question.default or ())
-    start = next(
-        (entry for entry in entries if entry.checked), entries[0 if question.default == () else len(empty)]
-    )
+    """An earlier answer is ticked. A suggestion has its own line, so that ticking always adds."""
+    earlier = question.default if question.answered else ()
+    lines = {}
+    if question.default and not earlier:
+        lines[SUGGESTED] = Choice(question.default, f"as suggested: {question.in_words(question.default)}")
+    if question.nothing:
+        lines[NONE] = Choice((), question.nothing)
+    lines |= {place: replace(choice, value=(choice.value,)) for place, choice in enumerate(question.choices)}
+    entries = _entries(lines)
+    for entry, line in zip(entries, lines.values(), strict=True):
+        entry.checked = bool(line.value) and line.value[0] in earlier
+    first = entries[-len(question.choices) if question.default is None else 0]
+    start = next((entry for entry in entries if entry.checked), first)
     settings = _list_settings(question, "Space ticks or unticks, and Enter goes on.")
     places = _from_list(questionary.checkbox(choices=entries, initial_choice=start, **settings), True)
-    return tuple(question.choices[place].value for place in places if place != EMPTY)
+    return tuple(value for place in places for value in lines[place].value)
 
 
 def _order(question: Question) -> tuple[Any, ...]:
@@ -180,7 +136,12 @@ def _text(question: Question) -> str:
     suggestion = f"Enter alone: {question.default}" if question.default and question.kind == "path" else ""
     settings["message"] += _instruction(question.note, suggestion) + "\n  >"
     if question.kind == "path":
-        return _answer(questionary.path(**settings), KeyBindings()).strip() or question.default or ""
+        prompt, keys = questionary.path(**settings), KeyBindings()
+        typed = prompt.application.current_buffer
+        # Questionary would take a first Enter to close the list of completions.
+        is_file = Condition(lambda: not os.path.isdir(os.path.expanduser(typed.text)))
+        keys.add("enter", eager=True, filter=is_file)(lambda _: typed.validate_and_handle())
+        return _answer(prompt, keys).strip() or question.default or ""
     return _answer(questionary.text(default=question.default or "", **settings), KeyBindings()).strip()
 
 

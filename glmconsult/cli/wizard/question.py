@@ -39,6 +39,7 @@ class Question:
     nothing: str = ""  # the words for an empty answer, where one is allowed
     check: Callable[[Any], object] = bool  # raises ConsultError for a wrong answer
     optional: bool = False  # asked only when the person chooses to change it
+    answered: bool = False  # the default is the person's earlier answer
 
     def offers(self, answer: Any) -> bool:
         values = {choice.value for choice in self.choices}
@@ -80,7 +81,8 @@ def titles(choices: Sequence[Choice], width: int) -> list[str]:
     """One line for each choice, with the details in a column and shortened to fit."""
     clean = page().clean
     labels = [clean(choice.label) for choice in choices]
-    left = min(max(map(width_of, labels), default=0), width // 2) + 2
+    detailed = (width_of(label) for label, choice in zip(labels, choices, strict=True) if choice.detail)
+    left = min(max(detailed, default=0), width // 2) + 2
     lines = []
     for label, choice in zip(labels, choices, strict=True):
         start, detail = pad(f"{label}  ", left), clean(choice.detail)

@@ -60,7 +60,7 @@ def _ask_pairs(draft: Draft) -> None:
 
 
 def _ask_method(draft: Draft) -> None:
-    if find_spec("nutpie") and "weights" not in draft.fields:
+    if find_spec("nutpie") and not draft.fields.keys() & {"weights", "cluster"}:
         methods = [
             Choice(Spec.method, "classical", "confidence intervals and p values"),
             Choice("bayes", "Bayesian", "credible intervals, from weak priors"),

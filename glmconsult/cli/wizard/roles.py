@@ -15,7 +15,7 @@ def _numeric(draft: Draft) -> list[ColumnSummary]:
     return [
         column
         for column in draft.unused()
-        if not column.identifier and all(example[-1:].isdigit() for example in column.examples)
+        if not column.identifier and draft.table.column(column.name).kind == "numbers"
     ]
 
 
@@ -30,11 +30,11 @@ def ask_trials_or_exposure(draft: Draft) -> None:
     role = draft.ask(
         Question(
             "Kind of count",
-            f"Does each row of {name} have the same chance to reach a high count?",
+            f"What kind of count is {name}?",
             [
-                Choice("", "yes, a plain count", "such as visits in a year"),
-                Choice("trials", "no, it is out of trials", "such as 8 of 20 seeds"),
-                Choice("exposure", "no, exposure differs", "such as falls in 30 days or in 90"),
+                Choice("", "a plain count", "every row covers the same time or size"),
+                Choice("trials", "successes out of trials", "such as 8 seeds out of 20"),
+                Choice("exposure", "a count over an exposure", "such as falls in 30 days, or in 90"),
             ],
             default=next((role for role, column in likely.items() if column), ""),
             note="Trials and exposure come from another column.",
@@ -121,5 +121,6 @@ def ask_groups(draft: Draft) -> None:
         )
     )
     if group:
-        # Group intercepts take no sampling weights; errors clustered by group do.
-        draft.fields["cluster" if "weights" in draft.fields else "group"] = group
+        # Clustered errors serve where group intercepts are not offered.
+        nominal = draft.fields["scales"][draft.fields["predicted"]] is Scale.NOMINAL
+        draft.fields["cluster" if nominal or "weights" in draft.fields else "group"] = group

@@ -25,6 +25,7 @@ from glmconsult.command import quoted
 from glmconsult.data.overview import ColumnSummary, overview
 from glmconsult.data.table import Table
 from glmconsult.errors import ConsultError
+from glmconsult.numerals import counted
 from glmconsult.render.formats import FORMATS, PLOT_EXTENSIONS, render
 from glmconsult.report import Report
 from glmconsult.spec import Scale, Spec
@@ -32,6 +33,13 @@ from glmconsult.spec import Scale, Spec
 MOST_COLUMNS_SHOWN = 25
 FINISH = Choice("", "finish")
 Step = Callable[[], object]
+
+
+def _recap(report: Report) -> str:
+    """A report is taller than most screens, so its opening has scrolled away."""
+    warned = sum(check.status == "warning" for check in report.checks)
+    warning = f"Mind the {counted(warned, 'warning')} above." * bool(warned)
+    return " ".join(filter(None, ["Scroll up for the whole report.", *report.findings[:1], warning]))
 
 
 class Session:
@@ -75,7 +83,6 @@ class Session:
         tell_lines(["", *overview_lines(page(), self.table, columns[:MOST_COLUMNS_SHOWN], reasons=False)])
         if len(columns) > MOST_COLUMNS_SHOWN:
             tell(f"... and {len(columns) - MOST_COLUMNS_SHOWN:,} more, which 'glmconsult columns' lists.")
-        tell_lines([""])
         self._ask()
 
     def _ask(self, changing: str | None = None) -> None:
@@ -109,16 +116,19 @@ class Session:
         tell("The predicted scale picks the row of this table, and the predictors pick the column.")
         tell_lines(["", *marked_table(page(), Scale(report.cell.predicted), report.cell.predictors), ""])
         show(render(report, "text", *screen()))
-        tell_lines([""])
 
     def _what_next(self) -> Question:
         change = Choice(self._change, "change an answer and refit")
+        note = ""
         if report := self.report:
+            note = _recap(report)
             choices = [
                 FINISH,
                 change,
                 *(Choice(partial(self._follow, each), each.label, each.flags) for each in advice_in(report)),
-                Choice(partial(self._save_report, report), "save the report", "as a web page, or otherwise"),
+                Choice(
+                    partial(self._save_report, report), "save the report", "as a web page, text or a table"
+                ),
                 Choice(partial(self._save_plan, report), "save the answers", "as a plan for batch runs"),
             ]
         else:
@@ -127,7 +137,7 @@ class Session:
                 choices.insert(
                     0, Choice(partial(self._reread, *advised), f"set --{advised[0]} and read again")
                 )
-        return Question("Next", "What next?", choices, choices[0].value)
+        return Question("Next", "What next?", choices, choices[0].value, note=note)
 
     def _change(self) -> None:
         met = sorted(self.interview.met.values(), key=lambda met: met[0].optional)

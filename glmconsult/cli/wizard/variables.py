@@ -8,7 +8,7 @@ from glmconsult.cli.wizard.draft import Draft
 from glmconsult.cli.wizard.question import Choice, Question
 from glmconsult.data.baseline import default_non_event, default_reference
 from glmconsult.errors import DataError, UsageError
-from glmconsult.numerals import exact, listed
+from glmconsult.numerals import exact
 from glmconsult.spec import Scale
 
 MOST_LEVELS_TO_SORT = 30
@@ -23,15 +23,13 @@ def _check_scale(draft: Draft, name: str, predicted: bool, scale: Scale) -> None
         if sorts and summary.distinct > MOST_LEVELS_TO_SORT:
             raise DataError(
                 f"{name!r} has {summary.distinct:,} different values, too many to be {scale}.",
-                f"It looks {summary.scale}.",
+                f"The guess is {summary.scale}.",
             )
         return
     try:
         values = draft.table.column(name).numbers().values
     except DataError as error:
-        raise DataError(
-            error.problem, f"A {scale} column holds numbers; this one looks {summary.scale}."
-        ) from None
+        raise DataError(error.problem, f"A {scale} column holds numbers. Try {summary.scale}.") from None
     wrong = np.flatnonzero((values < 0) | (values % 1 > 0))
     if scale is Scale.COUNT and len(wrong):
         place, value = draft.table.place(wrong[0]), exact(values[wrong[0]])
@@ -41,15 +39,17 @@ def _check_scale(draft: Draft, name: str, predicted: bool, scale: Scale) -> None
 def _ask_scale(draft: Draft, name: str, predicted: bool, optional: bool) -> Scale:
     summary = draft.columns[name]
     declared = draft.suggested.spec(draft.columns).scales if draft.suggested.is_set("scale") else {}
-    guess = f"It looks {summary.scale}, because {summary.reason}."
+    note = (
+        f"The guess is {summary.scale}, because {summary.reason}."
+        + " This scale picks the model." * predicted
+    )
     scale = draft.ask(
         Question(
             f"Scale of {name}",
             f"What kind of values does {name} hold?",
             [Choice(scale, scale, scale.example) for scale in Scale],
             default=declared.get(name, summary.scale),
-            note=f"It holds {listed(summary.examples, last='or')}."
-            + (" Its scale picks the model." * predicted if name in declared else f" {guess}"),
+            note=note if name not in declared else "",
             check=partial(_check_scale, draft, name, predicted),
             optional=optional,
         )
