@@ -1,6 +1,6 @@
 """A guess at a column's scale, from its name and from which values it holds how often."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from glmconsult.numerals import exact
 from glmconsult.spec import Scale
 
 FEW = 11  # the most steps that a rating scale has
+UNIQUE = 0.95  # the share of rows with a value of their own that marks an identifier
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Guess:
 
 
 TWO_VALUES = Guess(Scale.DICHOTOMOUS, "it has two values")
+FRACTIONS = Guess(Scale.METRIC, "it has fractions")
 
 
 def _tally(values: Floats) -> tuple[Floats, Ints]:
@@ -43,96 +45,106 @@ def _from_words(column: Column) -> Guess:
         return Guess(Scale.ORDINAL, "its source declares an order")
     if count > 2 and real_order(levels.labels):
         return Guess(Scale.ORDINAL, "its labels have a known order")
-    if rows >= 10 and count > 0.95 * rows:
+    if rows >= 10 and count > UNIQUE * rows:
         return Guess(
             Scale.NOMINAL, f"{'every' if count == rows else 'nearly every'} row has its own label", True
         )
     return Guess(Scale.NOMINAL, "it holds labels with no known order" if count > 1 else "it holds one label")
 
 
-def _from_whole_numbers(name: str, values: Floats, counts: Ints) -> Guess:
+def _from_name(name: str, values: Floats, counts: Ints) -> Guess | None:
+    """What the name suggests for these whole numbers, if they fit it."""
     hint, word = hint_in(name)
     low, high, distinct, rows = values[0], values[-1], len(values), int(counts.sum())
-    span = f"whole numbers from {exact(low)} to {exact(high)}"
     unbroken = high - low + 1 == distinct
-    if hint is Hint.IDENTIFIER and (distinct < rows or rows >= 5):
-        return Guess(Scale.NOMINAL, "its name suggests that the numbers are labels", distinct > 0.95 * rows)
-    if hint is Hint.COUNT and low >= 0:
-        return Guess(Scale.COUNT, f"it holds {span} and its name suggests counting")
     if hint is Hint.MEASURE:
         return Guess(Scale.METRIC, f"{word!r} in its name suggests a measured amount")
-    if hint is Hint.CATEGORY and low >= 0 and (unbroken or 2 * distinct <= rows):
+    if low < 0:
+        return None
+    if hint is Hint.IDENTIFIER and (distinct < rows or rows >= 5):
+        return Guess(Scale.NOMINAL, "its name suggests that the numbers are labels", distinct > UNIQUE * rows)
+    if hint is Hint.COUNT:
+        return Guess(Scale.COUNT, f"it holds {_span(values)} and its name suggests counting")
+    if hint is Hint.CATEGORY and (unbroken or 3 * distinct <= rows or word.endswith("code")):
         return Guess(Scale.NOMINAL, f"{word!r} in its name suggests that the numbers are labels")
-    if hint is Hint.RATING and high - low < FEW and low <= 1:
-        return Guess(Scale.ORDINAL, f"it holds {span} and {word!r} in its name suggests a rating")
-    if distinct == rows >= 20 and unbroken and low in (0, 1):
-        return Guess(Scale.METRIC, "it numbers the rows", True)
-    if low == 1 and unbroken and 3 < high <= 7 and rows >= 4 * distinct:
-        return Guess(Scale.ORDINAL, f"it holds only {span}, like a rating")
-    mean = values @ counts / rows
-    if (
-        low == 0
-        and values[1] <= 2
-        and np.repeat(values, 1)[np.searchsorted(counts.cumsum(), rows / 2)] < 0.4 * high
-    ):
-        return Guess(Scale.COUNT, f"it holds {span}, mostly small ones")
-    return Guess(
-        Scale.METRIC,
-        f"it holds {span} with no sign of being counts" if low >= 0 else "it has negative values",
+    if hint is Hint.RATING and high - low < FEW and (low <= 1 or (unbroken and distinct <= 5)):
+        return Guess(Scale.ORDINAL, f"it holds {_span(values)} and {word!r} in its name suggests a rating")
+    return None
+
+
+def _from_shape(values: Floats, counts: Ints) -> Guess:
+    low, high, distinct, rows = values[0], values[-1], len(values), int(counts.sum())
+    if low < 0:
+        return Guess(Scale.METRIC, "it has negative values")
+    unbroken = high - low + 1 == distinct
+    if unbroken and low <= 1 and distinct == rows >= 20:
+        return Guess(Scale.METRIC, "it numbers the rows", identifier=True)
+    if unbroken and low == 1 and high <= 7 and rows >= 4 * distinct:
+        if high == 3 or np.ptp(counts) == 0:
+            return Guess(Scale.NOMINAL, f"it holds only {_span(values)}, like codes for groups")
+        return Guess(Scale.ORDINAL, f"it holds only {_span(values)}, like a rating")
+    # Counts start at zero and go up in ones, and the small ones are the common ones.
+    median = values[np.searchsorted(counts.cumsum(), rows / 2)]
+    small = counts[values <= 3].sum() / rows
+    if low == 0 and values[1] <= 2 and values[2] <= 4 and small >= 0.25 and median <= high / 2:
+        return Guess(Scale.COUNT, f"it holds {_span(values)}, mostly small ones")
+    return Guess(Scale.METRIC, f"it holds {_span(values)} with no sign of being counts")
+
+
+def _span(values: Floats) -> str:
+    return f"whole numbers from {exact(values[0])} to {exact(values[-1])}"
+
+
+def _from_numbers(column: Column) -> Guess:
+    start = column.values[:1000]
+    # Three values with a fraction among them settle it, so most columns need no more than a glance.
+    if np.count_nonzero(np.isfinite(np.unique(start))) > 2 and np.any(start % 1 > 0):
+        return FRACTIONS
+    values = column.values[~np.isnan(column.values)]
+    whole = np.array_equal(values, np.rint(values))
+    distinct, counts = _tally(values) if whole else np.unique(values, return_counts=True)
+    hint, _ = hint_in(column.name)
+    if whole and column.has_leading_zeros and hint is not Hint.MEASURE:
+        labels = len(column.levels().labels)
+        codes = Guess(
+            Scale.NOMINAL, "its numbers have leading zeros, like codes", labels > UNIQUE * len(values)
+        )
+        return TWO_VALUES if labels == 2 else codes
+    if len(distinct) == 1:
+        return Guess(Scale.METRIC, "it holds one number")
+    if len(distinct) == 2 and not (whole and hint is Hint.COUNT and distinct[1] > 2):
+        return TWO_VALUES
+    return (
+        (_from_name(column.name, distinct, counts) or _from_shape(distinct, counts)) if whole else FRACTIONS
     )
 
 
 def _from_source(column: Column) -> Guess | None:
     """What an SPSS or Stata file, or a categorical type, says of a column of numbers."""
     cells = column.cells
-    if cells.order:
-        unlabelled = (
-            sum(form_of(label) is not None for label in cells.order) if cells.values is not None else 0
+    if cells.order and (cells.values is None or not any(map(form_of, cells.order))):
+        guess = _from_words(column)
+        return (
+            replace(guess, reason="its source lists it as categories")
+            if guess.scale == Scale.NOMINAL
+            else guess
         )
-        if not unlabelled:
-            guess = _from_words(column)
-            return (
-                guess
-                if guess.scale != Scale.NOMINAL
-                else Guess(Scale.NOMINAL, "its source lists it as categories", guess.identifier)
-            )
-    if cells.declared in (Scale.NOMINAL, Scale.ORDINAL) and 2 < len(column.counts.keys() - {""}) <= FEW:
-        return Guess(cells.declared, f"its source declares it {cells.declared}")
+    # SPSS calls any new column nominal, so a declared measure counts only for a few whole codes.
+    if cells.declared in (Scale.NOMINAL, Scale.ORDINAL):
+        codes = np.unique(column.values[~np.isnan(column.values)])
+        if 2 < len(codes) <= FEW and not np.any(codes % 1):
+            return Guess(cells.declared, f"its source declares it {cells.declared}")
     return None
 
 
 def guess_scale(column: Column) -> Guess:
     if column.kind == "empty":
         return Guess(Scale.METRIC, "it has no values")
-    if column.kind == "words":
+    # Among numbered subjects, 207a is one more label.
+    if column.kind == "words" or (column.strays and hint_in(column.name)[0] is Hint.IDENTIFIER):
         return _from_words(column)
     if column.strays:
-        return Guess(Scale.METRIC, f"nearly all its cells are {column.kind}")
+        return Guess(Scale.METRIC, f"most of its cells are {column.kind}")
     if column.kind == "dates":
         return Guess(Scale.METRIC, "it holds dates")
-    if guess := _from_source(column):
-        return guess
-    values = column.values
-    start = values[:1000][~np.isnan(values[:1000])]
-    # Three values with a fraction among them settle it, wherever they are.
-    if len(np.unique(start)) > 2 and np.any(start % 1):
-        return Guess(Scale.METRIC, "it has fractions")
-    values = values[~np.isnan(values)]
-    whole = np.array_equal(values, np.rint(values))
-    distinct, counts = _tally(values) if whole else np.unique(values, return_counts=True)
-    if column.has_leading_zeros:
-        if len(column.levels().labels) > 2 and hint_in(column.name)[0] is not Hint.MEASURE:
-            return Guess(
-                Scale.NOMINAL,
-                "its numbers have leading zeros, like codes",
-                len(distinct) > 0.95 * len(values),
-            )
-    if len(distinct) == 2:
-        return TWO_VALUES
-    if len(distinct) == 1:
-        return Guess(Scale.METRIC, "it holds one number")
-    return (
-        _from_whole_numbers(column.name, distinct, counts)
-        if whole
-        else Guess(Scale.METRIC, "it has fractions")
-    )
+    return _from_source(column) or _from_numbers(column)

@@ -24,6 +24,7 @@ AMONG_WORDS = {
     "\\N",
     "?",
     ".",
+    "*",
 }
 DASHES = {"-", "--", "---", "–", "—"}
 AMONG_NUMBERS = {mark.casefold() for mark in AMONG_WORDS | SPREADSHEET_ERRORS | DASHES} | {

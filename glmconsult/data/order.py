@@ -125,7 +125,8 @@ def _rankings(labels: Sequence[str]) -> Iterator[list[Any]]:
     yield _by_range(labels)
     yield _by_leading_number(labels)
     yield _by_step([" ".join(re.findall(r"[^\W_]+", label.casefold())) for label in labels])
-    for wording in (phrases, _without_shared_words(phrases)):
+    unglossed = [re.sub(r" \d.*", "", phrase) for phrase in phrases]  # "low (under 5)"
+    for wording in (phrases, _without_shared_words(phrases), unglossed):
         yield from (_by_ladder(wording, ladder) for ladder in _ladders())
     yield _by_ladder(_without_shared_words(phrases), _steps(DEGREES))
 

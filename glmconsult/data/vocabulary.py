@@ -72,6 +72,7 @@ LADDERS = (
     "first < second < third < fourth < fifth < sixth < seventh < eighth < ninth < tenth",
     "zero|none < one < two < three < four < five < six < seven < eight < nine < ten",
     "bronze < silver < gold < platinum",
+    "bottom < middle|mid < top",
     "early < middle|mid < late",
     "fail < pass < merit < distinction",
     "no < maybe|possibly < probably < yes|definitely",
