@@ -83,15 +83,14 @@ def _brief(reader: Reader) -> dict[str, Any]:
 
 
 def _response_scale(reader: Reader) -> dict[str, Any]:
-    levels, found = list(effects.levels(reader)), list(effects.effects(reader))
     tests, model_test = type_two(reader.fit) if reader.fit.draws is None else ([], None)
     is_additive = all(len(term.atoms) == 1 and term.atoms[0].is_plain for term in reader.coding.terms[1:])
     return {
-        "findings": findings(reader, levels, found, tests),
+        "findings": findings(reader, tests),
         "groups": parameters.groups(reader),
-        "levels": levels,
-        "effects": found,
-        "effects_repeat_coefficients": is_additive and reader.model.response_link.limits[0] < 0,
+        "levels": list(effects.levels(reader)),
+        "effects": list(effects.effects(reader)),
+        "effects_repeat_coefficients": is_additive and reader.is_linear,
         "pairwise": list(effects.pairwise(reader)),
         "simple_slopes": list(interactions.simple_slopes(reader)),
         "cell_means": list(interactions.cell_means(reader)),

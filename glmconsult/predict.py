@@ -192,9 +192,7 @@ def _scenarios(predictor: _Predictor, setting: Mapping[str, float], means: Seque
 
 def _meaning(reader: Reader, setting: Mapping[str, float], found: Sequence[Scenario]) -> str:
     first, words = found[0], reader.words
-    scope = [
-        f"with {reader.moves.described(setting)}{' (outside the data)' * bool(reader.moves.outside(setting))}"
-    ]
+    scope = [f"with {reader.moves.flagged(setting)}"]
     scope += ["in a typical group"] * bool(reader.model.spec.group)
     scope += ["averaged over the other predictors as observed"] * reader.has_others(*setting)
     if first.estimate is None:

@@ -12,8 +12,10 @@ from glmconsult.checks.separation import separation
 from glmconsult.design.terms import Atom, Formula, Term
 from glmconsult.models.estimate import estimate
 from glmconsult.models.fit import Fit
+from glmconsult.models.groups import grouped
+from glmconsult.models.maximum import maximum_likelihood
 from glmconsult.models.model import Model
-from glmconsult.models.sandwich import MIN_CLUSTERS, NoSandwich, by_clusters, sandwiched
+from glmconsult.models.sandwich import MIN_CLUSTERS, NoSandwich, sandwiched
 from glmconsult.progress import announce
 from glmconsult.report import Check
 
@@ -39,8 +41,10 @@ def judged(model: Model) -> tuple[Fit, list[Check]]:
     announce("Checking the fit")
     look = Inspection(fit)
     of_variance = _run(look, [OF_VARIANCE[name] for name in model.pdf.checks if name in OF_VARIANCE])
-    if model.spec.group and fit.draws is None and len(model.sample.group_labels) >= MIN_CLUSTERS:
-        of_variance += filter(None, [variance.slopes_by_group(look, by_clusters(fit).covariance)])
+    if model.spec.group and model.pdf.takes_groups and len(model.sample.group_labels) >= MIN_CLUSTERS:
+        # A posterior has no sandwich, so the likelihood's fit stands in for this one check.
+        by_likelihood = fit if fit.draws is None else grouped(maximum_likelihood(model))
+        of_variance += filter(None, [variance.slopes_by_group(by_likelihood)])
     others = _run(look, [*(OF_SHAPE[name] for name in model.pdf.checks if name in OF_SHAPE), *OF_EVERY_PDF])
     fit, of_variance = _with_right_errors(look, of_variance)
     if fit.method == "firth":

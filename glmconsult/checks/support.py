@@ -156,7 +156,10 @@ def influential_rows(look: Inspection) -> Check | None:
     ruling = [row for row in np.argsort(-distance)[:5] if distance[row] > 1]
     name, evidence = "influential rows", {"largest_cooks_distance": float(distance.max())}
     if ruling:
-        places = listed(model.sample.table.place(int(look.rows.position[row])) for row in ruling)
+        places = listed(
+            model.sample.table.place(int(look.rows.position[row]))
+            for row in sorted(ruling, key=look.rows.position.__getitem__)
+        )
         finding = f"The fit leans heavily on {places} (Cook's distance up to {number(distance.max())})."
         meaning = f"Without {'it' if len(ruling) == 1 else 'one of them'}, the estimates would move by more than their SE."
     elif finding := _far_value(model):

@@ -8,7 +8,9 @@ from scipy import stats
 
 from glmconsult.arrays import Floats
 from glmconsult.checks.inspection import Inspection
+from glmconsult.models.fit import Fit
 from glmconsult.models.newton import solve
+from glmconsult.models.sandwich import by_clusters
 from glmconsult.numerals import counted, number, p_value
 from glmconsult.report import Check
 from glmconsult.spec import Spec
@@ -66,7 +68,7 @@ def unequal_spread(look: Inspection) -> Check | None:
         status="warning",
         finding=f"The spread of {look.model.sample.formula.predicted.name} around the fit "
         f"{'grows with its mean' if grows else 'changes with the predictors'}, "
-        f"which the {look.model.cell.pdf} pdf does not allow for ({p_value(p)}).",
+        f"which the {look.model.cell.pdf_in_words} pdf does not allow for ({p_value(p)}).",
         advice="A gamma pdf expects that, and compares means by their ratio." if suits_gamma else "",
         spec=look.advice(pdf="gamma", link=None) if suits_gamma else None,
         evidence=evidence,
@@ -95,7 +97,9 @@ def overdispersion(look: Inspection) -> Check | None:
     excess = (residual**2 - skewness * residual - 1 + worth * look.leverage) * (worth > 0) @ weight
     ratio, p = float(residual**2 @ weight / look.residual_df), float(stats.chi2.sf(df + excess, df))
     adjusted, evidence = 1 + excess / df, {"dispersion": ratio, "p": p}
-    finding = f"The counts vary {number(ratio)} times as much as the {look.model.cell.pdf} pdf allows"
+    finding = (
+        f"The counts vary {number(ratio)} times as much as the {look.model.cell.pdf_in_words} pdf allows"
+    )
     if p < LEVEL and min(ratio, adjusted) > DISPERSION_RANGE[1]:
         spec = _negative_binomial(look)
         advice = "A negative binomial pdf models the extra spread." if spec else ""
@@ -121,9 +125,7 @@ def excess_zeros(look: Inspection) -> Check:
     seen, expected = float((look.rows.y == 0) @ weight), float(chance @ weight)
     p = float(stats.norm.sf((seen - expected - 0.5) / np.sqrt(chance * (1 - chance) @ weight + 0.25)))
     shares = [number(max(each / weight.sum(), 0), "share") for each in (seen, expected)]
-    finding = (
-        f"Zeros make up {shares[0]} of the counts, where the {look.model.cell.pdf} pdf expects {shares[1]}."
-    )
+    finding = f"Zeros make up {shares[0]} of the counts, where the {look.model.cell.pdf_in_words} pdf expects {shares[1]}."
     evidence = {"zeros": seen, "expected": expected, "p": p}
     if not (p < 0.01 and seen > 1.1 * expected + 0.02 * weight.sum()):
         return Check(name="excess zeros", status="ok", finding=finding, evidence=evidence)
@@ -135,25 +137,23 @@ def excess_zeros(look: Inspection) -> Check:
     )
 
 
-def slopes_by_group(look: Inspection, clustered: Floats) -> Check | None:
+def slopes_by_group(fit: Fit) -> Check | None:
     """Slopes that differ by group show as a clustered variance well above the model's."""
-    model, starts = look.model, look.model.rows.group_starts()
-    varying = [
-        name
-        for name, values in model.rows.columns.items()
-        if (np.maximum.reduceat(values, starts) > np.minimum.reduceat(values, starts)).any()
-    ]
+    model, groups = fit.model, len(fit.model.sample.group_labels)
+    varying = filter(model.rows.varies_within_groups, model.coding.variables)
     places = np.flatnonzero(model.columns_of(model.coding.terms_with(*varying)) & model.design.fitted)
     if not len(places):
         return None
-    ratios = np.nan_to_num(np.diag(clustered)[places] / np.diag(look.fit.model_covariance)[places])
-    ratio, df = float(ratios.max()), len(starts) - 1
+    ratios = np.nan_to_num(
+        np.diag(by_clusters(fit).covariance)[places] / np.diag(fit.model_covariance)[places]
+    )
+    ratio, df = float(ratios.max()), groups - 1
     p = min(float(stats.chi2.sf(ratio * df, df)) * len(places), 1.0)
     name, evidence = "slopes that differ by group", {"se_ratio": ratio**0.5, "p": p}
     if not (p < LEVEL and ratio > SE_CHANGE**2):
         return Check(name=name, status="ok", finding="The groups agree on the slopes.", evidence=evidence)
     finding = (
-        f"The {counted(len(starts), 'group')} disagree on {model.coding.columns[places[ratios.argmax()]].name} more "
+        f"The {counted(groups, 'group')} disagree on {model.coding.columns[places[ratios.argmax()]].name} more "
         f"than one shared coefficient allows: its SE is {number(ratio**0.5)} times the model's ({p_value(p)})."
     )
     return Check(name=name, status="warning", finding=finding, evidence=evidence)

@@ -56,3 +56,9 @@ class Rows:
     def group_starts(self) -> Ints:
         assert self.group is not None
         return np.flatnonzero(np.diff(self.group, prepend=-1))
+
+    def varies_within_groups(self, name: str) -> bool:
+        values = self.columns[name]
+        return self.group is not None and bool(
+            ((values[1:] != values[:-1]) & (np.diff(self.group) == 0)).any()
+        )

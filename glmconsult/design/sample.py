@@ -123,7 +123,7 @@ def sample_of(table: Table, spec: Spec, formula: Formula) -> Sample:
     for role, numbers in amounts.items():
         sieve.drop(np.isnan(numbers.values), roles[role], "missing")
         _check_amount(table, role, roles[role], numbers.values, sieve.kept, columns[0].cells)
-        sieve.drop(numbers.values == 0, roles[role], "zero")
+        sieve.drop(numbers.values == 0, roles[role], "at zero")
     position = sieve.positions()
     if groups:
         position = position[np.argsort(groups.codes[position], kind="stable")]

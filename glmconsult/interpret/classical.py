@@ -25,7 +25,7 @@ def classical_tests(reader: Reader) -> Iterator[Test]:
         )
     if reader.fit.draws is not None:
         return
-    if coding.width == 1 and (model.spec.null is not None or model.response_link.limits[0] < 0):
+    if coding.width == 1 and (model.spec.null is not None or reader.is_linear):
         yield from _one_group(reader)
     elif coding.width == 2 and coding.factors and model.pdf.is_quadratic:
         (move,) = reader.moves.of(coding.columns[1])

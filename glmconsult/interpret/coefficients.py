@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from glmconsult.design.coding import Column
+from glmconsult.design.terms import Atom, Term
 from glmconsult.interpret.intercept import intercept
 from glmconsult.interpret.landmarks import turning_point
 from glmconsult.interpret.quantities import estimates, numbers_of, of_columns
@@ -16,7 +17,7 @@ from glmconsult.models.fit import moves_along
 from glmconsult.numerals import distinct, listed, number
 from glmconsult.report import Coefficient, Estimate, LinkScale, ResponseScale
 
-MISLEADING = 1.15  # an odds ratio this far from the risk ratio gets the risk ratio beside it
+MISLEADING = math.log(1.15)  # an odds ratio this far from the risk ratio gets the risk ratio beside it
 
 
 def coefficients(reader: Reader) -> list[Coefficient]:
@@ -96,8 +97,7 @@ class _Translation:
         return float((np.abs(step * self.reader.raw.spread[self.place, self.equation]) < rope).mean())
 
     def _condition(self) -> str:
-        outside = " (outside the data)" if self.reader.moves.outside(self.given) else ""
-        return f"where {self.reader.moves.described(self.given)}{outside}" if self.given else ""
+        return f"where {self.reader.moves.flagged(self.given)}" if self.given else ""
 
     def _link_meaning(self) -> str:
         reader, words, atoms = self.reader, self.words, self.reader.coding.metric_atoms(self.column.term)
@@ -126,7 +126,7 @@ class _Translation:
                 reader.link_estimates[0][self.equation].estimate is not None
                 and not reader.model.pdf.thresholds
             ):
-                text += f". For {words.label(name, level)} itself, that comes to {number(own)}"
+                text += f". Added to the intercept, it gives {number(own)} for {words.label(name, level)}"
         return f"{text}."
 
     def _compared(self, moves: Sequence[Move], given: Mapping[str, float]) -> Estimate:
@@ -144,82 +144,86 @@ class _Translation:
             beside = [self._predictions(size), turning_point(reader, self.column, self.equation, self.given)]
         else:
             kind = "ratio of ratios" if vocabulary.is_ratio else "difference of differences"
-            inner = "ratio" if vocabulary.is_ratio else "difference"
-            inner = inner if len(moves) == 2 else kind
-            subject = f"the {inner} in {subject} for {listed(move.subject for move in moves[:-1])}"
+            inner = kind if len(moves) > 2 else "ratio" if vocabulary.is_ratio else "difference"
+            if len(moves) == 2 and subject.startswith("the odds of"):
+                inner, subject = "odds ratio", subject.replace("odds", "odds ratio", 1)
+            else:
+                subject = f"the {inner} in {subject}"
+            subject = f"{subject} for {listed(move.subject for move in moves[:-1])}"
             claim = comparison(subject, moves[-1], size, vocabulary.unit)
             beside = [self._separated(kind, inner)]
         text = " ".join(filter(None, [sentence(", ".join([*self._alike(), claim])), *beside]))
-        per = ", ".join(move.per for move in moves if move.per) or None
+        pers = [move.per for move in moves if move.per]
+        per = (
+            f"per {' × '.join(per.removeprefix('per ') for per in pers)}"
+            if len(pers) > 1
+            else "".join(pers) or None
+        )
         return ResponseScale(**numbers_of(size), kind=kind, step=step, per=per, meaning=text)
 
     def _alike(self) -> list[str]:
         """Which rows the comparison is between."""
         said, model = [self._condition()] if self.given else [], self.reader.model
         if model.spec.group:
-            starts, group = model.rows.group_starts(), self.words.name(model.spec.group)
-            columns = (model.rows.columns[name] for name in self.column.term.columns)
-            varies = any(
-                (np.maximum.reduceat(c, starts) > np.minimum.reduceat(c, starts)).any() for c in columns
-            )
+            group = self.words.name(model.spec.group)
+            varies = any(map(model.rows.varies_within_groups, self.column.term.columns))
             said.append(
                 f"within one {group}" if varies else f"between {group} groups with the same intercept"
             )
         return [*said, "other predictors equal"] if self.has_others else said
 
     def _pair(self, move: Move, before: str, after: str) -> str:
-        if move.column in self.reader.coding.factors:
-            return f"{after} for {self.words.label(move.column, move.after)} against {before}"
-        at = self.reader.moves.described({move.column: move.after})
-        return f"{after} at {at} against {before} at {self.reader.moves.described({move.column: move.before}).rpartition(' = ')[2]}"
+        words, name = self.words, move.column
+        if name in self.reader.coding.factors:
+            return f"{after} for {words.label(name, move.after)} against {before} for {words.label(name, move.before)}"
+        return (
+            f"{after} at {words.value(name, move.after)} against {before} at {words.shown(name, move.before)}"
+        )
 
     def _separated(self, kind: str, inner: str) -> str:
         """The two slopes or differences that a product term sets apart."""
-        *focal, last = self.moves
-        ends = [self._compared(focal, {**self.given, last.column: end}) for end in (last.before, last.after)]
+        moves, (*focal, last) = self.reader.moves, self.moves
+        if last.column in self.reader.coding.metrics:
+            last = moves.between_values(last.column, *moves.quantiles(last.column, 0.1, 0.9))
+        # Those slopes may depend on predictors that their difference does not.
+        wider = moves.condition(Term(tuple(Atom(move.column) for move in focal)))
+        also = {name: moves.typical(name) for name in wider if name not in (last.column, *self.given)}
+        ends = [
+            self._compared(focal, self.given | also | {last.column: x}) for x in (last.before, last.after)
+        ]
         if any(end.estimate is None for end in ends):
             return f"This is a {kind}."
         before, after = distinct([end.estimate for end in ends], ends[0].form)
-        return f"This is a {kind}: the {inner} is estimated at {self._pair(last, before, after)}."
+        where = f"where {moves.described(also)}, " * bool(also)
+        return f"This is a {kind}: {where}the {inner} is estimated at {self._pair(last, before, after)}."
+
+    def _two_means(self) -> list[Estimate]:
+        reader, (move,) = self.reader, self.moves
+        if self.column.levels and not self.given:
+            means = reader.level_means(move.column)
+            return [means[int(end)][self.category] for end in (move.before, move.after)]
+        settings = [self.given | {move.column: end} for end in (move.before, move.after)]
+        if reader.moves.outside(settings[1]) or not (self.column.levels or self.words.mean_form == "share"):
+            return []
+        return reader.means(reader.averages.at(settings).mean[:, self.category])
 
     def _predictions(self, size: Estimate) -> str:
         """Two average predictions, to give the comparison a size that a reader can feel."""
-        reader, (move,), words = self.reader, self.moves, self.words
-        is_level = bool(self.column.levels)
-        if reader.moves.outside({**self.given, move.column: move.after}) or not (
-            is_level or words.mean_form == "share"
-        ):
+        words, model = self.words, self.reader.model
+        known = [mean.estimate for mean in self._two_means() if mean.estimate is not None]
+        if len(known) < 2 or not size.estimate:
             return ""
-        if is_level and not self.given:
-            both = reader.averages.levels(move.column).mean[[int(move.before), int(move.after)]]
-        else:
-            both = reader.averages.at(
-                [{**self.given, move.column: end} for end in (move.before, move.after)]
-            ).mean
-        low, high = both.value[:, self.category]
-        if not math.isfinite(low + high) or (
-            reader.fit.draws is None and moves_along(both.spread, reader.model.blind_spots).any()
+        noun = words.phrase("{mean_kind}" + " of {category}" * bool(model.pdf.categories), self.category)
+        noun = f"{'average ' if self.has_others else '' if size.direction else 'estimated '}{noun}"
+        text = f"the {noun} is {self._pair(self.moves[0], *distinct(known, words.mean_form))}"
+        risk = known[1] / known[0] if known[0] > 0 else math.nan
+        if (
+            self.vocabulary.is_event
+            and size.form == "ratio"
+            and abs(np.log(size.estimate / risk)) > MISLEADING
         ):
-            return ""
-        if reader.fit.draws is not None:
-            low, high = np.median(both.spread[:, self.category], axis=-1)
-        noun = words.phrase(
-            "{mean_kind} of {category}" if reader.model.pdf.categories else "{mean_kind}", self.category
-        )
-        text = f"the {'' if size.direction else 'estimated '}{noun} is {self._pair(move, *distinct([low, high], words.mean_form))}"
-        if size.estimate and size.direction and low > 0:
-            risk = high / low
-            if (
-                self.vocabulary.is_event
-                and size.form == "ratio"
-                and not 1 / MISLEADING < size.estimate / risk < MISLEADING
-            ):
-                text += f", a risk ratio of {number(risk, 'ratio')}"
-            elif len(words.equations) > 1 and (risk > 1) != (size.direction > 0):
-                text += (
-                    f", which is {'higher' if risk > 1 else 'lower'}, because the other categories shift too"
-                )
-        scope = ["in a typical group"] * bool(reader.model.spec.group) + [
-            "averaged over the rows"
-        ] * self.has_others
-        return sentence(", ".join([*scope, text]))
+            text += f", a risk ratio of {number(risk, 'ratio')}"
+        elif len(words.equations) > 1 and (risk - 1) * (size.estimate - 1) < 0:
+            way, others = ("higher", "lose") if risk > 1 else ("lower", "gain")
+            text += f": {way} despite those odds, because other categories {others} more"
+        return sentence("in a typical group, " * bool(model.spec.group) + text)

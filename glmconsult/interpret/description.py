@@ -128,7 +128,7 @@ def cell_summary(words: Words) -> CellSummary:
     chosen = f"{asked} chose" if asked else "so it takes"
     why = (
         f"The predicted column is {scale}{' out of trials' * bool(spec.trials)}, {'and ' * bool(asked)}{chosen} the "
-        f"{cell.pdf} pdf with the {cell.link} link, for {cell.use}. With {STRUCTURES[structure][0]}, "
+        f"{cell.pdf_in_words} pdf with the {cell.link} link, for {cell.use}. With {STRUCTURES[structure][0]}, "
     )
     name = cell.classical_name(structure)
     if spec.group:

@@ -27,16 +27,14 @@ MAX_PAIRWISE_LEVELS = 40
 def levels(reader: Reader) -> Iterator[Level]:
     words = reader.words
     for name, factor in reader.coding.factors.items():
-        predicted = reader.averages.levels(name)
-        means, linear = (
-            iter(reader.means(predicted.mean)),
-            iter(estimates(reader.fit, predicted.linear, "number")),
-        )
-        for label, rows in zip(factor.labels, factor.counts.tolist(), strict=True):
+        linear = iter(estimates(reader.fit, reader.averages.levels(name).linear, "number"))
+        for label, rows, means in zip(
+            factor.labels, factor.counts.tolist(), reader.level_means(name), strict=True
+        ):
             by_equation = {equation: next(linear) for equation in words.equations}
-            for category in words.categories:
+            for category, mean in zip(words.categories, means, strict=True):
                 yield Level(
-                    **numbers_of(next(means)),
+                    **numbers_of(mean),
                     predictor=name,
                     level=label,
                     outcome=category,

@@ -86,9 +86,7 @@ def _figure(reader: Reader, name: str, moderator: str | None = None) -> Figure:
     response = panel(
         "Response scale", subject.removeprefix("the "), [*data, *curved], words.mean_form == "share"
     )
-    on_link = (
-        [] if link is LINKS["identity"] else [panel("Link scale", reader.vocabulary.link_unit, straight)]
-    )
+    on_link = [] if reader.is_linear else [panel("Link scale", reader.vocabulary.link_unit, straight)]
     by = words.name(name) + (f" and {words.name(moderator)}" if moderator else "")
     return Figure(
         title=f"{subject[0].upper()}{subject[1:]} by {by}",

@@ -5,7 +5,7 @@ import numpy as np
 from glmconsult.interpret.quantities import mapped
 from glmconsult.interpret.reader import Reader
 from glmconsult.interpret.words import sentence
-from glmconsult.numerals import exact, parts
+from glmconsult.numerals import parts
 from glmconsult.report import Estimate
 
 
@@ -27,15 +27,15 @@ def intercept(reader: Reader, equation: int) -> tuple[str, Estimate, str]:
         whom = whom if reader.coding.factors else whom.replace("other ", "")
     else:
         whom = moves.described(baseline)
-    where = f"with {whom}" if baseline else "over all rows"
+    where = f"for rows with {whom}" if baseline else "over all rows"
     if reader.model.spec.group:
         where = f"{where}, in a typical group" if baseline else "in a typical group"
     link = sentence(f"{words.phrase(reader.vocabulary.linear, category)} {where}")
     if outside := moves.outside(baseline):
-        low, high = (exact(float(f"{end:.6g}")) for end in reader.coding.metrics[outside[0]].range)
-        name = words.name(outside[0])
-        fact = f"No row is like that ({name} runs from {low} to {high}), so it only anchors the line"
-        return link, mean, f"{sentence(f'{words.mean(category)} {where}')} {fact}; see --center."
+        low, high = (words.shown(outside[0], end) for end in reader.coding.metrics[outside[0]].range)
+        fact = f"No such row exists ({words.name(outside[0])} runs from {low} to {high})"
+        claim = sentence(f"{words.mean(category)}, extrapolated to {whom}")
+        return link, mean, f"{claim} {fact}; --center moves zero into the data."
     response = sentence(f"{where}, {words.mean(category)} is {parts(mean)[0]}")
     return link, mean, response + ("" if _has_rows(reader) else " No row has that combination of levels.")
 

@@ -60,8 +60,8 @@ def turning_point(reader: Reader, column: Column, equation: int, given: Mapping[
 def _threshold_form(reader: Reader) -> Iterator[Landmark]:
     coding, words, terms = reader.coding, reader.words, reader.coding.terms[1:]
     is_plane = terms and not coding.factors and all(len(term.atoms) == 1 for term in terms)
-    is_event, crosses_zero = reader.vocabulary.is_event, reader.model.response_link.limits[0] < 0
-    if not is_plane or any(map(reader.moves.is_curved, coding.metrics)) or not (is_event or crosses_zero):
+    is_event = reader.vocabulary.is_event
+    if not is_plane or any(map(reader.moves.is_curved, coding.metrics)) or not (is_event or reader.is_linear):
         return
     target = float(reader.model.response_link.apply(0.5)) if is_event else 0.0
     passes = f"{words.mean()} passes {'50%' if is_event else 'zero'}"

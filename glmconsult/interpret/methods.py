@@ -86,7 +86,7 @@ def methods_paragraph(
     model, coding, spec = reader.model, reader.coding, reader.model.spec
     terms = listed((term.name for term in coding.terms[1:]), limit=30)
     said = [
-        f"We modelled {model.sample.formula.predicted.name} with the {cell.pdf} distribution and the {cell.link} "
+        f"We modelled {model.sample.formula.predicted.name} with the {model.cell.pdf_in_words} distribution and the {cell.link} "
         f"link ({cell.name}), " + (f"using the terms {terms}." if terms else "with no predictors.")
     ]
     if model.sample.outcome.scale.has_levels:

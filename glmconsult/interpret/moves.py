@@ -57,8 +57,9 @@ class Moves:
         metric, step = self.coding.metrics[name], self.step(name)
         unit = metric.numbers.unit or "units"
         amount = unit.removesuffix("s") if step == 1 else f"{exact(step)} {unit}"
-        start = rounded(self.quantiles(name, 0.5)[0] - step / 2, step)
-        start = max(min(start, metric.range[1] - step), metric.range[0])
+        middle = self.quantiles(name, 0.5)[0]
+        starts = (rounded(middle - step * back, step / parts) for parts in (1, 2, 10) for back in (0.5, 0, 1))
+        start = next((x for x in starts if metric.covers(x) and metric.covers(x + step)), metric.range[0])
         each = f"each extra {amount} of {self.words.name(name)}"
         per = f"per {amount if metric.numbers.unit or step == 1 else exact(step)}"
         return Move(name, start, start + step, f"for {each}", each, per, step)
@@ -81,8 +82,11 @@ class Moves:
         low, middle, high = self.quantiles(name, 0.1, 0.5, 0.9)
         if len(self.atoms[name]) > 1 and low < middle < high:
             low, high = (low, middle) if atom == self.atoms[name][0] else (middle, high)
-        after, before = self.words.value(name, high), exact(low)
-        per = f"from {before} to {exact(high)}"
+        return self.between_values(name, low, high)
+
+    def between_values(self, name: str, low: float, high: float) -> Move:
+        after, before = self.words.value(name, high), self.words.shown(name, low)
+        per = f"from {before} to {self.words.shown(name, high)}"
         return Move(
             name, low, high, f"at {after} \0 at {before}", f"{after} against {before}", per, high - low
         )
@@ -116,10 +120,17 @@ class Moves:
         ]
 
     def described(self, setting: Mapping[str, float]) -> str:
-        values = (
-            value if name in self.coding.factors else float(f"{value:.6g}") for name, value in setting.items()
+        return listed((self.words.value(*pair) for pair in setting.items()), limit=6)
+
+    def flagged(self, setting: Mapping[str, float]) -> str:
+        """Like `described`, with a mark on each value that the data do not reach."""
+        marks = dict.fromkeys(self.outside(setting), " (outside the data)")
+        return listed(
+            (self.words.value(name, value) + marks.get(name, "") for name, value in setting.items()), 6
         )
-        return listed(map(self.words.value, setting, values), limit=6)
+
+    def typical(self, name: str) -> float:
+        return self.zero(name) if name in self.coding.factors else self.quantiles(name, 0.5)[0]
 
     def contrast(self, moves: Sequence[Move], given: Mapping[str, float]) -> Floats:
         """The weights of the fitted columns in a difference (of differences) of the linear predictor."""

@@ -81,7 +81,7 @@ def groups(reader: Reader) -> Groups | None:
         if share is not None:
             scale = "" if model.pdf.is_quadratic else " on the latent scale"
             said.append(
-                f"They hold {number(share, 'share')} of the variance that the predictors leave{scale}."
+                f"The groups hold {number(share, 'share')} of the variance that the predictors leave{scale}."
             )
     else:
         said = [

@@ -92,6 +92,7 @@ def bounds(fit: Fit, quantity: Uncertain, link: Link = LINKS["identity"]) -> dic
         # A sandwich can collapse, as for a level that is one cluster. Zero is not its uncertainty.
         se = np.where(se**2 > 1e-10 * (spread @ fit.model_covariance * spread).sum(axis=-1), se, np.nan)
     value, se = np.where(unknown, np.nan, value), np.where(unknown | (se == 0), np.nan, se)
+    value = np.where(np.abs(value) < 1e-11 * se, 0, value)  # what rounding leaves of an exact zero
     center, df = link.apply(value), fit.degrees_of_freedom(spread)
     reach = se / link.slope(center)
     half = reach * (stats.t.ppf((1 + confidence) / 2, df if fit.df_by_gradient else fit.df))

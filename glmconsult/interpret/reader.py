@@ -1,6 +1,6 @@
 """What every part of the interpretation starts from."""
 
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -10,11 +10,16 @@ from glmconsult.interpret.quantities import Uncertain, estimates, mapped, of_col
 from glmconsult.interpret.words import Words
 from glmconsult.models.firth import Profile
 from glmconsult.models.fit import Fit
+from glmconsult.models.links import LINKS
 from glmconsult.report import Estimate
 
 # Profiles take dozens of passes each, so on large data they are kept for the coefficients that need them.
 PROFILE_ALL_WORK = 1_000_000
 WALD_HOLDS_SE = 0.25
+
+
+def _in_rows(found: list[Estimate], length: int) -> list[list[Estimate]]:
+    return [found[start : start + length] for start in range(0, len(found), length)]
 
 
 class Reader:
@@ -24,6 +29,8 @@ class Reader:
         self.vocabulary = self.words.vocabulary
         self.moves = Moves(self.words)
         self.averages = Averages(fit)
+        self.level_means = cache(self._level_means)
+        self.is_linear = self.model.response_link is LINKS["identity"]
         self.profiles_all = len(self.model.rows) * self.coding.width**2 < PROFILE_ALL_WORK
 
     @cached_property
@@ -36,8 +43,7 @@ class Reader:
         found = estimates(self.fit, self.raw, "difference")
         if self.fit.method == "firth":
             found = [self._profiled(column, estimate) for column, estimate in enumerate(found)]
-        count = self.model.pdf.equations
-        return [found[start : start + count] for start in range(0, len(found), count)]
+        return _in_rows(found, self.model.pdf.equations)
 
     def _profiled(self, column: int, wald: Estimate) -> Estimate:
         is_precise = self.fit.covariance[column, column] < WALD_HOLDS_SE**2
@@ -57,6 +63,9 @@ class Reader:
 
     def means(self, quantity: Uncertain) -> list[Estimate]:
         return estimates(self.fit, quantity, self.words.mean_form, self.model.response_link)
+
+    def _level_means(self, name: str) -> list[list[Estimate]]:
+        return _in_rows(self.means(self.averages.levels(name).mean), len(self.words.categories))
 
     def differences(self, quantity: Uncertain) -> list[Estimate]:
         return estimates(self.fit, quantity, self.words.difference_form)

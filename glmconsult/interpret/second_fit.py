@@ -12,7 +12,7 @@ def verdict(first: Reader, second: Reader) -> str:
     )
     before, after = ((_coefficients if same_layout else _effects)(reader) for reader in (first, second))
     changes = []
-    for name in (name for name in before if name in after):
+    for name in (name for name in before if name in after and after[name].low is not None):
         old, new = before[name].direction, after[name].direction
         if old != new:
             clear = f"clearly {'positive' if new > 0 else 'negative'}"
@@ -34,7 +34,6 @@ def _coefficients(reader: Reader) -> dict[str, Estimate]:
         _named(column.name, outcome): estimate
         for column, found in zip(reader.coding.columns[1:], reader.link_estimates[1:], strict=True)
         for outcome, estimate in zip(reader.words.equations, found, strict=True)
-        if estimate.low is not None
     }
 
 

@@ -1,5 +1,6 @@
 """How one model's sentences name its columns, levels and outcome, and the comparisons that they are built on."""
 
+import math
 import textwrap
 from collections import Counter
 from dataclasses import dataclass
@@ -61,8 +62,14 @@ class Words:
 
     def value(self, column: str, value: float) -> str:
         """Such as "smoker = yes" or "age = 40"."""
-        shown = self.label(column, value) if column in self.model.coding.factors else exact(value)
-        return f"{self.name(column)} = {shown}"
+        return f"{self.name(column)} = {self.shown(column, value)}"
+
+    def shown(self, column: str, value: float) -> str:
+        if column in self.model.coding.factors:
+            return self.label(column, value)
+        # Enough digits to place the value within the column's spread, and no more.
+        digits = 3 - math.floor(math.log10(self.model.coding.metrics[column].natural_step))
+        return exact(round(value, digits) or value)
 
     def focus(self, equation: int = 0) -> int:
         """The category whose probability stands beside a coefficient: its own, or else the highest."""
@@ -120,7 +127,7 @@ def comparison(subject: str, move: Move, size: Estimate, unit: str = "", in_perc
     if size.direction and size.form != "ratio":
         return f"{subject} {verb} {_signed(value, unit)} {move.said('than')}"
     if size.direction and in_percent:
-        return f"{subject} {verb} {_percent(size.estimate)} ({value} times) {move.said('than')}"
+        return f"{subject} {verb} {_percent(size.estimate)} (ratio {value}) {move.said('than')}"
     if size.direction:
         return f"{subject} {verb} {value} times as high {move.said('as')}"
     if size.form != "ratio":

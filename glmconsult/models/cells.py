@@ -25,6 +25,12 @@ MEANS = {
     "softmax": "μₖ ∝ exp({}), with one set of β for each category k but the reference",
 }
 ORDINAL_MEANS = {"probit": "μ1 + … + μₖ = Φ(θₖ − ({}))", "logit": "μ1 + … + μₖ = logistic(θₖ − ({}))"}
+PDF_WORDS = {
+    "bernoulli": "Bernoulli",
+    "poisson": "Poisson",
+    "student-t": "Student t",
+    "negative-binomial": "negative binomial",
+}
 CLASSICAL_NAMES = {
     "linear regression": {
         "none": "one-sample t test",
@@ -55,6 +61,10 @@ class Cell:
     @property
     def needs_trials(self) -> bool:
         return "trials" in self.notation
+
+    @property
+    def pdf_in_words(self) -> str:
+        return PDF_WORDS.get(self.pdf, self.pdf)
 
     def classical_name(self, structure: str) -> str:
         return CLASSICAL_NAMES.get(self.name, {}).get(structure, self.name)

@@ -26,7 +26,7 @@ def _point_estimate(model: Model, restricted: bool) -> Fit:
     if spec.method == "firth":
         if not takes_firth(model.pdf):
             raise UsageError(
-                f"--method firth is not offered for the {model.cell.pdf} pdf.",
+                f"--method firth is not offered for the {model.cell.pdf_in_words} pdf.",
                 "It suits the bernoulli, binomial and poisson pdfs. --method bayes is finite for any pdf.",
             )
         return firth(model)

@@ -108,7 +108,7 @@ class Profile:
                 break
             if not inside < distance < min(outside, 3 * inside or math.inf):
                 distance = min((inside + outside) / 2, 3 * inside or math.inf)
-        return self.estimate + side * distance
+        return float(self.estimate + side * distance)
 
     def p_value(self) -> float:
         # A long way is walked in stages, so that each fit starts near its answer.

@@ -133,6 +133,6 @@ def _check_spread(fit: Fit) -> None:
         )
     if model.pdf.shapes and fit.shape[0] <= model.pdf.shapes[0].bounds[0]:
         raise DataError(
-            f"So many rows of {name!r} are tied that the {model.cell.pdf} pdf shrinks onto them.",
+            f"So many rows of {name!r} are tied that the {model.cell.pdf_in_words} pdf shrinks onto them.",
             f"Leave --pdf out, or declare --scale {name}=ordinal.",
         )
