@@ -117,7 +117,7 @@ def test_the_printed_command_gives_the_same_json(cli, scale):
     Path("my data.csv").write_bytes(Path(resolve(f"sample:{sample}")).read_bytes())
     child = start("my data.csv")
     converse(child, [*steps, ("[●]", ""), ("What next?", "save the report" + ENTER)])
-    printed = child.before.rpartition("glmconsult fit")[2].partition("\x1b")[0]
+    printed = child.before.rpartition("glmconsult fit")[2].partition("\r\n\r\n")[0]
     printed = "fit " + " ".join(printed.replace("\\\r\n", "").split())
     converse(child, [("report go?", "saved.json" + ENTER), ("Saved", ""), ("What next?", ENTER)])
     assert finished(child) == 0
@@ -130,7 +130,7 @@ def test_the_printed_command_gives_the_same_json(cli, scale):
 def test_a_path_is_completed_and_ctrl_c_leaves_cleanly(cli):
     Path("measurements.csv").write_text("height,weight\n1.5,2.5\n")
     child = start()
-    converse(child, [("Which file", "meas" + TAB), ("urements.csv", ENTER), ("want to predict", "\x03")])
+    converse(child, [("Which file", "meas"), ("urements.csv", TAB + ENTER), ("want to predict", "\x03")])
     assert finished(child) == 130
 
 

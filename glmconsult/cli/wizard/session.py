@@ -1,5 +1,6 @@
 """One sitting with the wizard: read, ask, fit, and then whatever the person wants next."""
 
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -39,7 +40,7 @@ def _recap(report: Report) -> str:
     """A report is taller than most screens, so its opening has scrolled away."""
     warned = sum(check.status == "warning" for check in report.checks)
     warning = f"Mind the {counted(warned, 'warning')} above." * bool(warned)
-    return " ".join(filter(None, ["Scroll up for the whole report.", *report.findings[:1], warning]))
+    return " ".join(filter(None, [*report.findings[:1], warning, "Scroll up for the whole report."]))
 
 
 class Session:
@@ -83,6 +84,7 @@ class Session:
         tell_lines(["", *overview_lines(page(), self.table, columns[:MOST_COLUMNS_SHOWN], reasons=False)])
         if len(columns) > MOST_COLUMNS_SHOWN:
             tell(f"... and {len(columns) - MOST_COLUMNS_SHOWN:,} more, which 'glmconsult columns' lists.")
+        tell_lines([""])
         self._ask()
 
     def _ask(self, changing: str | None = None) -> None:
@@ -116,12 +118,13 @@ class Session:
         tell("The predicted scale picks the row of this table, and the predictors pick the column.")
         tell_lines(["", *marked_table(page(), Scale(report.cell.predicted), report.cell.predictors), ""])
         show(render(report, "text", *screen()))
+        if sys.stdout.isatty():
+            tell_lines([""])
+            tell(_recap(report), "strong")
 
     def _what_next(self) -> Question:
         change = Choice(self._change, "change an answer and refit")
-        note = ""
         if report := self.report:
-            note = _recap(report)
             choices = [
                 FINISH,
                 change,
@@ -137,7 +140,7 @@ class Session:
                 choices.insert(
                     0, Choice(partial(self._reread, *advised), f"set --{advised[0]} and read again")
                 )
-        return Question("Next", "What next?", choices, choices[0].value, note=note)
+        return Question("Next", "What next?", choices, choices[0].value)
 
     def _change(self) -> None:
         met = sorted(self.interview.met.values(), key=lambda met: met[0].optional)
