@@ -57,6 +57,10 @@ def _from_name(name: str, values: Floats, counts: Ints) -> Guess | None:
     hint, word = hint_in(name)
     low, high, distinct, rows = values[0], values[-1], len(values), int(counts.sum())
     unbroken = high - low + 1 == distinct
+    if word == "month" and (low, high) == (1, 12):
+        return Guess(Scale.NOMINAL, "it numbers the months of the year")
+    if word in ("income", "inc") and unbroken and low == 1 and high <= FEW and rows >= 4 * distinct:
+        return Guess(Scale.ORDINAL, f"it holds only {_span(values)}, like bands of income")
     if hint is Hint.MEASURE:
         return Guess(Scale.METRIC, f"{word!r} in its name suggests a measured amount")
     if low < 0:
@@ -65,7 +69,9 @@ def _from_name(name: str, values: Floats, counts: Ints) -> Guess | None:
         return Guess(Scale.NOMINAL, "its name suggests that the numbers are labels", distinct > UNIQUE * rows)
     if hint is Hint.COUNT:
         return Guess(Scale.COUNT, f"it holds {_span(values)} and its name suggests counting")
-    if hint is Hint.CATEGORY and (unbroken or 3 * distinct <= rows or word.endswith("code")):
+    if hint is Hint.PLURAL and low <= 10 and FEW < high < 500 and values[1] - low <= 2:
+        return Guess(Scale.COUNT, f"it holds {_span(values)} and its name is a plural")
+    if hint is Hint.CATEGORY and (unbroken or 1.5 * distinct <= rows or word.endswith("code")):
         return Guess(Scale.NOMINAL, f"{word!r} in its name suggests that the numbers are labels")
     if hint is Hint.RATING and high - low < FEW and (low <= 1 or (unbroken and distinct <= 5)):
         return Guess(Scale.ORDINAL, f"it holds {_span(values)} and {word!r} in its name suggests a rating")
@@ -74,9 +80,11 @@ def _from_name(name: str, values: Floats, counts: Ints) -> Guess | None:
 
 def _from_shape(values: Floats, counts: Ints) -> Guess:
     low, high, distinct, rows = values[0], values[-1], len(values), int(counts.sum())
+    unbroken = high - low + 1 == distinct
+    if unbroken and -low == high <= 3 and rows >= 4 * distinct and np.ptp(counts):
+        return Guess(Scale.ORDINAL, f"it holds only {_span(values)}, like a rating")
     if low < 0:
         return Guess(Scale.METRIC, "it has negative values")
-    unbroken = high - low + 1 == distinct
     if unbroken and low <= 1 and distinct == rows >= 20:
         return Guess(Scale.METRIC, "it numbers the rows", identifier=True)
     if unbroken and low == 1 and high <= 7 and rows >= 4 * distinct:

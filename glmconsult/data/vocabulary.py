@@ -67,7 +67,11 @@ LADDERS = (
     "upper secondary|secondary school|high school graduate|hs < some college|junior college < associate|associates"
     " < tertiary|college|university|bachelor|bachelors|higher|college graduate|undergraduate|bsc"
     " < master|masters|graduate|postgraduate|graduate school|msc < phd|doctorate|doctoral",
-    "freshman < sophomore < junior < senior",
+    "freshman|freshmen < sophomore < junior < senior < graduate|grad|grad student",
+    "instructor|lecturer < assistant|asst|asst prof|assistant professor"
+    " < associate|assoc|assoc prof|associate professor < full|prof|professor|full professor",
+    "poor|low income < middle income < rich|high income",
+    "poorest < poorer < middle < richer < richest",
     "lower|lower class < working|working class < middle|middle class < upper middle < upper|upper class",
     "first < second < third < fourth < fifth < sixth < seventh < eighth < ninth < tenth",
     "zero|none < one < two < three < four < five < six < seven < eight < nine < ten",
