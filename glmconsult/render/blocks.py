@@ -47,6 +47,11 @@ class Grid:
     headings: Sequence[str]
     rows: Sequence[Sequence[str]]
 
+    @property
+    def is_wide(self) -> bool:
+        """Whether its numbers would not fit across a phone."""
+        return any(len("  ".join(row[1:])) > 32 for row in self.rows)
+
 
 @dataclass(frozen=True)
 class Side:

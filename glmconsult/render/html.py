@@ -2,16 +2,26 @@
 
 from markupsafe import Markup
 
-from glmconsult.render.outline import outline
+from glmconsult.render.drawing import Plot, size_of
+from glmconsult.render.outline import METHODS, outline
 from glmconsult.render.pages import page
-from glmconsult.render.plots import inline_svg, pictures
+from glmconsult.render.plots import Picture, pictures, svg_drawing
 from glmconsult.report import Report
+
+POINTS_AN_INCH = 72
+
+
+def _svg(plot: Plot, picture: Picture, key: str) -> dict[str, str]:
+    box = " ".join(f"{POINTS_AN_INCH * inches:g}" for inches in (0, 0, *size_of(plot)))
+    return {"title": plot.title, "box": box, "drawing": Markup(svg_drawing(plot, picture, key))}
 
 
 def report_html(report: Report) -> str:
     drawn = [
-        (picture, [Markup(inline_svg(plot, f"{i}.{j}")) for j, plot in enumerate(picture.plots)])
+        (picture, [_svg(plot, picture, f"{i}.{j}") for j, plot in enumerate(picture.plots)])
         for i, picture in enumerate(pictures(report))
     ]
     opening, *sections = outline(report, to_hand_on=True)
-    return page("report.html", title=opening.title, opening=opening, sections=sections, pictures=drawn)
+    split = [section.title for section in sections].index(METHODS)
+    parts = {"opening": opening, "results": sections[:split], "pictures": drawn, "closing": sections[split:]}
+    return page("report.html", title=opening.title, **parts)

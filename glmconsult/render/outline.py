@@ -7,6 +7,8 @@ from glmconsult.render import tables
 from glmconsult.render.blocks import Block, Bullets, Command, Equation, Notice, Paragraph, Section
 from glmconsult.report import Check, Comparison, Data, Parameter, Report, WhatIf
 
+METHODS = "Methods"
+
 
 def _sentences(*parts: str | None) -> str:
     return " ".join(filter(None, parts))
@@ -128,7 +130,7 @@ def _sections(report: Report, to_hand_on: bool) -> Iterator[tuple[str, list[Bloc
         yield "Tests and fit", _tests(report)
     yield "Checks", _checks(report)
     if to_hand_on or report.detail == "full":
-        yield "Methods", _paragraph(report.methods)
+        yield METHODS, _paragraph(report.methods)
         yield "Provenance", _provenance(report)
     yield "To repeat this analysis", [Command(report.command)]
 

@@ -4,6 +4,7 @@ import io
 import logging
 import math
 import re
+import threading
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -16,9 +17,8 @@ import matplotlib.style  # noqa: E402
 from matplotlib.figure import Figure as Sheet  # noqa: E402
 
 from glmconsult.errors import DataError  # noqa: E402
-from glmconsult.figure import Panel  # noqa: E402
-from glmconsult.render.drawing import GREY, draw, label, size_of  # noqa: E402
-from glmconsult.render.forest import Forest, forests  # noqa: E402
+from glmconsult.render.drawing import GREY, PALE, Plot, draw, label, size_of  # noqa: E402
+from glmconsult.render.forest import forests  # noqa: E402
 from glmconsult.report import Report  # noqa: E402
 
 STYLE = {
@@ -32,11 +32,12 @@ STYLE = {
     "axes.axisbelow": True,
     "xtick.color": GREY,
     "ytick.color": GREY,
-    "grid.color": "#e5e7eb",
+    "grid.color": PALE,
     "legend.frameon": False,
-    "legend.handletextpad": 0.2,
+    "legend.handletextpad": 0.5,
     "legend.columnspacing": 1.2,
     "lines.linewidth": 1.8,
+    "figure.constrained_layout.w_pad": 0.07,
     "savefig.dpi": 150,
     "svg.fonttype": "none",
     "svg.hashsalt": "glmconsult",
@@ -44,6 +45,7 @@ STYLE = {
 }
 PLOTS_A_ROW = 2
 TITLE_HEIGHT = 0.4
+_one_at_a_time = threading.Lock()  # matplotlib's settings are global
 UNDATED = {"svg": {"Date": None}, "png": {}}
 
 
@@ -51,18 +53,23 @@ UNDATED = {"svg": {"Date": None}, "png": {}}
 class Picture:
     title: str
     description: str
-    plots: Sequence[Panel | Forest]
+    plots: Sequence[Plot]
+    needs_caption: bool = True
 
 
 def pictures(report: Report) -> list[Picture]:
-    coefficients = [Picture(forest.title, forest.description, [forest]) for forest in forests(report)]
+    coefficients = [Picture(forest.title, forest.description, [forest], False) for forest in forests(report)]
     return [*coefficients, *(Picture(f.title, f.description, f.panels) for f in report.figures if f.panels)]
 
 
 @contextmanager
 def _styled() -> Iterator[None]:
     # Starting from the defaults keeps a user's own matplotlibrc out of the result.
-    with matplotlib.style.context(["default", STYLE]), warnings.catch_warnings(action="ignore"):
+    with (
+        _one_at_a_time,
+        matplotlib.style.context(["default", STYLE]),
+        warnings.catch_warnings(action="ignore"),
+    ):
         yield
 
 
@@ -77,7 +84,7 @@ def _sheet(shown: Sequence[Picture]) -> Sheet:
         band.suptitle(label(picture.title, 80), fontsize=11, fontweight="bold")
         places = band.subfigures(count, min(len(picture.plots), PLOTS_A_ROW), squeeze=False)
         for plot, place in zip(picture.plots, places.flat, strict=False):
-            draw(place.add_subplot(), plot)
+            draw(place.add_subplot(), plot, picture.plots)
     return sheet
 
 
@@ -98,17 +105,16 @@ def plot_bytes(report: Report, extension: str) -> bytes:
     return file.getvalue()
 
 
-def inline_svg(plot: Panel | Forest, key: str) -> str:
-    """An <svg> element that scales with the page. `key` keeps its ids apart from its neighbours'."""
+def svg_drawing(plot: Plot, picture: Picture, key: str) -> str:
+    """What stands inside an <svg> element. `key` keeps its ids apart from its neighbours'."""
     file = io.StringIO()
     with _styled(), matplotlib.rc_context({"svg.hashsalt": key}):
         sheet = Sheet(size_of(plot), layout="constrained")
-        draw(sheet.add_subplot(), plot)
+        draw(sheet.add_subplot(), plot, picture.plots)
         sheet.savefig(file, format="svg")
-    box = re.search(r'viewBox="[^"]*"', svg := file.getvalue())
-    drawing = svg.partition("</defs>")[2]  # what comes before is metadata and a style for the whole page
-    drawing = re.sub(r"<[^>]*>\s*", _compact, drawing)
-    return f'<svg aria-hidden="true" {box[0] if box else ""}>{drawing}'
+    # The first <defs> holds a style, which would act on the whole page.
+    drawing = file.getvalue().partition("</defs>")[2].rpartition("</svg>")[0]
+    return re.sub(r"<[^>]*>\s*", _compact, drawing)
 
 
 def _compact(tag: re.Match[str]) -> str:
