@@ -100,10 +100,10 @@ def _checks(report: Report) -> list[Block]:
         Notice(
             check.status,
             _sentences(check.finding, check.meaning, check.advice, check.second_fit),
-            check.command if check is checks[-1] else None,
+            check.command if place == len(checks) else None,
         )
         for checks in together.values()
-        for check in checks
+        for place, check in enumerate(checks, 1)
     ]
 
 

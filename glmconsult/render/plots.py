@@ -14,6 +14,7 @@ from dataclasses import dataclass
 logging.getLogger("matplotlib").setLevel(logging.ERROR)
 
 import matplotlib.style  # noqa: E402
+from matplotlib.backends.backend_svg import FigureCanvasSVG  # noqa: E402
 from matplotlib.figure import Figure as Sheet  # noqa: E402
 
 from glmconsult.errors import DataError  # noqa: E402
@@ -111,7 +112,7 @@ def svg_drawing(plot: Plot, picture: Picture, key: str) -> str:
     with _styled(), matplotlib.rc_context({"svg.hashsalt": key}):
         sheet = Sheet(size_of(plot), layout="constrained")
         draw(sheet.add_subplot(), plot, picture.plots)
-        sheet.savefig(file, format="svg")
+        FigureCanvasSVG(sheet).print_svg(file)  # savefig would draw everything twice
     # The first <defs> holds a style, which would act on the whole page.
     drawing = file.getvalue().partition("</defs>")[2].rpartition("</svg>")[0]
     return re.sub(r"<[^>]*>\s*", _compact, drawing)

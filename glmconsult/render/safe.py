@@ -13,7 +13,7 @@ SPELLINGS = str.maketrans({
     "─": "-", "━": "=", "│": "|", "┊": ":", "┼": "+", "●": "o", "◂": "<", "▸": ">", "›": ">", "✓": "ok",
 })  # fmt: skip
 FORMULA_START = re.compile(r"\s*[=+\-@＝＋－＠]")
-PLAIN_NUMBER = re.compile(r"\s*[+-]?[0-9.,]*([eE][+-]?[0-9]+)?%?\s*")
+PLAIN_NUMBER = re.compile(r"\s*[+-]([0-9.,]+([eE][+-]?[0-9]+)?%?)?\s*")
 
 
 def printable(text: str) -> str:

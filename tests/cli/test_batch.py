@@ -1,0 +1,200 @@
+import csv
+import json
+import math
+import os
+import re
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from glmconsult.cli import batch_work
+from glmconsult.cli.plan import plan_text, read_plan
+from glmconsult.cli.sources import resolve
+from glmconsult.spec import Reading, Spec
+
+# Means of 2 and 5, so the log of the ratio is log(2.5).
+COUNTS = "y,group\n1,A\n2,A\n3,A\n4,B\n5,B\n6,B\n"
+DEFAULTS = '[defaults]\nfile = "a.csv"\npredicted = "y"\npredictor = "group"\nscale = {y = "count"}\n'
+OUT = Path("study/plan-reports")
+
+
+@pytest.fixture
+def batch(cli):
+    Path("study").mkdir()
+    Path("study/a.csv").write_text(COUNTS)
+
+    def run(plan, flags="--jobs 1"):
+        Path("study/plan.toml").write_text(plan, encoding="utf-8")
+        return cli(f"batch study/plan.toml {flags}")
+
+    return run
+
+
+def written():
+    return {path.name for path in OUT.iterdir()} - {"index.html", "estimates.csv"}
+
+
+def estimates():
+    return list(csv.DictReader((OUT / "estimates.csv").read_text(encoding="utf-8").splitlines()))
+
+
+def test_a_plan_writes_what_fit_prints_with_an_index_and_all_estimates(batch, cli):
+    done = batch(DEFAULTS + '[[analysis]]\n[[analysis]]\nname = "Plain"\npredictor = []\nformat = "json"')
+    assert (done.status, done.err) == (0, "")
+    assert written() == {"y-on-group.txt", "plain.json"}
+    fit = cli("fit study/a.csv -y y -x group --scale y=count")
+    assert (OUT / "y-on-group.txt").read_text(encoding="utf-8") == fit.out
+    links = {(r["analysis"], r["name"]): float(r["estimate"]) for r in estimates() if r["scale"] == "link"}
+    assert links["y-on-group", "group[B]"] == pytest.approx(math.log(2.5))
+    assert links["plain", "Intercept"] == pytest.approx(math.log(3.5))
+    index = (OUT / "index.html").read_text(encoding="utf-8")
+    assert re.findall('href="(.*?)"', index) == ["estimates.csv", "y-on-group.txt", "plain.json"]
+
+
+def test_one_failure_stops_no_other_and_sets_the_status(batch):
+    done = batch(
+        DEFAULTS + '[[analysis]]\npredictor = "grop"\n[[analysis]]\nfile = "gone*.csv"\n[[analysis]]'
+    )
+    assert done.status == 1
+    assert "Did you mean 'group'?" in done.said
+    assert "gone*.csv" in done.said
+    assert "1 of 3 analyses done" in done.out
+    assert written() == {"y-on-group-2.txt"}
+    assert (OUT / "index.html").read_text(encoding="utf-8").count("Failed:") == 2
+
+
+@pytest.mark.parametrize(
+    ("lines", "said"),
+    [
+        ('predictors = ["group"]', "Did you mean 'predictor'?"),
+        ('x = "group"', "Did you mean 'predictor'?"),
+        ("skip_rows = 1", "Did you mean 'skip-rows'?"),
+        ('output = "out"', "top of the plan"),
+        ('pdf = "poison"', "Did you mean 'poisson'?"),
+        ("confidence = 95", "--confidence cannot be 95"),
+        ('brief = "yes"', "true or false"),
+        ("cluster = true", "Give it a value"),
+        ('predicted = ["a", "b"]', "takes one value"),
+        ('scale = {y = "cuont"}', "Did you mean 'count'?"),
+        ('plot = "gif"', "'png'"),
+        ('file = "-"', "No data file"),
+        ('file = "sample:house"', "Did you mean 'houses'?"),
+        ("predicted = y", "not valid TOML"),
+    ],
+)
+def test_a_fault_anywhere_in_the_plan_is_told_before_any_fit(batch, lines, said):
+    done = batch(f"{DEFAULTS}[[analysis]]\n[[analysis]]\n{lines}")
+    assert done.status == 2
+    assert said in done.said
+    assert not OUT.exists()
+
+
+@pytest.mark.parametrize(
+    ("plan", "said"),
+    [
+        ("", "lists no analyses"),
+        ('[analysis]\nfile = "a.csv"', "double brackets"),
+        ("[[analyses]]", "Did you mean 'analysis'?"),
+        ('file = "a.csv"\n[[analysis]]', "under [defaults]"),
+        ("[defaults]\nfromat = 1\n[[analysis]]", "In [defaults]"),
+        (f"{DEFAULTS}[[analysis]]\nse = 1\n[[analysis]]\nseed = -1", "In analysis 2"),
+    ],
+)
+def test_a_plan_of_the_wrong_shape(batch, plan, said):
+    done = batch(plan)
+    assert done.status == 2
+    assert said in done.said
+
+
+def test_an_analysis_overrules_the_defaults(batch):
+    own = 'formula = "y ~ group"\nscale = {group = "ordinal"}\nlevels = {group = ["B", "A"]}\nse = false'
+    batch(f'{DEFAULTS}se = "robust"\nformat = "json"\n[[analysis]]\n{own}')
+    report = json.loads((OUT / "y-group.json").read_text())
+    assert [variable["scale"] for variable in report["variables"]] == ["count", "ordinal"]
+    assert report["coefficients"][1]["link_scale"]["estimate"] == pytest.approx(-math.log(2.5))
+    assert report["estimation"]["se"] == "model"
+
+
+def test_a_pattern_reads_each_file_once_and_never_the_batchs_own_output(batch, monkeypatch):
+    opened, open_table = [], batch_work.open_table
+    monkeypatch.setattr(batch_work, "open_table", lambda *file: opened.append(file[0]) or open_table(*file))
+    Path("study/b.csv").write_text(COUNTS)
+    plan = (
+        DEFAULTS.replace("a.csv", "**/*.csv")
+        + 'format = "csv"\n[[analysis]]\nname = "m"\n[[analysis]]\nname = "n"'
+    )
+    assert [batch(plan).status, batch(plan).status] == [0, 0]
+    assert written() == {"m-a.csv", "m-b.csv", "n-a.csv", "n-b.csv"}
+    assert [Path(path).name for path in opened] == ["a.csv", "b.csv"] * 2
+
+
+def test_names_make_distinct_files_inside_the_folder(batch):
+    names = ["../../up", "Same", "same", "same-2", "index", "<b>=1</b>", "...", "NUL", "é" * 300]
+    assert batch(DEFAULTS + "".join(f'[[analysis]]\nname = "{name}"\n' for name in names)).status == 0
+    stems = {"up", "same", "same-2", "same-2-2", "index-2", "b-1-b", "analysis", "nul-2", "é" * 40}
+    assert written() == {f"{stem}.txt" for stem in stems}
+    assert "&lt;b&gt;=1&lt;/b&gt;" in (OUT / "index.html").read_text(encoding="utf-8")
+
+
+def test_no_input_is_overwritten_even_by_another_analysis(batch):
+    Path("study/b.csv").write_text(COUNTS)
+    plan = f'output = "."\n{DEFAULTS}[[analysis]]\nname = "b"\nformat = "csv"\n[[analysis]]\nfile = "b.csv"'
+    done = batch(plan)
+    assert done.status == 2
+    assert "overwrite an input" in done.said
+    assert Path("study/b.csv").read_text() == COUNTS
+
+
+def test_strict_exits_3_on_a_warning(batch):
+    Path("study/a.csv").write_text("y,group\n1,A\n2,A\n3,A\n0,B\n0,B\n0,B\n")
+    plan = DEFAULTS + '[[analysis]]\nmethod = "ml"\n'
+    assert [batch(plan).status, batch(plan + "strict = true").status] == [0, 3]
+
+
+def test_workers_give_the_same_bytes_as_one_process(batch):
+    plan = DEFAULTS + "".join(f"[[analysis]]\nconfidence = 0.9{digit}\n" for digit in range(6))
+    batch(plan, "--jobs 1 -o alone")
+    command = [sys.executable, "-m", "glmconsult", "batch", "study/plan.toml", "--jobs", "3", "-o", "shared"]
+    done = subprocess.run(command, capture_output=True, check=True)
+    alone, shared = ({p.name: p.read_bytes() for p in Path(name).iterdir()} for name in ("alone", "shared"))
+    assert len(alone) == 8
+    assert alone == shared
+    assert done.stderr == b""
+
+
+def test_a_terminal_sees_a_progress_bar(batch, monkeypatch):
+    monkeypatch.setattr("glmconsult.cli.batch.is_capable_terminal", lambda stream: True)
+    assert re.search("━+─+ 1 of 2", batch(DEFAULTS + "[[analysis]]\n[[analysis]]").err)
+
+
+def test_the_sample_plan_covers_the_five_scales(cli):
+    path = Path(resolve("sample:houses")).with_name("plan.toml")
+    assert len(read_plan(path).analyses) == 5
+    assert cli("batch sample:plan --jobs 1").status == 0
+    assert len(list(Path("plan-reports").glob("*.html"))) == 6
+    assert Path("plan-reports/recovery.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_saved_plan_asks_for_the_same_analysis(tmp_path):
+    odd = 'a "b" \\ é\t\x7f😀'
+    spec = Spec(
+        predicted=odd,
+        predictors=("g", "x"),
+        interactions=(("g", "x"),),
+        levels={"g": ("p, q", "r")},
+        merges={"g": {"r": ("s", "t")}},
+        centers={"x": None},
+        confidence=0.9,
+        detail="full",
+        figures=True,
+    )
+    reading, path = Reading(delimiter="\t", missing=("-99", "?"), skip_rows=2), tmp_path / "plans/plan.toml"
+    path.parent.mkdir()
+    path.write_text(plan_text(os.fspath(tmp_path / "data.csv"), spec, reading, path), encoding="utf-8")
+    (analysis,) = read_plan(path).analyses
+    assert tomllib.loads(path.read_text(encoding="utf-8"))["defaults"]["file"] == "../data.csv"
+    assert analysis.options.spec([odd, "g", "x"]) == spec
+    assert analysis.options.reading() == reading
