@@ -9,7 +9,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from glmconsult.arrays import Floats, Ints
+from glmconsult.arrays import Bools, Floats, Ints
 
 MARKS = ".,"
 CURRENCY = r"(?:[A-Z]{1,2})?\$|[€£¥₹₩₽₪₺₫฿]|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN|kr\.?|zł|Kč"
@@ -31,8 +31,11 @@ DIGITS = {
     )
     for mark, other in (".,", ",.")
 }
-TO_SHAPE = str.maketrans("12345678", "9" * 8)
-TO_PLAIN = {".": str.maketrans("", "", "," + SPACES), ",": str.maketrans(",", ".", "." + SPACES)}
+TO_SHAPE = str.maketrans("12345678０１２３４５６７８９．，－", "9" * 8 + "0" + "9" * 9 + ".,-")
+TO_PLAIN = {
+    ".": str.maketrans("．", ".", ",，" + SPACES),
+    ",": str.maketrans(",，", "..", ".．" + SPACES),
+}
 
 
 @dataclass(frozen=True)
@@ -91,6 +94,7 @@ def decimal_marks(cells: Iterable[str]) -> Counter[str]:
 @dataclass(frozen=True)
 class Amounts:
     values: Floats  # one for each text; NaN where it is not a number in the column's own style
+    like_numbers: Bools  # whether it is a number in any style or unit
     style: list[str]  # phrases for whatever is not plain
     ambiguous: str | None  # a text that reads as two numbers, if nothing settles which
 
@@ -102,6 +106,7 @@ def read_amounts(texts: Sequence[str], counts: Ints, forced: str | None, usual: 
     for shape, count in zip(shapes, counts.tolist(), strict=True):
         rows[shape] += count
     forms = {shape: form for shape in rows if (form := _form(shape))}
+    like_numbers = np.array([shape in forms for shape in shapes], bool)
     proofs = {mark: sum(rows[shape] for shape, form in forms.items() if form.marks == mark) for mark in MARKS}
     # One slip among many cells such as 1,200 must not turn them all into 1.2.
     doubtful = sum(rows[shape] for shape, form in forms.items() if form.ambiguous)
@@ -116,7 +121,7 @@ def read_amounts(texts: Sequence[str], counts: Ints, forced: str | None, usual: 
     example = (
         min((text for text, form in pairs if form and form.ambiguous), default=None) if unsettled else None
     )
-    return Amounts(values, _style(forms.values(), mark), example)
+    return Amounts(values, like_numbers, _style(forms.values(), mark), example)
 
 
 def _unit(form: Form) -> str:

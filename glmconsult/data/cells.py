@@ -61,7 +61,7 @@ class Cells:
     text: Callable[[], Coded]  # called only when needed, since for many numbers it is slow
     values: Floats | None = None  # where the source holds numbers; NaN is missing
     marks: Mapping[str, int] = field(default_factory=dict)  # the missing marks behind those NaNs
-    seconds: Floats | None = None  # where it holds dates: seconds since 1970
+    are_dates: bool = False  # whether the values are seconds since 1970
     order: Sequence[str] = ()  # the source's own list of levels
     declared: Scale | None = None
     notes: Sequence[str] = ()

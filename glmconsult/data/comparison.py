@@ -22,11 +22,11 @@ Verdict = tuple[Bools, Bools]  # where it is true, and where it is false; a miss
 def _number(text: str, column: Column) -> float:
     if column.kind == "dates":
         read = read_dates([text], column.reading.date_order)
-        if read.ambiguous or math.isnan(read.seconds[0]):
+        if read.ambiguous or math.isnan(read.values[0]):
             raise UsageError(
                 f"--where compares the dates in {column.name!r} with {text!r}.", "Write a date as 2024-01-31."
             )
-        return float(read.seconds[0])
+        return float(read.values[0])
     if not (form := form_of(text)) or (form.ambiguous and "," in text):
         raise UsageError(
             f"--where compares the numbers in {column.name!r} with {text!r}.",

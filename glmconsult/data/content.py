@@ -66,5 +66,5 @@ def decoded(content: Content, encoding: str | None, source: str) -> Iterator[str
         line = 1 + max(before.count("\n"), before.count("\r"))
         raise DataError(
             f"Line {line} of {source} is not {encoding or 'UTF-8'} text.",
-            "Name the file's encoding, such as --encoding cp1252 (Excel's CSV on Windows) or --encoding utf-16.",
+            "Name its encoding, such as --encoding cp1252 (Excel's CSV on Windows) or --encoding utf-16.",
         ) from None

@@ -32,7 +32,7 @@ CLOCK = re.compile(
 
 @dataclass(frozen=True)
 class Dates:
-    seconds: Floats  # since 1970, one for each text; NaN where it is not a date
+    values: Floats  # seconds since 1970, one for each text; NaN where it is not a date
     style: list[str]
     ambiguous: str | None  # a text that reads as two dates, if nothing settles which
 
@@ -78,20 +78,32 @@ def is_date(text: str) -> bool:
     return any(char.isdigit() for char in text) and any(not math.isnan(seconds_of(text, o)) for o in ORDERS)
 
 
+def _plausible_orders(dates: Sequence[re.Match[str]]) -> list[str]:
+    if not dates:
+        return ["ymd"]
+    # A column holds fewer years than days, so in 24-01-05 the field that varies less may be the year.
+    firsts, lasts = ({date[field] for date in dates} for field in (1, 4))
+    year_first = len(firsts) < len(lasts) and all(len(last) <= 2 for last in lasts)
+    return ["dmy", "mdy", "ymd"] if year_first else ["dmy", "mdy"]
+
+
 def read_dates(texts: Sequence[str], order: str | None) -> Dates:
-    open_to_doubt = [text for text in texts if (found := NUMERIC.match(text)) and len(found[1]) < 4]
-    orders = [order] if order else ["dmy", "mdy"] if open_to_doubt else ["ymd"]
+    open_to_doubt = [found for text in texts if (found := NUMERIC.match(text)) and len(found[1]) < 4]
+    orders = [order] if order else _plausible_orders(open_to_doubt)
     readings = {each: np.array([seconds_of(text, each) for text in texts]) for each in orders}
     first, *others = sorted(orders, key=lambda each: np.isnan(readings[each]).sum())
     seconds, ambiguous = readings[first], None
     for other in others:
         # The other order is ruled out only by dates that it cannot read, with none that need it.
-        differs = np.flatnonzero(np.abs(readings[other] - seconds) > 0)
-        if len(differs) and not np.any(np.isnan(readings[other]) & ~np.isnan(seconds)):
+        differs = np.flatnonzero(np.abs(readings[other] - seconds) > 0).tolist()
+        if differs and not np.any(np.isnan(readings[other]) & ~np.isnan(seconds)):
             ambiguous = min(texts[index] for index in differs)
-    if any(YEAR_MONTH.fullmatch(texts[index]) for index in np.flatnonzero(np.isnan(seconds))):
+    if any(YEAR_MONTH.fullmatch(texts[index]) for index in np.flatnonzero(np.isnan(seconds)).tolist()):
         seconds[:] = math.nan  # 2012-13 is a season, so 2011-12 beside it is no December
-    return Dates(seconds, [f"the {ORDERS[first]}"] if open_to_doubt else [], ambiguous)
+    style = [f"the {ORDERS[first]}"] if open_to_doubt else []
+    if any(len(date[4]) <= 2 for date in open_to_doubt):
+        style.append("two-digit years as 1969 to 2068")
+    return Dates(seconds, style, ambiguous)
 
 
 def date_text(seconds: float) -> str:

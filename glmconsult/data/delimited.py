@@ -1,7 +1,6 @@
 """CSV and its relatives. A large regular file goes to Arrow as it is; any other is tidied first."""
 
 import io
-import re
 from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
@@ -63,7 +62,7 @@ class DelimitedTable(GridTable):
             self._notes.append("Numbers were read with decimal commas.")
 
     def _text_lines(self) -> Iterator[str]:
-        texts = decoded(self._content, self.reading.encoding, self.source)
+        texts = decoded(self._content, self.reading.encoding, self.title)
         return _lines(chain([next(texts, "").removeprefix("\ufeff")], texts))
 
     def _find_separator(self, lines: Sequence[str]) -> str:
@@ -90,17 +89,19 @@ class DelimitedTable(GridTable):
             kept = list(self._tidier().rows(rows))
         except DataError:
             return False
-        labels = (label_of(row.cells, self._label_positions) for row in rows)
-        sums = any(label and re.search(SUMS, label[1], re.IGNORECASE) for label in labels)
-        return len(kept) == len(rows) and not sums
+        labels = (label_of(row.cells, self._label_positions) for row in kept)
+        return len(kept) == len(rows) and not any(label and "total" in label[0] for label in labels)
 
     def _ends_plainly(self, tail: bytes) -> bool:
         rows = list(dialect.records(list(_lines([tail.decode(errors="replace")]))[1:], self.delimiter))
         if not rows or len(rows[-1].cells) != len(self.names) or not self._is_tidy(rows):
             return False
+        above = [*self._sample, *rows[:-10]]
+        label = label_of(rows[-1].cells, self._label_positions)
+        if label and not any(label_of(row.cells, self._label_positions) == label for row in above):
+            return False
         # Totals need not be labelled, but then they leave a cell empty that the others fill.
         gaps = [position for position, cell in enumerate(rows[-1].cells) if not cell.strip()]
-        above = [*self._sample, *rows[:-1]]
         return all(any(not "".join(row.cells[at : at + 1]).strip() for row in above) for at in gaps)
 
     def _needs_tidying(self, text: bytes) -> bool:
@@ -116,12 +117,12 @@ class DelimitedTable(GridTable):
 
     @cached_property
     def _untouched(self) -> Body | None:
-        """The file's own rows, if nothing among them needs tidying. Arrow checks their lengths as it reads."""
+        """The file's own rows, if none needs tidying. Arrow checks their lengths as it reads."""
         if not self._long or self.separator in (" ", dialect.ONE_COLUMN) or not self._is_tidy(self._sample):
             return None
         content, first = self._content, self._layout.first_line
         if self.reading.encoding:
-            content = b"".join(text.encode() for text in decoded(content, self.reading.encoding, self.source))
+            content = b"".join(text.encode() for text in decoded(content, self.reading.encoding, self.title))
         start = sum(len(line.encode()) for line in islice(self._text_lines(), first - 1))
         start += len(BOM_UTF8) * (content[:3] == BOM_UTF8)
         window = content[max(start, len(content) - max(TAIL_BYTES, 100 * len(self.names))) :]
@@ -130,7 +131,7 @@ class DelimitedTable(GridTable):
             return None
         end = len(content) - len(window) + len(tail)
         at, lines, unfinished = 0, 1, b""
-        for text in decoded(content, None, self.source):
+        for text in decoded(content, None, self.title):
             piece = text.encode()
             inside = piece[max(0, start - at) : max(0, end - at)]
             if self._needs_tidying(unfinished + inside):

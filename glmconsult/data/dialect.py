@@ -53,7 +53,7 @@ def check_quotes(record: Record, delimiter: str, width: int) -> None:
         same_column = swallowed and cell.count(delimiter) == len(swallowed) * (width - 1)
         if width > 1 and (whole_rows > 1 or (width > 2 and (whole_rows or same_column))):
             raise DataError(
-                f"A quotation mark opens in cell {position + 1} of line {record.line} and swallows the next row.",
+                f"A quote opens in cell {position + 1} of line {record.line} and swallows the next row.",
                 'Close it or remove it. Inside a quoted cell, write a quotation mark twice ("").',
             )
 
@@ -81,6 +81,13 @@ def find_decimal(rows: Sequence[Record], delimiter: str) -> str | None:
         cells = [text for row in rows if position < len(row.cells) and (text := row.cells[position].strip())]
         if (marks := decimal_marks(cells)) and 2 * sum(map(bool, map(form_of, cells))) > len(cells):
             proved.add(max(sorted(marks), key=marks.__getitem__))
+    # Between commas, "1,2" may be a list of answers, which says nothing about a 1.234 elsewhere.
+    if (
+        delimiter == ","
+        and proved == {","}
+        and any(re.fullmatch(r"-?\d+\.\d{3}", cell) for row in rows for cell in row.cells)
+    ):
+        return None
     if len(proved) == 1:
         return proved.pop()
     return "." if delimiter == "," else None

@@ -8,7 +8,7 @@ from glmconsult.arrays import Floats, Ints
 from glmconsult.data.amounts import form_of
 from glmconsult.data.column import Column
 from glmconsult.data.names import Hint, hint_in
-from glmconsult.data.order import real_order
+from glmconsult.data.order import only_numbered, outside_order, real_order
 from glmconsult.numerals import exact
 from glmconsult.spec import Scale
 
@@ -43,8 +43,10 @@ def _from_words(column: Column) -> Guess:
         return TWO_VALUES
     if count > 2 and column.cells.declared == Scale.ORDINAL:
         return Guess(Scale.ORDINAL, "its source declares an order")
-    if count > 2 and real_order(levels.labels):
+    if count > 2 and real_order(levels.labels) and not only_numbered(levels.labels):
         return Guess(Scale.ORDINAL, "its labels have a known order")
+    if odd := outside_order(levels.labels):
+        return Guess(Scale.NOMINAL, f"{odd[0]!r} has no place in the order of its other labels")
     if rows >= 10 and count > UNIQUE * rows:
         return Guess(
             Scale.NOMINAL, f"{'every' if count == rows else 'nearly every'} row has its own label", True

@@ -16,6 +16,7 @@ from glmconsult.data.dates import seconds_of
 from glmconsult.data.table import Table
 from glmconsult.data.typed import date_cells
 from glmconsult.errors import DataError
+from glmconsult.numerals import counted
 from glmconsult.spec import Reading, Scale
 
 MEASURES = {"nominal": Scale.NOMINAL, "ordinal": Scale.ORDINAL, "scale": Scale.METRIC}
@@ -71,6 +72,8 @@ class LabelledTable(Table):
         def is_missing(cell: Any) -> bool:
             if isinstance(cell, str) != is_text:
                 return True  # Stata's .a to .z
+            if cell in labels and not {labels[cell], cell_text(cell)}.isdisjoint(self.reading.missing):
+                return True
             return any(type(cell) is type(each["lo"]) and each["lo"] <= cell <= each["hi"] for each in ranges)
 
         missing = {
@@ -78,9 +81,10 @@ class LabelledTable(Table):
         }
         cells = [None if cell in missing else cell for cell in cells]
         marks = [
-            f"{labels.get(cell, cell_text(cell))!r} ({count:,})" for cell, count in sorted(missing.items())
+            f"{labels.get(cell, cell_text(cell))!r} ({counted(count, 'cell')})"
+            for cell, count in sorted(missing.items())
         ]
-        notes = [f"In {name!r}, the file declares as missing: {', '.join(marks)}."] if marks else []
+        notes = [f"In {name!r}, these codes were read as missing: {', '.join(marks)}."] if marks else []
         declared = MEASURES.get(self._meta.variable_measure.get(name))
         kinds = set(map(type, cells)) - {type(None)}
         if any(issubclass(kind, date) for kind in kinds):

@@ -116,7 +116,7 @@ def _names(header: Record, above: Record | None) -> list[str]:
 
 
 def find_layout(head: Sequence[Record], skip_rows: int | None) -> Layout | None:
-    """The layout, from the first rows; None if they are all blank. `skip_rows` settles where the names are."""
+    """The layout of the first rows, or None if they are blank. `skip_rows` settles where the names are."""
     rows = [row for row in head if row.filled][:SAMPLE]
     if not rows:
         return None

@@ -4,13 +4,22 @@ import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
+from itertools import pairwise
 from typing import Any
 
-from glmconsult.data.vocabulary import DEGREES, LADDERS, MIDDLE, OPPOSITES, SEQUENCES
+from glmconsult.data.limits import MAX_LEVELS
+from glmconsult.data.vocabulary import DEGREES, LADDERS, MIDDLE, NON_ANSWERS, OPPOSITES, SEQUENCES
 
+LONGEST = 40  # labels; no scale in words has more
 NUMBER = r"(?:(?<![\w.%+)\]])(?<!\d )-)?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?"
-BELOW = re.compile(r"^(?:<|≤|under|below|less|fewer|up to|younger|lt|at most)|(?:or|and) (?:less|under|below|fewer|younger)|-inf")  # fmt: skip
-ABOVE = re.compile(r"^(?:>|≥|over|above|more|greater|older|gt|at least)|(?:or|and) (?:more|over|above|older|up)|\+|plus|inf[])]")  # fmt: skip
+BELOW = re.compile(
+    r"^(?:<|≤|under|below|less|fewer|up to|younger|lt|at most)"
+    r"|(?:or|and) (?:less|under|below|fewer|younger)|-inf"
+)
+ABOVE = re.compile(
+    r"^(?:>|≥|over|above|more|greater|older|gt|at least)"
+    r"|(?:or|and) (?:more|over|above|older|up)|\d\w*\s*(?:\+|plus)|inf[])]"
+)
 RANGE = re.compile(r"\d[a-z%]*\s*(?:-|to|_)\s*\D?-?\d|^[\[(].+,.+[])]$")
 STEP = re.compile(
     r"(stage|grade|level|class|phase|tier|quartile|quintile|decile|dose|year|week|day|month)?\s*(\w+)"
@@ -24,7 +33,8 @@ SIZES = {
 
 def words_of(label: str) -> str:
     """Lower-case words, however they were joined: VeryGood, very_good and "Very good." are the same."""
-    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])|['’]", lambda m: "" if m[0] else " ", label))).casefold()  # fmt: skip
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", re.sub("['’]", "", label))
+    return " ".join(re.findall(r"[^\W_]+", spaced)).casefold()
 
 
 def natural_key(label: str) -> tuple[list[Any], str]:
@@ -95,7 +105,7 @@ def _by_range(labels: Sequence[str]) -> list[Any]:
     if None in spans or not (any(ranges) or (timed and all(amounts))):
         return [None]
     in_order = sorted(span for span in spans if span)
-    apart = all(low[1] <= high[0] for low, high in zip(in_order, in_order[1:], strict=False))
+    apart = all(low[1] <= high[0] for low, high in pairwise(in_order))
     return spans if apart and all(low <= high or low == 0 for low, high in in_order) else [None]
 
 
@@ -126,6 +136,8 @@ def _rankings(labels: Sequence[str]) -> Iterator[list[Any]]:
     yield _by_leading_number(labels)
     yield _by_step([" ".join(re.findall(r"[^\W_]+", label.casefold())) for label in labels])
     unglossed = [re.sub(r" \d.*", "", phrase) for phrase in phrases]  # "low (under 5)"
+    if len(labels) == 2 and all(len(phrase) == 1 for phrase in phrases):
+        return  # S and M are as likely single and married
     for wording in (phrases, _without_shared_words(phrases), unglossed):
         yield from (_by_ladder(wording, ladder) for ladder in _ladders())
     yield _by_ladder(_without_shared_words(phrases), _steps(DEGREES))
@@ -139,15 +151,34 @@ def _sorted_by(labels: Sequence[str], ranks: list[Any]) -> list[str] | None:
 
 def real_order(labels: Sequence[str]) -> list[str] | None:
     """The labels from low to high, or None unless every one of them has a place of its own."""
-    if not 2 <= len(labels) <= 40:
+    if not 2 <= len(labels) <= LONGEST:
         return None
     return next(filter(None, (_sorted_by(labels, ranks) for ranks in _rankings(labels))), None)
 
 
+def only_numbered(labels: Sequence[str]) -> bool:
+    """Whether numbers give the labels their order but the words show none, as in "1 bus", "2 car"."""
+    words = [words_of(re.sub(r"^\W*\d+", "", label)) for label in labels]
+    if None in _by_leading_number(labels) or None not in _by_range(labels) or {"", "st", "nd"} & set(words):
+        return False
+    return not any(sum(word in ladder for word in words) > 1 for ladder in _ladders()) and not real_order(
+        words
+    )
+
+
+def outside_order(labels: Sequence[str]) -> list[str]:
+    """Answers such as "don't know", if they are all that keeps the labels from having an order."""
+    odd = [label for label in labels[:LONGEST] if re.fullmatch(NON_ANSWERS, words_of(label))]
+    return odd if odd and len(labels) > len(odd) + 2 and real_order(sorted({*labels} - {*odd})) else []
+
+
 def natural_order(labels: Sequence[str]) -> list[str]:
-    if len(labels) <= len(_steps(SEQUENCES[0])):
+    if odd := outside_order(labels):
+        return [*(real_order(sorted({*labels} - {*odd})) or ()), *odd]
+    if len(labels) <= LONGEST:
         phrases = [words_of(label) for label in labels]
         for sequence in SEQUENCES:
             if listed := _sorted_by(labels, _by_ladder(phrases, _steps(sequence))):
                 return listed
-    return sorted(labels, key=natural_key)
+    # No one reads through more labels than a factor may have, and the plain sort is far quicker.
+    return sorted(labels, key=natural_key if len(labels) <= MAX_LEVELS else None)

@@ -18,6 +18,11 @@ from glmconsult.numerals import listed
 from glmconsult.spec import Reading
 
 
+def _run_together(name: str) -> str:
+    """ "Body Weight" as "bodyweight", though "1.5" is not "15"."""
+    return re.sub(r"(?<!\d)[\s_.-]|[\s_.-](?!\d)", "", loosely(name))
+
+
 def _distinct_names(header: Sequence[str]) -> tuple[str, ...]:
     """A column with no name, or with another's, is called by its position."""
     uses = Counter(header)
@@ -63,8 +68,12 @@ class Table(ABC):
     def notes(self) -> Sequence[str]:
         return ()
 
+    @property
+    def title(self) -> str:
+        return "standard input" if self.source == "-" else self.source
+
     def sha256(self) -> str | None:
-        """Of the file as it is stored. Hashing lets go of the interpreter, so a thread can do it meanwhile."""
+        """Of the file as it is stored. Hashing releases the interpreter, so it can run on a thread."""
         if self._stored is None:
             return None
         hashed = hashlib.sha256()
@@ -82,7 +91,7 @@ class Table(ABC):
         """The column with this name; failing that, the one that differs only in case or spacing."""
         if name in self._positions:
             return name
-        for key in (str.strip, loosely, lambda text: re.sub(r"[\s_.-]", "", loosely(text))):
+        for key in (str.strip, loosely, _run_together):
             found = [
                 real
                 for real, given in zip(self.names, self.header, strict=True)
@@ -98,7 +107,7 @@ class Table(ABC):
         hint = suggest(name, self.names)
         if len(self.names) == 1 and words_of(name) in words_of(self.names[0]):
             hint = f"The only column is {self.names[0][:80]!r}. If that is several, give --delimiter."
-        raise UsageError(f"There is no column {name!r} in {self.source}.", f"{hint}{self._header_hint(name)}")
+        raise UsageError(f"There is no column {name!r} in {self.title}.", f"{hint}{self._header_hint(name)}")
 
     def _header_hint(self, name: str) -> str:
         return ""
@@ -111,7 +120,7 @@ class Table(ABC):
                 return
             read = self._read([self._positions[name] for name in wanted])
             if not self.row_count:
-                raise DataError(f"{self.source} has column names but no rows of data.", "Check the file.")
+                raise DataError(f"{self.title} has column names but no rows of data.", "Check the file.")
             for name, cells in zip(wanted, read, strict=True):
                 self._columns[name] = Column(name, cells, self.reading, self._usual_decimal, self.place)
 

@@ -10,7 +10,9 @@ from glmconsult.data.marks import is_mark
 from glmconsult.errors import DataError
 from glmconsult.numerals import counted
 
-NOTE = re.compile(r"#\s|```|[*†‡©]|(sources?|notes?|footnotes?|exported|generated)\b.*[:\s]\S", re.IGNORECASE)
+NOTE = re.compile(
+    r"#\s|```|[*†‡©]|(sources?|(foot)?notes?) ?\d?:|(exported|generated) (on|by|at|from)\b", re.IGNORECASE
+)
 
 
 class Tidier:
@@ -29,11 +31,11 @@ class Tidier:
             cells = record.cells
             if self.delimiter and "\n" in "".join(cells).replace("\r", "\n"):
                 check_quotes(record, self.delimiter, len(self.layout.header))
-            if len(cells) == self.width and cells[-1].strip() and cells != names and not waiting:
-                if self.width > 1 or not NOTE.match(cells[0]):
-                    last_line = record.line
-                    yield record
-                    continue
+            # Nearly every row is whole, and need not be looked at further.
+            if len(cells) == self.width > 1 and cells[-1].strip() and cells != names and not waiting:
+                last_line = record.line
+                yield record
+                continue
             if not record.filled:
                 continue
             if [cell.strip() for cell in cells[: self.width]] == names:
@@ -74,7 +76,7 @@ class Tidier:
             )
         raise DataError(
             problem,
-            f"Put quotes around any cell that holds {self.delimiter!r}. If the file's separator or its row of "
+            f"Put quotes around any cell that holds {self.delimiter!r}. If the separator or the row of "
             "names was mistaken, give --delimiter or --skip-rows.",
         )
 

@@ -35,7 +35,7 @@ def _spelt(array: pa.Array) -> list[str]:
 
 
 def date_cells(seconds: Floats) -> Cells:
-    return Cells(text=lambda: Coded.of_numbers(seconds, date_text), seconds=seconds)
+    return Cells(text=lambda: Coded.of_numbers(seconds, date_text), values=seconds, are_dates=True)
 
 
 def _category_cells(array: pa.DictionaryArray) -> Cells:
@@ -92,12 +92,13 @@ class ParquetTable(Table):
             table = self._file.read(list(dict.fromkeys(fields[position] for position in positions)))
         except (pa.ArrowException, OSError):
             raise self._damaged from None
-        columns = [
-            table.schema.get_all_field_indices(fields[at])[fields[:at].count(fields[at])] for at in positions
-        ]
-        return [
-            arrow_cells(table[index], self.names[at]) for index, at in zip(columns, positions, strict=True)
-        ]
+        return [self._cells(table, fields, position) for position in positions]
+
+    def _cells(self, table: pa.Table, fields: list[str], position: int) -> Cells:
+        namesakes = table.schema.get_all_field_indices(fields[position])
+        cells = arrow_cells(table[namesakes[fields[:position].count(fields[position])]], self.names[position])
+        # A file may list its categories as the rows first met them, and row order must not matter.
+        return replace(cells, order=sorted(cells.order)) if cells.declared == Scale.NOMINAL else cells
 
     @property
     def row_count(self) -> int:

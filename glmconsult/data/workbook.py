@@ -64,6 +64,8 @@ class SheetTable(GridTable):
             ) from None
         self._rows: list[list[Any]] = sheet.to_python()
         self._top = sheet.start[0] + 1 if sheet.start else 1
+        for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+            self._fill_down(top + 1 - self._top, bottom + 1 - self._top, left - (sheet.start or (0, 0))[1])
         first = (reading.skip_rows or 0) + 1
         # Real numbers are written with the decimal mark of those that were typed as text.
         typed = [
@@ -78,6 +80,13 @@ class SheetTable(GridTable):
             )
         if any(isinstance(cell, timedelta) for row in self._rows[:HEAD_ROWS] for cell in row):
             self._notes.append("Durations were read in hours.")
+
+    def _fill_down(self, top: int, bottom: int, position: int) -> None:
+        """A label merged down several rows belongs to each of them. A number is not counted twice."""
+        rows = self._rows[top : bottom + 1] if top >= 0 else []
+        if rows and 0 <= position < len(rows[0]) and isinstance(rows[0][position], str):
+            for row in rows[1:]:
+                row[position] = rows[0][position]
 
     def _text(self, cell: object) -> str:
         if isinstance(cell, timedelta):

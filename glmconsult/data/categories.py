@@ -1,0 +1,81 @@
+"""A column read as levels: which texts are one level, which are missing, and in what order they come."""
+
+import math
+import re
+from collections.abc import Sequence
+
+from glmconsult.data.amounts import amount
+from glmconsult.data.levels import Levels, recoded
+from glmconsult.data.marks import missing_note
+from glmconsult.data.order import natural_order, real_order
+from glmconsult.data.parsed import Parsed
+from glmconsult.data.spelling import slips
+from glmconsult.numerals import counted, listed
+from glmconsult.spec import Scale
+
+# 12.0 is 12, but 12.000 may be twelve thousand, and 1.10 is not 1.1.
+EMPTY_DECIMALS = re.compile(r"(?<=\d)(?:[.,]00?|\.0{4,})$")
+
+
+def _number_labels(column: Parsed, named: Sequence[str]) -> dict[str, str]:
+    kept = {*column.filled, *(column.counts.keys() & named) - column.declared_missing}
+    if column.kind == "dates" or column.cells.order:
+        return {text: text for text in kept}
+    return {text: EMPTY_DECIMALS.sub("", text) for text in kept}
+
+
+def _word_labels(column: Parsed, named: Sequence[str], notes: list[str]) -> dict[str, str]:
+    counts = {text: column.counts[text] for text in column.words(named)}
+    merged = {} if column.cells.order else dict(slips(counts, named))
+    if merged:
+        changes = [f"{old!r} ({counted(counts[old], 'cell')}) as {merged[old]!r}" for old in sorted(merged)]
+        notes.append(f"In {column.name!r}, spellings were merged by reading {listed(changes)}.")
+    if "NA" in counts and "NA" not in named:
+        notes.append(f"In {column.name!r}, 'NA' is a level. If it stands for missing, add --missing NA.")
+    return {text: merged.get(text, text) for text in counts}
+
+
+def _by_value(column: Parsed, labels: Sequence[str]) -> tuple[list[str], bool]:
+    value_of = dict(zip(column.filled, column.read.values.tolist(), strict=True))
+    value = {
+        label: value_of[label] if label in value_of else amount(label, column.decimal) for label in labels
+    }
+    numbers = sorted((label for label in labels if not math.isnan(value[label])), key=value.__getitem__)
+    rest = [label for label in labels if math.isnan(value[label])]
+    return numbers + rest, not rest and not (column.kind == "dates" and column.read.ambiguous)
+
+
+def _in_order(column: Parsed, present: set[str], notes: list[str]) -> tuple[list[str], bool]:
+    """The labels in their real order and True, or else in a natural order and False."""
+    labels, cells = sorted(present), column.cells
+    listing = [label for label in dict.fromkeys(map(str.strip, cells.order)) if label in present]
+    if len(listing) < len(labels):
+        listing = []
+    declared = cells.declared == Scale.ORDINAL or column.is_typed
+    if listing and declared and (listing != labels or column.is_typed):
+        return listing, True
+    if column.kind in ("numbers", "dates"):
+        return _by_value(column, labels)
+    if real := real_order(labels):
+        # pandas sorts categories by the alphabet unless it is told their order.
+        if declared and listing not in ([], real):
+            notes.append(
+                f"The categories of {column.name!r} were moved from alphabetical order to their real one."
+            )
+        return real, True
+    if listing and (declared or listing != labels):
+        return listing, declared
+    return natural_order(labels), False
+
+
+def read_levels(column: Parsed, named: Sequence[str]) -> Levels:
+    notes = list(column.cells.notes)
+    numeric = column.kind in ("numbers", "dates")
+    label = _number_labels(column, named) if numeric else _word_labels(column, named, notes)
+    marks = {text: column.counts[text] for text in column.counts.keys() - label.keys()}
+    assumed = not numeric and not column.declared_missing.issuperset(marks)
+    way_out = " To keep such a value as a level, name it in --levels or --reference." if assumed else ""
+    notes += [note + way_out for note in missing_note(column.name, marks)]
+    labels, ordered = _in_order(column, set(label.values()), notes)
+    codes = recoded(column.written.codes, [label.get(text) for text in column.texts], labels)
+    return Levels(codes, tuple(labels), ordered, tuple(notes), column.name)

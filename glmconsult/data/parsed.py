@@ -1,0 +1,157 @@
+"""What a column's cells are: numbers, dates or words, missing marks, and strays that fit nowhere."""
+
+import re
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from glmconsult.arrays import Bools, Floats
+from glmconsult.data.amounts import Amounts, amount, form_of, read_amounts
+from glmconsult.data.cells import Cells, Coded
+from glmconsult.data.dates import Dates, is_date, read_dates
+from glmconsult.data.marks import is_mark, marks_among_words
+from glmconsult.data.order import real_order
+from glmconsult.spec import Reading
+
+INVISIBLE = " \t\r\n\0\u00a0\u2009\u200b\u202f\u3000\ufeff"
+FEW = 12
+Kind = Literal["numbers", "dates", "words", "empty"]
+
+
+@dataclass(frozen=True)
+class Parsed:
+    """Work is done once for each distinct text, and not at all where the source already holds numbers."""
+
+    name: str
+    cells: Cells
+    reading: Reading
+    decimal: str | None  # the mark that the rest of the file uses, if that is known
+
+    @cached_property
+    def written(self) -> Coded:
+        return self.cells.text()
+
+    @cached_property
+    def texts(self) -> list[str]:
+        """The written texts without the spaces around them."""
+        return [text.strip(INVISIBLE) for text in self.written.texts]
+
+    @cached_property
+    def counts(self) -> dict[str, int]:
+        """How many rows hold each text."""
+        counts: dict[str, int] = {}
+        for text, count in zip(self.texts, self.written.counts().tolist(), strict=True):
+            if count:
+                counts[text] = counts.get(text, 0) + count
+        return counts
+
+    @cached_property
+    def _missing_numbers(self) -> list[float]:
+        return [value for mark in self.reading.missing if np.isfinite(value := amount(mark, self.decimal))]
+
+    @cached_property
+    def declared_missing(self) -> set[str]:
+        """The blank, and the texts that --missing names. Its -99 also covers -99.0."""
+        numbers = self._missing_numbers
+        equal = [text for text in self.counts if amount(text, self.decimal) in numbers] if numbers else []
+        return {"", *(mark.strip() for mark in self.reading.missing), *equal}
+
+    @cached_property
+    def filled(self) -> list[str]:
+        """The distinct texts that ought to be numbers or dates, if the column holds those."""
+        missing = set(filter(is_mark, self.counts)).difference(self.cells.order) | self.declared_missing
+        # Among whole numbers with no 0, "None" may mean just that, and so is not taken for missing.
+        if "None" in self.counts and any(re.fullmatch(r"0|-?\d*[.,]\d+", text) for text in self.counts):
+            missing.add("None")
+        return [text for text in self.counts if text not in missing]
+
+    def words(self, named: Collection[str] = ()) -> set[str]:
+        """The distinct texts that are levels, if the column holds words."""
+        marks = marks_among_words(self.counts).difference(named, self.cells.order)
+        return self.counts.keys() - marks - self.declared_missing
+
+    @cached_property
+    def _rows(self) -> np.ndarray:
+        return np.array([self.counts[text] for text in self.filled])
+
+    @cached_property
+    def _amounts(self) -> Amounts:
+        return read_amounts(self.filled, self._rows, self.reading.decimal, self.decimal)
+
+    @cached_property
+    def _dates(self) -> Dates:
+        return read_dates(self.filled, self.reading.date_order)
+
+    @property
+    def read(self) -> Amounts | Dates:
+        """The value of each filled text."""
+        return self._dates if self.kind == "dates" else self._amounts
+
+    @property
+    def is_typed(self) -> bool:
+        return self.cells.values is not None
+
+    def _mostly(self, readable: Bools) -> bool:
+        """Whether the cells that cannot be read are slips, and not categories among numbered ones."""
+        share = self._rows[readable].sum() / self._rows.sum()
+        return bool(share >= 0.85 or (share >= 0.5 and readable.sum() >= max(4, 2 * (~readable).sum())))
+
+    def _holds_numbers(self) -> bool:
+        readable = ~np.isnan(self._amounts.values)
+        if readable.all():
+            return True
+        if len(readable) > FEW:
+            return self._mostly(self._amounts.like_numbers)
+        return self._mostly(readable) and not real_order(self.filled)  # 0, 1, 2 and 3+ are levels
+
+    @cached_property
+    def kind(self) -> Kind:
+        if self.cells.values is not None:
+            if np.isnan(np.fmax.reduce(self.values, initial=np.nan)):
+                return "empty"
+            return "dates" if self.cells.are_dates else "numbers"
+        if not self.filled:
+            return "words" if self.words() else "empty"
+        if self.cells.order and not all(map(form_of, self.filled)):
+            return "words"
+        if self._holds_numbers():
+            return "numbers"
+        # Most of a column of dates is dates, so an even spread of its texts cannot miss them all.
+        spread = self.filled[:: len(self.filled) // 200 + 1]
+        return (
+            "dates" if any(map(is_date, spread)) and self._mostly(~np.isnan(self._dates.values)) else "words"
+        )
+
+    @cached_property
+    def values(self) -> Floats:
+        """Each row's number (for a date, seconds since 1970), with NaN for missing and stray cells alike."""
+        if (values := self.cells.values) is not None:
+            declared = self._missing_numbers + [
+                float(mark) for mark in ("inf", "-inf") if mark in self.reading.missing
+            ]
+            return np.where(np.isin(values, declared), np.nan, values) if declared else values
+        value_of = dict(zip(self.filled, self.read.values.tolist(), strict=True))
+        return np.array([value_of.get(text, np.nan) for text in self.texts])[self.written.codes]
+
+    @cached_property
+    def marks(self) -> Counter[str]:
+        """How many cells each missing mark accounts for, in a column of numbers or dates."""
+        if (values := self.cells.values) is None:
+            return Counter({text: self.counts[text] for text in self.counts.keys() - self.filled})
+        declared = {f"{value:.15g}": int(np.sum(values == value)) for value in self._missing_numbers}
+        return Counter(self.cells.marks) + Counter(declared)
+
+    @cached_property
+    def strays(self) -> list[str]:
+        """The texts that keep this column from being read as numbers."""
+        if self.is_typed:
+            return [str(value) for value in np.unique(self.values[np.isinf(self.values)])]
+        return [self.filled[index] for index in np.flatnonzero(np.isnan(self.read.values))]
+
+    @cached_property
+    def has_leading_zeros(self) -> bool:
+        return not self.is_typed and any(text[0] == "0" and text[1:].isdigit() for text in self.filled)
