@@ -3,9 +3,11 @@
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import TYPE_CHECKING
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from glmconsult.data.read import frame_table
 from glmconsult.data.table import Table
@@ -20,10 +22,16 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 
+_libraries = cache(ThreadpoolController)
+
+
 @contextmanager
-def quietly() -> Iterator[None]:
-    """A trial step may overflow. Results are checked for that, so the libraries' warnings add nothing."""
-    with np.errstate(all="ignore"), warnings.catch_warnings():
+def computing() -> Iterator[None]:
+    """Blocks of rows already use the cores, so BLAS gets one thread.
+
+    A trial step may overflow. Results are checked for that, so the libraries' warnings would add nothing.
+    """
+    with _libraries().limit(limits=1), np.errstate(all="ignore"), warnings.catch_warnings():
         warnings.simplefilter("ignore", RuntimeWarning)
         yield
 

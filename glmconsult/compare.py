@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from glmconsult.analysis import quietly, sample_for, table_of
+from glmconsult.analysis import computing, sample_for, table_of
 from glmconsult.checks.judge import judged
 from glmconsult.data.table import Table
 from glmconsult.design.formula import formula_of
@@ -30,7 +30,7 @@ def compare(data: Table | pd.DataFrame, spec: Spec, formulas: Sequence[str]) -> 
         raise UsageError(
             f"compare needs likelihoods, which --method {spec.method} does not give.", "Leave it out."
         )
-    with quietly():
+    with computing():
         table = table_of(data)
         models = _on_shared_rows(table, spec, formulas)
         fits, checks = zip(*map(judged, models), strict=True)

@@ -9,7 +9,7 @@ import numpy
 import scipy
 import statsmodels
 
-from glmconsult.analysis import quietly, sample_for, table_of
+from glmconsult.analysis import computing, sample_for, table_of
 from glmconsult.checks.judge import judged
 from glmconsult.command import fit_command
 from glmconsult.data.table import Table
@@ -46,7 +46,7 @@ def consult(
 ) -> Report:
     """Explain a table. Give a `Spec`, or its fields as keywords: `predicted="y", predictors=["x"]`."""
     table, spec = table_of(data), replace(spec, **options) if spec else Spec(**options)
-    with quietly(), ThreadPoolExecutor(1) as background:
+    with computing(), ThreadPoolExecutor(1) as background:
         sample = sample_for(table, spec)
         digest = background.submit(table.sha256)
         fit, checks = judged(model_of(sample))

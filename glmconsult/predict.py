@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from glmconsult.analysis import quietly, sample_for, table_of
+from glmconsult.analysis import computing, sample_for, table_of
 from glmconsult.arrays import Floats
 from glmconsult.checks.judge import OF_VARIANCE, judged
 from glmconsult.data.table import Table
@@ -106,7 +106,7 @@ def predict_rows(
     data: Table | pd.DataFrame, spec: Spec, new: Table | pd.DataFrame | None = None
 ) -> Predictions:
     """For the rows of `new`; without it, fitted values and residuals for the rows of `data`."""
-    with quietly():
+    with computing():
         table = table_of(data)
         predictor, target = _Predictor(table, spec), table if new is None else table_of(new)
         rows, found = predictor.residuals() if new is None else predictor.on(target)
@@ -124,7 +124,7 @@ def predict_rows(
 
 def what_if(data: Table | pd.DataFrame, spec: Spec, at: Mapping[str, Sequence[str]]) -> WhatIf:
     """The average prediction at each combination of these values, with other predictors as observed."""
-    with quietly():
+    with computing():
         table = table_of(data)
         predictor = _Predictor(table, spec)
         model, reader = predictor.model, predictor.reader

@@ -26,7 +26,7 @@ def separation(fit: Fit) -> tuple[Fit, Check]:
             status="repaired",
             finding=finding,
             meaning="The data say which way it goes, but hardly how far: trust the near end of that interval.",
-            repair=f"Because {cause}, Firth's penalised fit is used, with profile intervals.",
+            repair=f"Because {cause}, Firth's penalised fit is used.",
         )
     advised = None
     if may_penalise and spec.method == "ml":

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache, cached_property, reduce
+from functools import cached_property, reduce
 from itertools import pairwise
 from typing import Any, TypeVar
 
@@ -101,13 +101,6 @@ def block_of(coding: Coding, rows: Rows) -> Block:
     return (SparseBlock if _is_sparse(coding, rows) else DenseBlock)(coding, rows)
 
 
-@cache
-def _blas() -> Any:
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController()
-
-
 class Blocks:
     def __init__(self, coding: Coding, rows: Rows, whole_groups: bool = False, depth: int = 1) -> None:
         """`depth` is how many numbers the work holds for each row, where that calls for shorter blocks."""
@@ -135,7 +128,7 @@ class Blocks:
         if len(self._cuts) == 1:
             yield run(0)
             return
-        with _blas().limit(limits=1), ThreadPoolExecutor(THREADS) as pool:
+        with ThreadPoolExecutor(THREADS) as pool:
             yield from pool.map(run, range(len(self._cuts)))
 
     def total(self, work: Callable[[Block], tuple[Any, ...]]) -> tuple[Any, ...]:

@@ -38,10 +38,15 @@ def _intervals(reader: Reader) -> str:
     if fit.draws is not None:
         return f"Estimates are posterior medians, with {share} highest-density credible intervals"
     if fit.method == "firth":
-        some = "" if reader.profiles_all else " (Wald intervals where the two agree)"
-        return (
-            f"The coefficients' {share} confidence intervals come from the penalised profile likelihood{some}"
-        )
+        source = "come from the penalised profile likelihood"
+        if len(reader.profiled) < reader.coding.width:
+            names = listed((reader.coding.columns[column].name for column in reader.profiled), 4)
+            source = (
+                f"{source} for {names}, and are Wald intervals for the rest"
+                if names
+                else "are Wald intervals"
+            )
+        return f"The coefficients' {share} confidence intervals {source}"
     errors = {
         "model": "the model's standard errors",
         "robust": f"robust ({fit.sandwich}) standard errors",
@@ -64,6 +69,8 @@ def captions(reader: Reader) -> dict[str, str]:
         len(reader.coding.variables) > 1
     )
     brackets = f"Brackets hold {words.confidence} {words.interval} intervals."
+    if reader.fit.method == "firth":
+        brackets = f"{_intervals(reader)}."
     if spec.rope is not None:
         brackets += f" The ROPE is ±{exact(spec.rope)} on the link scale, for the step shown."
     rough = " These are Wald intervals, rough under separation." * (reader.fit.method == "firth")

@@ -13,9 +13,8 @@ from glmconsult.models.fit import Fit
 from glmconsult.models.links import LINKS
 from glmconsult.report import Estimate
 
-# Profiles take dozens of passes each, so on large data they are kept for the coefficients that need them.
-PROFILE_ALL_WORK = 1_000_000
-WALD_HOLDS_SE = 0.25
+# A profile takes dozens of passes over the rows. This many rows × columns² are spent on them in all.
+PROFILE_WORK = 3e8
 
 
 def _in_rows(found: list[Estimate], length: int) -> list[list[Estimate]]:
@@ -31,7 +30,6 @@ class Reader:
         self.averages = Averages(fit)
         self.level_means = cache(self._level_means)
         self.is_linear = self.model.response_link is LINKS["identity"]
-        self.profiles_all = len(self.model.rows) * self.coding.width**2 < PROFILE_ALL_WORK
 
     @cached_property
     def raw(self) -> Uncertain:
@@ -41,13 +39,25 @@ class Reader:
     @cached_property
     def link_estimates(self) -> list[list[Estimate]]:
         found = estimates(self.fit, self.raw, "difference")
-        if self.fit.method == "firth":
-            found = [self._profiled(column, estimate) for column, estimate in enumerate(found)]
+        for column in self.profiled:
+            found[column] = self._by_profile(column, found[column])
         return _in_rows(found, self.model.pdf.equations)
 
-    def _profiled(self, column: int, wald: Estimate) -> Estimate:
-        is_precise = self.fit.covariance[column, column] < WALD_HOLDS_SE**2
-        if wald.estimate is None or (is_precise and not self.profiles_all):
+    @cached_property
+    def profiled(self) -> list[int]:
+        """After Firth's fit, every column; in a large model, those with the widest intervals."""
+        if self.fit.method != "firth":
+            return []
+        variances = np.diag(self.fit.covariance)
+        affordable = int(PROFILE_WORK / (len(self.model.rows) + 500) / (self.coding.width + 40) ** 2)
+        if affordable >= self.coding.width:
+            return list(range(self.coding.width))
+        return [
+            int(column) for column in np.argsort(-variances)[: max(affordable, 3)] if variances[column] > 0.1
+        ]
+
+    def _by_profile(self, column: int, wald: Estimate) -> Estimate:
+        if wald.estimate is None:
             return wald
         profile = Profile(self.fit, self.raw.spread[column, 0])
         low, high = (profile.end(side, self.model.spec.confidence) for side in (-1, 1))

@@ -89,7 +89,7 @@ class Profile:
         # Far from the estimate, the path so far points the way better than the covariance does.
         path = nearest - fit.params if nearest is not fit.params else fit.covariance @ combination
         start = nearest + path * gap / (combination @ path)
-        peak = fit.likelihood.maximise(start, fit.free, fixing=combination, tolerance=1e-8)
+        peak = fit.likelihood.maximise(start, fit.free, fixing=combination, tolerance=1e-5, unit=1e3)
         if not math.isfinite(peak.sums.value):
             return math.inf, math.nan
         self._visited.append(peak.params)
