@@ -68,8 +68,10 @@ def _pairs(key: str, table: Settings) -> Iterator[str]:
     for column, value in table.items():
         if key == "merge" and isinstance(value, dict):
             yield from (f"{column}:{pair}" for pair in _pairs(key, value))
-        elif key == "center" and isinstance(value, bool):
-            yield from [column] * value
+        elif key == "center" and value is True:
+            yield column
+        elif value is False and key != "reference":  # a reference can be the level "false"
+            continue
         elif isinstance(value, list):
             yield f"{column}={level_list(_texts(key, value))}"
         else:

@@ -50,7 +50,7 @@ class Grid:
     @property
     def is_wide(self) -> bool:
         """Whether its numbers would not fit across a phone."""
-        return any(len("  ".join(row[1:])) > 32 for row in self.rows)
+        return any(len("  ".join(row[1:])) > 26 for row in self.rows)
 
 
 @dataclass(frozen=True)

@@ -30,9 +30,14 @@ Plot = Panel | Forest
 
 
 def label(text: str, width: int = 46, lines: int = 2) -> str:
+    """A long text loses its middle, since names that are alike tend to differ at the end."""
     text = printable(text)
-    pieces = textwrap.wrap(text, width) or [""]
-    return "\n".join(pieces[:lines]) + "…" * (len(pieces) > lines)
+    kept = width * lines // 2
+    pieces = textwrap.wrap(text, width)
+    while len(pieces) > lines:
+        kept -= 1
+        pieces = textwrap.wrap(f"{text[:kept]}…{text[len(text) - kept :]}", width)
+    return "\n".join(pieces)
 
 
 def _tick(value: float) -> str:
@@ -86,7 +91,7 @@ def _draw_series(axes: Axes, series: Series, place: int, color: str, shift: floa
 
 
 def _name_the_levels(axes: Axes, levels: Sequence[str]) -> None:
-    room = LINE_CHARACTERS // len(levels)
+    room = LINE_CHARACTERS // len(levels) - 3
     upright = all(len(word) <= room for level in levels for word in level.split())
     every = math.ceil(len(levels) / 20)
     names = [label(level, room, 3) if upright else label(level, 16, 1) for level in levels[::every]]

@@ -32,6 +32,8 @@ def forests(report: Report) -> list[Forest]:
     drawn = list(filter(is_comparison, shown_coefficients(report)[0]))
     estimation = report.estimation
     title = f"Coefficients with {exact(100 * estimation.confidence)}% {estimation.interval} intervals"
+    if len(drawn) < (total := sum(map(is_comparison, report.coefficients))):
+        title += f" ({len(drawn):,} of {total:,})"
     plots = []
     for form in dict.fromkeys(coefficient.response_scale.form for coefficient in drawn):
         alike = [coefficient for coefficient in drawn if coefficient.response_scale.form == form]

@@ -1,7 +1,6 @@
 """A report's plots as files, or as SVG to set inside a page. The same report gives the same bytes."""
 
 import io
-import logging
 import math
 import re
 import threading
@@ -10,17 +9,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-# Before the import, which may log that it is building its font cache.
-logging.getLogger("matplotlib").setLevel(logging.ERROR)
+import matplotlib.style
+from matplotlib.backends.backend_svg import FigureCanvasSVG
+from matplotlib.figure import Figure as Sheet
 
-import matplotlib.style  # noqa: E402
-from matplotlib.backends.backend_svg import FigureCanvasSVG  # noqa: E402
-from matplotlib.figure import Figure as Sheet  # noqa: E402
-
-from glmconsult.errors import DataError  # noqa: E402
-from glmconsult.render.drawing import GREY, PALE, Plot, draw, label, size_of  # noqa: E402
-from glmconsult.render.forest import forests  # noqa: E402
-from glmconsult.report import Report  # noqa: E402
+from glmconsult.errors import DataError
+from glmconsult.render.drawing import GREY, PALE, Plot, draw, label, size_of
+from glmconsult.render.forest import forests
+from glmconsult.report import Report
 
 STYLE = {
     "text.parse_math": False,

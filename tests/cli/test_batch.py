@@ -111,7 +111,8 @@ def test_a_plan_of_the_wrong_shape(batch, plan, said):
 
 def test_an_analysis_overrules_the_defaults(batch):
     own = 'formula = "y ~ group"\nscale = {group = "ordinal"}\nlevels = {group = ["B", "A"]}\nse = false'
-    batch(f'{DEFAULTS}se = "robust"\nformat = "json"\n[[analysis]]\n{own}')
+    own += "\nstep = {age = false}"
+    batch(f'{DEFAULTS}se = "robust"\nstep = {{age = 10}}\nformat = "json"\n[[analysis]]\n{own}')
     report = json.loads((OUT / "y-group.json").read_text())
     assert [variable["scale"] for variable in report["variables"]] == ["count", "ordinal"]
     assert report["coefficients"][1]["link_scale"]["estimate"] == pytest.approx(-math.log(2.5))
