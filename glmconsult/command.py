@@ -2,6 +2,7 @@
 
 import csv
 import io
+import os
 import shlex
 from collections.abc import Iterable, Iterator
 from dataclasses import fields
@@ -57,7 +58,8 @@ def quoted(word: str) -> str:
     if word.isprintable():
         return shlex.quote(word)
     spelt = (
-        c if c.isprintable() and c not in "\\'" else "".join(f"\\x{b:02x}" for b in c.encode()) for c in word
+        c if c.isprintable() and c not in "\\'" else "".join(f"\\x{b:02x}" for b in os.fsencode(c))
+        for c in word
     )
     return f"$'{''.join(spelt)}'"
 

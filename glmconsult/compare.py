@@ -111,14 +111,14 @@ def _verdict(candidates: Sequence[Candidate], spec: Spec, trusts_aic: bool) -> s
         return f"The data {listed(said)}."
     if candidates[0].aic is None:
         return "There is no verdict: sampling weights give no AIC, and these models do not nest."
-    best, second, *_ = ranked = sorted(candidates, key=lambda each: each.aic or 0)
-    close = [each for each in ranked if (each.aic or 0) - (best.aic or 0) < CLOSE_AIC]
+    aics, bics = ({n: getattr(each, name) for n, each in enumerate(candidates, 1)} for name in ("aic", "bic"))
+    best, second, *_ = sorted(aics, key=aics.__getitem__)
+    close = {n: candidates[n - 1].parameters for n in aics if aics[n] - aics[best] < CLOSE_AIC}
     if len(close) > 1:
-        simplest = min(close, key=lambda each: each.parameters)
-        choice = f"; the simplest is {simplest.formula}" * (
-            sum(c.parameters == simplest.parameters for c in close) == 1
-        )
-        return f"{listed(each.formula for each in close)} fit about equally well (AIC within {CLOSE_AIC}){choice}."
-    by_bic = min(candidates, key=lambda each: each.bic or 0)
-    doubt = f", though BIC prefers {by_bic.formula}" * (by_bic is not best)
-    return f"{best.formula} should predict best: its AIC is lower by {number((second.aic or 0) - (best.aic or 0))}{doubt}."
+        simplest = [n for n in close if close[n] == min(close.values())]
+        choice = f"; prefer the simpler, {candidates[simplest[0] - 1].formula}" * (len(simplest) == 1)
+        return f"Models {listed(map(str, close))} fit about equally well (AIC within {CLOSE_AIC}){choice}."
+    by_bic = min(bics, key=bics.__getitem__)
+    doubt = f", though BIC prefers model {by_bic}" * (by_bic != best)
+    lead = f"its AIC is lower by {number(aics[second] - aics[best])}"
+    return f"Model {best} ({candidates[best - 1].formula}) should predict best: {lead}{doubt}."

@@ -51,8 +51,12 @@ def number(value: float | None, form: Form = "number", resolution: float = math.
 def distinct(values: Sequence[float | None], form: Form = "number") -> list[str]:
     """Numbers with enough digits to tell them apart."""
     known = sorted({value for value in values if value is not None})
-    gaps = [high - low for low, high in zip(known, known[1:], strict=False) if high - low > 1e-9 * abs(high)]
-    return [number(value, form, min(gaps, default=math.inf)) for value in values]
+
+    def gap(value: float | None) -> float:
+        gaps = (abs(other - value) for other in known if value is not None)
+        return min((each for each in gaps if each > 1e-9 * abs(value or 0)), default=math.inf)
+
+    return [number(value, form, gap(value)) for value in values]
 
 
 def parts(estimate: Estimate) -> tuple[str, str, str]:

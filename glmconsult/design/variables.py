@@ -46,8 +46,8 @@ class Metric:
 
     @property
     def natural_step(self) -> float:
-        """The power of ten nearest below a typical difference between two rows."""
-        step = 10.0 ** math.floor(math.log10(1.5 * self.moments[1]))
+        """The largest power of ten within two SDs."""
+        step = 10.0 ** math.floor(math.log10(2 * self.moments[1]))
         return 1.0 if step < 1 and self.is_whole else step
 
     def covers(self, value: float) -> bool:

@@ -27,7 +27,7 @@ def classical_tests(reader: Reader) -> Iterator[Test]:
         return
     if coding.width == 1 and (model.spec.null is not None or reader.is_linear):
         yield from _one_group(reader)
-    elif coding.width == 2 and coding.factors and model.pdf.is_quadratic:
+    elif coding.width == 2 and coding.factors and model.pdf.is_quadratic and model.rows.group is None:
         (move,) = reader.moves.of(coding.columns[1])
         name = "Two-sample t test" + (", not assuming equal spread" if reader.fit.se == "robust" else "")
         yield from _t_test(reader, 1, 0.0, move.column, f"{name}, for {move.subject}")
@@ -40,7 +40,9 @@ def _one_group(reader: Reader) -> Iterator[Test]:
     if not link.limits[0] < null < link.limits[1]:
         hint = "Give a value above 0" + (" and below 1, such as 0.5." if link.limits[1] == 1 else ".")
         raise UsageError(f"--null {exact(null)} is not a value that {reader.words.mean()} can take.", hint)
-    name = "One-sample t test" if reader.model.pdf.is_quadratic else "Test"
+    name = (
+        "One-sample t test" if reader.model.pdf.is_quadratic and reader.model.rows.group is None else "Test"
+    )
     default = " (--null sets another value)" if reader.model.spec.null is None else ""
     title = f"{name} of {reader.words.mean()} against {exact(null)}{default}"
     yield from _t_test(reader, 0, float(link.apply(null)), "Intercept", title)

@@ -214,7 +214,10 @@ class _Translation:
         if len(known) < 2 or not size.estimate:
             return ""
         noun = words.phrase("{mean_kind}" + " of {category}" * bool(model.pdf.categories), self.category)
-        noun = f"{'average ' if self.has_others else '' if size.direction else 'estimated '}{noun}"
+        if self.has_others:
+            noun = f"{'average' if noun.startswith('probability') else 'adjusted'} {noun}"
+        elif not size.direction:
+            noun = f"estimated {noun}"
         text = f"the {noun} is {self._pair(self.moves[0], *distinct(known, words.mean_form))}"
         risk = known[1] / known[0] if known[0] > 0 else math.nan
         if (

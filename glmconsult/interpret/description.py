@@ -74,12 +74,8 @@ def _meaning(model: Model, each: Variable, predicted: bool) -> str:
         said[0] += f" because {each.reason}"
     if isinstance(each, Factor):
         said += _coding(each, predicted)
-        said += [f"{new} joins {listed(old)}" for new, old in model.spec.merges.get(each.name, {}).items()]
-    else:
-        if each.numbers.unit:
-            said.append(f"it is counted in {each.numbers.unit} since {each.numbers.origin}")
-        if each.name in model.coding.zeros:
-            said.append(f"it is centred at {exact(float(f'{model.coding.zeros[each.name]:.6g}'))}")
+    elif each.name in model.coding.zeros:
+        said.append(f"it is centred at {exact(float(f'{model.coding.zeros[each.name]:.6g}'))}")
     text = f"{'; '.join(said)}."
     if each.reason and (other := _next_guess(each, predicted)):
         text += f" If not, try --scale {quoted(f'{each.name}={other}')}."

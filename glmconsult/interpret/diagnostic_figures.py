@@ -21,6 +21,10 @@ def diagnostic_figures(reader: Reader) -> Iterator[Figure]:
 def _residuals(reader: Reader) -> Figure:
     """Quantile residuals (Dunn and Smyth, 1996) are standard normal under any pdf that is right."""
     fit, pdf, rows = reader.fit, reader.model.pdf, reader.model.rows.thinned(POINTS)
+    if fit.is_separated:
+        # A row that is predicted without error has no place on the link scale.
+        unsettled = np.abs(fit.eta(rows)).max(axis=0) < 7
+        rows = rows[unsettled] if unsettled.any() else rows
     eta = fit.eta(rows)
     distribution = pdf.distribution(rows, eta, fit.shape)
     share = distribution.cdf(rows.y)
@@ -67,7 +71,7 @@ def _posteriors(reader: Reader) -> Iterator[Figure]:
         panels.append(
             Panel(
                 title=column.name,
-                x_label=reader.vocabulary.link_unit,
+                x_label="coefficient, on the link scale",
                 y_label="posterior density",
                 series=series,
             )

@@ -32,19 +32,16 @@ def fit_measures(reader: Reader) -> FitMeasures:
         if found := _r_squared(reader):
             value, name, reading = found
             measures = replace(measures, r_squared=value, r_squared_name=name)
-            said.append(f"{name[0].upper()}{name[1:]} = {number(value)}: {reading}.")
+            said.append(f"{name[0].upper()}{name[1:]} = {number(value, resolution=1 - value)}: {reading}.")
         if reader.vocabulary.is_event:
             auc = _auc(reader)
             measures = replace(measures, auc=auc)
             said.append(
-                f"AUC = {number(auc)}: the predictors rank a case with the event above one without it "
-                f"{number(auc, 'share')} of the time in these rows (50% is chance)."
+                f"AUC = {number(auc)}: how often the model ranks an event above a non-event (0.5 is chance)."
             )
     if measures.aic is not None:
         aic, bic = (number(each, resolution=0.1) for each in (measures.aic, measures.bic))
-        said.append(
-            f"AIC {aic} and BIC {bic} only compare models of the same outcome and rows; lower is better."
-        )
+        said.append(f"AIC {aic} and BIC {bic} (lower is better) are for comparing models of these rows.")
     return replace(measures, meaning=" ".join(said))
 
 
@@ -53,7 +50,7 @@ def _r_squared(reader: Reader) -> tuple[float, str, str] | None:
     if model.pdf.is_discrete:
         if fit.log_likelihood is None or model.spec.group:
             return None
-        reading = "0 is no better than ignoring the predictors, and it runs well below an ordinary R²"
+        reading = "0 is no better than no predictors, and 0.2 is already strong"
         return max(1 - fit.log_likelihood / null_value(fit), 0), "McFadden's pseudo-R²", reading
     rows, name = model.rows, model.sample.formula.predicted.written(reader.words.y)
     fitted = model.pdf.mean(reader.averages.eta, fit.shape)[0]

@@ -68,8 +68,13 @@ class Words:
         if column in self.model.coding.factors:
             return self.label(column, value)
         # Enough digits to place the value within the column's spread, and no more.
-        digits = 3 - math.floor(math.log10(self.model.coding.metrics[column].natural_step))
-        return exact(round(value, digits) or value)
+        metric = self.model.coding.metrics[column]
+        text = exact(round(value, 2 - math.floor(math.log10(metric.natural_step))) or value)
+        if not metric.numbers.unit:
+            return text
+        return (
+            f"{metric.numbers.origin} + {text} {metric.numbers.unit}" if value else str(metric.numbers.origin)
+        )
 
     def focus(self, equation: int = 0) -> int:
         """The category whose probability stands beside a coefficient: its own, or else the highest."""
