@@ -82,7 +82,10 @@ class Column(Parsed):
             option = "--date-order" if what == "dates" else "--decimal"
             hint = f"Write all the {what} alike, and check any {option}."
         else:
-            hint = f"Correct it, or add --missing={shlex.quote(text)} if it stands for a missing value."
+            hint = (
+                f"Correct it, or add --missing={shlex.quote(text)} if it stands for a missing value. "
+                f"If the column holds labels, add --scale {shlex.quote(self.name + '=nominal')}."
+            )
         others = sum(self.counts[stray] for stray in self.strays) - 1
         more = f" {counted(others, 'more cell')} cannot be read either." if others else ""
         return DataError(f"{problem}.{more}", hint)

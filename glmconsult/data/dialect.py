@@ -48,10 +48,13 @@ def records(lines: Iterable[str], delimiter: str, first_line: int = 1) -> Iterat
 def check_quotes(record: Record, delimiter: str, width: int) -> None:
     """A quote that is never closed swallows the rows after it."""
     for position, cell in enumerate(record.cells):
-        _, *swallowed = re.split(r"\r\n|\r|\n", cell)
-        whole_rows = sum(line.count(delimiter) == width - 1 for line in swallowed)
-        same_column = swallowed and cell.count(delimiter) == len(swallowed) * (width - 1)
-        if width > 1 and (whole_rows > 1 or (width > 2 and (whole_rows or same_column))):
+        marks = [line.count(delimiter) for line in re.split(r"\r\n|\r|\n", cell.rstrip())]
+        if len(marks) < 2 or width < 2:
+            continue
+        # Unlike a real remark of several lines, what was swallowed has the separators of whole rows.
+        whole_rows = set(marks[1:-1]) <= {width - 1} and marks[0] == width - 1 - position
+        ends_in_step = marks[-1] in (position, width - 1) and sum(marks) > 1
+        if len(record.cells) < width or (whole_rows and ends_in_step):
             raise DataError(
                 f"A quote opens in cell {position + 1} of line {record.line} and swallows the next row.",
                 'Close it or remove it. Inside a quoted cell, write a quotation mark twice ("").',

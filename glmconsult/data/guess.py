@@ -151,7 +151,9 @@ def guess_scale(column: Column) -> Guess:
     if column.kind == "empty":
         return Guess(Scale.METRIC, "it has no values")
     # Among numbered subjects, 207a is one more label.
-    if column.kind == "words" or (column.strays and hint_in(column.name)[0] is Hint.IDENTIFIER):
+    if column.kind == "words" or (
+        column.strays and hint_in(column.name)[0] in (Hint.IDENTIFIER, Hint.CATEGORY)
+    ):
         return _from_words(column)
     if column.strays:
         return Guess(Scale.METRIC, f"most of its cells are {column.kind}")

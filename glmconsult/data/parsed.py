@@ -17,7 +17,7 @@ from glmconsult.data.marks import is_mark, marks_among_words
 from glmconsult.data.order import real_order
 from glmconsult.spec import Reading
 
-INVISIBLE = " \t\r\n\0\u00a0\u2009\u200b\u202f\u3000\ufeff"
+INVISIBLE = " \t\r\n\0\x1a\u00a0\u2009\u200b\u202f\u3000\ufeff"
 FEW = 12
 Kind = Literal["numbers", "dates", "words", "empty"]
 

@@ -1,0 +1,146 @@
+import random
+
+import pytest
+
+from glmconsult.data.baseline import default_non_event, default_reference
+from glmconsult.data.guess import guess_scale
+from glmconsult.data.overview import overview
+
+SKEWED = [0] * 9 + [1] * 6 + [2] * 3 + [3, 5, 9]
+RATED = [1, 2, 2, 3, 3, 3, 4, 4, 5] * 3
+
+
+@pytest.mark.parametrize(
+    "order",
+    [
+        "poor|fair|good|very good|excellent",
+        "Low|Medium|High",
+        "none|low dose|high dose",
+        "Strongly disagree|Disagree|Neither agree nor disagree|Agree|Strongly agree",
+        "very_dissatisfied|somewhat_dissatisfied|neutral|somewhat_satisfied|very_satisfied",
+        "Not at all likely|Not very likely|Somewhat likely|Very likely",
+        "not at all stressful|slightly stressful|stressful|very stressful",
+        "Never|Rarely|Sometimes|Often|Always",
+        "None|Some|Marked",
+        "mild|moderate|severe",
+        "Too Little|About Right|Too Much",
+        "Under 18|18-24|25–34|65+",
+        "Less than $5,000|$5,000 to $9,999|$10k-20k|$20,000 or more",
+        "<1l|1-1.5l|1.5-2l|>2l",
+        "(-5,0]|(0,5]|(5,100]",
+        "0|1|2|3+",
+        "less than 6 months|6-12 months|1-2 years|more than 2 years",
+        "1 - Poor|2|3|10 - Excellent",
+        "1st|2nd|3rd",
+        "Stage I|Stage IIa|Stage IIb|Stage IV",
+        "S|M|L|XL",
+    ],
+)
+def test_ordered_words_get_their_real_order(column_of, order):
+    column = column_of(sorted(order.split("|")))
+    assert column.levels().labels == tuple(order.split("|"))
+    assert column.levels().ordered
+    assert guess_scale(column).scale == "ordinal"
+
+
+@pytest.mark.parametrize("labels", ["A|B|C", "red|green|blue", "low|high|purple", "T1|T2|T3", "Mon|Tue|Wed"])
+def test_an_unknown_order_is_not_taken_from_the_alphabet(column_of, labels):
+    column = column_of(labels.split("|"))
+    assert not column.levels().ordered
+    assert guess_scale(column).scale == "nominal"
+
+
+def test_a_non_answer_is_named_as_what_spoils_an_order(column_of):
+    column = column_of(["Good", "Don't know", "Poor", "Fair"])
+    assert column.levels().labels == ("Poor", "Fair", "Good", "Don't know")
+    assert "Don't know" in guess_scale(column).reason
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "scale"),
+    [
+        ("age", SKEWED, "metric"),
+        ("Weight (kg)", RATED, "metric"),
+        ("year", [2019, 2020, 2021], "metric"),
+        ("test_score", RATED, "metric"),
+        ("y", [2, 4, 6, 5, 7, 1, 4, 7], "metric"),
+        ("y", [0, 10, 20, 40] * 5, "metric"),
+        ("y", [1, 2, 3] * 400 + [2.5], "metric"),
+        ("y", SKEWED, "count"),
+        ("n_visits", [12, 30, 7], "count"),
+        ("Number of days off", [12, 30, 7], "count"),
+        ("trials", [20, 20, 25], "count"),
+        ("visits per year", [12, 30, 7], "metric"),
+        ("deaths", [0, 1, 1], "dichotomous"),
+        ("y", [1, 2, 2], "dichotomous"),
+        ("y", ["TRUE", "FALSE", ""], "dichotomous"),
+        ("y", RATED, "ordinal"),
+        ("pain", [0, 3, 10, 7], "ordinal"),
+        ("region", RATED, "nominal"),
+        ("y", ["007", "012", "101"], "nominal"),
+        ("y", ["1 bus", "2 car", "3 train"], "nominal"),
+        ("subject", [*range(100, 120), "207a"], "nominal"),
+        ("y", ["2024-01-01", "2024-02-01"], "metric"),
+        ("y", ["2010-11", "2011-12", "2012-13"], "nominal"),
+    ],
+)
+def test_the_guess_fits_the_column_in_any_row_order(column_of, name, cells, scale):
+    guess = guess_scale(column_of(cells, name))
+    assert guess.scale == scale
+    assert guess == guess_scale(column_of(random.Random(1).sample(cells, len(cells)), name))
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "identifier"),
+    [
+        ("patient_id", range(500, 520), True),
+        ("x", range(1, 31), True),
+        ("x", [f"P{number}" for number in range(20)], True),
+        ("patient_id", [1, 2, 3, 4] * 5, False),
+        ("year", range(1990, 2020), False),
+    ],
+)
+def test_identifiers_are_flagged(column_of, name, cells, identifier):
+    assert guess_scale(column_of(cells, name)).identifier is identifier
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        "Control|Aspirin",
+        "placebo|drug|none",
+        "None|Compost",
+        "non-smoker|current",
+        "untreated|active",
+        "No|Maybe",
+    ],
+)
+def test_the_reference_is_the_control(labels):
+    control, *others = labels.split("|")
+    assert default_reference([*others, control]) == control
+
+
+def test_without_a_control_the_reference_is_the_first():
+    assert default_reference(["East", "North", "Norway"]) == "East"
+    assert default_reference(["-1", "0", "1"]) == "-1"
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        "no|yes", "FALSE|TRUE", "N|Y", "F|T", "alive|dead", "control|case", "fail|pass", "Rejected|Admitted",
+        "unemployed|employed", "not cured|cured", "negative|positive", "benign|malignant", "-|+", "no|Died",
+    ],
+)  # fmt: skip
+def test_the_event_is_what_a_person_expects(pair):
+    labels = pair.split("|")
+    assert default_non_event(labels) == default_non_event(labels[::-1]) == labels[0]
+
+
+def test_the_overview_describes_every_column_even_a_faulty_one(table_of):
+    rows = "".join(f"{row}.5,{'ab'[row % 2]},,{row or 'oops'}\n" for row in range(1, 9)) + "NA,a,,oops\n"
+    x, group, empty, faulty = overview(table_of("x,group,empty,faulty\n" + rows))
+    assert (x.scale, x.missing, x.distinct, x.problem) == ("metric", 1, 8, None)
+    assert (group.scale, group.examples) == ("dichotomous", ("b", "a"))
+    assert empty.problem == "It has no values."
+    assert "line 10 holds 'oops'" in faulty.problem

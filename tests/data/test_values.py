@@ -1,0 +1,156 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from numpy.testing import assert_array_equal
+
+from glmconsult.data.amounts import amount
+from glmconsult.data.guess import guess_scale
+from glmconsult.errors import DataError, UsageError
+
+NAN = np.nan
+MANY = [f"{row / 4}" for row in range(700)]
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["1.200", "2.5"], [1.2, 2.5]),
+        (["1,200", "950", "1,200,000"], [1200, 950, 1_200_000]),
+        (["1,5", "1,200"], [1.5, 1.2]),
+        (["1.234,5", "9.912"], [1234.5, 9912]),
+        (["1 234,5", "1\u00a0000"], [1234.5, 1000]),
+        (["1'234.5", "12,34,567"], [1234.5, 1_234_567]),
+        (["$1,200.50", "-$3", "($4.50)", "7"], [1200.5, -3, -4.5, 7]),
+        (["12,5 €", "3 €"], [12.5, 3]),
+        (["12%", "0.5 %", "0"], [12, 0.5, 0]),
+        (["70 kg", "81.5kg"], [70, 81.5]),
+        (["−1.5", "2-", "+3", "1e3", ".5", "５．５"], [-1.5, -2, 3, 1000, 0.5, 5.5]),
+        (["1.5", "?", ".", " ", " NA", "#DIV/0!", "null", "None", "2"], [1.5, *[NAN] * 7, 2]),
+    ],
+)
+def test_numbers_as_people_write_them(column_of, cells, values):
+    assert_array_equal(column_of(cells).numbers().values, values)
+
+
+@settings(derandomize=True, max_examples=200, database=None)
+@given(st.integers(-(10**12), 10**12), st.sampled_from([",.", ".,", " ,", "'."]))
+def test_any_amount_survives_its_thousands_marks(cents, marks):
+    assert amount(f"{cents / 100:,.2f}".translate(str.maketrans(",.", marks))) == cents / 100
+
+
+@pytest.mark.parametrize("numbers", [MANY[:8], MANY])
+@pytest.mark.parametrize("stray", ["<0.1", "about 3", "1,5", "inf", "5 lb", "12%", "1.2.3", "10²", "1e999"])
+def test_a_stray_cell_is_pointed_at_and_makes_no_factor(column_of, numbers, stray):
+    column = column_of([*numbers, stray, "1.5"])
+    assert guess_scale(column).scale == "metric"
+    with pytest.raises(DataError, match=f"line {len(numbers) + 2} holds '{stray}'"):
+        column.numbers()
+
+
+@pytest.mark.parametrize("numbers", [MANY[:8], MANY])
+def test_missing_marks_are_counted(column_of, numbers):
+    column = column_of([*numbers, "?", "?", "", "-99.0", "1"], missing=("-99",))
+    assert column.missing_count == 4
+    assert "'?' (2 cells)" in column.numbers().notes[0]
+    assert np.nanmin(column.numbers().values) == 0
+
+
+def test_a_likely_missing_code_stays_a_number_but_is_pointed_out(column_of):
+    numbers = column_of([*MANY[:8], "-999"]).numbers()
+    assert numbers.values[-1] == -999
+    assert "--missing=-999" in numbers.notes[0]
+    assert not column_of(["60", "70", "80", "90", "95", "99"]).numbers().notes
+
+
+def test_none_among_counts_without_a_zero_is_not_taken_for_missing(column_of):
+    assert column_of(["None", "1", "2", "1"]).missing_count == 0
+
+
+def test_a_doubtful_decimal_mark_is_asked_for(column_of):
+    with pytest.raises(DataError, match=r"line 2 holds '1\.200'.*--decimal"):
+        column_of(["1.200", "950"], delimiter=";").numbers()
+    assert column_of(["1.200", "950"], delimiter=";", decimal=",").numbers().values[0] == 1200
+    assert column_of(["1.200", "950"], delimiter=";", decimal=".").numbers().values[0] == 1.2
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["2024-01-31", "2024-03-01"],
+        ["31/01/2024", "01/03/2024"],
+        ["1/31/2024", "3/1/2024"],
+        ["31.01.24", "01.03.24"],
+        ["2024/01/31", "2024/3/1"],
+        ["31 Jan 2024", "1st March 2024"],
+        ["Jan 31, 2024", "01-MAR-24"],
+        ["2024-01-31T05:30:00+05:30", "2024-03-01 00:00Z"],
+        ["1/31/2024 12:00 AM", "2/29/2024 7:00 PM -05:00"],
+    ],
+)
+def test_dates_are_days_since_the_first(column_of, cells):
+    numbers = column_of(cells).numbers()
+    assert (numbers.values.tolist(), numbers.unit, numbers.origin) == ([0, 30], "days", "2024-01-31")
+
+
+def test_day_and_month_are_never_swapped_silently(column_of):
+    cells = ["01/02/2024", "01/03/2024"]
+    with pytest.raises(DataError, match="--date-order"):
+        column_of(cells).numbers()
+    assert column_of(cells, date_order="dmy").numbers().values[1] == 29
+    assert column_of(cells, date_order="mdy").numbers().values[1] == 1
+    with pytest.raises(DataError, match="--date-order"):
+        column_of(["24-01-05", "24-01-06", "24-02-20"]).numbers()
+    with pytest.raises(DataError, match="line 9 holds '01/21/2024'"):
+        column_of([*(f"{day}/01/2024" for day in range(13, 20)), "01/21/2024"]).numbers()
+
+
+def test_new_dates_are_counted_like_the_fitted_ones(column_of):
+    fitted = column_of(["2024-01-01 08:00", "2024-01-01 20:00"]).numbers()
+    assert fitted.unit == "hours"
+    assert column_of(["2024-01-03"]).numbers(like=fitted).values.tolist() == [40]
+    with pytest.raises(DataError, match="Give dates"):
+        column_of(["3"]).numbers(like=fitted)
+
+
+@pytest.mark.parametrize(
+    ("cells", "labels"),
+    [
+        (["007", "07", "7", "7.0"], ("007", "07", "7")),
+        (["1.10", "1.1"], ("1.1", "1.10")),
+        (["10", "9", "-1"], ("-1", "9", "10")),
+        (["9007199254740993", "9007199254740992", ""], ("9007199254740992", "9007199254740993")),
+        (["b10", "B2", "a"], ("a", "B2", "b10")),
+        (["Mar", "Jan", "Feb"], ("Jan", "Feb", "Mar")),
+        (["None", "Compost", "NA", "N/A", "?"], ("Compost", "None")),
+        (["NA", "EU", "AS"], ("AS", "EU", "NA")),
+        (["Na", "K"], ("K", "Na")),
+        (["+", "-"], ("+", "-")),
+        (["North"] * 5 + ["north", " North ", "North.", "South"], ("North", "South")),
+        (["Male", "Male", "male", "MALE", "Female"], ("Female", "Male")),
+        (["M", "M", "m", "F"], ("F", "M")),
+        (["caf\u00e9", "caf\u00e9", "cafe\u0301"], ("caf\u00e9",)),
+        (["AA"] * 30 + ["Aa"] * 9 + ["aa"], ("AA", "Aa", "aa")),
+        (["AABB", "AaBb", "aabb"], ("AABB", "AaBb", "aabb")),
+        (["A", "a", "A", "a", "B"], ("A", "a", "B")),
+    ],
+)
+def test_which_cells_are_one_level(column_of, cells, labels):
+    assert column_of(cells).levels().labels == labels
+    assert column_of(cells[::-1]).levels().labels == labels
+
+
+def test_choices_about_levels_are_reported_and_can_be_undone(column_of):
+    column = column_of(["North"] * 5 + ["north", "NA", "South"])
+    assert column.levels().codes.tolist() == [0] * 6 + [-1, 1]
+    merged, missing = column.levels().notes
+    assert "'north' (1 cell) as 'North'" in merged
+    assert "'NA' (1 cell) was read as missing" in missing
+    assert column.levels(["NA", "north", "North"]).labels == ("NA", "North", "north", "South")
+
+
+def test_a_level_is_found_forgivingly(column_of):
+    assert column_of(["Low", "High"]).levels().index(" high") == 1
+    assert column_of(["1.0", "2.50"]).levels().index("2.5") == 1
+    with pytest.raises(UsageError, match="'v' has no level 'Hihg'. Did you mean 'High'"):
+        column_of(["Low", "High"]).levels().index("Hihg")
