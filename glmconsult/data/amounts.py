@@ -3,13 +3,14 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 
 from glmconsult.arrays import Bools, Floats, Ints
+from glmconsult.data.cells import Coded
 
 MARKS = ".,"
 CURRENCY = r"(?:[A-Z]{1,2})?\$|[€£¥₹₩₽₪₺₫฿]|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN|kr\.?|zł|Kč"
@@ -101,10 +102,9 @@ class Amounts:
 
 def read_amounts(texts: Sequence[str], counts: Ints, forced: str | None, usual: str | None) -> Amounts:
     """One decimal mark and one unit for a whole column. `usual` is the mark of the rest of the file."""
-    shapes = [text.translate(TO_SHAPE) for text in texts]
-    rows: Counter[str] = Counter()
-    for shape, count in zip(shapes, counts.tolist(), strict=True):
-        rows[shape] += count
+    shaped = Coded.of(text.translate(TO_SHAPE) for text in texts)
+    shapes = shaped.spelt_out()
+    rows = dict(zip(shaped.texts, np.bincount(shaped.codes, counts).tolist(), strict=True))
     forms = {shape: form for shape in rows if (form := _form(shape))}
     like_numbers = np.array([shape in forms for shape in shapes], bool)
     proofs = {mark: sum(rows[shape] for shape, form in forms.items() if form.marks == mark) for mark in MARKS}
@@ -128,7 +128,7 @@ def _unit(form: Form) -> str:
     return form.unit.removesuffix("s") if len(form.unit) > 2 else form.unit
 
 
-def _in_one_unit(forms: dict[str, Form], rows: Counter[str]) -> dict[str, Form]:
+def _in_one_unit(forms: dict[str, Form], rows: Mapping[str, int]) -> dict[str, Form]:
     units: Counter[str] = Counter()
     for shape, form in forms.items():
         units[_unit(form)] += rows[shape]

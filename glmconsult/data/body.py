@@ -72,6 +72,7 @@ class Body:
     delimiter: str
     width: int
     lines: Sequence[int]  # the line of the file that each row came from
+    spare: Sequence[int] = ()  # the positions after trailing separators, which must stay empty
 
     def _batches(self, positions: Sequence[int]) -> Iterator[pa.RecordBatch]:
         if not len(self.lines):
@@ -102,9 +103,11 @@ class Body:
         numbers = {position: _PlainNumbers(decimal) for position in positions if position in measured}
         texts: dict[int, list[pa.DictionaryArray]] = {at: [] for at in positions if at not in numbers}
         rows = 0
-        for batch in self._batches(positions):
+        for batch in self._batches([*positions, *self.spare]):
+            if any(column.null_count < len(column) for column in batch.columns[len(positions) :]):
+                raise pa.ArrowInvalid("A row is longer than the names.")
             rows += batch.num_rows
-            for position, column in zip(positions, batch.columns, strict=True):
+            for position, column in zip(positions, batch.columns, strict=False):
                 if position in numbers:
                     numbers[position].add(column)
                 else:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from glmconsult.data.amounts import amount
 from glmconsult.data.levels import Levels, recoded
+from glmconsult.data.limits import MAX_LEVELS
 from glmconsult.data.marks import missing_note
 from glmconsult.data.order import natural_order, real_order
 from glmconsult.data.parsed import Parsed
@@ -13,6 +14,7 @@ from glmconsult.data.spelling import slips
 from glmconsult.numerals import counted, listed
 from glmconsult.spec import Scale
 
+IDENTIFIERS_FROM = 10 * MAX_LEVELS
 # 12.0 is 12, but 12.000 may be twelve thousand, and 1.10 is not 1.1.
 EMPTY_DECIMALS = re.compile(r"(?<=\d)(?:[.,]00?|\.0{4,})$")
 
@@ -68,7 +70,19 @@ def _in_order(column: Parsed, present: set[str], notes: list[str]) -> tuple[list
     return natural_order(labels), False
 
 
+def _identifiers(column: Parsed, named: Sequence[str]) -> Levels:
+    """Far past the limit on levels a column can only name groups, which need no order."""
+    labels = sorted(column.words(named))
+    marks = {text: column.counts[text] for text in column.counts.keys() - labels}
+    codes = recoded(column.written.codes, column.texts, labels)
+    return Levels(
+        codes, tuple(labels), False, (*column.cells.notes, *missing_note(column.name, marks)), column.name
+    )
+
+
 def read_levels(column: Parsed, named: Sequence[str]) -> Levels:
+    if len(column.counts) > IDENTIFIERS_FROM:
+        return _identifiers(column, named)
     notes = list(column.cells.notes)
     numeric = column.kind in ("numbers", "dates")
     label = _number_labels(column, named) if numeric else _word_labels(column, named, notes)

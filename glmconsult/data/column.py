@@ -35,7 +35,7 @@ class Column(Parsed):
 
     def levels(self, named: Sequence[str] = ()) -> Levels:
         """The column as categories. `named` are labels that are real though they look like missing marks."""
-        key = frozenset(self.counts.keys() & named)
+        key = frozenset(label for label in named if label in self.counts)
         if key not in self._levels:
             self._levels[key] = read_levels(self, sorted(key))
         return self._levels[key]
@@ -52,7 +52,7 @@ class Column(Parsed):
         values = self.values
         if self.kind != "dates":
             return Numbers(values, notes=self._number_notes)
-        unit = (like and like.unit) or dates.unit_for(np.nanmax(values) - np.nanmin(values))
+        unit = (like and like.unit) or dates.unit_for(values)
         origin = (like and like.origin) or dates.date_text(np.floor(np.nanmin(values)))
         notes = (*self._number_notes, f"{self.name!r} holds dates, which were read as {unit} since {origin}.")
         return Numbers((values - dates.seconds_of(origin)) / dates.SECONDS[unit], unit, origin, notes)

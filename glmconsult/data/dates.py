@@ -112,6 +112,9 @@ def date_text(seconds: float) -> str:
     return (EPOCH + timedelta(seconds=seconds)).isoformat(" ").removesuffix(" 00:00:00")
 
 
-def unit_for(span: float) -> str:
-    """The largest unit, up to days, that a span of seconds holds twice."""
-    return next((unit for unit, size in SECONDS.items() if span >= 2 * size), "seconds" if span else "days")
+def unit_for(seconds: Floats) -> str:
+    """Days, unless these are times of day that span too little to count in days."""
+    if not np.any(seconds % SECONDS["days"] > 0):
+        return "days"
+    span = np.nanmax(seconds) - np.nanmin(seconds)
+    return next((unit for unit, size in SECONDS.items() if span >= 2 * size), "seconds")

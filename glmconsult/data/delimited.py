@@ -94,14 +94,16 @@ class DelimitedTable(GridTable):
 
     def _ends_plainly(self, tail: bytes) -> bool:
         rows = list(dialect.records(list(_lines([tail.decode(errors="replace")]))[1:], self.delimiter))
-        if not rows or len(rows[-1].cells) != len(self.names) or not self._is_tidy(rows):
+        if not rows or len(rows[-1].cells) < len(self.names) or not self._is_tidy(rows):
             return False
         above = [*self._sample, *rows[:-10]]
         label = label_of(rows[-1].cells, self._label_positions)
         if label and not any(label_of(row.cells, self._label_positions) == label for row in above):
             return False
         # Totals need not be labelled, but then they leave a cell empty that the others fill.
-        gaps = [position for position, cell in enumerate(rows[-1].cells) if not cell.strip()]
+        gaps = [
+            position for position, cell in enumerate(rows[-1].cells[: len(self.names)]) if not cell.strip()
+        ]
         return all(any(not "".join(row.cells[at : at + 1]).strip() for row in above) for at in gaps)
 
     def _needs_tidying(self, text: bytes) -> bool:
@@ -118,7 +120,11 @@ class DelimitedTable(GridTable):
     @cached_property
     def _untouched(self) -> Body | None:
         """The file's own rows, if none needs tidying. Arrow checks their lengths as it reads."""
-        if not self._long or self.separator in (" ", dialect.ONE_COLUMN) or not self._is_tidy(self._sample):
+        if (
+            not (self._long and self._sample)
+            or self.separator in (" ", dialect.ONE_COLUMN)
+            or not self._is_tidy(self._sample)
+        ):
             return None
         content, first = self._content, self._layout.first_line
         if self.reading.encoding:
@@ -138,7 +144,9 @@ class DelimitedTable(GridTable):
                 return None
             lines += int(np.count_nonzero(np.frombuffer(inside, np.uint8) == ord("\n")))
             at, unfinished = at + len(piece), inside[-200:]
-        return Body(content, slice(start, end), self.delimiter, len(self.names), range(first, first + lines))
+        width = max(len(self.names), len(self._sample[0].cells))
+        spare = range(len(self.names), width)
+        return Body(content, slice(start, end), self.delimiter, width, range(first, first + lines), spare)
 
     def _read(self, positions: Sequence[int]) -> list[Cells]:
         if self._untouched:

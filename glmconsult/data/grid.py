@@ -74,13 +74,17 @@ class GridTable(Table):
         return [0, *words[:2]]
 
     def _rewritten(self, rows: Iterable[Record]) -> Body:
-        text, lines = io.TextIOWrapper(buffer := io.BytesIO(), "utf-8", newline=""), array("q")
+        text, lines = io.StringIO(newline=""), array("q")
         writer = csv.writer(text)
         for row in rows:
             lines.append(row.line)
-            writer.writerow(row.cells)
-        text.flush()
-        return Body(buffer.getvalue(), slice(None), ",", len(self.names), lines)
+            # Joining is several times quicker, where no cell needs quotes.
+            line = ",".join(row.cells)
+            if line.count(",") < len(row.cells) and '"' not in line and line.isprintable() and line:
+                text.write(line + "\n")
+            else:
+                writer.writerow(row.cells)
+        return Body(text.getvalue().encode(), slice(None), ",", len(self.names), lines)
 
     @cached_property
     def _tidied(self) -> tuple[Body, list[int]]:
@@ -89,10 +93,11 @@ class GridTable(Table):
         last: list[str] = []
 
         def watched(rows: Iterable[Record]) -> Iterator[Record]:
+            nonlocal last
             for index, row in enumerate(rows):
                 if label := label_of(row.cells, self._label_positions):
                     labels[index] = label
-                last[:] = row.cells
+                last = row.cells
                 yield row
 
         body, totals = self._rewritten(watched(tidier.rows(self._records()))), []

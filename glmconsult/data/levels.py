@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import count, repeat
 
 import numpy as np
 
@@ -38,8 +39,8 @@ class Levels:
 
 def recoded(codes: Ints, old: Sequence[str | None], labels: Sequence[str]) -> Ints:
     """Codes into `old` as codes into `labels`. Whatever is not among the labels becomes missing."""
-    place: Mapping[str | None, int] = {label: index for index, label in enumerate(labels)}
-    return np.array([*(place.get(label, -1) for label in old), -1], code_type(len(labels)))[codes]
+    place: Mapping[str | None, int] = dict(zip(labels, count()))
+    return np.array([*map(place.get, old, repeat(-1)), -1], code_type(len(labels)))[codes]
 
 
 def renamed(levels: Levels, names: Sequence[str]) -> Levels:

@@ -7,7 +7,6 @@ from functools import cache
 from itertools import pairwise
 from typing import Any
 
-from glmconsult.data.limits import MAX_LEVELS
 from glmconsult.data.vocabulary import DEGREES, LADDERS, MIDDLE, NON_ANSWERS, OPPOSITES, SEQUENCES
 
 LONGEST = 40  # labels; no scale in words has more
@@ -72,8 +71,9 @@ def _by_ladder(labels: Sequence[str], ladder: Mapping[str, float]) -> list[Any]:
 
 
 def _without_shared_words(phrases: list[str]) -> list[str]:
-    """ "low dose" and "high dose" as "low" and "high"."""
-    shared = set.intersection(*(set(phrase.split()) for phrase in phrases))
+    """The words that differ: none, low and high, of "none", "low dose" and "high dose"."""
+    long = [set(phrase.split()) for phrase in phrases if " " in phrase]
+    shared = set.intersection(*long) if len(long) > 1 else set()
     return [" ".join(word for word in phrase.split() if word not in shared) or "_" for phrase in phrases]
 
 
@@ -180,5 +180,4 @@ def natural_order(labels: Sequence[str]) -> list[str]:
         for sequence in SEQUENCES:
             if listed := _sorted_by(labels, _by_ladder(phrases, _steps(sequence))):
                 return listed
-    # No one reads through more labels than a factor may have, and the plain sort is far quicker.
-    return sorted(labels, key=natural_key if len(labels) <= MAX_LEVELS else None)
+    return sorted(labels, key=natural_key)

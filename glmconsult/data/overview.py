@@ -41,7 +41,7 @@ def _problem(column: Column, scale: Scale, distinct: int) -> str | None:
 
 def _summary(column: Column) -> ColumnSummary:
     guess = guess_scale(column)
-    if guess.scale.has_levels:
+    if guess.scale.has_levels and not column.is_typed:
         distinct = len(column.levels().labels)
     else:
         distinct = len(np.unique(column.values[np.isfinite(column.values)])) + len(column.strays)

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress, filterfalse
 from typing import Literal
 
 import numpy as np
@@ -13,6 +14,7 @@ from glmconsult.arrays import Bools, Floats
 from glmconsult.data.amounts import Amounts, amount, form_of, read_amounts
 from glmconsult.data.cells import Cells, Coded
 from glmconsult.data.dates import Dates, is_date, read_dates
+from glmconsult.data.levels import recoded
 from glmconsult.data.marks import is_mark, marks_among_words
 from glmconsult.data.order import real_order
 from glmconsult.spec import Reading
@@ -44,9 +46,9 @@ class Parsed:
     def counts(self) -> dict[str, int]:
         """How many rows hold each text."""
         counts: dict[str, int] = {}
-        for text, count in zip(self.texts, self.written.counts().tolist(), strict=True):
-            if count:
-                counts[text] = counts.get(text, 0) + count
+        rows = self.written.counts().tolist()
+        for text, count in compress(zip(self.texts, rows, strict=True), rows):
+            counts[text] = counts.get(text, 0) + count
         return counts
 
     @cached_property
@@ -61,13 +63,18 @@ class Parsed:
         return {"", *(mark.strip() for mark in self.reading.missing), *equal}
 
     @cached_property
-    def filled(self) -> list[str]:
-        """The distinct texts that ought to be numbers or dates, if the column holds those."""
+    def _missing(self) -> set[str]:
+        """The texts that are missing, if the column holds numbers or dates."""
         missing = set(filter(is_mark, self.counts)).difference(self.cells.order) | self.declared_missing
         # Among whole numbers with no 0, "None" may mean just that, and so is not taken for missing.
         if "None" in self.counts and any(re.fullmatch(r"0|-?\d*[.,]\d+", text) for text in self.counts):
             missing.add("None")
-        return [text for text in self.counts if text not in missing]
+        return missing
+
+    @cached_property
+    def filled(self) -> list[str]:
+        """The other distinct texts, which ought to be numbers or dates."""
+        return list(filterfalse(self._missing.__contains__, self.counts))
 
     def words(self, named: Collection[str] = ()) -> set[str]:
         """The distinct texts that are levels, if the column holds words."""
@@ -76,7 +83,7 @@ class Parsed:
 
     @cached_property
     def _rows(self) -> np.ndarray:
-        return np.array([self.counts[text] for text in self.filled])
+        return np.fromiter(map(self.counts.__getitem__, self.filled), np.int64)
 
     @cached_property
     def _amounts(self) -> Amounts:
@@ -118,13 +125,13 @@ class Parsed:
             return "words" if self.words() else "empty"
         if self.cells.order and not all(map(form_of, self.filled)):
             return "words"
-        if self._holds_numbers():
+        # An even spread of the texts cannot miss what most of them are, and saves parsing a million names.
+        spread = self.filled[:: len(self.filled) // 1000 + 1]
+        if any(map(form_of, spread)) and self._holds_numbers():
             return "numbers"
-        # Most of a column of dates is dates, so an even spread of its texts cannot miss them all.
-        spread = self.filled[:: len(self.filled) // 200 + 1]
-        return (
-            "dates" if any(map(is_date, spread)) and self._mostly(~np.isnan(self._dates.values)) else "words"
-        )
+        if any(map(is_date, spread)) and self._mostly(~np.isnan(self._dates.values)):
+            return "dates"
+        return "words"
 
     @cached_property
     def values(self) -> Floats:
@@ -134,14 +141,13 @@ class Parsed:
                 float(mark) for mark in ("inf", "-inf") if mark in self.reading.missing
             ]
             return np.where(np.isin(values, declared), np.nan, values) if declared else values
-        value_of = dict(zip(self.filled, self.read.values.tolist(), strict=True))
-        return np.array([value_of.get(text, np.nan) for text in self.texts])[self.written.codes]
+        return np.append(self.read.values, np.nan)[recoded(self.written.codes, self.texts, self.filled)]
 
     @cached_property
     def marks(self) -> Counter[str]:
         """How many cells each missing mark accounts for, in a column of numbers or dates."""
         if (values := self.cells.values) is None:
-            return Counter({text: self.counts[text] for text in self.counts.keys() - self.filled})
+            return Counter({text: self.counts[text] for text in self._missing if text in self.counts})
         declared = {f"{value:.15g}": int(np.sum(values == value)) for value in self._missing_numbers}
         return Counter(self.cells.marks) + Counter(declared)
 

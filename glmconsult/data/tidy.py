@@ -29,7 +29,7 @@ class Tidier:
         last_line = self.layout.first_line - 1
         for record in records:
             cells = record.cells
-            if self.delimiter and "\n" in "".join(cells).replace("\r", "\n"):
+            if self.delimiter and not "".join(cells).isprintable():
                 check_quotes(record, self.delimiter, len(self.layout.header))
             # Nearly every row is whole, and need not be looked at further.
             if len(cells) == self.width > 1 and cells[-1].strip() and cells != names and not waiting:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -23,10 +24,16 @@ LABEL = re.compile("|".join(f"({pattern})" for pattern in KINDS.values()), re.IG
 Label = tuple[str, int]  # its kind, and the position of its column
 
 
+@lru_cache(maxsize=1 << 12)
+def _kind(cell: str) -> str | None:
+    found = LABEL.fullmatch(cell.strip())
+    return list(KINDS)[(found.lastindex or 1) - 1] if found else None
+
+
 def label_of(cells: Sequence[str], positions: Sequence[int]) -> Label | None:
     for position in positions:
-        if found := LABEL.fullmatch(cells[position].strip()):
-            return list(KINDS)[(found.lastindex or 1) - 1], position
+        if kind := _kind(cells[position]):
+            return kind, position
     return None
 
 

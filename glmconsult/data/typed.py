@@ -63,7 +63,7 @@ def arrow_cells(array: pa.Array | pa.ChunkedArray, name: str) -> Cells:
         seconds = _floats(array.cast(pa.int64())) / PER_SECOND[kind.unit]
         if types.is_timestamp(kind):
             return date_cells(seconds)
-        unit = unit_for(np.fmax.reduce(np.abs(seconds), initial=0))
+        unit = unit_for(np.append(seconds, 0))
         lengths = seconds / SECONDS[unit]
         note = f"{name!r} holds durations, which were read in {unit}."
         return Cells(text=lambda: Coded.of_numbers(lengths), values=lengths, notes=[note])

@@ -16,7 +16,7 @@ from glmconsult.numerals import listed
 from glmconsult.spec import Reading
 
 if TYPE_CHECKING:
-    from python_calamine import CalamineWorkbook
+    from python_calamine import CalamineSheet, CalamineWorkbook
 
 
 def _named_sheet(names: list[str], wanted: str, source: str) -> str:
@@ -41,11 +41,22 @@ def _first_table(book: "CalamineWorkbook") -> str:
         return names[0]
     sizes = {}
     for name in names:
-        sheet = book.get_sheet_by_name(name)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
         if sheet.width > 1 and sheet.height > 2:
             return name
         sizes[name] = sheet.height
     return max(sizes, key=sizes.__getitem__)
+
+
+def _open_sheet(book: "CalamineWorkbook", name: str) -> tuple["CalamineSheet", list[Any]]:
+    """The sheet, and the corners of its merged cells."""
+    from python_calamine import MergedCellsNotSupported
+
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:  # in ODS
+        return book.get_sheet_by_name(name, load_merged_cells=False), []
+    return sheet, sheet.merged_cell_ranges
 
 
 class SheetTable(GridTable):
@@ -56,7 +67,7 @@ class SheetTable(GridTable):
             book = CalamineWorkbook.from_filelike(io.BytesIO(content))
             names = book.sheet_names
             name = _first_table(book) if reading.sheet is None else _named_sheet(names, reading.sheet, source)
-            sheet = book.get_sheet_by_name(name)
+            sheet, merged = _open_sheet(book, name)
         except CalamineError:
             raise DataError(
                 f"{source} cannot be opened as an Excel or ODS workbook.",
@@ -64,7 +75,7 @@ class SheetTable(GridTable):
             ) from None
         self._rows: list[list[Any]] = sheet.to_python()
         self._top = sheet.start[0] + 1 if sheet.start else 1
-        for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+        for (top, left), (bottom, _) in merged:
             self._fill_down(top + 1 - self._top, bottom + 1 - self._top, left - (sheet.start or (0, 0))[1])
         first = (reading.skip_rows or 0) + 1
         # Real numbers are written with the decimal mark of those that were typed as text.

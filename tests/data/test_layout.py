@@ -5,12 +5,18 @@ import hashlib
 import io
 import subprocess
 import sys
+from contextlib import suppress
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
+from glmconsult.data.delimited import DelimitedTable
 from glmconsult.data.limits import MAX_COLUMNS
+from glmconsult.data.overview import overview
 from glmconsult.data.read import read_table
 from glmconsult.errors import DataError, UsageError
+from glmconsult.spec import Reading
 
 SITES = ("North", "South", "East")
 
@@ -242,3 +248,36 @@ def test_reading_csv_does_not_import_pandas():
     )
     text = text_of([*rows_of(900), ["", "NA", ""], *rows_of(9)])
     assert subprocess.run([sys.executable, "-c", script], input=text.encode()).returncode == 0
+
+
+def test_a_value_after_a_trailing_separator_is_not_dropped(table_of):
+    rows = in_the_middle([[*row, ""] for row in rows_of(9000)], ["East", "1", "5", "2"])
+    with pytest.raises(DataError, match="Line 4502 has 4 cells"):
+        table_of(text_of(rows)).load(["price"])
+
+
+PIECES = [
+    *',,,;\t|"\r #%-',
+    *["\n"] * 4,
+    "1",
+    "2.5",
+    "0",
+    "1,200",
+    "a",
+    "NA",
+    "Total",
+    "Mean",
+    "1/2/24",
+    "3+",
+    "low",
+]
+
+
+@settings(derandomize=True, max_examples=200, deadline=None, database=None)
+@given(st.lists(st.sampled_from(PIECES), max_size=40))
+def test_any_text_gives_columns_or_a_plain_message(pieces):
+    content = "".join(pieces).encode()
+    with suppress(DataError):
+        table = DelimitedTable("text", content, content, Reading())
+        assert len(overview(table)) == len(table.names)
+        assert {len(cells) for cells in table.as_written().values()} == {table.row_count}
