@@ -74,7 +74,7 @@ def _one_cell(page: Screen, cell: Cell, predictors: Sequence[Scale]) -> Iterator
                 "Link scale",
                 f"{words.link_unit}: a β compares rows one unit apart, or a level with its reference",
             ),
-            ("Response scale", f"each β as its {words.kind}, and each level as its {words.mean_kind}"),
+            ("Response scale", f"the {words.kind} for each β, and the {words.mean_kind} for each level"),
         ]
     yield from ["", *definitions(page, meanings)]
     if others := [other for other in cells_of(cell.scale) if other != cell]:

@@ -105,6 +105,9 @@ def run(argv: Sequence[str]) -> int:
 
 
 def main() -> None:
+    for stream in ("stdin", "stdout", "stderr"):
+        if getattr(sys, stream) is None:  # the shell closed it
+            setattr(sys, stream, open(os.devnull, "r+", encoding="utf-8"))  # noqa: SIM115
     warnings.simplefilter("ignore")
     # The libraries make a great many objects that live to the end. Searching them for garbage, while they
     # load and again on exit, would cost a fifth of a small run.

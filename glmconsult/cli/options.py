@@ -77,7 +77,7 @@ class Options:
 
     @property
     def output(self) -> str | None:
-        return None if self.one("output") == "-" else self.one("output")
+        return None if self.one("output") in ("-", "/dev/stdout") else self.one("output")
 
     @property
     def format(self) -> str:

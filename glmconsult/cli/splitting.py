@@ -22,7 +22,7 @@ def number(option: str, text: str) -> float:
             return value
     except ValueError:
         pass
-    raise UsageError(f"--{option} needs a number, not {text!r}.", "Write it with a point, such as 0.5.")
+    raise UsageError(f"--{option} needs a number, not {text!r}.", "Write a plain number, such as 0.95.")
 
 
 def whole_number(option: str, text: str) -> int:

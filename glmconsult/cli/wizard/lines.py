@@ -98,7 +98,7 @@ def _understood(question: Question, line: str) -> Any:
 def _read(question: Question) -> str:
     suggestion = "" if question.default is None else question.in_words(question.default)
     show(page().clean(f"[{suggestion}] > " if suggestion else "> "), sys.stderr, end="")
-    line = sys.stdin.readline()
+    line = sys.stdin.buffer.readline().decode(sys.stdin.encoding, "replace")
     if not line or not sys.stdin.isatty():
         tell_lines([page().clean(line.strip())])  # a terminal echoes what is typed, and a pipe does not
     if not line:

@@ -102,7 +102,10 @@ def _is_a_tally(draft: Draft, name: str | None) -> bool:
 
 def ask_groups(draft: Draft) -> None:
     rows = draft.table.row_count
-    repeating = [column for column in draft.unused() if suggestions.repeats(column, rows)]
+    labelled = (
+        each for each in draft.unused() if each.scale.has_levels or suggestions.looks_like_a_unit(each)
+    )
+    repeating = [column for column in labelled if suggestions.repeats(column, rows)]
     likely = [column for column in repeating if suggestions.may_group(column, rows)]
     if not repeating:
         return
