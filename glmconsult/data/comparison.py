@@ -64,7 +64,7 @@ class Comparison:
         values, test = column.values, OPERATORS.get(self.operator, operator.eq)
         if self.other:
             (other := table.column(self.other)).numbers(like=column.numbers())
-            return test(values, other.values), ~np.isnan(values + other.values)
+            return test(values, other.values), ~(np.isnan(values) | np.isnan(other.values))
         true = np.zeros(len(values), bool)
         for text in self.values:
             # A date without a time stands for its whole day.

@@ -30,7 +30,7 @@ FRACTIONS = Guess(Scale.METRIC, "it has fractions")
 def _tally(values: Floats) -> tuple[Floats, Ints]:
     """The distinct values of a column of whole numbers, and how many rows hold each."""
     low = values.min()
-    if values.max() - low > 1_000_000:
+    if values.max() >= low + 1_000_000:
         return np.unique(values, return_counts=True)
     counts = np.bincount((values - low).astype(np.intp))
     return np.flatnonzero(counts) + low, counts[counts > 0]
@@ -57,7 +57,7 @@ def _from_words(column: Column) -> Guess:
 def _from_name(name: str, values: Floats, counts: Ints) -> Guess | None:
     """What the name suggests for these whole numbers, if they fit it."""
     hint, word = hint_in(name)
-    low, high, distinct, rows = values[0], values[-1], len(values), int(counts.sum())
+    low, high, distinct, rows = float(values[0]), float(values[-1]), len(values), int(counts.sum())
     unbroken = high - low + 1 == distinct
     if word == "month" and (low, high) == (1, 12):
         return Guess(Scale.NOMINAL, "it numbers the months of the year")
@@ -81,7 +81,7 @@ def _from_name(name: str, values: Floats, counts: Ints) -> Guess | None:
 
 
 def _from_shape(values: Floats, counts: Ints) -> Guess:
-    low, high, distinct, rows = values[0], values[-1], len(values), int(counts.sum())
+    low, high, distinct, rows = float(values[0]), float(values[-1]), len(values), int(counts.sum())
     unbroken = high - low + 1 == distinct
     if unbroken and -low == high <= 3 and rows >= 4 * distinct and np.ptp(counts):
         return Guess(Scale.ORDINAL, f"it holds only {_span(values)}, like a rating")

@@ -105,7 +105,9 @@ class Parsed:
     def _mostly(self, readable: Bools) -> bool:
         """Whether the cells that cannot be read are slips, and not categories among numbered ones."""
         share = self._rows[readable].sum() / self._rows.sum()
-        return bool(share >= 0.85 or (share >= 0.5 and readable.sum() >= max(4, 2 * (~readable).sum())))
+        varied = readable.sum() >= max(4, 2 * (~readable).sum())
+        one_offs = np.all(self._rows[~readable] == 1)
+        return bool(share >= (0.5 if varied else 0.7 if one_offs else 0.85))
 
     def _holds_numbers(self) -> bool:
         readable = ~np.isnan(self._amounts.values)
@@ -113,7 +115,10 @@ class Parsed:
             return True
         if len(readable) > FEW:
             return self._mostly(self._amounts.like_numbers)
-        return self._mostly(readable) and not real_order(self.filled)  # 0, 1, 2 and 3+ are levels
+        # 0, 1, 2 and 3+ are levels, but "<0.1" among measurements is a stray.
+        numbers = np.unique(self._amounts.values[readable])
+        steps = np.all(numbers[1:] == numbers[:-1] + 1) and real_order(self.filled)
+        return self._mostly(readable) and not steps
 
     @cached_property
     def kind(self) -> Kind:

@@ -114,6 +114,7 @@ class _Search:
         return bool(filled) and self.has_gap(last, is_data) and all(sums)
 
 
+@np.errstate(over="ignore", invalid="ignore")
 def find_totals(
     columns: Sequence[Coded], labels: Mapping[int, Label], numeric: Collection[int], decimal: str | None
 ) -> list[int]:

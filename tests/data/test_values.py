@@ -56,6 +56,11 @@ def test_missing_marks_are_counted(column_of, numbers):
     assert np.nanmin(column.numbers().values) == 0
 
 
+def test_a_detection_limit_does_not_make_measurements_ordinal(column_of):
+    assert column_of(["<0.1", "0.4", "0.7", "1.5", "2.25"]).strays == ["<0.1"]
+    assert guess_scale(column_of(["<0.1", "0.4", "0.7", "1.5", "2.25"])).scale == "metric"
+
+
 def test_a_likely_missing_code_stays_a_number_but_is_pointed_out(column_of):
     numbers = column_of([*MANY[:8], "-999"]).numbers()
     assert numbers.values[-1] == -999
