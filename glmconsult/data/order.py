@@ -167,9 +167,14 @@ def only_numbered(labels: Sequence[str]) -> bool:
 
 
 def outside_order(labels: Sequence[str]) -> list[str]:
-    """Answers such as "don't know", if they are all that keeps the labels from having an order."""
-    odd = [label for label in labels[:LONGEST] if re.fullmatch(NON_ANSWERS, words_of(label))]
-    return odd if odd and len(labels) > len(odd) + 2 and real_order(sorted({*labels} - {*odd})) else []
+    """Answers such as "don't know", or one mistyped label, if nothing else spoils the order of the rest."""
+    if not 3 < len(labels) <= 12 or real_order(labels):
+        return []
+    non_answers = {label for label in labels if re.fullmatch(NON_ANSWERS, words_of(label))}
+    for odd in (non_answers, *(non_answers | {label} for label in sorted(labels))):
+        if len(labels) - len(odd) > 2 and real_order(sorted({*labels} - odd)):
+            return sorted(odd)
+    return []
 
 
 def natural_order(labels: Sequence[str]) -> list[str]:

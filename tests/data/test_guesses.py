@@ -54,6 +54,7 @@ def test_a_non_answer_is_named_as_what_spoils_an_order(column_of):
     column = column_of(["Good", "Don't know", "Poor", "Fair"])
     assert column.levels().labels == ("Poor", "Fair", "Good", "Don't know")
     assert "Don't know" in guess_scale(column).reason
+    assert "'Godo'" in guess_scale(column_of(["Good", "Godo", "Poor", "Fair"])).reason
 
 
 @pytest.mark.parametrize(

@@ -157,5 +157,5 @@ def test_choices_about_levels_are_reported_and_can_be_undone(column_of):
 def test_a_level_is_found_forgivingly(column_of):
     assert column_of(["Low", "High"]).levels().index(" high") == 1
     assert column_of(["1.0", "2.50"]).levels().index("2.5") == 1
-    with pytest.raises(UsageError, match="'v' has no level 'Hihg'. Did you mean 'High'"):
+    with pytest.raises(UsageError, match=r"'v' has no level 'Hihg'\. Did you mean 'High'"):
         column_of(["Low", "High"]).levels().index("Hihg")
