@@ -39,7 +39,7 @@ def fit(source: File, **given: Any) -> None:
     Examples:
       glmconsult fit sample:recovery -y recovered -x treatment -x age
       glmconsult fit sample:houses --formula 'price ~ area_m2 * district'
-      glmconsult fit sample:falls -y falls -x programme --exposure days
+      glmconsult fit sample:falls -y falls -x programme -x age --exposure days
       glmconsult fit sample:satisfaction -y rating -x wait_min -o report.html
     """
     options = Options(given)

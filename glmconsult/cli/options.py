@@ -69,11 +69,12 @@ class Options:
             return one_of(f"--{name}", first.lower(), FLAGS[name].choices)
         return first
 
-    def _converted(self, convert: Callable[[str, str], object], *names: str) -> dict[str, Any]:
-        texts = {name: self.one(name) for name in names}
-        return {
-            name.replace("-", "_"): convert(name, text) for name, text in texts.items() if text is not None
-        }
+    def _values(
+        self, *names: str, read: Callable[[str, str], object] = lambda _, text: text
+    ) -> dict[str, Any]:
+        """Those of the options that are given, as keywords."""
+        texts = {name: text for name in names if (text := self.one(name))}
+        return {name.replace("-", "_"): read(name, text) for name, text in texts.items()}
 
     @property
     def output(self) -> str | None:
@@ -99,10 +100,8 @@ class Options:
     def reading(self) -> Reading:
         return Reading(
             missing=self.all("missing"),
-            **self._converted(
-                lambda _, text: text, "delimiter", "decimal", "encoding", "sheet", "date-order"
-            ),
-            **self._converted(splitting.whole_number, "skip-rows"),
+            **self._values("delimiter", "decimal", "encoding", "sheet", "date-order"),
+            **self._values("skip-rows", read=splitting.whole_number),
         )
 
     def validate(self) -> None:
@@ -157,11 +156,9 @@ class Options:
             priors=_once_each("prior", map(_prior, self.all("prior"))),
             detail="brief" if self.is_set("brief") else "full" if self.is_set("full") else "normal",
             figures=FORMATS[self.format].needs_figures or self.is_set("plot"),
-            **self._converted(
-                lambda _, text: text, "predicted", "formula", "pdf", "link", "se", "method", *ROLES
-            ),
-            **self._converted(splitting.number, "confidence", "null", "rope"),
-            **self._converted(splitting.whole_number, "seed"),
+            **self._values("predicted", "formula", "pdf", "link", "se", "method", *ROLES),
+            **self._values("confidence", "null", "rope", read=splitting.number),
+            **self._values("seed", read=splitting.whole_number),
         )
 
 

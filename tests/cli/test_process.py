@@ -25,6 +25,11 @@ def test_help_lookup_completion_and_usage_errors_import_nothing_heavy():
     assert (done.returncode, done.stdout.splitlines()[-1]) == (0, "imported:")
 
 
+def test_the_wizards_questions_do_not_wait_for_statsmodels():
+    code = "import sys, glmconsult.cli.wizard.session; sys.exit('statsmodels' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
 def test_a_closed_pipe_ends_quietly():
     reading, writing = os.pipe()
     os.close(reading)

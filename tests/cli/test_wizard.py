@@ -63,6 +63,14 @@ def test_wrong_answers_are_explained_and_asked_again(wizard):
     assert "is the event?" in said
 
 
+@pytest.mark.parametrize(
+    ("answers", "explanation"),
+    [("wait_min|count", "line 2 holds 13.1"), ("|||wait_min|nominal", "too many to be nominal")],
+)
+def test_a_scale_that_the_values_contradict_is_refused(wizard, answers, explanation):
+    assert explanation in wizard("sample:satisfaction", answers).said
+
+
 def test_back_returns_through_the_questions(command_after):
     command = command_after("sample:houses", "garden|||back|back|back|1||1|metric")
     assert "-y price -x area_m2 --scale" in command

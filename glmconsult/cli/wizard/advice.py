@@ -1,7 +1,7 @@
 """A check's advice, kept apart from the answers so that it outlasts a change to one of them."""
 
 import re
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from typing import Any
 
 from glmconsult.command import options, quoted
@@ -19,9 +19,6 @@ class Advice:
     label: str
     flags: str  # what it adds to the command
     changes: dict[str, Any]
-
-    def applied_to(self, spec: Spec) -> Spec:
-        return replace(spec, **self.changes)
 
     def outlasts(self, old: Spec, new: Spec) -> bool:
         """Advice was given for one predicted column, and holds until what it changed is answered anew."""

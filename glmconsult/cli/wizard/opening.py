@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 from collections.abc import Iterator
 
 from glmconsult.cli.flags import FLAGS, READING
@@ -11,7 +12,7 @@ from glmconsult.cli.wizard.interview import Asker, answer_to
 from glmconsult.cli.wizard.question import Back, Choice, Question
 from glmconsult.errors import ConsultError, DataError
 
-ADVISED_OPTION = re.compile(rf"--({'|'.join(READING)})\b(?: '([^']*)'| (\S*\d))?")
+ADVISED_OPTION = re.compile(rf"--({'|'.join(READING)})\b(?:=((?:'[^']*'|\"'\"|[^\s'])+)| (\S*\d))?")
 
 
 def _spellings(typed: str) -> Iterator[str]:
@@ -53,8 +54,8 @@ def advised_reading(error: ConsultError) -> tuple[str, str | None] | None:
     """The reading option that an error's hint names, with its value if the hint gives one."""
     if not (found := ADVISED_OPTION.search(error.hint)):
         return None
-    # A number or a quoted text is an answer. A choice such as "dmy or mdy" is the person's to make.
-    return found[1], found[2] or found[3]
+    # A number or a value after "=" is an answer. A choice such as "dmy or mdy" is the person's to make.
+    return found[1], shlex.split(found[2])[0] if found[2] else found[3]
 
 
 def ask_reading(

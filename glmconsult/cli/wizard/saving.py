@@ -1,15 +1,22 @@
 """Saving a report, or the answers as a batch plan."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import count
 from pathlib import Path
 
-from glmconsult.cli.output import check_target
+from glmconsult.cli.options import format_of
+from glmconsult.cli.output import check_target, write_file
+from glmconsult.cli.plan import plan_text
+from glmconsult.cli.sources import resolve
 from glmconsult.cli.wizard.interview import Asker, answer_to
-from glmconsult.cli.wizard.question import Choice, Question
+from glmconsult.cli.wizard.question import Choice, Question, tell
+from glmconsult.command import quoted
 from glmconsult.errors import UsageError
 from glmconsult.numerals import listed
+from glmconsult.render.formats import FORMATS, PLOT_EXTENSIONS, render
+from glmconsult.report import Report
+from glmconsult.spec import Reading, Spec
 
 
 def _free_name(stem: str, extension: str) -> str:
@@ -17,12 +24,12 @@ def _free_name(stem: str, extension: str) -> str:
     return next(name for name in names if not os.path.lexists(name))
 
 
-def ask_target(asker: Asker, stem: str, extensions: Sequence[str], note: str, inputs: Sequence[str]) -> Path:
+def _ask_target(asker: Asker, stem: str, extensions: Sequence[str], note: str, source: str) -> Path:
     """A file to write, whose name ends in one of the extensions. The first is suggested."""
 
     def target(typed: str) -> Path:
         path = Path(os.path.expanduser(typed))
-        check_target(path, inputs)
+        check_target(path, [resolve(source)])
         if path.suffix.lower() not in extensions:
             raise UsageError(f"The name should end in {listed(extensions, limit=12, last='or')}.")
         return path
@@ -37,3 +44,27 @@ def ask_target(asker: Asker, stem: str, extensions: Sequence[str], note: str, in
         replace = Question("Replace", f"{path} exists. Replace it?", choices, default=False)
         if not path.exists() or answer_to(replace, asker):
             return path
+
+
+def save_report(asker: Asker, source: str, report: Report, with_figures: Callable[[Report], Report]) -> None:
+    extensions = [*(end for entry in FORMATS.values() for end in entry.extensions), *PLOT_EXTENSIONS]
+    extensions.sort(key=lambda end: end != ".html")
+    note = "The ending picks the format: .html, .md, .txt, .csv or .json; .png, .svg or .pdf for the plots."
+    path = _ask_target(asker, "report", extensions, note, source)
+    if name := format_of(str(path)):
+        text = render(with_figures(report) if FORMATS[name].needs_figures else report, name)
+        content = text.encode(errors="backslashreplace")
+    else:
+        from glmconsult.render.plots import plot_bytes
+
+        content = plot_bytes(with_figures(report), path.suffix.lower())
+    write_file(path, content, [resolve(source)])
+    tell(f"Saved {path}.", "ok")
+
+
+def save_plan(asker: Asker, source: str, spec: Spec, reading: Reading) -> None:
+    path = _ask_target(
+        asker, "plan", [".toml"], "A plan repeats this analysis, on this file or others.", source
+    )
+    write_file(path, plan_text(source, spec, reading, path).encode(), [resolve(source)])
+    tell(f"Saved. Run it with: glmconsult batch {quoted(str(path))}", "ok")

@@ -4,15 +4,15 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial, reduce
+from functools import partial
 from importlib import import_module
 
 from glmconsult.cli.cell_table import marked_table
 from glmconsult.cli.columns import overview_lines
 from glmconsult.cli.loading import in_background
-from glmconsult.cli.options import Options, format_of
-from glmconsult.cli.output import screen, show, write_file
-from glmconsult.cli.sources import open_table, resolve
+from glmconsult.cli.options import Options
+from glmconsult.cli.output import screen, show
+from glmconsult.cli.sources import open_table
 from glmconsult.cli.spinner import spinner
 from glmconsult.cli.wizard import suggestions
 from glmconsult.cli.wizard.advice import Advice, advice_in
@@ -21,13 +21,12 @@ from glmconsult.cli.wizard.flow import consultation
 from glmconsult.cli.wizard.interview import Asker, Interview, answer_to
 from glmconsult.cli.wizard.opening import advised_reading, ask_reading
 from glmconsult.cli.wizard.question import Back, Choice, Question, page, tell, tell_lines
-from glmconsult.cli.wizard.saving import ask_target
-from glmconsult.command import quoted
+from glmconsult.cli.wizard.saving import save_plan, save_report
 from glmconsult.data.overview import ColumnSummary, overview
 from glmconsult.data.table import Table
 from glmconsult.errors import ConsultError
 from glmconsult.numerals import counted
-from glmconsult.render.formats import FORMATS, PLOT_EXTENSIONS, render
+from glmconsult.render.formats import render
 from glmconsult.report import Report
 from glmconsult.spec import Scale, Spec
 
@@ -110,9 +109,10 @@ class Session:
     def _fit(self) -> None:
         assert self.answered
         self.report = None
-        report = self._consult(
-            reduce(lambda spec, advice: advice.applied_to(spec), self.followed, self.answered)
-        )
+        spec = self.answered
+        for advice in self.followed:
+            spec = replace(spec, **advice.changes)
+        report = self._consult(spec)
         self.report, self.problem = report, None
         tell_lines([""])
         tell("The predicted scale picks the row of this table, and the predictors pick the column.")
@@ -125,36 +125,29 @@ class Session:
     def _what_next(self) -> Question:
         change = Choice(self._change, "change an answer and refit")
         if report := self.report:
+            save = partial(save_report, self.asker, self.source, report, self._with_figures)
+            plan = partial(save_plan, self.asker, self.source, report.spec, self.options.reading())
             choices = [
                 FINISH,
                 change,
                 *(Choice(partial(self._follow, each), each.label, each.flags) for each in advice_in(report)),
-                Choice(
-                    partial(self._save_report, report), "save the report", "as a web page, text or a table"
-                ),
-                Choice(partial(self._save_plan, report), "save the answers", "as a plan for batch runs"),
+                Choice(save, "save the report", "as a web page, text or a table"),
+                Choice(plan, "save the answers", "as a plan for batch runs"),
             ]
         else:
             choices = [change if self.columns else Choice(self._reread, "read the file another way"), FINISH]
             if self.problem and (advised := advised_reading(self.problem)):
-                choices.insert(
-                    0, Choice(partial(self._reread, *advised), f"set --{advised[0]} and read again")
-                )
+                mend = partial(self._reread, *advised)
+                choices.insert(0, Choice(mend, f"set --{advised[0]} and read again"))
         return Question("Next", "What next?", choices, choices[0].value)
 
     def _change(self) -> None:
-        met = sorted(self.interview.met.values(), key=lambda met: met[0].optional)
-        choices = [
-            *(
-                Choice(partial(self._undo, advice), "Undo the advice", advice.flags)
-                for advice in self.followed
-            ),
-            *(
-                Choice(partial(self._ask, each.topic), each.topic, each.in_words(answer))
-                for each, answer in met
-            ),
-            Choice(self._reread, "How the file is read"),
-        ]
+        choices = [Choice(partial(self._undo, each), "Undo the advice", each.flags) for each in self.followed]
+        for question, answer in sorted(self.interview.met.values(), key=lambda met: met[0].optional):
+            choices.append(
+                Choice(partial(self._ask, question.topic), question.topic, question.in_words(answer))
+            )
+        choices.append(Choice(self._reread, "How the file is read"))
         answer_to(Question("Change", "What do you want to change?", choices), self.asker)()
 
     def _reread(self, option: str | None = None, value: str | None = None) -> None:
@@ -169,32 +162,5 @@ class Session:
         self.followed.remove(advice)
         self._fit()
 
-    def _save_report(self, report: Report) -> None:
-        extensions = [*(end for entry in FORMATS.values() for end in entry.extensions), *PLOT_EXTENSIONS]
-        extensions.sort(key=lambda end: end != ".html")
-        note = (
-            "The ending picks the format: .html, .md, .txt, .csv or .json; .png, .svg or .pdf for the plots."
-        )
-        inputs = [resolve(self.source)]
-        path = ask_target(self.asker, "report", extensions, note, inputs)
-        name = format_of(str(path))
-        if name is None or FORMATS[name].needs_figures:
-            report = replace(report, figures=self._consult(replace(report.spec, figures=True)).figures)
-        if name is None:
-            from glmconsult.render.plots import plot_bytes
-
-            content = plot_bytes(report, path.suffix.lower())
-        else:
-            content = render(report, name).encode(errors="backslashreplace")
-        write_file(path, content, inputs)
-        tell(f"Saved {path}.", "ok")
-
-    def _save_plan(self, report: Report) -> None:
-        from glmconsult.cli.plan import plan_text
-
-        inputs = [resolve(self.source)]
-        path = ask_target(
-            self.asker, "plan", [".toml"], "A plan repeats this analysis, on this file or others.", inputs
-        )
-        write_file(path, plan_text(self.source, report.spec, self.options.reading(), path).encode(), inputs)
-        tell(f"Saved. Run it with: glmconsult batch {quoted(str(path))}", "ok")
+    def _with_figures(self, report: Report) -> Report:
+        return replace(report, figures=self._consult(replace(report.spec, figures=True)).figures)

@@ -12,6 +12,7 @@ from glmconsult.numerals import exact
 from glmconsult.spec import Scale
 
 MOST_LEVELS_TO_SORT = 30
+MOST_LEVELS_ALWAYS_OFFERED = 12
 
 
 def _check_scale(draft: Draft, name: str, predicted: bool, scale: Scale) -> None:
@@ -19,8 +20,8 @@ def _check_scale(draft: Draft, name: str, predicted: bool, scale: Scale) -> None
     if scale == summary.scale:
         return
     if scale.has_levels:
-        sorts = predicted or scale is not Scale.NOMINAL
-        if sorts and summary.distinct > MOST_LEVELS_TO_SORT:
+        most = draft.table.row_count // 2 if scale is Scale.NOMINAL and not predicted else MOST_LEVELS_TO_SORT
+        if summary.distinct > max(most, MOST_LEVELS_ALWAYS_OFFERED):
             raise DataError(
                 f"{name!r} has {summary.distinct:,} different values, too many to be {scale}.",
                 f"The guess is {summary.scale}.",
