@@ -11,6 +11,7 @@ from glmconsult.report import Check
 from glmconsult.spec import Spec
 
 LEVEL = 0.01
+MAX_EQUATIONS = 10  # tested for a curve
 SMALLEST_DEPARTURE = 0.05  # in SDs of a row
 
 
@@ -75,7 +76,7 @@ def impossible_means(look: Inspection) -> Check | None:
 
 
 def curved_relation(look: Inspection) -> Check | None:
-    coding, equations = look.model.coding, look.pdf.equations
+    coding, equations = look.model.coding, min(look.pdf.equations, MAX_EQUATIONS)
     bent = {atom.column for term in coding.terms for atom in term.atoms if atom.power > 1}
     lines = [
         t for t in coding.terms if len(t.atoms) == 1 and coding.metric_atoms(t) and t.columns[0] not in bent

@@ -15,7 +15,7 @@ from glmconsult.models.fit import Fit
 from glmconsult.models.newton import inverse
 from glmconsult.spec import Spec
 
-MAX_ROWS = 30_000
+MAX_ROWS, MAX_CELLS = 30_000, 2_000_000
 
 
 class Departures(NamedTuple):
@@ -28,7 +28,8 @@ class Departures(NamedTuple):
 class Inspection:
     def __init__(self, fit: Fit, rows: Rows | None = None) -> None:
         self.fit, self.model, self.pdf = fit, fit.model, fit.model.pdf
-        self.rows = self.model.rows.thinned(MAX_ROWS) if rows is None else rows
+        depth = len(self.model.coding.terms) * self.pdf.equations + self.pdf.thresholds
+        self.rows = self.model.rows.thinned(min(MAX_ROWS, MAX_CELLS // depth)) if rows is None else rows
         self.block = block_of(self.model.coding, self.rows)
         self.weight, self.eta = self.rows.weight, fit.eta(self.rows)
         self.terms = self.pdf.terms(self.rows, self.eta, fit.shape)
@@ -68,19 +69,16 @@ class Inspection:
         return np.clip(self.curvature[0, 0] * variance, 0, 1 - 1e-9)
 
     @cached_property
-    def information(self) -> Floats:
-        return self.fit.likelihood.matrix(self.block, self.curvature, self.weight)
+    def _covariance(self) -> Floats:
+        """From these rows alone, with the groups' intercepts held."""
+        free = self.fit.free & (np.arange(self.model.size) < self.model.shape_slice.stop)
+        return inverse(self.fit.likelihood.information(self.block, self.terms, True), free)
 
     def departures(self, added: Floats, direction: Floats) -> Departures:
         """Each row of `added` is a new column, acting on the linear predictors and thresholds in `direction`."""
-        model, scores = self.model, self.terms.scores
-        pulls: list[Any] = [np.zeros(len(self.rows)) for _ in scores]
-        for (a, b), curvature in self.curvature.items():
-            pulls[a] = pulls[a] + direction[b] * curvature
-            pulls[b] = pulls[b] + (a != b) * direction[a] * curvature
+        model, scores, pulls = self.model, self.terms.scores, self.terms.pulls(direction)
         cross = self.fit.likelihood.vector(self.block, [pull * added for pull in pulls], self.weight)
-        free = self.fit.free & (np.arange(model.size) < model.shape_slice.stop)
-        absorbed = cross @ inverse(self.information, free)
+        absorbed = cross @ self._covariance
         coefficients, shape = model.split(absorbed)
         moved = [*(self.block.linear(each) for each in coefficients), *shape]
         by_row = sum(score * (direction[a] * added - moved[a]) for a, score in enumerate(scores))

@@ -145,7 +145,7 @@ def collinearity(look: Inspection) -> Check | None:
 
 def influential_rows(look: Inspection) -> Check | None:
     model = look.model
-    if look.residual_df < 8 or look.fit.is_separated or model.spec.group:
+    if look.residual_df < 8 or look.fit.is_separated or model.spec.group or look.pdf.equations > 20:
         return None
     dispersion = max(look.pearson**2 @ look.weight / look.residual_df, 1) if look.pdf.has_leverage else 1
     if len(look.rows) < len(model.rows):

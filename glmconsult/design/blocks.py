@@ -20,8 +20,8 @@ THREADS = min(os.cpu_count() or 1, 8)
 
 
 class DenseBlock:
-    def __init__(self, coding: Coding, rows: Rows) -> None:
-        self.coding, self.rows = coding, rows
+    def __init__(self, coding: Coding, rows: Rows, cut: slice = slice(None)) -> None:
+        self.coding, self.rows, self.cut = coding, rows[cut], cut
 
     @cached_property
     def matrix(self) -> Any:
@@ -50,6 +50,11 @@ class DenseBlock:
         # A matrix times its own transpose takes half the work.
         rooted = self.matrix.T * np.sqrt(weights)
         return rooted @ rooted.T
+
+    def stacked_gram(self, scales: Floats) -> Floats:
+        """Of copies of the matrix side by side, each with its rows scaled by one row of `scales`."""
+        stacked = (scales[:, None] * self.matrix.T).reshape(-1, len(self.rows))
+        return stacked @ stacked.T
 
     def quadratic(self, inner: Floats) -> Floats:
         """x'·inner·x for each row x."""
@@ -82,6 +87,10 @@ class SparseBlock(DenseBlock):
     def gram(self, weights: Floats) -> Floats:
         return (self.matrix.T.tocsr() @ self._weighted(weights)).toarray()
 
+    def stacked_gram(self, scales: Floats) -> Floats:
+        stacked = sparse.hstack([self._weighted(each) for each in scales], format="csr")
+        return (stacked.T.tocsr() @ stacked).toarray()
+
     def quadratic(self, inner: Floats) -> Floats:
         columns, values = self._entries
         return sum(
@@ -103,18 +112,23 @@ def block_of(coding: Coding, rows: Rows) -> Block:
 
 class Blocks:
     def __init__(self, coding: Coding, rows: Rows, whole_groups: bool = False, depth: int = 1) -> None:
-        """`depth` is how many numbers the work holds for each row, where that calls for shorter blocks."""
+        """`depth` is how many numbers the work holds for each row, where that is more than the matrix does."""
         self.coding, self.rows = coding, rows
         is_sparse = _is_sparse(coding, rows)
         self._kind = SparseBlock if is_sparse else DenseBlock
-        length = 131_072 if is_sparse else int(np.clip(600_000 // coding.width, 4096, 32_768))
-        starts = np.arange(0, len(rows), min(length, max(1_000_000 // depth, 64)))
+        if is_sparse:
+            length = max(131_072 * coding.width // max(depth, coding.width), 1024)
+        else:
+            length = int(
+                np.clip(600_000 // max(depth, coding.width), 256 if depth > coding.width else 4096, 32_768)
+            )
+        starts = np.arange(0, len(rows), length)
         if whole_groups:
             firsts = rows.group_starts()
             starts = np.unique(firsts[np.searchsorted(firsts, starts, side="right") - 1])
         self._cuts = [slice(start, stop) for start, stop in pairwise([*starts, len(rows)])]
         cells = len(rows) * (len(coding.terms) if is_sparse else coding.width)
-        self._kept = [self._kind(coding, rows[cut]) for cut in self._cuts] if cells <= KEPT_CELLS else None
+        self._kept = [self._kind(coding, rows, cut) for cut in self._cuts] if cells <= KEPT_CELLS else None
 
     def each(self, work: Callable[[Block], Result]) -> Iterator[Result]:
         """In the rows' order, so that sums come out the same on every run."""
@@ -123,7 +137,7 @@ class Blocks:
             with np.errstate(all="ignore"):
                 if self._kept:
                     return work(self._kept[number])
-                return work(self._kind(self.coding, self.rows[self._cuts[number]]))
+                return work(self._kind(self.coding, self.rows, self._cuts[number]))
 
         if len(self._cuts) == 1:
             yield run(0)

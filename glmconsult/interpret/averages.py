@@ -6,7 +6,7 @@ there are many.
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +21,7 @@ from glmconsult.models.fit import Fit
 Setting = Mapping[str, float]  # a value, or a level's code, by predictor
 # Changes some rows, and gives each a multiplier in the average.
 Change = Callable[[Rows], tuple[Rows, Floats | float]]
-BINS = 8192
+BIN_WIDTH = 0.002
 NUDGE = 1e-5
 
 
@@ -47,29 +47,29 @@ class Averages:
         self.fit, self.model, self.coding = fit, fit.model, fit.model.coding
         self.coefficients = self.model.split(fit.params)[0]
         self.outputs = len(self.model.pdf.categories) or 1
-        self.levels = cache(self._levels)
+        self._blocks = Blocks(self.coding, self.model.rows, depth=8 * self.outputs)
         self._sample = cache(lambda limit: block_of(self.coding, self.model.rows.thinned(limit)))
+        self._bins, self._predictions = lru_cache(2)(self._rest_in_bins), cache(self._predicted)
 
     @cached_property
     def eta(self) -> Floats:
         """Of every row as it is, per unit of exposure and for a typical group."""
-        blocks = Blocks(self.coding, self.model.rows)
-        return blocks.joined(lambda block: self.coding.linear(block.rows, self.coefficients))
+        return self._blocks.joined(lambda block: self.coding.linear(block.rows, self.coefficients))
 
-    @cached_property
-    def shares(self) -> Floats:
-        size = self.model.rows.size
-        return size / size.sum()
-
-    def _levels(self, name: str) -> Prediction:
+    def levels(self, name: str) -> Prediction:
         return self.at([{name: code} for code in range(len(self.coding.factors[name].labels))])
 
     def at(self, settings: Sequence[Setting]) -> Prediction:
         """All the settings name the same predictors."""
-        names = set(settings[0])
-        terms = self.coding.terms_with(*names)
-        changes = [lambda rows, values=values: (rows.setting(values), 1.0) for values in settings]
-        mean, linear = self._average(changes, terms, all(names >= set(t.columns) for t in terms), False)
+        return self._predictions(tuple(settings[0]), tuple(tuple(each.values()) for each in settings))
+
+    def _predicted(self, names: tuple[str, ...], grid: tuple[tuple[float, ...], ...]) -> Prediction:
+        def set_to(values: tuple[float, ...], rows: Rows) -> tuple[Rows, float]:
+            return rows.setting(dict(zip(names, values, strict=True))), 1.0
+
+        terms, changes = self.coding.terms_with(*names), [partial(set_to, values) for values in grid]
+        is_alike = all(set(term.columns) <= set(names) for term in terms)
+        mean, linear = self._average(changes, terms, self._over_bins if is_alike else self._over_all_rows)
         if self.model.pdf.thresholds:
             # The thresholds carry what centring the columns moved into the intercept.
             linear -= of_columns(self.fit, self.coding.to_raw[0])
@@ -86,26 +86,29 @@ class Averages:
             return rows.setting({**(given or {}), name: values + side * size}), 1 / (2 * size)
 
         is_straight = len(terms) == 1 and len(terms[0].atoms) == 1 and terms[0].atoms[0].is_plain
-        changes = [lambda rows, side=side: nudged(rows, side) for side in (1, -1)]
-        ends = self._average(changes, terms, is_straight, True).mean
+        changes = [partial(nudged, side=side) for side in (1, -1)]
+        exact = partial(self._over_bins, is_slope=True) if is_straight else self._over_all_rows
+        ends = self._average(changes, terms, exact).mean
         slope = replace(ends[0] - ends[1], is_bounded=True)
         runs_away = self.fit.runaways[self.model.over_parameters(self.model.columns_of(terms), False)].any()
         return slope * np.nan if runs_away else slope
 
-    def _average(self, changes: Sequence[Change], terms: list[Term], alike: bool, shifts: bool) -> Prediction:
-        """`alike` says that each change sets (or, with `shifts`, moves) the terms by one amount in all rows."""
-        work = len(changes) * self.outputs * self.model.pdf.equations
-        if self.fit.draws is None:
-            limit = 20_000 if work * 20_000 + self.coding.width * 20_000 < 4e6 else 4000
+    def _average(
+        self, changes: Sequence[Change], terms: list[Term], exact: Callable[..., Floats]
+    ) -> Prediction:
+        """`exact` gives the values over all rows, where the sample is not all of them."""
+        work = len(changes) * self.outputs * (self.model.pdf.equations + self.model.pdf.thresholds)
+        if self.fit.draws is not None:
+            limit = max(3 * 10**7 // (len(changes) * self.outputs * len(self.fit.draws)), 100)
         else:
-            limit = max(3 * 10**7 // (work * len(self.fit.draws)), 100)
+            limit = 20_000 if work + self.coding.width < 200 else 4000 if work < 4000 else 500
         block = self._sample(limit)
         rough, spread = (self._by_gradient if self.fit.draws is None else self._by_draws)(
             block, changes, terms
         )
         value = rough
         if len(block.rows) < len(self.model.rows):
-            value = self._over_all_rows(changes, terms, alike, shifts)
+            value = exact(changes, terms)
             if self.fit.draws is not None:
                 spread = spread + (value - rough)[..., None]
         both = Uncertain(value, spread)
@@ -147,26 +150,37 @@ class Averages:
             found.append(self._summed(eta, shape, shares * multiplier))
         return np.array(found)[..., 0], np.array(found)[..., 1:]
 
-    def _over_all_rows(
-        self, changes: Sequence[Change], terms: list[Term], alike: bool, shifts: bool
-    ) -> Floats:
-        rows, shape = self.model.rows, self.fit.shape
+    def _own(self, rows: Rows, terms: Sequence[Term]) -> Floats:
+        return self.coding.linear(rows, self.coefficients, terms)
 
-        def own(some: Rows) -> Floats:
-            return self.coding.linear(some, self.coefficients, terms)
+    def _over_all_rows(self, changes: Sequence[Change], terms: list[Term]) -> Floats:
+        eta = self.eta
 
-        if not alike:
-            rest, weight, one = self.eta - own(rows), self.shares, rows
-        else:
-            one = rows[:1]
-            rest, weight = self._shift_bins if shifts else _binned(self.eta - own(rows), self.shares)
-            rest = rest - own(one) if shifts else rest
-        moves = (change(one) for change in changes)
-        return np.array([self._summed(rest + own(moved), shape, weight * times) for moved, times in moves])
+        def work(block: Block) -> tuple[Floats, float]:
+            rest, size = eta[:, block.cut] - self._own(block.rows, terms), block.rows.size
+            moves = (change(block.rows) for change in changes)
+            sums = [
+                self._summed(rest + self._own(to, terms), self.fit.shape, size * times) for to, times in moves
+            ]
+            return np.array(sums), size.sum()
 
-    @cached_property
-    def _shift_bins(self) -> tuple[Floats, Floats]:
-        return _binned(self.eta, self.shares)
+        sums, size = self._blocks.total(work)
+        return sums / size
+
+    def _over_bins(self, changes: Sequence[Change], terms: list[Term], is_slope: bool = False) -> Floats:
+        """For changes that set the terms, or for a slope move them, by the same amount in every row."""
+        one = self.model.rows[:1]
+        rest, weight = self._bins(() if is_slope else tuple(terms))
+        rest, moves = rest - self._own(one, terms) * is_slope, (change(one) for change in changes)
+        return np.array(
+            [self._summed(rest + self._own(to, terms), self.fit.shape, weight * times) for to, times in moves]
+        )
+
+    def _rest_in_bins(self, terms: tuple[Term, ...]) -> tuple[Floats, Floats]:
+        eta = self.eta
+        parts = self._blocks.each(lambda b: _binned(eta[:, b.cut] - self._own(b.rows, terms), b.rows.size))
+        rest, weight = _binned(*(np.concatenate(each, axis=-1) for each in zip(*parts, strict=True)))
+        return rest, weight / weight.sum()
 
     def _without_runaways(self, mean: Uncertain) -> Uncertain:
         """Under separation, a mean at its limit has no interval, and one that only jumps has no value."""
@@ -182,8 +196,8 @@ class Averages:
 def _binned(eta: Floats, weight: Floats) -> tuple[Floats, Floats]:
     """Rows with nearly the same linear predictor, joined at their mean. The error is below 1e-6."""
     low, high = eta.min(), eta.max()
-    if len(eta) > 1 or not 0 < high - low < 40:
-        return (eta, weight) if high > low else (eta[:, :1], weight.sum(keepdims=True))
-    bins = ((eta[0] - low) * (BINS / (high - low))).astype(np.intp)
+    if len(eta) > 1 or not high - low < 40:
+        return eta, weight
+    bins = ((eta[0] - low) * (1 / BIN_WIDTH)).astype(np.intp)
     totals, sums = np.bincount(bins, weight), np.bincount(bins, weight * eta[0])
     return (sums[totals > 0] / totals[totals > 0])[None], totals[totals > 0]

@@ -105,10 +105,10 @@ def _variance_share(reader: Reader) -> float | None:
 
 
 def _spread_of_means(reader: Reader, sd: float) -> str:
-    averages, category = reader.averages, reader.words.focus()
+    averages, category, size = reader.averages, reader.words.focus(), reader.model.rows.size
     shifts = sd * np.eye(reader.model.pdf.equations)[0, :, None]
     means = [
-        float(reader.model.mean(averages.eta + side * shifts, reader.fit.shape)[category] @ averages.shares)
+        np.average(reader.model.mean(averages.eta + side * shifts, reader.fit.shape)[category], weights=size)
         for side in (-1, 0, 1)
     ]
     low, typical, high = distinct(means, reader.words.mean_form)

@@ -53,7 +53,9 @@ class Reader:
         if affordable >= self.coding.width:
             return list(range(self.coding.width))
         return [
-            int(column) for column in np.argsort(-variances)[: max(affordable, 3)] if variances[column] > 0.1
+            int(column)
+            for column in np.argsort(-variances)[: max(affordable, 3 * (self.coding.width < 300))]
+            if variances[column] > 0.1
         ]
 
     def _by_profile(self, column: int, wald: Estimate) -> Estimate:

@@ -6,6 +6,7 @@ normal approximation puts it given the rest, which avoids the funnel whether gro
 
 import math
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -49,7 +50,7 @@ class Density:
 
     def _sums(self, params: Floats, effects: Floats) -> Sums:
         terms = self._terms(params, effects)
-        information = self.likelihood.matrix(self.block, terms.curvature(False), self.block.rows.weight)
+        information = self.likelihood.information(self.block, terms, False)
         information[: self.count, : self.count] += self.priors.weights.T @ self.priors.weights
         return Sums(*self._value_and_score(params, terms), information)
 
@@ -68,29 +69,20 @@ class Density:
             self.likelihood.search(model.free & (np.arange(model.size) < self.count)), tolerance=1e-3
         )
         for _ in range(WARM_UP_ROUNDS if self.is_grouped else 1):
-            peak = climb(lambda tried: self._sums(tried, effects), params, search)
+            peak = climb(partial(self._sums, effects=effects), params, search)
             params, information = peak.params, peak.sums.information
             if self.is_grouped:
                 terms = self._terms(params, effects)
-                bend = terms.curvature(True)
+                pulls = [terms.pulls(unit) for unit in np.eye(len(terms.scores))[: self.equations]]
                 # As if each group had been measured once, at `target / firmness`, with this precision.
-                self.firmness = np.abs(
-                    self._by_group([np.broadcast_to(bend[a, a], len(model.rows)) for a in own])
-                )
+                self.firmness = np.abs(self._by_group([pulls[a][a] for a in own]))
                 self.target = self.firmness * effects + self._by_group(list(terms.scores[: self.equations]))
                 precision = self.firmness + sd**-2
                 effects += np.clip(self.target / precision - effects, -model.pdf.unit, model.pdf.unit)
                 sd = math.sqrt((effects**2 + 1 / precision).mean())
         if self.is_grouped:
-            zero = np.zeros(len(model.rows))
-            pulls = (
-                [
-                    zero + bend.get((min(a, b), max(a, b)), 0) * (b < self.equations + model.pdf.thresholds)
-                    for b in range(len(terms.scores))
-                ]
-                for a in own
-            )
             self.coupling = np.concatenate([self.likelihood.by_group(self.block, pull) for pull in pulls])
+            self.coupling[:, model.coefficient_count + model.pdf.thresholds :] = 0
             information = information - self.coupling.T / precision.ravel() @ self.coupling
             params[-1], information[-1, -1] = math.log(sd), 1 + ((1 - sd**-2 / precision) ** 2).sum()
         self.anchor, self.center = params, params.copy()

@@ -39,7 +39,7 @@ class Grouped(Likelihood):
         super().__init__(model)
 
     def _blocks(self) -> Blocks:
-        depth = self.node_count * (10 + self.pdf.thresholds)
+        depth = self.node_count * (6 + self.pdf.thresholds)
         return Blocks(self.model.coding, self.rows, whole_groups=True, depth=depth)
 
     @cached_property
@@ -112,7 +112,7 @@ class Grouped(Likelihood):
 
     def search(self, free: Bools) -> Search:
         search = super().search(free)
-        search.unit[-1], search.cautious[-1] = self.pdf.unit, not self.pdf.is_quadratic
+        search.cautious[-1] = not self.pdf.is_quadratic
         return replace(search, tolerance=max(search.tolerance, 1e-8 * len(self.rows) ** 0.5))
 
     def effects(self, params: Floats) -> GroupEffects:

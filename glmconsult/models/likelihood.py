@@ -25,7 +25,7 @@ class Likelihood(LikelihoodModel):
         self.blocks = self._blocks()
 
     def _blocks(self) -> Blocks:
-        return Blocks(self.model.coding, self.rows, depth=self.pdf.equations**2 + 4 * self.pdf.thresholds)
+        return Blocks(self.model.coding, self.rows, depth=self.model.size)
 
     def loglike(self, params: Floats) -> float:
         return self.sums(params).value
@@ -52,7 +52,7 @@ class Likelihood(LikelihoodModel):
         return Sums(
             float((weight * terms.log_likelihood).sum()),
             self.vector(block, terms.scores, weight),
-            self.matrix(block, terms.curvature(expected), weight),
+            self.information(block, terms, expected),
         )
 
     def slopes(self, params: Floats, blocks: Blocks | None = None) -> tuple[Floats, Floats]:
@@ -95,6 +95,15 @@ class Likelihood(LikelihoodModel):
                 )
             total[self._place(a), self._place(b)] = part
             total[self._place(b), self._place(a)] = part.T
+        return total
+
+    def information(self, block: Block, terms: Terms, expected: bool) -> Floats:
+        total, count = (
+            self.matrix(block, terms.curvature(expected), block.rows.weight),
+            self.model.coefficient_count,
+        )
+        if terms.shared is not None:
+            total[:count, :count] -= block.stacked_gram(terms.shared * np.sqrt(block.rows.weight))
         return total
 
     def by_group(self, block: Block, scores: Sequence[Floats]) -> Floats:

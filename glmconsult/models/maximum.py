@@ -44,7 +44,7 @@ def _start(model: Model, free: Bools) -> Floats:
     few = Likelihood(model, model.rows.thinned(WARM_UP_ROWS))
     start = model.start(few.rows)
     # A weak pull to the start keeps a level that the few rows miss or separate within reach.
-    pull = 1 / few.search(free).unit ** 2
+    pull = 1 / np.square(few.search(free).unit)
 
     def objective(params: Floats) -> Sums:
         value, score, information = few.sums(params)

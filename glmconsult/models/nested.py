@@ -113,22 +113,26 @@ def _deviances(fit: Fit, frees: dict[Omitted, Bools]) -> dict[Omitted, float]:
         if not fit.is_separated and not model.design.blind_spots.size:
             values |= _in_lockstep(fit, {o: free for o, free in frees.items() if o not in values})
     for omitted in frees.keys() - values.keys():
-        peak = fit.likelihood.maximise(_start(fit, frees[omitted]), frees[omitted], tolerance=1e-7)
-        values[omitted] = peak.sums.value if peak.converged else math.nan
+        values[omitted] = _refitted(fit, frees[omitted])
     return {omitted: 2 * (fit.value - value) for omitted, value in values.items()}
 
 
-def _start(fit: Fit, free: Bools) -> Floats:
-    model = fit.model
-    plain = np.where(
-        free | (np.arange(model.size) < model.coefficient_count), model.start(model.rows), fit.params
-    )
-    plain[model.shape_slice.stop :] = np.maximum(fit.params[model.shape_slice.stop :], 0.3)
-    if fit.is_separated or model.design.blind_spots.size:
-        return plain
-    # Dropping a strong term can leave the full fit's other coefficients worse than none.
-    near = _held_at_zero(fit, fit.params, fit.free & ~free)
-    return near if fit.likelihood.loglike(near) > fit.likelihood.loglike(plain) else plain
+def _refitted(fit: Fit, free: Bools) -> float:
+    model, held = fit.model, fit.free & ~free
+    plain = model.start(model.rows)
+    plain[model.coefficient_count + model.pdf.thresholds :] = fit.params[
+        model.coefficient_count + model.pdf.thresholds :
+    ]
+    # The full fit is the better start, unless the term was holding it up.
+    starts = [plain] if fit.runaways[held].any() else [_held_at_zero(fit, fit.params, held), plain]
+    for start in starts:
+        if model.spec.group:
+            start[-1] = max(abs(start[-1]), 0.3)
+        # Only the value matters here, and the gain that the next step promises completes it.
+        peak = fit.likelihood.maximise(start, free, tolerance=1e-4, unit=1e6)
+        if peak.converged:
+            return peak.sums.value
+    return math.nan
 
 
 def _held_at_zero(fit: Fit, params: Floats, held: Bools) -> Floats:

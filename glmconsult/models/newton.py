@@ -31,7 +31,7 @@ class Peak(NamedTuple):
 class Search:
     free: Bools
     bounds: tuple[Floats, Floats]
-    unit: Floats  # a sizeable change of each parameter
+    unit: Floats | float  # a sizeable change of each parameter
     cautious: Bools  # parameters far from quadratic, which take short steps
     tolerance: float  # on twice the gain that the next step promises
     level: float  # the same, for calling the likelihood flat
@@ -83,7 +83,7 @@ def climb(objective: Callable[[Floats], Sums], params: Floats, search: Search) -
         step = _step(params, sums, search)
         gain, reach = step @ sums.score, np.abs(step / search.unit).max()
         flat_steps = flat_steps + 1 if gain < search.level else 0
-        settled = search.exact or reach < 1e-9 or (gain < search.tolerance and reach < 1e-3)
+        settled = search.exact or reach < 1e-13 or (gain < search.tolerance and reach < 1e-3)
         if settled or flat_steps > 3:
             last = np.clip(params + step, *search.bounds) if settled else params
             return Peak(last, sums._replace(value=sums.value + gain / 2), True, not settled)
@@ -92,7 +92,7 @@ def climb(objective: Callable[[Floats], Sums], params: Floats, search: Search) -
             tried = np.clip(params + step / 2**halvings, *search.bounds)
             there = objective(tried)
             # So near the peak, rounding hides the rise.
-            if _is_finite(there) and (there.value >= sums.value or gain < 1e-6 or reach < 1e-5):
+            if _is_finite(there) and (there.value >= sums.value or gain < 1e-6 + 1e-13 * abs(sums.value)):
                 break
             if gain < 1e-3 and halvings > 3:
                 return Peak(params, sums, True, False)

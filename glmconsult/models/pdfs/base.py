@@ -18,7 +18,7 @@ from glmconsult.design.variables import Factor, mean_and_sd
 from glmconsult.errors import DataError
 from glmconsult.models.links import Link
 
-MAX_CATEGORIES = 60
+MAX_CATEGORIES = 200
 Curvature = Mapping[tuple[int, int], Any]
 
 
@@ -29,6 +29,16 @@ class Terms(NamedTuple):
     scores: Sequence[Floats]
     # Minus the second derivatives, for pairs (a, b) with a <= b; their expectations when given True.
     curvature: Callable[[bool], Curvature]
+    # With many equations, the pairs are too many to list. Its outer product comes off the curvature.
+    shared: Floats | None = None
+
+    def pulls(self, direction: Floats) -> list[Floats]:
+        """Each row's expected curvature, times a vector."""
+        pulls = [np.zeros_like(self.log_likelihood) for _ in self.scores]
+        for (a, b), curvature in self.curvature(True).items():
+            pulls[a] += direction[b] * curvature
+            pulls[b] += (a != b) * direction[a] * curvature
+        return pulls if self.shared is None else list(pulls - self.shared * (direction @ self.shared))
 
 
 class Shape(NamedTuple):

@@ -1,12 +1,10 @@
-from itertools import combinations_with_replacement
-
 import numpy as np
 
 from glmconsult.arrays import Floats
 from glmconsult.design.rows import Rows
 from glmconsult.design.sample import Sample
 from glmconsult.models.links import Link
-from glmconsult.models.pdfs.base import Categorical, Curvature, Terms
+from glmconsult.models.pdfs.base import Categorical, Terms
 
 
 class Softmax(Categorical):
@@ -25,15 +23,11 @@ class Softmax(Categorical):
 
     def terms(self, rows: Rows, eta: Floats, shape: Floats) -> Terms:
         everything, log_total = _probabilities(eta)
-        shares, chosen = everything[1:], [rows.y == code + 1 for code in range(self.equations)]
-
-        def curvature(expected: bool) -> Curvature:
-            pairs = combinations_with_replacement(range(self.equations), 2)
-            return {(a, b): shares[a] * ((a == b) - shares[b]) for a, b in pairs}
-
-        own = sum(hit * linear for hit, linear in zip(chosen, eta, strict=True))
+        shares, chosen = everything[1:], rows.y == np.arange(1, self.equations + 1)[:, None]
+        chosen = chosen if eta.ndim == 2 else chosen[:, None]
+        diagonal = {(a, a): share for a, share in enumerate(shares)}
         return Terms(
-            own - log_total, [hit - share for hit, share in zip(chosen, shares, strict=True)], curvature
+            (chosen * eta).sum(axis=0) - log_total, list(chosen - shares), lambda _: diagonal, shares
         )
 
 
