@@ -39,6 +39,6 @@ def load(source: str, options: Options, formulas: Sequence[str] = ()) -> tuple["
     spec = options.spec(table.names)
     columns = needed_columns(table, spec, formulas)
     reader = in_background(lambda: table.load(columns))
-    importlib.import_module("glmconsult.consult")
+    importlib.import_module("glmconsult.assembly")
     reader.join()
     return table, spec

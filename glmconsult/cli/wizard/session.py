@@ -79,7 +79,7 @@ class Session:
             self.table = open_table(self.source, self.options.reading())
             columns = overview(self.table)
         self.columns = {column.name: column for column in columns}
-        self.importing = in_background(lambda: import_module("glmconsult.consult"))
+        self.importing = in_background(lambda: import_module("glmconsult.assembly"))
         tell_lines(["", *overview_lines(page(), self.table, columns[:MOST_COLUMNS_SHOWN], reasons=False)])
         if len(columns) > MOST_COLUMNS_SHOWN:
             tell(f"... and {len(columns) - MOST_COLUMNS_SHOWN:,} more, which 'glmconsult columns' lists.")
