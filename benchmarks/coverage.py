@@ -111,7 +111,9 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=2000)
     cases, runs = list(product(TRUTHS, SIZES)), parser.parse_args().runs
     with ProcessPoolExecutor() as pool:
-        results = dict(zip(cases, pool.map(simulate, *zip(*cases, strict=True), [runs] * len(cases)), strict=True))
+        results = dict(
+            zip(cases, pool.map(simulate, *zip(*cases, strict=True), [runs] * len(cases)), strict=True)
+        )
 
     def shares(truth: str, key: str) -> str:
         return " | ".join(f"{results[truth, n][key] / results[truth, n]['runs']:.1%}" for n in SIZES)

@@ -61,8 +61,18 @@ WORKS = [
     Work("softmax, brief", "choice", MILLION, ["statsmodels"]),
     Work("ordinal, brief", "grade", MILLION, ["clm"]),
     # glmer's default is the Laplace approximation, and the two samplers have different priors.
-    Work("5,000 groups, whole report", "repeated", 100_000, ["glmer"], ["--group", "site"], "x1 + x2 + a", 0.2),
-    Work("Bayesian logistic, whole report", "event", 500, ["rstanarm"], ["--method", "bayes"], "x1 + x2 + x3 + a", 0.2),
+    Work(
+        "5,000 groups, whole report", "repeated", 100_000, ["glmer"], ["--group", "site"], "x1 + x2 + a", 0.2
+    ),
+    Work(
+        "Bayesian logistic, whole report",
+        "event",
+        500,
+        ["rstanarm"],
+        ["--method", "bayes"],
+        "x1 + x2 + x3 + a",
+        0.2,
+    ),
 ]
 
 
@@ -89,7 +99,16 @@ def peer_command(peer: str, work: Work, path: Path, rscripts: Sequence[str]) -> 
 
 def measure(work: Work, path: Path, rscripts: Sequence[str], repeats: int) -> None:
     scale = f"{work.outcome}={SCALES.get(work.outcome, 'dichotomous')}"
-    ours = [GLMCONSULT, "fit", str(path), "--formula", f"{work.outcome} ~ {work.terms}", "--scale", scale, *work.options]
+    ours = [
+        GLMCONSULT,
+        "fit",
+        str(path),
+        "--formula",
+        f"{work.outcome} ~ {work.terms}",
+        "--scale",
+        scale,
+        *work.options,
+    ]
     report = json.loads(run([*ours, "--format", "json"])[2])
     slope = next(each["link_scale"] for each in report["coefficients"] if each["name"] == "x1")
     commands = {"ours": ours} | {p: c for p in work.peers if (c := peer_command(p, work, path, rscripts))}
@@ -107,19 +126,33 @@ def measure(work: Work, path: Path, rscripts: Sequence[str], repeats: int) -> No
             if not max(abs(estimate - slope["estimate"]), abs(se - slope["se"])) < work.tolerance * se:
                 ratio = "failed, or disagrees"
             elif effective:
-                own = next(c["evidence"]["value"] for c in report["checks"] if c["name"] == "effective sample size")
+                own = next(
+                    c["evidence"]["value"] for c in report["checks"] if c["name"] == "effective sample size"
+                )
                 rates = own / seconds["ours"], effective[0] / seconds[peer]
-                ratio += f"; {rates[0] / rates[1]:.1f}× in effective draws a second ({rates[0]:.0f} against {rates[1]:.0f})"
-        print(f"| {work.name} | {work.rows:,} | {cells['ours']} | {peer} | {cells.get(peer, '')} | {ratio} |", flush=True)
+                ratio += (
+                    f"; {rates[0] / rates[1]:.1f}× in effective draws a second ({rates[0]:.0f} against "
+                    f"{rates[1]:.0f})"
+                )
+        print(
+            f"| {work.name} | {work.rows:,} | {cells['ours']} | {peer} | {cells.get(peer, '')} | {ratio} |",
+            flush=True,
+        )
 
 
 def measure_batch(path: Path, repeats: int) -> None:
     plan = path.with_name("plan.toml")
-    analyses = (f'[[analysis]]\nformula = "event ~ x{1 + i % 8} + {"abc"[i % 3]}"\nname = "n{i}"\n' for i in range(100))
+    analyses = (
+        f'[[analysis]]\nformula = "event ~ x{1 + i % 8} + {"abc"[i % 3]}"\nname = "n{i}"\n'
+        for i in range(100)
+    )
     plan.write_text(f'[defaults]\nfile = "{path.name}"\n' + "".join(analyses), encoding="utf-8")
     commands = [GLMCONSULT, "batch", str(plan)], [GLMCONSULT, "fit", str(path), "--formula", "event ~ x1 + a"]
     batch, single = (statistics.median(run(command)[0] for _ in range(repeats)) for command in commands)
-    print(f"| batch of 100 | 500 | {batch:.2f} s | one `fit` | {single:.2f} s | takes {batch / single:.1f}× as long |")
+    print(
+        f"| batch of 100 | 500 | {batch:.2f} s | one `fit` | {single:.2f} s | takes "
+        f"{batch / single:.1f}× as long |"
+    )
 
 
 def _table(folder: Path, rows: int, outcome: str) -> Path:

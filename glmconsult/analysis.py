@@ -15,8 +15,9 @@ from glmconsult.design.formula import formula_of
 from glmconsult.design.request import matched
 from glmconsult.design.sample import Sample, sample_of
 from glmconsult.design.terms import Formula
+from glmconsult.models.cells import CELLS, check_names
 from glmconsult.progress import announce
-from glmconsult.spec import Spec
+from glmconsult.spec import Reading, Spec
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -36,11 +37,13 @@ def computing() -> Iterator[None]:
         yield
 
 
-def table_of(data: "Table | DataFrame") -> Table:
-    return data if isinstance(data, Table) else frame_table(data)
+def table_of(data: "Table | DataFrame", reading: Reading | None = None) -> Table:
+    return data if isinstance(data, Table) else frame_table(data, reading or Reading())
 
 
 def sample_for(table: Table, spec: Spec, formula: Formula | None = None) -> Sample:
     announce("Reading")
     formula = formula or formula_of(spec, table)
-    return sample_of(table, matched(spec, table, formula), formula)
+    check_names(spec.pdf, spec.link)
+    of_pdf = [cell.scale for cell in CELLS if cell.pdf == spec.pdf]
+    return sample_of(table, matched(spec, table, formula), formula, of_pdf)

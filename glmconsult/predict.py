@@ -54,7 +54,8 @@ class _Predictor:
         return prediction_interval(self.fit, rows, means)
 
     def by_category(self, means: Floats) -> dict[str, np.ndarray]:
-        labels, columns = self.model.pdf.categories, {}
+        labels = self.model.pdf.categories
+        columns: dict[str, np.ndarray] = {}
         for label, ends in zip(labels, means.swapaxes(0, 1), strict=True):
             columns |= {
                 f"probability[{label}]{end}": each
@@ -93,7 +94,7 @@ class _Predictor:
         if model.pdf.categories:
             self.notes.append("The residual is 1 minus the probability of the category that occurred.")
             return rows, self.by_category(means[None]) | {
-                "residual": 1 - means[observed, np.arange(len(rows))]
+                "residual": 1 - means[observed.astype(int), np.arange(len(rows))]
             }
         distribution = model.pdf.distribution(rows, eta, self.fit.shape)
         observed = rows.y if model.pdf.is_discrete else observed

@@ -67,7 +67,8 @@ def impossible_means(look: Inspection) -> Check | None:
     return Check(
         name="impossible means",
         status="warning",
-        finding=f"The fitted mean is {limits} for {number(share, 'share')} of the rows, but {sample.outcome.name} never is.",
+        finding=f"The fitted mean is {limits} for {number(share, 'share')} of the rows, but "
+        f"{sample.outcome.name} never is.",
         meaning="A straight line misdescribes that end of the data.",
         advice=f"A {'beta pdf' if is_proportion else 'log link'} keeps the mean in range.",
         spec=look.advice(pdf=pdf, link=None if is_proportion else "log"),
@@ -131,7 +132,8 @@ def common_slope(look: Inspection) -> Check | None:
     return Check(
         name=name,
         status="warning",
-        finding=f"The slope of {listed(drifting)} differs between the cut points ({p_value(float(p.min()))}).",
+        finding=f"The slope of {listed(drifting)} differs between the cut points "
+        f"({p_value(float(p.min()))}).",
         meaning="The one coefficient is a compromise, and the category probabilities may be off.",
         advice="A nominal outcome gives each category its own slope." * is_offered,
         spec=spec if is_offered else None,

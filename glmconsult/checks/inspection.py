@@ -75,7 +75,7 @@ class Inspection:
         return inverse(self.fit.likelihood.information(self.block, self.terms, True), free)
 
     def departures(self, added: Floats, direction: Floats) -> Departures:
-        """Each row of `added` is a new column, acting on the linear predictors and thresholds in `direction`."""
+        """Each row of `added` is a new column. `direction` says which equations or thresholds it moves."""
         model, scores, pulls = self.model, self.terms.scores, self.terms.pulls(direction)
         cross = self.fit.likelihood.vector(self.block, [pull * added for pull in pulls], self.weight)
         absorbed = cross @ self._covariance

@@ -124,7 +124,8 @@ def _as_association(look: Inspection, check: Check) -> Check:
     wanted = next((new for terms in crossings if (new := [t for t in terms if t not in formula.terms])), [])
     return replace(
         check,
-        meaning="Each row is one cell of a table, so this misfit is an association between the factors that the "
+        meaning="Each row is one cell of a table, so this misfit is an association between the "
+        "factors that the "
         "model leaves out. The model's errors are kept.",
         advice="An interaction describes it.",
         spec=look.advice(Formula.of(formula.predicted, [*formula.terms, *wanted])),

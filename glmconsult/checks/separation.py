@@ -1,4 +1,4 @@
-"""Separation: rows whose outcome the predictors give away, so that some coefficient has no finite estimate."""
+"""Separation: the predictors give some rows' outcome away, so a coefficient has no finite estimate."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -25,7 +25,8 @@ def separation(fit: Fit) -> tuple[Fit, Check]:
             name="separation",
             status="repaired",
             finding=finding,
-            meaning="The data say which way it goes, but hardly how far: trust the near end of that interval.",
+            meaning="The data say which way it goes, but hardly how far: trust the near end of "
+            "that interval.",
             repair=f"Because {cause}, Firth's penalised fit is used.",
         )
     advised = None
@@ -35,7 +36,8 @@ def separation(fit: Fit) -> tuple[Fit, Check]:
         name="separation",
         status="warning",
         finding=finding,
-        meaning="Those coefficients are marked; the others stand. It does not mean that there is no difference.",
+        meaning="Those coefficients are marked; the others stand. It does not mean that there is "
+        "no difference.",
         advice="Firth's method gives finite estimates."
         if advised
         else "Join sparse levels with --merge, or use --method bayes, whose priors keep estimates finite.",
@@ -71,4 +73,7 @@ def _by_values(fit: Fit) -> str:
         name for term, own in coding.slices.items() if lost[own].any() for name in term.columns
     )
     verb = "predicts" if len(names) == 1 else "together predict"
-    return f"{listed(names) or 'the predictors'} {verb} {model.sample.outcome.name} without error in some or all rows"
+    return (
+        f"{listed(names) or 'the predictors'} {verb} {model.sample.outcome.name} without error in "
+        "some or all rows"
+    )

@@ -38,7 +38,8 @@ def not_estimable(model: Model) -> Iterator[Check]:
             status="warning",
             finding=f"{names} cannot be estimated, because some combinations of values have no rows.",
             meaning="Averages that need those combinations are left blank; the rest was fitted.",
-            advice="Join sparse levels with --merge, or leave out an interaction or an overlapping predictor.",
+            advice="Join sparse levels with --merge, or leave out an interaction or an "
+            "overlapping predictor.",
         )
 
 
@@ -105,7 +106,8 @@ def few_clusters(look: Inspection) -> Check | None:
         name=f"few {noun}s",
         status="warning",
         finding=f"{column} has only {counted(count, noun)}.",
-        meaning=f"Intervals tend to be too narrow, most of all for a predictor that is constant within a {noun}.",
+        meaning="Intervals tend to be too narrow, most of all for a predictor that is constant "
+        f"within a {noun}.",
         evidence={"count": count},
     )
 
@@ -134,7 +136,8 @@ def collinearity(look: Inspection) -> Check | None:
     return Check(
         name=name,
         status="warning",
-        finding=f"{listed(overlapping)} can {'each ' * (len(overlapping) > 1)}be nearly predicted from the other "
+        finding=f"{listed(overlapping)} can {'each ' * (len(overlapping) > 1)}be nearly predicted "
+        "from the other "
         f"predictors (variance inflation up to {number(worst)}).",
         meaning=f"That makes an interval up to {number(worst**0.5)} times as wide; an unclear coefficient "
         "there may only mean that another predictor says the same. Predictions are not harmed.",
@@ -161,7 +164,10 @@ def influential_rows(look: Inspection) -> Check | None:
             for row in sorted(ruling, key=look.rows.position.__getitem__)
         )
         finding = f"The fit leans heavily on {places} (Cook's distance up to {number(distance.max())})."
-        meaning = f"Without {'it' if len(ruling) == 1 else 'one of them'}, the estimates would move by more than their SE."
+        meaning = (
+            f"Without {'it' if len(ruling) == 1 else 'one of them'}, the estimates would move by more "
+            "than their SE."
+        )
     elif finding := _far_value(model):
         meaning = "The slope says little about values out there, and may rest on that one row."
     else:

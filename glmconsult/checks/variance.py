@@ -38,7 +38,7 @@ def _breusch_pagan(look: Inspection, squares: Floats) -> float:
     return min(p / 0.8, by_distance / 0.2, 1.0)
 
 
-def _largest_se_change(look: Inspection, squares: Floats, information: Floats) -> float:
+def _largest_se_change(look: Inspection, squares: Floats, information: Floats | float) -> float:
     width = look.model.coding.width
     bread, level = look.fit.model_covariance[:width, :width], np.average(squares, weights=look.weight)
     seen, assumed = (
@@ -96,7 +96,7 @@ def overdispersion(look: Inspection) -> Check | None:
         return None
     excess = (residual**2 - skewness * residual - 1 + worth * look.leverage) * (worth > 0) @ weight
     ratio, p = float(residual**2 @ weight / look.residual_df), float(stats.chi2.sf(df + excess, df))
-    adjusted, evidence = 1 + excess / df, {"dispersion": ratio, "p": p}
+    adjusted, evidence = 1 + float(excess) / df, {"dispersion": ratio, "p": p}
     finding = (
         f"The counts vary {number(ratio)} times as much as the {look.model.cell.pdf_in_words} pdf allows"
     )
@@ -125,7 +125,10 @@ def excess_zeros(look: Inspection) -> Check:
     seen, expected = float((look.rows.y == 0) @ weight), float(chance @ weight)
     p = float(stats.norm.sf((seen - expected - 0.5) / np.sqrt(chance * (1 - chance) @ weight + 0.25)))
     shares = [number(max(each / weight.sum(), 0), "share") for each in (seen, expected)]
-    finding = f"Zeros make up {shares[0]} of the counts, where the {look.model.cell.pdf_in_words} pdf expects {shares[1]}."
+    finding = (
+        f"Zeros make up {shares[0]} of the counts, where the {look.model.cell.pdf_in_words} pdf "
+        f"expects {shares[1]}."
+    )
     evidence = {"zeros": seen, "expected": expected, "p": p}
     if not (p < 0.01 and seen > 1.1 * expected + 0.02 * weight.sum()):
         return Check(name="excess zeros", status="ok", finding=finding, evidence=evidence)
@@ -153,7 +156,9 @@ def slopes_by_group(fit: Fit) -> Check | None:
     if not (p < LEVEL and ratio > SE_CHANGE**2):
         return Check(name=name, status="ok", finding="The groups agree on the slopes.", evidence=evidence)
     finding = (
-        f"The {counted(groups, 'group')} disagree on {model.coding.columns[places[ratios.argmax()]].name} more "
-        f"than one shared coefficient allows: its SE is {number(ratio**0.5)} times the model's ({p_value(p)})."
+        f"The {counted(groups, 'group')} disagree on "
+        f"{model.coding.columns[places[ratios.argmax()]].name} more "
+        f"than one shared coefficient allows: its SE is {number(ratio**0.5)} times the model's "
+        f"({p_value(p)})."
     )
     return Check(name=name, status="warning", finding=finding, evidence=evidence)

@@ -114,7 +114,7 @@ def _pool(workers: int) -> Executor:
 
 def outcomes(jobs: Sequence[Job], workers: int) -> Iterator[Outcome]:
     """In the order in which they finish."""
-    importlib.import_module("glmconsult.consult")
+    importlib.import_module("glmconsult.assembly")
     tasks = list(_tasks(jobs, workers))
     pool = _pool(min(workers, len(tasks)))
     try:

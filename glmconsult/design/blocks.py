@@ -93,10 +93,10 @@ class SparseBlock(DenseBlock):
 
     def quadratic(self, inner: Floats) -> Floats:
         columns, values = self._entries
-        return sum(
-            value * np.einsum("ij,ij->i", inner[column[:, None], columns], values)
-            for column, value in zip(columns.T, values.T, strict=True)
-        )
+        total = np.zeros(len(values))
+        for column, value in zip(columns.T, values.T, strict=True):
+            total += value * np.einsum("ij,ij->i", inner[column[:, None], columns], values)
+        return total
 
 
 Block = DenseBlock
@@ -112,7 +112,7 @@ def block_of(coding: Coding, rows: Rows) -> Block:
 
 class Blocks:
     def __init__(self, coding: Coding, rows: Rows, whole_groups: bool = False, depth: int = 1) -> None:
-        """`depth` is how many numbers the work holds for each row, where that is more than the matrix does."""
+        """`depth` is how many numbers the work holds for each row, if more than the matrix does."""
         self.coding, self.rows = coding, rows
         is_sparse = _is_sparse(coding, rows)
         self._kind = SparseBlock if is_sparse else DenseBlock

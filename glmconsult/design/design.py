@@ -78,7 +78,8 @@ def _check_margins(coding: Coding) -> None:
         for atom in term.atoms:
             if atom.column in coding.factors and (margin := term.lowered(atom)) not in coding.slices:
                 raise UsageError(
-                    f"{term.name} needs {margin.name} beside it, or the fit would depend on the reference level.",
+                    f"{term.name} needs {margin.name} beside it, or the fit would depend on the "
+                    "reference level.",
                     f"Write {' * '.join(atom.name for atom in term.atoms)} in the formula.",
                 )
 

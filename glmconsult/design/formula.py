@@ -1,7 +1,9 @@
 """The terms that a request names. A formula is parsed with generated names, and never evaluated."""
 
+import math
 import re
 
+from glmconsult.data.limits import MAX_COEFFICIENTS
 from glmconsult.data.table import Table
 from glmconsult.design.terms import TRANSFORMS, Atom, Formula, Term, with_margins
 from glmconsult.errors import UsageError
@@ -52,7 +54,7 @@ def _parsed(text: str, table: Table) -> Formula:
     atoms: dict[Atom, str] = {}
 
     def generated(match: re.Match[str]) -> str:
-        if match["name"] in ("0", "1"):
+        if match["name"] in ("0", "1") or match.string[: match.start()].rstrip().endswith(("^", "**")):
             return match[0]
         return atoms.setdefault(_atom(match, table), f"v{len(atoms)}")
 
@@ -63,6 +65,8 @@ def _parsed(text: str, table: Table) -> Formula:
         return match[1] or match[0]
 
     safe = ATOM.sub(generated, PROTECTED.sub(unwrapped, text))
+    if re.search(r"\(\s*v\d+\s*\)\s*(\^|\*\*)", safe):
+        raise UsageError("A power of brackets crosses the terms inside them.", "For a square, write x^2.")
     if "|" in safe:
         raise UsageError(
             "A formula takes no '|' part.", "For an intercept for each group, use --group COLUMN."
@@ -70,6 +74,11 @@ def _parsed(text: str, table: Table) -> Formula:
     if safe.count("~") != 1 or not re.fullmatch(r"[v\d\s~+\-*:^()]+", safe):
         raise unreadable
     _limit_crossing(max(part.count("*") + 1 for part in safe.split("+")))
+    for degree in map(int, re.findall(r"(?:\^|\*\*)\s*(\d+)", safe)):
+        if degree > MAX_CROSSED or math.comb(len(atoms), degree) > MAX_COEFFICIENTS:
+            raise UsageError(
+                f"The power {degree} makes too many terms.", "Name the interactions that matter."
+            )
     try:
         sides = DefaultFormulaParser().get_terms(safe)
     except (FormulaicError, SyntaxError, ValueError, TypeError):

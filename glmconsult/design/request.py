@@ -6,7 +6,6 @@ from typing import Any
 from glmconsult.data.table import Table
 from glmconsult.design.terms import Formula
 from glmconsult.errors import UsageError
-from glmconsult.models.cells import check_names
 from glmconsult.spec import Spec
 
 ROLES = ("trials", "exposure", "frequency", "weights", "cluster", "group")
@@ -14,7 +13,6 @@ BY_COLUMN = ("scales", "levels", "references", "merges", "steps", "centers")
 
 
 def matched(spec: Spec, table: Table, formula: Formula) -> Spec:
-    check_names(spec.pdf, spec.link)
     changes: dict[str, Any] = {role: table.find(name) for role in ROLES if (name := getattr(spec, role))}
     for field in BY_COLUMN:
         changes[field] = {table.find(name): value for name, value in getattr(spec, field).items()}

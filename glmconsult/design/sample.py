@@ -102,13 +102,13 @@ class _Sieve:
         return np.flatnonzero(self.kept)
 
 
-def sample_of(table: Table, spec: Spec, formula: Formula) -> Sample:
-    """`spec` names its columns exactly."""
+def sample_of(table: Table, spec: Spec, formula: Formula, of_pdf: list[Scale]) -> Sample:
+    """`spec` names its columns exactly. `of_pdf` holds the scales that suit its pdf, if it names one."""
     conditions = [parse_where(text, table) for text in spec.where]
     names = [formula.predicted.column, *formula.predictors]
     roles = {role: getattr(spec, role) for role in ROLES if getattr(spec, role)}
     table.load([*names, *roles.values(), *(name for condition in conditions for name in condition.columns)])
-    columns = [typed(name, table, spec, formula) for name in names]
+    columns = [typed(name, table, spec, formula, of_pdf) for name in names]
     amounts = {role: table.column(name).numbers() for role, name in roles.items() if role in AMOUNTS}
     grouping = spec.group or spec.cluster
     groups = levels_of(grouping, table, spec) if grouping else None

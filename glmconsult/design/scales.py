@@ -1,4 +1,4 @@
-"""Which scale each column is on, and its levels in their order: declared, implied by the options, or guessed."""
+"""Each column's scale and the order of its levels: declared, implied by the options, or guessed."""
 
 from dataclasses import dataclass, replace
 
@@ -14,7 +14,6 @@ from glmconsult.data.table import Table
 from glmconsult.design.terms import Formula
 from glmconsult.design.variables import Factor, Metric, Variable
 from glmconsult.errors import DataError, UsageError, suggest
-from glmconsult.models.cells import CELLS
 from glmconsult.numerals import counted, listed
 from glmconsult.spec import Scale, Spec, scale_named
 
@@ -40,8 +39,8 @@ def levels_of(name: str, table: Table, spec: Spec) -> Levels:
     return merge_levels(levels, merges) if merges else levels
 
 
-def typed(name: str, table: Table, spec: Spec, formula: Formula) -> Typed:
-    scale, reason = _scale(name, table, spec, formula)
+def typed(name: str, table: Table, spec: Spec, formula: Formula, of_pdf: list[Scale]) -> Typed:
+    scale, reason = _scale(name, table, spec, _implied(name, spec, formula, of_pdf))
     if scale.has_levels:
         if any(atom.column == name and not atom.is_plain for atom in (formula.predicted, *formula.atoms)):
             raise UsageError(
@@ -58,22 +57,18 @@ def typed(name: str, table: Table, spec: Spec, formula: Formula) -> Typed:
     return Typed(name, scale, reason, table.column(name).numbers())
 
 
-def _scale(name: str, table: Table, spec: Spec, formula: Formula) -> tuple[Scale, str | None]:
+def _scale(name: str, table: Table, spec: Spec, implied: tuple[list[Scale], str]) -> tuple[Scale, str | None]:
     if name in spec.scales:
         return scale_named(spec.scales[name]), None
-    guess = guess_scale(table.column(name))
-    for allowed, reason in _implied(name, spec, formula):
-        if guess.scale not in allowed:
-            return allowed[0], reason
-    return guess.scale, guess.reason
+    guess, (allowed, reason) = guess_scale(table.column(name)), implied
+    return (guess.scale, guess.reason) if guess.scale in allowed else (allowed[0], reason)
 
 
-def _implied(name: str, spec: Spec, formula: Formula) -> list[tuple[list[Scale], str]]:
-    """The scales that the other options leave open, the likeliest first."""
+def _implied(name: str, spec: Spec, formula: Formula, of_pdf: list[Scale]) -> tuple[list[Scale], str]:
+    """The scales that the other options leave open, the likeliest first, and why."""
     predicted = name == formula.predicted.column
     numeric = [Scale.METRIC] if predicted else [Scale.METRIC, Scale.COUNT]
     factor = [Scale.NOMINAL, Scale.ORDINAL, Scale.DICHOTOMOUS]
-    of_pdf = [cell.scale for cell in CELLS if cell.pdf == spec.pdf]
     transformed = any(a.column == name and not a.is_plain for a in (formula.predicted, *formula.atoms))
     rules = [
         (predicted and spec.trials, [Scale.COUNT], "it has --trials"),
@@ -88,7 +83,7 @@ def _implied(name: str, spec: Spec, formula: Formula) -> list[tuple[list[Scale],
             "its levels are named",
         ),
     ]
-    return [(allowed, reason) for applies, allowed, reason in rules if applies][:1]
+    return next(((allowed, reason) for applies, allowed, reason in rules if applies), (list(Scale), ""))
 
 
 def variable(

@@ -200,4 +200,4 @@ def _binned(eta: Floats, weight: Floats) -> tuple[Floats, Floats]:
         return eta, weight
     bins = ((eta[0] - low) * (1 / BIN_WIDTH)).astype(np.intp)
     totals, sums = np.bincount(bins, weight), np.bincount(bins, weight * eta[0])
-    return (sums[totals > 0] / totals[totals > 0])[None], totals[totals > 0]
+    return (sums[totals > 0] / totals[totals > 0])[None], totals[totals > 0].astype(float)

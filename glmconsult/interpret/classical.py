@@ -80,13 +80,16 @@ def _contingency_table(reader: Reader) -> tuple[Floats, list[str]] | None:
     # Sums over unequal numbers of rows are not a table of counts.
     if len(factors) == 2 and np.ptp(np.bincount(cell, rows.weight, np.prod(shape))) > 0:
         return None
-    table = np.bincount(cell, counts, np.prod(shape)).reshape(shape)
+    table = np.bincount(cell, counts, np.prod(shape)).reshape(shape).astype(float)
     return (table, names) if table.sum(axis=0).all() and table.sum(axis=1).all() else None
 
 
 def _independence(table: Floats, names: list[str]) -> Test:
     statistic, p, df, expected = stats.chi2_contingency(table, correction=False)
-    meaning = f"Pearson's test of independence of {' and '.join(names)}: χ²({df}) = {number(statistic)}, {p_value(p)}."
+    meaning = (
+        f"Pearson's test of independence of {' and '.join(names)}: χ²({df}) = {number(statistic)}, "
+        f"{p_value(p)}."
+    )
     if (expected < 5).mean() > 0.2:
         meaning += " Many expected counts are below 5, so this p is rough."
     return Test(

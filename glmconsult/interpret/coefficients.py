@@ -107,9 +107,9 @@ class _Translation:
             partners = listed(atom.written(name) for atom in reader.moves.atoms[curves[0].column])
             return f"One part of the curve of {linear} over {name}: {partners} cannot move alone."
         pieces = [
-            f"per {(reader.coding.metrics[a.column].numbers.unit if a.is_plain else None) or 'unit'}".removesuffix(
-                "s"
-            )
+            (
+                f"per {(reader.coding.metrics[a.column].numbers.unit if a.is_plain else None) or 'unit'}"
+            ).removesuffix("s")
             + f" of {a.written(words.name(a.column))}"
             for a in atoms
         ]
@@ -175,7 +175,10 @@ class _Translation:
     def _pair(self, move: Move, before: str, after: str) -> str:
         words, name = self.words, move.column
         if name in self.reader.coding.factors:
-            return f"{after} for {words.label(name, move.after)} against {before} for {words.label(name, move.before)}"
+            return (
+                f"{after} for {words.label(name, move.after)} against {before} for "
+                f"{words.label(name, move.before)}"
+            )
         return (
             f"{after} at {words.value(name, move.after)} against {before} at {words.shown(name, move.before)}"
         )

@@ -123,8 +123,10 @@ def cell_summary(words: Words) -> CellSummary:
     asked = " and ".join(flag for flag, given in (("--pdf", spec.pdf), ("--link", spec.link)) if given)
     chosen = f"{asked} chose" if asked else "so it takes"
     why = (
-        f"The predicted column is {scale}{' out of trials' * bool(spec.trials)}, {'and ' * bool(asked)}{chosen} the "
-        f"{cell.pdf_in_words} pdf with the {cell.link} link, for {cell.use}. With {STRUCTURES[structure][0]}, "
+        f"The predicted column is {scale}{' out of trials' * bool(spec.trials)}, {'and ' * bool(asked)}"
+        f"{chosen} the "
+        f"{cell.pdf_in_words} pdf with the {cell.link} link, for {cell.use}. With "
+        f"{STRUCTURES[structure][0]}, "
     )
     name = cell.classical_name(structure)
     if spec.group:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import stats
 
+from glmconsult.design.variables import Factor
 from glmconsult.figure import Figure, Panel, Series
 from glmconsult.interpret.reader import Reader
 
@@ -41,8 +42,10 @@ def _residuals(reader: Reader) -> Figure:
     some = f" of {POINTS} rows drawn at random" * (len(rows) < len(reader.model.rows))
     return Figure(
         title="Residuals",
-        description=f"Quantile residuals{some}. If the model is right, they form a level band of even width in the "
-        f"first panel and follow the line in the second. {np.mean(np.abs(residuals) > 1.96):.0%} lie beyond ±1.96, "
+        description=f"Quantile residuals{some}. If the model is right, they form a level band of even "
+        "width in the "
+        f"first panel and follow the line in the second. {np.mean(np.abs(residuals) > 1.96):.0%} lie "
+        "beyond ±1.96, "
         "where 5% are expected.",
         panels=[
             Panel(
@@ -64,7 +67,7 @@ def _posteriors(reader: Reader) -> Iterator[Figure]:
     ]:
         series = []
         for label, own in zip(reader.words.equations, draws, strict=True):
-            grid = np.linspace(*np.quantile(own, [0.001, 0.999]), 60)
+            grid = np.linspace(np.quantile(own, 0.001), np.quantile(own, 0.999), 60)
             series.append(
                 Series(kind="line", label=label, x=grid.tolist(), y=stats.gaussian_kde(own)(grid).tolist())
             )
@@ -86,11 +89,11 @@ def _posterior_predictive(reader: Reader) -> Figure:
     fit, model, rows = reader.fit, reader.model, reader.model.rows.thinned(5000)
     assert fit.draws is not None
     random, outcome = np.random.default_rng(model.spec.seed), model.sample.outcome
-    labels = getattr(outcome, "labels", None)
-    if labels:
+    labels = None
+    if isinstance(outcome, Factor):
         labels, edges = (
-            [labels[code] for code in (outcome.reference, *outcome.others)],
-            np.arange(len(labels) + 1) - 0.5,
+            [outcome.labels[code] for code in (outcome.reference, *outcome.others)],
+            np.arange(len(outcome.labels) + 1) - 0.5,
         )
     elif model.pdf.is_discrete and np.ptp(rows.y) < 30:
         edges = np.arange(rows.y.min(), rows.y.max() + 2) - 0.5
@@ -117,7 +120,8 @@ def _posterior_predictive(reader: Reader) -> Figure:
     return Figure(
         title="Posterior predictive check",
         description=f"The observed distribution of {name} beside data simulated from the posterior. "
-        f"{np.sum((seen >= low) & (seen <= high))} of the {len(seen)} observed shares lie in the simulated 95% range.",
+        f"{np.sum((seen >= low) & (seen <= high))} of the {len(seen)} observed shares lie in the "
+        "simulated 95% range.",
         panels=[
             Panel(
                 title="Observed and simulated",

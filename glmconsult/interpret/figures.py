@@ -1,4 +1,4 @@
-"""The numbers behind the pictures of each predictor: straight on the link scale, curved on the response scale."""
+"""The numbers behind each predictor's picture: straight on the link scale, curved on the response scale."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import permutations
@@ -39,15 +39,14 @@ def _grid(reader: Reader, name: str) -> list[float]:
 
 def _series(reader: Reader, name: str, label: str | None, quantity: Uncertain, link: Link) -> Series:
     found = {key: values.tolist() for key, values in bounds(reader.fit, quantity, link).items()}
-    kind = "points" if name in reader.coding.factors else "line"
     return Series(
-        kind=kind,
+        kind="points" if name in reader.coding.factors else "line",
         label=label,
         x=_grid(reader, name),
         y=found["estimate"],
         low=found["low"],
         high=found["high"],
-    )  # type: ignore[arg-type]
+    )
 
 
 def _figure(reader: Reader, name: str, moderator: str | None = None) -> Figure:
@@ -108,7 +107,10 @@ def _described(reader: Reader, name: str, curves: Sequence[Series], has_data: bo
                 f"from {values[0]} at the lowest {reader.words.name(name)} to {values[-1]} at the highest"
             )
         said.append(f"{curve.label}: {course}" if curve.label else course)
-    intro = f"Predictions{', averaged over the other predictors,' * has_others} with {reader.words.confidence} intervals"
+    intro = (
+        f"Predictions{', averaged over the other predictors,' * has_others} with "
+        f"{reader.words.confidence} intervals"
+    )
     data = " Pale dots show the data as observed" + ", unadjusted for the others" * has_others + "."
     return f"{intro}: {'; '.join(said)}.{data * has_data}"
 
@@ -117,13 +119,13 @@ def _data(reader: Reader, name: str) -> Iterator[Series]:
     """Amounts as they are; events and categories as their shares within slices of the predictor."""
     model, is_factor = reader.model, name in reader.coding.factors
     rows = model.rows.thinned(100_000)
-    if reader.words.mean_form != "share" or not model.pdf.is_discrete:
-        if not (model.spec.exposure or model.spec.frequency):
-            rows = rows.thinned(DATA_POINTS)
-            y = np.exp(rows.y) if model.sample.formula.predicted.transform else rows.y
-            jitter = np.random.default_rng(0).uniform(-0.15, 0.15, len(rows)) * is_factor
-            yield Series(kind="data", x=(rows.columns[name] + jitter).tolist(), y=y.tolist())
-            return
+    is_event = reader.words.mean_form == "share" and model.pdf.is_discrete
+    if not (is_event or model.spec.exposure or model.spec.frequency):
+        rows = rows.thinned(DATA_POINTS)
+        y = np.exp(rows.y) if model.sample.formula.predicted.transform else rows.y
+        jitter = np.random.default_rng(0).uniform(-0.15, 0.15, len(rows)) * is_factor
+        yield Series(kind="data", x=(rows.columns[name] + jitter).tolist(), y=y.tolist())
+        return
     x = rows.columns[name]
     count = int(np.clip(rows.size.sum() // 20, 3, DATA_BINS))
     bins = (

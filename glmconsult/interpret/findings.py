@@ -101,7 +101,10 @@ def _finding(reader: Reader, term: Term, test: Test | None) -> str:
             f"{alike}the relation of {words.y} with {words.name(name)} is curved{_evidence(test)}"
         )
     if moderators := reader.moves.condition(term):
-        alike = f"averaged over {listed(map(words.name, moderators))}{' and the rest' * reader.has_others(name, *moderators)}, "
+        alike = (
+            f"averaged over {listed(map(words.name, moderators))}"
+            f"{' and the rest' * reader.has_others(name, *moderators)}, "
+        )
     if (
         reader.is_linear
         and name in reader.coding.metrics
@@ -137,7 +140,7 @@ def _by_predictions(reader: Reader, name: str, test: Test | None) -> str:
     if factor and len(factor.labels) > 2:
         ends = [int(np.nanargmin(own)), int(np.nanargmax(own))]
         (low, high), (lowest, highest) = (
-            distinct(own[ends], words.mean_form),
+            distinct(own[ends].tolist(), words.mean_form),
             (words.label(name, end) for end in ends),
         )
         span = f"from {low} for {lowest} to {high} for {highest}{average}"
@@ -148,7 +151,7 @@ def _by_predictions(reader: Reader, name: str, test: Test | None) -> str:
             means[[factor.reference, *factor.others]],
         )
         own = own[[factor.reference, *factor.others]]
-    return _difference(reader, move, means[:, category], own, category) or fallback
+    return _difference(reader, move, means[:, category], own.tolist(), category) or fallback
 
 
 def _difference(reader: Reader, move: Move, means: Uncertain, values: Sequence[float], category: int) -> str:
@@ -157,7 +160,10 @@ def _difference(reader: Reader, move: Move, means: Uncertain, values: Sequence[f
     if not size.direction:
         return ""
     claim = comparison(reader.words.mean(category), move, size)
-    return f"{claim}: {after} against {before}{' on average' * reader.has_others(move.column)} ({_reach(reader, size)})"
+    return (
+        f"{claim}: {after} against {before}{' on average' * reader.has_others(move.column)} "
+        f"({_reach(reader, size)})"
+    )
 
 
 def _reach(reader: Reader, size: Estimate) -> str:

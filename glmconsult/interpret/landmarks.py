@@ -1,6 +1,7 @@
 """Places worth knowing on the fitted surface: where it passes a threshold, turns, or a slope changes sign."""
 
 from collections.abc import Iterator, Mapping
+from functools import partial
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from glmconsult.interpret.words import sentence
 from glmconsult.numerals import interval
 from glmconsult.report import Estimate, Landmark
 
-UNDO = {"log": np.exp, "log2": np.exp2, "log10": lambda value: 10**value}
+BASES = {"log": np.e, "log2": 2.0, "log10": 10.0}
 
 
 def landmarks(reader: Reader) -> list[Landmark]:
@@ -28,7 +29,7 @@ def _root(
     origin, both = reader.coding.origin(atom), stacked([reader.raw[place, equation] for place in places])
     root = through(reader.fit, lambda pair: origin + (target - pair[0]) / (atom.power * pair[1]), both)
     found = estimates(reader.fit, root, "number")[0]
-    return mapped(found, UNDO[atom.transform], "number") if atom.transform else found
+    return mapped(found, partial(np.power, BASES[atom.transform]), "number") if atom.transform else found
 
 
 def _is_inside(reader: Reader, name: str, place: Estimate) -> bool:
@@ -54,7 +55,10 @@ def turning_point(reader: Reader, column: Column, equation: int, given: Mapping[
     shape = f"The curve bends {'up' if bend > 0 else 'down'}"
     if not _is_inside(reader, atom.column, turn):
         return f"{shape}, but its turning point lies outside the data."
-    return f"{shape}: its turning point, the {'lowest' if bend > 0 else 'highest'}, is at {name} = {interval(turn)}."
+    return (
+        f"{shape}: its turning point, the {'lowest' if bend > 0 else 'highest'}, is at {name} = "
+        f"{interval(turn)}."
+    )
 
 
 def _threshold_form(reader: Reader) -> Iterator[Landmark]:
@@ -100,7 +104,10 @@ def _cliff(reader: Reader, passes: str, target: float) -> Iterator[Landmark]:
 
     gain, threshold, *weights = estimates(reader.fit, through(reader.fit, form, reader.raw[:, 0]), "number")
     inside = bool(reader.averages.eta.min() <= target <= reader.averages.eta.max())
-    meaning = f"The gain, or steepest slope on the link scale, is {interval(gain)}; it depends on the columns' units."
+    meaning = (
+        f"The gain, or steepest slope on the link scale, is {interval(gain)}; it depends on the "
+        "columns' units."
+    )
     yield Landmark(**numbers_of(gain), kind="gain", predictor=None, headline=False, meaning=meaning)
     meaning = f"{passes} where the weighted sum of the predictors is {interval(threshold)}"
     meaning = sentence(meaning + ("" if inside else ", which is outside the data"))

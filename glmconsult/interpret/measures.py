@@ -66,7 +66,7 @@ def _r_squared(reader: Reader) -> tuple[float, str, str] | None:
 
 def _correlation(a: Floats, b: Floats, weight: Floats) -> float:
     a, b = (each - np.average(each, weights=weight) for each in (a, b))
-    return (a * weight @ b) / np.sqrt((a * weight @ a) * (b * weight @ b))
+    return float((a * weight @ b) / np.sqrt((a * weight @ a) * (b * weight @ b)))
 
 
 def _auc(reader: Reader) -> float:

@@ -79,7 +79,8 @@ def captions(reader: Reader) -> dict[str, str]:
         "coefficients": brackets,
         "thresholds": "A row falls in the higher category when its latent value passes the cut point.",
         "levels": f"With every row set to one level: {mean}{averaged}{scope}.{rough}",
-        "effects": f"The difference in {mean} per step or from the reference, averaged over {rows}{scope}.{rough}",
+        "effects": f"The difference in {mean} per step or from the reference, averaged over {rows}"
+        f"{scope}.{rough}",
         "pairwise": f"Differences in {mean}{averaged}{scope}. {adjusted}".rstrip(),
         "simple_slopes": f"The slope of {mean} with every row set to one value, averaged over {rows}{scope}.",
         "cell_means": f"With every row set to one combination: {mean}, averaged over {rows}{scope}.",
@@ -93,7 +94,8 @@ def methods_paragraph(
     model, coding, spec = reader.model, reader.coding, reader.model.spec
     terms = listed((term.name for term in coding.terms[1:]), limit=30)
     said = [
-        f"We modelled {model.sample.formula.predicted.name} with the {model.cell.pdf_in_words} distribution and the {cell.link} "
+        f"We modelled {model.sample.formula.predicted.name} with the {model.cell.pdf_in_words} distribution "
+        f"and the {cell.link} "
         f"link ({cell.name}), " + (f"using the terms {terms}." if terms else "with no predictors.")
     ]
     if model.sample.outcome.scale.has_levels:

@@ -85,7 +85,8 @@ def groups(reader: Reader) -> Groups | None:
             )
     else:
         said = [
-            f"The variance between the {counted(len(labels), 'group')} of {name} is estimated at 0: they differ "
+            f"The variance between the {counted(len(labels), 'group')} of {name} is estimated at "
+            "0: they differ "
             "no more than chance would make them. That is a result, not a failure."
         ]
     said.append(

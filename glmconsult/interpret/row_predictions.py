@@ -57,7 +57,7 @@ def row_means(fit: Fit, rows: Rows) -> Floats:
 
 
 def prediction_interval(fit: Fit, rows: Rows, means: Floats) -> Floats:
-    """The pdf's own range, widened in quadrature by the doubt about its mean. For a normal pdf that is exact."""
+    """The pdf's own range, widened in quadrature by the doubt about its mean. Exact for a normal pdf."""
     model, pdf, critical = fit.model, fit.model.pdf, _critical(fit)
     center, low, high = model.response_link.apply(means[:, 0])
     between_groups = critical * fit.params[-1] if model.spec.group else 0

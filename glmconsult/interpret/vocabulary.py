@@ -1,4 +1,4 @@
-"""The words that each cell's coefficients are read in. One link can have several: a logit is not always odds."""
+"""The words that each cell's coefficients are read in. The link alone does not settle them."""
 
 from dataclasses import dataclass
 
@@ -58,6 +58,7 @@ VOCABULARIES = {
         unit=" standard deviations"),
     "order odds": Vocabulary(
         "log-odds", "the log-odds of a higher category",
-        "the odds of a higher category of {y} (towards {category}), at every cut,", "odds ratio", "probability"),
+        "the odds of a higher category of {y} (towards {category}), "
+        "at every cut,", "odds ratio", "probability"),
 }
 # fmt: on

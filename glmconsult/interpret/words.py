@@ -1,4 +1,4 @@
-"""How one model's sentences name its columns, levels and outcome, and the comparisons that they are built on."""
+"""How a model's sentences name its columns, levels and outcome, and how they word a comparison."""
 
 import math
 import textwrap
@@ -143,4 +143,7 @@ def comparison(subject: str, move: Move, size: Estimate, unit: str = "", in_perc
             if in_percent
             else f"{low} to {high} times as high"
         )
-    return f"it is unclear whether {subject} {verb} higher or lower {move.said('than')}: {it} could be from {reach}"
+    return (
+        f"it is unclear whether {subject} {verb} higher or lower {move.said('than')}: {it} could "
+        f"be from {reach}"
+    )

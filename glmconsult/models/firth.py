@@ -94,7 +94,7 @@ class Profile:
             return math.inf, math.nan
         self._visited.append(peak.params)
         root = math.sqrt(max(2 * (fit.value - peak.sums.value), 1e-30))
-        return root, -(peak.sums.score @ path) / (combination @ path) / root
+        return root, -float(peak.sums.score @ path / (combination @ path)) / root
 
     def end(self, side: int, confidence: float) -> float:
         """Newton's method on the root, which is nearly straight, kept inside a shrinking bracket."""

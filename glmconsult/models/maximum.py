@@ -49,7 +49,7 @@ def _start(model: Model, free: Bools) -> Floats:
     def objective(params: Floats) -> Sums:
         value, score, information = few.sums(params)
         apart = params - start
-        return Sums(value - pull @ apart**2 / 2, score - pull * apart, information + np.diag(pull))
+        return Sums(value - float(pull @ apart**2) / 2, score - pull * apart, information + np.diag(pull))
 
     return climb(objective, start, replace(few.search(free), tolerance=0.1, level=0.1)).params
 

@@ -67,7 +67,7 @@ class Model:
         return self.sample.observations - self.design.fitted.sum()
 
     def split(self, params: Floats) -> tuple[Floats, Floats]:
-        """Coefficients and shape. A stack of vectors gives (equations, stack, width) and (shapes, stack, 1)."""
+        """Coefficients and shape. A stack gives (equations, stack, width) and (shapes, stack, 1)."""
         coefficients = params[..., : self.coefficient_count].reshape(
             *params.shape[:-1], self.pdf.equations, -1
         )
@@ -133,7 +133,8 @@ def model_of(sample: Sample, formula: Formula | None = None) -> Model:
         )
     if spec.group and not pdf.takes_groups and spec.method != "bayes":
         raise UsageError(
-            f"--group is not offered for the {cell.pdf_in_words} pdf with the {cell.link} link by maximum likelihood.",
+            f"--group is not offered for the {cell.pdf_in_words} pdf with the {cell.link} link by "
+            "maximum likelihood.",
             f"Add --method bayes, or use --cluster {spec.group} instead.",
         )
     return Model(design_of(pdf.checked(), (formula or sample.formula).terms, pdf.equations), cell, pdf)
@@ -143,7 +144,8 @@ def _check_outcome(sample: Sample, cell: Cell) -> None:
     outcome, spec = sample.outcome, sample.spec
     if sample.formula.predicted.transform and cell.link != "identity":
         raise UsageError(
-            f"{sample.formula.predicted.name} cannot be combined with the {cell.pdf_in_words} pdf and {cell.link} link.",
+            f"{sample.formula.predicted.name} cannot be combined with the {cell.pdf_in_words} pdf and "
+            f"{cell.link} link.",
             f"Predict {outcome.name} itself, or take its log as a metric column with the identity link.",
         )
     only = repr(outcome.labels[0]) if isinstance(outcome, Factor) else exact(outcome.values[0])

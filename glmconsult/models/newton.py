@@ -1,4 +1,4 @@
-"""Newton's method, damped so that it never goes downhill. statsmodels' own overshoots and cannot hold a part."""
+"""Newton's method, damped so that it never goes downhill. statsmodels' own has no step halving or bounds."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -81,7 +81,7 @@ def climb(objective: Callable[[Floats], Sums], params: Floats, search: Search) -
     sums, flat_steps = objective(params), 0
     for _ in range(MAX_STEPS if _is_finite(sums) else 0):
         step = _step(params, sums, search)
-        gain, reach = step @ sums.score, np.abs(step / search.unit).max()
+        gain, reach = float(step @ sums.score), np.abs(step / search.unit).max()
         flat_steps = flat_steps + 1 if gain < search.level else 0
         settled = search.exact or reach < 1e-13 or (gain < search.tolerance and reach < 1e-3)
         if settled or flat_steps > 3:

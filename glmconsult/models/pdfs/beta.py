@@ -29,7 +29,7 @@ class Beta(Pdf):
             f"A beta pdf needs {name!r} between 0 and 1",
             "Divide a percentage by 100 first, or leave --pdf out.",
         )
-        if not (ends := np.count_nonzero((y == 0) | (y == 1))):
+        if not (ends := int(((y == 0) | (y == 1)).sum())):
             return sample
         note = (
             f"A beta pdf rules out exactly 0 and 1, which {name} holds in {counted(ends, 'row')}. To keep "

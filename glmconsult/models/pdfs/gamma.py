@@ -51,7 +51,7 @@ class Gamma(Dispersed):
         # R's likelihood takes its dispersion from the deviance.
         mean_deviance = 2 * np.average(ratio - 1 - np.log(ratio), weights=rows.weight)
         at_deviance = self.terms(rows, eta, -np.log([mean_deviance]))
-        return -np.log([pearson]), pearson, rows.weight @ at_deviance.log_likelihood
+        return -np.log([pearson]), pearson, float(rows.weight @ at_deviance.log_likelihood)
 
     def dispersion_of(self, shape: Floats) -> float:
         return math.exp(-shape[0])

@@ -1,0 +1,119 @@
+"""Put a report together from a fit, its checks and its interpretation."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from typing import Any
+
+import numpy
+import scipy
+import statsmodels
+
+from glmconsult.analysis import computing, sample_for
+from glmconsult.checks.judge import judged
+from glmconsult.command import fit_command
+from glmconsult.data.table import Table
+from glmconsult.errors import ConsultError
+from glmconsult.interpret import description, effects, interactions, methods, parameters
+from glmconsult.interpret.classical import classical_tests
+from glmconsult.interpret.coefficients import coefficients
+from glmconsult.interpret.findings import findings
+from glmconsult.interpret.landmarks import landmarks
+from glmconsult.interpret.measures import fit_measures, likelihood_measures
+from glmconsult.interpret.reader import Reader
+from glmconsult.interpret.second_fit import verdict
+from glmconsult.models.model import model_of
+from glmconsult.models.nested import type_two
+from glmconsult.progress import announce
+from glmconsult.report import Check, Report
+from glmconsult.spec import Reading, Spec
+from glmconsult.version import __version__
+
+MAX_SECOND_FITS = 2
+
+
+def report_of(table: Table, spec: Spec, reading: Reading) -> Report:
+    with computing(), ThreadPoolExecutor(1) as background:
+        sample = sample_for(table, spec)
+        digest = background.submit(table.sha256)
+        fit, checks = judged(model_of(sample))
+        announce("Interpreting")
+        reader, sample = Reader(fit), fit.model.sample
+        cell, estimation = description.cell_summary(reader.words), methods.estimation(reader, checks)
+        sections = _brief(reader) if spec.detail == "brief" else _response_scale(reader)
+        sections |= {"coefficients": coefficients(reader), "figures": _figures(reader)}
+        data_summary = description.data_summary(sample, digest.result())
+        return Report(
+            title=description.title(reader.words, cell),
+            data=data_summary,
+            variables=list(description.variables(fit.model)),
+            cell=cell,
+            estimation=estimation,
+            thresholds=list(parameters.thresholds(reader)),
+            parameters=list(parameters.parameters(reader)),
+            checks=list(_with_advice(reader, checks, reading)),
+            captions=methods.captions(reader),
+            methods=methods.methods_paragraph(
+                reader, data_summary, cell, estimation, sections.get("tests", ())
+            ),
+            versions={"glmconsult": __version__}
+            | {m.__name__: m.__version__ for m in (statsmodels, numpy, scipy)},
+            command=fit_command(table.source, sample.pinned, reading),
+            detail=spec.detail,
+            spec=sample.pinned,
+            **sections,
+        )
+
+
+def _brief(reader: Reader) -> dict[str, Any]:
+    return {"fit": likelihood_measures(reader.fit)}
+
+
+def _response_scale(reader: Reader) -> dict[str, Any]:
+    tests, model_test = type_two(reader.fit) if reader.fit.draws is None else ([], None)
+    is_additive = all(len(term.atoms) == 1 and term.atoms[0].is_plain for term in reader.coding.terms[1:])
+    return {
+        "findings": findings(reader, tests),
+        "groups": parameters.groups(reader),
+        "levels": list(effects.levels(reader)),
+        "effects": list(effects.effects(reader)),
+        "effects_repeat_coefficients": is_additive and reader.is_linear,
+        "pairwise": list(effects.pairwise(reader)),
+        "simple_slopes": list(interactions.simple_slopes(reader)),
+        "cell_means": list(interactions.cell_means(reader)),
+        "landmarks": landmarks(reader),
+        "tests": tests,
+        "model_test": model_test,
+        "classical_tests": list(classical_tests(reader)),
+        "fit": fit_measures(reader),
+    }
+
+
+def _figures(reader: Reader) -> Sequence[Any]:
+    if not reader.model.spec.figures:
+        return ()
+    from glmconsult.interpret.figures import figures
+
+    return figures(reader)
+
+
+def _with_advice(reader: Reader, checks: Sequence[Check], reading: Reading) -> Iterator[Check]:
+    """Each advised model as a command, once, with what happens to the conclusions there."""
+    table, spec = reader.model.sample.table, reader.model.spec
+    advised: list[Spec] = []
+    for check in checks:
+        if check.spec is None:
+            yield check
+            continue
+        outcome = None
+        if check.spec not in advised and len(advised) < MAX_SECOND_FITS:
+            advised.append(check.spec)
+            if spec.detail != "brief" and spec.method != "bayes":
+                try:
+                    second, _ = judged(model_of(sample_for(table, check.spec)))
+                except ConsultError:
+                    # A command that fails is no advice.
+                    yield replace(check, advice="", spec=None)
+                    continue
+                outcome = verdict(reader, Reader(second)) or None
+        yield replace(check, command=fit_command(table.source, check.spec, reading), second_fit=outcome)

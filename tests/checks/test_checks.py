@@ -1,0 +1,99 @@
+"""Each check speaks on data made to fail it, and keeps quiet on data made to pass."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from tables import OUTCOMES, check, link_scale, simulated
+
+from glmconsult import consult
+
+FRAME = simulated(400)
+NOISE = np.random.default_rng(1).normal(size=400)
+
+
+@pytest.mark.parametrize(
+    ("y", "scale", "name"),
+    [
+        (NOISE * np.exp(0.6 * FRAME.x), "metric", "unequal spread"),
+        (NOISE * np.abs(FRAME.x), "metric", "unequal spread"),
+        (FRAME.claims, "count", "overdispersion"),
+        ((FRAME.hits + 3) * (NOISE > -0.5), "count", "excess zeros"),
+        (FRAME.hits // 3 + 8, "count", "underdispersion"),
+    ],
+)
+def test_a_wrong_variance_moves_everything_to_the_sandwich(y, scale, name):
+    auto, robust, model = (
+        consult(FRAME.assign(y=y), formula="y ~ x + g", scales={"y": scale}, se=se)
+        for se in ("auto", "robust", "model")
+    )
+    assert (check(auto, name).status, check(model, name).status) == ("repaired", "warning")
+    assert (auto.estimation.se, len(auto.estimation.repairs), model.estimation.se) == ("robust", 1, "model")
+    assert (auto.coefficients, auto.effects, auto.tests) == (
+        robust.coefficients,
+        robust.effects,
+        robust.tests,
+    )
+    assert link_scale(auto) == link_scale(model)
+
+
+def test_misfit_in_a_table_of_factors_is_an_association():
+    table = pd.DataFrame({"hair": list("aaabbb"), "eye": list("xyzxyz"), "n": [60, 10, 30, 10, 70, 25]})
+    report = consult(table, formula="n ~ hair + eye", scales={"n": "count"})
+    assert report.estimation.se == "model"
+    assert "hair:eye" in check(report, "overdispersion").command
+
+
+def test_a_leverage_of_one_keeps_the_models_errors_openly():
+    frame = FRAME.assign(y=NOISE * np.exp(FRAME.x), g=["D", *FRAME.g[1:]])
+    report = consult(frame, formula="y ~ x + g")
+    assert (report.estimation.se, check(report, "unequal spread").status) == ("model", "warning")
+    assert "row 1 alone" in check(report, "unequal spread").meaning
+
+
+@pytest.mark.parametrize(
+    ("frame", "formula", "name", "expected"),
+    [
+        (FRAME, "wild ~ x", "heavy tails or skew", "--pdf student-t"),
+        (FRAME.assign(y=np.exp(NOISE)), "y ~ x", "heavy tails or skew", "--pdf gamma"),
+        (FRAME.assign(y=NOISE + FRAME.x**2), "y ~ x", "curved relation", "x^2"),
+        (FRAME.assign(y=np.exp(1.5 * FRAME.x + NOISE / 9)), "y ~ x", "impossible means", "gamma"),
+        (FRAME.assign(twin=FRAME.x + NOISE / 50), "amount ~ x + twin", "collinearity", "x and twin"),
+        (FRAME.assign(x=[25, *FRAME.x[1:]]), "amount ~ x", "influential rows", "row 1 "),
+        (FRAME.assign(y=NOISE > 2.1), "y ~ x + z + years", "few events", "--method firth"),
+        (
+            FRAME.assign(
+                y=np.where(NOISE < -0.5, "low", np.where(FRAME.amount + FRAME.x > 0, "high", "medium"))
+            ),
+            "y ~ x",
+            "common slope",
+            "y=nominal",
+        ),
+    ],
+)
+def test_a_warning_names_its_cause_and_a_way_on(frame, formula, name, expected):
+    found = check(consult(frame, formula=formula), name)
+    assert found.status == "warning"
+    assert expected in f"{found.finding} {found.command}"
+
+
+def test_the_advised_model_is_fitted_and_compared():
+    frame = FRAME.assign(y=0.4 * FRAME.x + NOISE + 80 * np.isin(FRAME.index, [3, 5, 8]))
+    found = check(consult(frame, formula="y ~ x"), "heavy tails or skew")
+    assert "x becomes clearly positive" in found.second_fit
+    assert consult(frame, found.spec).cell.pdf == "student-t"
+    assert check(consult(frame, formula="y ~ x", detail="brief"), "heavy tails or skew").second_fit is None
+
+
+@pytest.mark.parametrize("name", [name for name in OUTCOMES if name != "normal, log"])
+def test_clean_data_rarely_warn(name):
+    reports = (
+        consult(simulated(seed=seed), predictors=["x", "g"], detail="brief", **OUTCOMES[name])
+        for seed in range(12)
+    )
+    assert sum(any(c.status == "warning" for c in report.checks) for report in reports) <= 2
+
+
+def test_a_trivial_departure_in_many_rows_raises_nothing():
+    x, noise = np.random.default_rng(0).normal(size=(2, 400_000))
+    frame = pd.DataFrame({"x": x, "y": x + 0.015 * x**2 + noise * np.exp(0.03 * x)})
+    assert {each.status for each in consult(frame, formula="y ~ x").checks} == {"ok"}

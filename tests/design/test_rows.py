@@ -1,0 +1,97 @@
+"""Which rows and terms enter the fit, and what is said about the others."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from tables import check, coefficient, link_scale, simulated
+
+from glmconsult import DataError, UsageError, consult
+
+FRAME = simulated(60)
+
+
+def changed(column, row, value):
+    frame = FRAME.astype({column: float})
+    frame.loc[row, column] = value
+    return frame
+
+
+def test_dropped_rows_are_counted_once_by_cause():
+    frame = FRAME.assign(x=FRAME.x.mask(FRAME.index < 5), z=FRAME.z.mask(FRAME.index < 7))
+    data = consult(frame, formula="amount ~ x + z", where=["g != C"]).data
+    assert [(d.column, d.rows) for d in data.dropped] == [(None, 20), ("x", 4), ("z", 1)]
+    assert (data.rows_read, data.rows_used) == (60, 35)
+
+
+@pytest.mark.parametrize(
+    ("frame", "options", "message"),
+    [
+        (
+            changed("visits", 4, -1),
+            {"predicted": "visits", "scales": {"visits": "count"}},
+            "'visits'.*row 5 holds -1",
+        ),
+        (changed("visits", 4, 2.5), {"predicted": "visits", "exposure": "years"}, "row 5 holds 2.5"),
+        (changed("hits", 0, 99), {"predicted": "hits", "trials": "tries"}, "above the trials.*row 1"),
+        (changed("years", 2, -3), {"predicted": "visits", "exposure": "years"}, "cannot be negative"),
+        (changed("tries", 2, 1.5), {"predicted": "amount", "frequency": "tries"}, "--weights"),
+        (changed("positive", 2, 0), {"predicted": "positive", "pdf": "gamma"}, "above zero"),
+        (FRAME, {"formula": "amount ~ log(x)"}, r"log\(x\) needs values above zero"),
+        (FRAME, {"predicted": "amount", "pdf": "beta"}, "between 0 and 1"),
+        (FRAME.assign(amount=2.5), {"predicted": "amount"}, "nothing to predict"),
+        (FRAME.head(3), {"formula": "amount ~ x + z + years"}, "4 coefficients, but only 3 rows"),
+        (FRAME.assign(id=[f"P{i}" for i in range(60)]), {"formula": "amount ~ id"}, "names rows"),
+        (FRAME.assign(copy=2 * FRAME.amount), {"formula": "amount ~ copy"}, "exactly"),
+        (FRAME, {"predicted": "choice", "scales": {"choice": "dichotomous"}}, "3 values"),
+    ],
+)
+def test_data_that_cannot_give_a_result(frame, options, message):
+    with pytest.raises(DataError, match=message) as raised:
+        consult(frame, **options)
+    assert raised.value.hint
+
+
+def test_an_unknown_order_is_asked_for():
+    with pytest.raises(UsageError, match="--levels choice="):
+        consult(FRAME, formula="choice ~ x", scales={"choice": "ordinal"})
+    report = consult(FRAME, formula="choice ~ x", levels={"choice": ["car", "bike", "bus"]})
+    assert [threshold.name for threshold in report.thresholds] == ["car|bike", "bike|bus"]
+
+
+def test_merging_levels_can_make_an_event():
+    report = consult(
+        FRAME,
+        formula="grade ~ x",
+        merges={"grade": {"rest": ["low", "medium"]}},
+        references={"grade": "rest"},
+    )
+    assert link_scale(report) == pytest.approx(
+        link_scale(consult(FRAME.assign(y=FRAME.grade == "high"), formula="y ~ x"))
+    )
+
+
+def test_a_redundant_predictor_is_named_and_the_rest_is_fitted():
+    report = consult(FRAME.assign(total=FRAME.x + 2 * FRAME.z), formula="amount ~ x + z + total")
+    assert link_scale(report) == [*link_scale(consult(FRAME, formula="amount ~ x + z")), None]
+    assert "total = x + 2 × z," in check(report, "not estimable").finding
+
+
+def test_a_constant_predictor_and_an_empty_level_are_not_estimable():
+    report = consult(FRAME.assign(k=1.5), formula="amount ~ g + k", levels={"g": list("ABCD")})
+    assert [c.name for c in report.coefficients if c.status == "not estimable"] == ["k", "g[D]"]
+
+
+def test_an_empty_cell_loses_only_what_needs_it():
+    frame = FRAME[(FRAME.g != "C") | (FRAME.event == "no")]
+    report = consult(frame, formula="amount ~ g * event", se="model")
+    assert coefficient(report, "g[C]:event[yes]").status == "not estimable"
+    means = frame.groupby(["g", "event"]).amount.mean()
+    assert [cell.estimate for cell in report.cell_means] == [*map(pytest.approx, means), None]
+    assert [level.level for level in report.levels if level.estimate is None] == ["C", "yes"]
+    assert report.tests[-1].df == 1
+
+
+def test_huge_offsets_keep_their_digits():
+    frame = pd.DataFrame({"ms": 1.7e12 + np.arange(40) * 1e3, "y": FRAME.amount[:40]})
+    slope = np.polyfit(np.arange(40) * 1e3, frame.y, 1)[0]
+    assert link_scale(consult(frame, formula="y ~ ms"))[1] == pytest.approx(slope)

@@ -1,0 +1,102 @@
+"""Sandwiches, Firth's fit and tests of terms, against statsmodels and closed forms."""
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.api as sm
+from scipy import optimize, stats
+from scipy.special import expit
+from tables import OUTCOMES, check, coefficient, link_scale, matrix, simulated
+
+from glmconsult import DataError, consult
+
+FRAME = simulated().assign(site=np.arange(300) % 25)
+X, EVENT = matrix(FRAME), (FRAME.event == "yes") * 1.0
+SEPARATED = pd.DataFrame({"g": ["A", "B"], "hits": [4, 10], "tries": [12, 10]})
+
+
+def test_robust_is_hc3():
+    report, expected = consult(FRAME, formula="amount ~ x + g", se="robust"), sm.OLS(FRAME.amount, X).fit()
+    assert link_scale(report, "se") == pytest.approx(list(expected.HC3_se))
+
+
+def test_softmax_takes_hc0():
+    report = consult(FRAME, formula="choice ~ x + g", se="robust")
+    expected = sm.MNLogit(FRAME.choice, X).fit(disp=False, cov_type="HC0")
+    assert link_scale(report, "se") == pytest.approx(np.ravel(expected.bse, "F"), rel=1e-5)
+
+
+def test_clusters_use_t_on_their_number():
+    report = consult(FRAME, formula="amount ~ x + g", cluster="site")
+    expected = sm.OLS(FRAME.amount, X).fit(cov_type="cluster", cov_kwds={"groups": FRAME.site}, use_t=True)
+    assert link_scale(report, "p") == pytest.approx(list(expected.pvalues))
+    assert report.tests[0].df_residual == 24
+
+
+def test_too_few_clusters_are_refused():
+    with pytest.raises(DataError, match="3 clusters"):
+        consult(FRAME, formula="amount ~ x", cluster="g")
+
+
+def test_sampling_weights_take_hc0_whatever_their_size():
+    report = consult(FRAME.assign(w=FRAME.z * 1000), formula="event ~ x + g", weights="w")
+    expected = sm.GLM(EVENT, X, sm.families.Binomial(), var_weights=FRAME.z).fit(cov_type="HC0")
+    assert link_scale(report, "se") == pytest.approx(list(expected.bse), rel=1e-5)
+    assert (report.fit.aic, report.tests[0].kind) == (None, "Wald")
+
+
+def test_firth_adds_a_half_to_each_cell_of_a_saturated_table():
+    report = consult(SEPARATED, formula="hits ~ g", trials="tries")
+    assert report.estimation.method == "firth"
+    assert link_scale(report) == pytest.approx(np.log([4.5 / 8.5, 10.5 / 0.5 * 8.5 / 4.5]), abs=1e-5)
+
+
+def test_firths_interval_is_the_penalised_profile():
+    def profile(slope):
+        def loss(intercept):
+            p = expit([intercept, intercept + slope])
+            return -(np.array([4.5, 10.5]) @ np.log(p) + np.array([8.5, 0.5]) @ np.log1p(-p))
+
+        return 2 * optimize.minimize_scalar(loss, (-3, 0)).fun
+
+    found = coefficient(consult(SEPARATED, formula="hits ~ g", trials="tries"), "g[B]").link_scale
+    best = profile(found.estimate)
+    assert [profile(found.low) - best, profile(found.high) - best] == pytest.approx([3.8415] * 2, abs=2e-3)
+    assert found.p == pytest.approx(stats.chi2.sf(profile(0) - best, 1), rel=1e-3)
+
+
+def test_maximum_likelihood_marks_separation_and_keeps_the_rest():
+    report = consult(SEPARATED, formula="hits ~ g", trials="tries", method="ml")
+    assert link_scale(report) == [pytest.approx(np.log(4 / 8)), None]
+    assert report.coefficients[1].status == "no finite estimate"
+    assert (report.levels[1].estimate, report.levels[1].low) == (1, None)
+
+
+@pytest.mark.parametrize("name", ["softmax", "ordered probit", "negative binomial"])
+def test_separation_is_marked_in_every_discrete_model(name):
+    frame = FRAME.copy()
+    frame.loc[frame.g == "C", ["choice", "grade", "claims"]] = ["bus", "high", 0]
+    report = consult(frame, predictors=["x", "g"], **OUTCOMES[name])
+    assert {c.name for c in report.coefficients if c.status == "no finite estimate"} == {"g[C]"}
+    assert "where g = C" in check(report, "separation").finding
+
+
+def test_complete_separation_by_a_metric_is_found():
+    frame = FRAME.assign(event=FRAME.x > 0.3)
+    report = consult(frame, formula="event ~ x", method="ml")
+    assert link_scale(report) == [None, None]
+    assert report.effects[0].estimate is None
+    assert "x predicts event without error" in check(report, "separation").finding
+
+
+def test_type_two_tests_leave_out_the_terms_that_contain_each():
+    def deviance(*columns):
+        return sm.GLM(EVENT, np.column_stack(columns), sm.families.Binomial()).fit().deviance
+
+    additive = deviance(X)
+    expected = [deviance(X[:, [0, 2, 3]]) - additive, deviance(X[:, :2]) - additive]
+    expected.append(additive - deviance(X, X[:, 2:] * X[:, [1]]))
+    report = consult(FRAME, formula="event ~ x * g")
+    assert [test.statistic for test in report.tests] == pytest.approx(expected, rel=1e-4)
+    assert [test.df for test in report.tests] == [1, 2, 2]
+    assert report.model_test.statistic == pytest.approx(deviance(X[:, 0]) - additive + expected[2], rel=1e-4)

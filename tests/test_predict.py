@@ -1,0 +1,73 @@
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.api as sm
+from tables import OUTCOMES, matrix, simulated
+
+from glmconsult import DataError, Spec, UsageError
+from glmconsult.predict import predict_rows, what_if
+
+FRAME, NEW = simulated(), simulated(400, seed=1)
+SPEC = Spec(formula="amount ~ x + g", se="model")
+
+
+def test_normal_intervals_are_the_textbooks():
+    expected = sm.OLS(FRAME.amount, matrix(FRAME)).fit().get_prediction(matrix(NEW)).summary_frame()
+    found = pd.DataFrame(predict_rows(FRAME, SPEC, NEW).columns).drop(columns="extrapolated")
+    assert found.to_numpy() == pytest.approx(expected.drop(columns="mean_se").to_numpy())
+
+
+def test_a_count_is_predicted_for_its_own_exposure():
+    fit = sm.GLM(FRAME.visits, matrix(FRAME), sm.families.Poisson(), exposure=FRAME.years).fit()
+    expected = fit.get_prediction(matrix(NEW), exposure=NEW.years.to_numpy()).summary_frame()
+    found = predict_rows(FRAME, Spec(formula="visits ~ x + g", exposure="years", se="model"), NEW).columns
+    assert found["predicted_low"] == pytest.approx(expected.mean_ci_lower.to_numpy(), rel=1e-5)
+
+
+@pytest.mark.parametrize("name", ["student-t", "gamma", "beta", "binomial", "poisson", "negative binomial"])
+def test_prediction_intervals_hold_most_new_values(name):
+    found = predict_rows(FRAME, Spec(predictors=["x", "g"], **OUTCOMES[name]), NEW).columns
+    y = NEW[OUTCOMES[name]["predicted"]]
+    assert 0.91 < ((found["prediction_low"] <= y) & (y <= found["prediction_high"])).mean() < 0.999
+
+
+@pytest.mark.parametrize("name", ["softmax", "ordered logit"])
+def test_a_row_and_a_what_if_agree(name):
+    spec = Spec(predictors=["x", "g"], **OUTCOMES[name])
+    row = predict_rows(FRAME, spec, pd.DataFrame({"x": [0.5], "g": ["b"]})).columns
+    for each in what_if(FRAME, spec, {"x": ["0.5"], "g": ["B"]}).predictions:
+        found = [row[f"probability[{each.outcome}]{end}"][0] for end in ("", "_low", "_high")]
+        assert found == pytest.approx([each.estimate, each.low, each.high], rel=1e-5)
+
+
+def test_a_wrong_spread_gives_no_prediction_interval():
+    found = predict_rows(FRAME, Spec(formula="claims ~ x", scales={"claims": "count"}), NEW)
+    assert "prediction_low" not in found.columns
+    assert any("no prediction interval" in note for note in found.notes)
+
+
+def test_missing_and_far_values_are_flagged():
+    found = predict_rows(FRAME, SPEC, pd.DataFrame({"x": [0, None, 50], "g": list("ABC")})).columns
+    assert list(np.isnan(found["predicted"])) == [False, True, False]
+    assert list(found["extrapolated"]) == ["", "", "x"]
+    assert "outside the data" in what_if(FRAME, SPEC, {"x": ["50"]}).meanings[0]
+
+
+def test_an_unseen_level_is_an_error():
+    with pytest.raises(DataError, match="'D' in row 2"):
+        predict_rows(FRAME, SPEC, pd.DataFrame({"x": [0, 1], "g": ["A", "D"]}))
+    with pytest.raises(UsageError, match="'A', 'B' and 'C'"):
+        what_if(FRAME, SPEC, {"g": ["D"]})
+
+
+def test_new_rows_follow_a_merge():
+    spec = Spec(formula="amount ~ g", merges={"g": {"rest": ["B", "C"]}})
+    found = predict_rows(FRAME, spec, pd.DataFrame({"g": ["C", "rest"]})).columns["predicted"]
+    assert found == pytest.approx([FRAME.amount[FRAME.g != "A"].mean()] * 2)
+
+
+def test_residuals_keep_their_rows():
+    frame = FRAME.assign(x=FRAME.x.mask(FRAME.index == 7), site=FRAME.index % 9)
+    expected = sm.OLS(frame.amount, matrix(frame), missing="drop").fit().resid.reindex(frame.index)
+    found = predict_rows(frame, Spec(formula="amount ~ x + g", cluster="site")).columns
+    assert found["residual"] == pytest.approx(expected.to_numpy(), nan_ok=True)
