@@ -66,5 +66,5 @@ def prediction_interval(fit: Fit, rows: Rows, means: Floats) -> Floats:
     mean, *ends = (pdf.mean(eta[None], fit.shape)[0] * rows.trials for eta in (center, *(center + doubts)))
     ranges = [distribution.ppf(stats.norm.cdf(side * critical)) for side in (-1, 1)]
     limits = mean + np.hypot(ranges - mean, ends - mean) * [[-1], [1]]
-    limits = np.clip(np.rint(limits) if pdf.is_discrete else limits, *distribution.support())
+    limits = np.clip(np.rint(np.maximum(limits, 0)) if pdf.is_discrete else limits, *distribution.support())
     return np.exp(limits) if model.sample.formula.predicted.transform else limits

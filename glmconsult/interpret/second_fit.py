@@ -22,7 +22,7 @@ def verdict(first: Reader, second: Reader) -> str:
         return ""
     if not changes:
         return f"In that fit, no {noun} changes its direction or clarity."
-    return f"In that fit, the {noun}s change: {listed(changes, 5)}."
+    return f"In that fit, the {noun} of {listed(changes, 5)}."
 
 
 def _named(name: str, outcome: str | None) -> str:
