@@ -33,7 +33,7 @@ class Prediction(NamedTuple):
 def mean_slopes(fit: Fit, eta: Floats) -> tuple[Floats, Floats]:
     """The mean's derivatives by each linear predictor and by each threshold, along the first axis."""
     mean, shape, size = fit.model.mean, fit.shape, NUDGE * fit.model.pdf.unit
-    if fit.model.pdf.equations == 1 and not fit.model.pdf.thresholds:
+    if not fit.model.pdf.categories:
         return np.broadcast_to(fit.model.response_link.slope(eta), eta.shape)[None], np.empty((0, *eta.shape))
     by_eta = [
         mean(eta + step, shape) - mean(eta - step, shape) for step in size * np.eye(len(eta))[..., None]

@@ -113,7 +113,8 @@ def _finding(reader: Reader, term: Term, test: Test | None) -> str:
     ):
         move = reader.moves.by_step(name)
         size = reader.as_compared(_own(reader, term)[0], move.step)
-        return sentence(f"{alike}{comparison(words.mean(), move, size)} ({_reach(reader, size)})")
+        if size.direction:
+            return sentence(f"{alike}{comparison(words.mean(), move, size)} ({_reach(reader, size)})")
     claim = _by_predictions(reader, name, test)
     return sentence(f"{'in a typical group, ' * bool(reader.model.spec.group)}{alike}{claim}")
 

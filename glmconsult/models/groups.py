@@ -113,7 +113,7 @@ class Grouped(Likelihood):
     def search(self, free: Bools) -> Search:
         search = super().search(free)
         search.cautious[-1] = not self.pdf.is_quadratic
-        return replace(search, tolerance=max(search.tolerance, 1e-8 * len(self.rows) ** 0.5))
+        return replace(search, slack=0.05, tolerance=max(search.tolerance, 1e-8 * len(self.rows) ** 0.5))
 
     def effects(self, params: Floats) -> GroupEffects:
         modes, sds = params[-1] * self.blocks.joined(lambda block: np.array(self.modes(block, params)))
@@ -127,6 +127,13 @@ def check_grouping(model: Model) -> None:
         raise DataError(
             f"{name!r} has {counted(count, 'group')}, too few to estimate a spread between groups.",
             f"Make it a predictor instead: -x {name}.",
+        )
+    y, starts = sample.rows.y / sample.rows.trials, sample.rows.group_starts()
+    is_uniform = (np.maximum.reduceat(y, starts) == np.minimum.reduceat(y, starts)).all()
+    if is_uniform and count < len(y) and not model.pdf.takes_exposure:
+        raise DataError(
+            f"{sample.outcome.name!r} never varies within a group of {name!r}.",
+            f"Keep one row for each group, or use --cluster {name} instead.",
         )
     # Counts have no spread of their own to estimate, so there a group of one row still tells something.
     is_identified = model.pdf.takes_exposure and not model.pdf.shapes

@@ -16,7 +16,7 @@ from glmconsult.design.coding import Coding
 from glmconsult.design.design import Design, design_of
 from glmconsult.design.rows import Rows
 from glmconsult.design.sample import Sample
-from glmconsult.design.terms import Formula, Term
+from glmconsult.design.terms import Term
 from glmconsult.design.variables import Factor
 from glmconsult.errors import DataError, UsageError
 from glmconsult.models.cells import Cell, look_up
@@ -120,10 +120,15 @@ class Model:
         return params
 
 
-def model_of(sample: Sample, formula: Formula | None = None) -> Model:
+def model_of(sample: Sample) -> Model:
     spec, outcome = sample.spec, sample.outcome
+    _check_outcome(sample)
     cell = look_up(outcome.scale, spec.pdf, spec.link, bool(spec.trials))
-    _check_outcome(sample, cell)
+    if sample.formula.predicted.transform and cell.link != "identity":
+        raise UsageError(
+            f"{sample.formula.predicted.name} cannot be combined with the {cell.link} link.",
+            f"Predict {outcome.name} itself, or take its log as a metric column with the identity link.",
+        )
     module, _, name = cell.likelihood.partition(".")
     pdf: Pdf = getattr(import_module(f"glmconsult.models.pdfs.{module}"), name)(LINKS[cell.link], sample)
     if spec.exposure and not pdf.takes_exposure:
@@ -137,17 +142,11 @@ def model_of(sample: Sample, formula: Formula | None = None) -> Model:
             "maximum likelihood.",
             f"Add --method bayes, or use --cluster {spec.group} instead.",
         )
-    return Model(design_of(pdf.checked(), (formula or sample.formula).terms, pdf.equations), cell, pdf)
+    return Model(design_of(pdf.checked(), sample.formula.terms, pdf.equations), cell, pdf)
 
 
-def _check_outcome(sample: Sample, cell: Cell) -> None:
+def _check_outcome(sample: Sample) -> None:
     outcome, spec = sample.outcome, sample.spec
-    if sample.formula.predicted.transform and cell.link != "identity":
-        raise UsageError(
-            f"{sample.formula.predicted.name} cannot be combined with the {cell.pdf_in_words} pdf and "
-            f"{cell.link} link.",
-            f"Predict {outcome.name} itself, or take its log as a metric column with the identity link.",
-        )
     only = repr(outcome.labels[0]) if isinstance(outcome, Factor) else exact(outcome.values[0])
     # A constant count still varies as a share of its trials or as a rate.
     if outcome.is_constant and not ((spec.trials or spec.exposure) and only != "0"):

@@ -35,6 +35,7 @@ class Search:
     cautious: Bools  # parameters far from quadratic, which take short steps
     tolerance: float  # on twice the gain that the next step promises
     level: float  # the same, for calling the likelihood flat
+    slack: float = 0  # how far an approximate value may fall on a last, short step
     exact: bool = False  # one step reaches the peak
     fixing: Floats | None = None  # a combination of the parameters that must stay as it starts
 
@@ -91,8 +92,9 @@ def climb(objective: Callable[[Floats], Sums], params: Floats, search: Search) -
         for halvings in range(MAX_HALVINGS):
             tried = np.clip(params + step / 2**halvings, *search.bounds)
             there = objective(tried)
-            # So near the peak, rounding hides the rise.
-            if _is_finite(there) and (there.value >= sums.value or gain < 1e-6 + 1e-13 * abs(sums.value)):
+            # Near the peak, rounding or quadrature can hide the rise.
+            hidden = 1e-6 + 1e-13 * abs(sums.value) + search.slack
+            if _is_finite(there) and there.value >= sums.value - hidden * (gain < 10 * hidden):
                 break
             if gain < 1e-3 and halvings > 3:
                 return Peak(params, sums, True, False)

@@ -75,8 +75,9 @@ def reml(pooled: Fit) -> Fit:
     spreads, unit, fitted = restricted.best(), restricted.unit, np.flatnonzero(restricted.fitted)
     if spreads[1] > 0.9 * MAX_RATIO * spreads[0]:
         raise DataError(
-            f"{model.sample.outcome.name!r} does not vary within the groups of {model.spec.group!r}.",
-            "Keep one row for each group, and leave --group out.",
+            f"Within each group of {model.spec.group!r}, the predictors determine "
+            f"{model.sample.outcome.name!r}.",
+            "Leave out the predictor that it was computed from.",
         )
     crossed, params = restricted.crossed(spreads[1] / spreads[0]), pooled.params.copy()
     params[fitted] += unit * np.linalg.solve(crossed[:-1, :-1], crossed[:-1, -1])

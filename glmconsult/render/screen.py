@@ -21,8 +21,9 @@ STYLES = {
 }
 STYLE_CODE = re.compile("\x1b\\[[0-9;]*m")
 NUMBER = r"[-+<>]?(?:[0-9][0-9.,]*(?:e[-+][0-9]+)?|∞|inf)%?"
-# A number with its interval, or a p value, moves to the next line whole.
-PHRASE = re.compile(rf"\(?(?:p [=<>] {NUMBER}|(?:{NUMBER} (?:points )?)?\[{NUMBER}, {NUMBER}\])[^ ]*|[^ ]+")
+INTERVAL = rf"(?:{NUMBER} (?:points )?)?\[{NUMBER}, {NUMBER}\]"
+# A number with its interval, a p value, or "name = value" moves to the next line whole.
+PHRASE = re.compile(rf"\(?(?:p [<>] {NUMBER}|(?:[^ ]+ = )?{INTERVAL})[^ ]*|[^ ]+(?: = [^ ]+)?")
 LONE_NUMBER = re.compile(rf"[\[(]?{NUMBER}[\]).,;:]*")
 SHELL_WORD = r"(?:\$?'[^']*'|\"[^\"]*\"|[^ '\"])+"
 OPTION_WITH_VALUE = re.compile(rf"(?:--?[a-z-]+ (?!-))?{SHELL_WORD}")

@@ -18,8 +18,9 @@ class NegativeBinomial(Pdf):
 
     def __init__(self, link: Link, sample: Sample) -> None:
         super().__init__(link, sample)
-        # From here up, the variance is the Poisson's to five digits.
-        poisson = math.log(1e5 * max(sample.rows.y.mean(), 1))
+        # From here up, the variance is the Poisson's as nearly as rounding can show.
+        mean = max(sample.rows.y.mean(), 1)
+        poisson = math.log(min(1e5 * mean, 1e6 * mean**0.5))
         at_bounds = (
             "",
             "No finite estimate: the counts vary no more than Poisson ones, so this is that fit.",
