@@ -54,7 +54,7 @@ def report_of(table: Table, spec: Spec, reading: Reading) -> Report:
             checks=list(_with_advice(reader, checks, reading)),
             captions=methods.captions(reader),
             methods=methods.methods_paragraph(
-                reader, data_summary, cell, estimation, sections.get("tests", ())
+                reader, data_summary, cell, estimation, sections.get("tests", ()), checks
             ),
             versions={"glmconsult": __version__}
             | {m.__name__: m.__version__ for m in (statsmodels, numpy, scipy)},
@@ -71,9 +71,10 @@ def _brief(reader: Reader) -> dict[str, Any]:
 
 def _response_scale(reader: Reader) -> dict[str, Any]:
     tests, model_test = type_two(reader.fit) if reader.fit.draws is None else ([], None)
+    classical = list(classical_tests(reader))
     is_additive = all(len(term.atoms) == 1 and term.atoms[0].is_plain for term in reader.coding.terms[1:])
     return {
-        "findings": findings(reader, tests),
+        "findings": findings(reader, tests, classical),
         "groups": parameters.groups(reader),
         "levels": list(effects.levels(reader)),
         "effects": list(effects.effects(reader)),
@@ -84,7 +85,7 @@ def _response_scale(reader: Reader) -> dict[str, Any]:
         "landmarks": landmarks(reader),
         "tests": tests,
         "model_test": model_test,
-        "classical_tests": list(classical_tests(reader)),
+        "classical_tests": classical,
         "fit": fit_measures(reader),
     }
 

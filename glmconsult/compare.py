@@ -13,6 +13,7 @@ from glmconsult.design.terms import Formula
 from glmconsult.errors import UsageError
 from glmconsult.interpret.description import data_summary
 from glmconsult.interpret.measures import likelihood_measures
+from glmconsult.interpret.words import sentence
 from glmconsult.models.estimate import estimate
 from glmconsult.models.fit import Fit
 from glmconsult.models.model import Model, model_of
@@ -104,11 +105,11 @@ def _nested_test(one: Fit, other: Fit) -> Test | None:
 def _verdict(candidates: Sequence[Candidate], spec: Spec, trusts_aic: bool) -> str:
     tests = [each.test for each in candidates if each.test and each.test.p is not None]
     if tests and not trusts_aic:
-        supports = ("give no clear support to", "support")
+        supports = ("does not clearly help", "clearly helps")
         said = (
-            f"{supports[(t.p or 0) < 1 - spec.confidence]} adding {t.term} ({p_value(t.p)})" for t in tests
+            f"adding {t.term} {supports[(t.p or 0) < 1 - spec.confidence]} ({p_value(t.p)})" for t in tests
         )
-        return f"The data {listed(said)}."
+        return sentence("; ".join(said))
     if candidates[0].aic is None:
         return "There is no verdict: sampling weights give no AIC, and these models do not nest."
     aics, bics = ({n: getattr(each, name) for n, each in enumerate(candidates, 1)} for name in ("aic", "bic"))

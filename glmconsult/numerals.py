@@ -24,7 +24,7 @@ def _written(value: float, resolution: float, digits: int = SIGNIFICANT) -> str:
         digits = min(max(digits, magnitude - _magnitude(resolution) + 1), 12)
     if not -5 < magnitude < 12:
         return f"{value:.{digits - 1}e}"
-    return f"{value:,.{max(digits - 1 - magnitude, 0)}f}"
+    return f"{value:{',' * (magnitude > 3)}.{max(digits - 1 - magnitude, 0)}f}"
 
 
 def _percent(share: float, resolution: float) -> str:
@@ -70,7 +70,7 @@ def interval(estimate: Estimate) -> str:
     value, low, high = parts(estimate)
     if estimate.form == "points" and estimate.estimate is not None:
         value += " points"
-    return value if estimate.low is None else f"{value} [{low}, {high}]"
+    return value if estimate.low is None or low == high else f"{value} [{low}, {high}]"
 
 
 def exact(value: float) -> str:

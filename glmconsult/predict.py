@@ -159,7 +159,9 @@ def _given_values(predictor: _Predictor, name: str, texts: list[str]) -> list[fl
     coding = predictor.model.coding
     if name not in coding.variables:
         raise UsageError(
-            f"--at names {name!r}, which is not a predictor.", f"They are {listed(coding.variables)}."
+            f"--at names {name!r}, which is not a predictor.",
+            f"It can set {listed(coding.variables) or 'nothing here'}. --on takes rows with their own "
+            "trials or exposure.",
         )
     try:
         values = values_of(predictor.model, table_of(pd.DataFrame({name: texts})), name)
@@ -206,4 +208,8 @@ def _meaning(reader: Reader, setting: Mapping[str, float], found: Sequence[Scena
         return text
     ends = [first.prediction_low, first.prediction_high]
     low, high = map(exact, ends) if reader.model.pdf.is_discrete else distinct(ends)
-    return f"{text} About {words.confidence} of such rows should fall between {low} and {high}."
+    return (
+        f"{text} About {words.confidence} of such "
+        f"rows{' from new groups' * bool(reader.model.spec.group)} "
+        f"should fall between {low} and {high}."
+    )

@@ -16,6 +16,8 @@ from glmconsult.models.groups import grouped
 from glmconsult.models.maximum import maximum_likelihood
 from glmconsult.models.model import Model
 from glmconsult.models.sandwich import MIN_CLUSTERS, NoSandwich, sandwiched
+from glmconsult.models.small_samples import for_few_groups, for_small_levels
+from glmconsult.numerals import listed
 from glmconsult.progress import announce
 from glmconsult.report import Check
 
@@ -31,7 +33,13 @@ OF_SHAPE: dict[str, Checker] = {
     "common slope": form.common_slope,
     "few events": support.few_events,
 }
-OF_EVERY_PDF = (form.curved_relation, support.influential_rows, support.collinearity, support.few_clusters)
+OF_EVERY_PDF = (
+    form.curved_relation,
+    support.influential_rows,
+    support.collinearity,
+    support.few_clusters,
+    support.uneven_weights,
+)
 CONVERGED = Check(name="convergence", status="ok", finding="The fit converged.")
 
 
@@ -47,11 +55,22 @@ def judged(model: Model) -> tuple[Fit, list[Check]]:
         of_variance += filter(None, [variance.slopes_by_group(by_likelihood)])
     others = _run(look, [*(OF_SHAPE[name] for name in model.pdf.checks if name in OF_SHAPE), *OF_EVERY_PDF])
     fit, of_variance = _with_right_errors(look, of_variance)
+    if model.spec.se == "auto" and fit.se == "robust":
+        fit = for_small_levels(fit)
+    elif model.spec.se == "auto" and fit.se == "model" and fit.method == "ml" and fit.groups:
+        fit = for_few_groups(fit)
     if fit.method == "firth":
         # The rows at the edge of a separation always look influential.
         others = [check for check in others if check.name != "influential rows"]
     converged = fit.sampler_checks or [CONVERGED]
-    return fit, [*support.not_estimable(model), separated, *of_variance, *others, *converged]
+    return fit, [
+        *support.not_estimable(model),
+        separated,
+        *of_variance,
+        *_lone_units(fit),
+        *others,
+        *converged,
+    ]
 
 
 def _run(look: Inspection, checkers: list[Checker]) -> list[Check]:
@@ -103,6 +122,25 @@ def _allowed_for(failed: list[Check], announced: bool, group: str | None = None)
             status="repaired",
             meaning="The estimates stand, and the intervals allow for it." * is_first,
             repair=repair if announced and is_first else None,
+        )
+
+
+def _lone_units(fit: Fit) -> Iterator[Check]:
+    if fit.lone_directions is None or not fit.lone_directions.size:
+        return
+    coding = fit.model.coding
+    lone, total = (
+        coding.to_raw @ each[: coding.width]
+        for each in (fit.lone_directions, fit.covariance[:, : coding.width])
+    )
+    shares = (lone**2).sum(axis=1) / (total * coding.to_raw).sum(axis=1)
+    if names := [column.name for column, share in zip(coding.columns, shares, strict=True) if share > 0.01]:
+        unit = "cluster" if fit.se == "cluster" else "row, or rows that are all alike,"
+        yield Check(
+            name="robust errors",
+            status="warning",
+            finding=f"A single {unit} settles part of {listed(names, 4)}, which robust errors cannot judge.",
+            meaning="The model's own errors are kept for that part, and may be too small.",
         )
 
 

@@ -25,8 +25,8 @@ def separation(fit: Fit) -> tuple[Fit, Check]:
             name="separation",
             status="repaired",
             finding=finding,
-            meaning="The data say which way it goes, but hardly how far: trust the near end of "
-            "that interval.",
+            meaning="The data say which way it goes, but hardly how far: trust the end of the interval "
+            "that is nearer to no difference.",
             repair=f"Because {cause}, Firth's penalised fit is used.",
         )
     advised = None
@@ -36,11 +36,11 @@ def separation(fit: Fit) -> tuple[Fit, Check]:
         name="separation",
         status="warning",
         finding=finding,
-        meaning="Those coefficients are marked; the others stand. It does not mean that there is "
-        "no difference.",
+        meaning="The coefficients concerned are marked, which does not mean that there is no difference.",
         advice="Firth's method gives finite estimates."
         if advised
-        else "Join sparse levels with --merge, or use --method bayes, whose priors keep estimates finite.",
+        else "Join sparse levels with --merge, choose a --reference that is not one-sided, or use --method "
+        "bayes, whose priors keep estimates finite.",
         spec=advised,
     )
 

@@ -17,6 +17,7 @@ from glmconsult.report import Check
 
 EVENTS_PER_COEFFICIENT = 5
 FEW_CLUSTERS = 15
+FEW_EFFECTIVE_ROWS = 30
 HIGH_INFLATION = 10
 
 
@@ -112,6 +113,23 @@ def few_clusters(look: Inspection) -> Check | None:
     )
 
 
+def uneven_weights(look: Inspection) -> Check | None:
+    weight = look.model.rows.weight
+    if (
+        not look.model.spec.weights
+        or (worth := float(weight.sum() ** 2 / (weight @ weight))) >= FEW_EFFECTIVE_ROWS
+    ):
+        return None
+    return Check(
+        name="few effective rows",
+        status="warning",
+        finding=f"With these weights, the {counted(len(weight), 'row')} are worth about "
+        f"{worth:.0f} equal ones.",
+        meaning="With so few, the intervals tend to be too narrow.",
+        evidence={"effective_rows": worth},
+    )
+
+
 def collinearity(look: Inspection) -> Check | None:
     coding = look.model.coding
     # Powers and products overlap with their parts by construction, so each column enters once.
@@ -171,7 +189,12 @@ def influential_rows(look: Inspection) -> Check | None:
     elif finding := _far_value(model):
         meaning = "The slope says little about values out there, and may rest on that one row."
     else:
-        return Check(name=name, status="ok", finding="No single row rules the fit.", evidence=evidence)
+        return Check(
+            name=name,
+            status="ok",
+            finding="No row's residual or far value moves the fit much.",
+            evidence=evidence,
+        )
     advice = "Check for a typing error or a missing-value code (--missing)."
     return Check(
         name=name, status="warning", finding=finding, meaning=meaning, advice=advice, evidence=evidence

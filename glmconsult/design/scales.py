@@ -113,7 +113,7 @@ def variable(
         recoded = np.zeros(len(levels.labels), codes.dtype)
         recoded[order] = range(len(order))
         codes = recoded[codes]
-    factor = Factor(name, scale, reason, codes, weight, labels, 0, empty)
+    factor = Factor(name, scale, reason, codes, weight if spec.frequency else None, labels, 0, empty)
     return replace(factor, reference=_reference(factor, levels, spec, predicted))
 
 

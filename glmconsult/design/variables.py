@@ -60,7 +60,7 @@ class Factor:
     scale: Scale
     reason: str | None
     values: Ints  # positions in `labels`
-    weight: Floats | None
+    weight: Floats | None  # frequencies only, since it counts rows
     labels: tuple[str, ...]
     reference: int
     empty_levels: tuple[str, ...] = ()

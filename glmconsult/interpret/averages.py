@@ -183,13 +183,14 @@ class Averages:
         return rest, weight / weight.sum()
 
     def _without_runaways(self, mean: Uncertain) -> Uncertain:
-        """Under separation, a mean at its limit has no interval, and one that only jumps has no value."""
+        """A mean at its limit has no interval, and one that jumps or runs off has no value."""
         if not self.fit.is_separated:
             return replace(mean, is_bounded=True)
         low, high = self.model.response_link.limits
         at_limit = (mean.value < low + 1e-7) | (mean.value > high - 1e-7)
         jumps = (mean.spread @ self.fit.covariance * mean.spread).sum(axis=-1) < 1e-12 * mean.value**2
-        value = np.where(at_limit, np.round(mean.value), np.where(jumps, np.nan, mean.value))
+        runs_away = (np.abs(mean.spread @ self.fit.runaways) > 1e-4 * mean.value[..., None]).any(axis=-1)
+        value = np.where(at_limit, np.round(mean.value), np.where(jumps | runs_away, np.nan, mean.value))
         return Uncertain(value, np.where(at_limit[..., None], np.nan, mean.spread), is_bounded=True)
 
 

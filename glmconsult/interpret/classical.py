@@ -1,7 +1,6 @@
 """The tests that users know by name: t tests for one or two groups, and independence in a table."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 from scipy import stats
@@ -10,6 +9,7 @@ from glmconsult.arrays import Floats
 from glmconsult.errors import UsageError
 from glmconsult.interpret.quantities import finite
 from glmconsult.interpret.reader import Reader
+from glmconsult.interpret.words import Move
 from glmconsult.numerals import exact, number, p_value
 from glmconsult.report import Test
 
@@ -29,10 +29,12 @@ def classical_tests(reader: Reader) -> Iterator[Test]:
         yield from _one_group(reader)
     elif coding.width == 2 and coding.factors and model.pdf.is_quadratic and model.rows.group is None:
         (move,) = reader.moves.of(coding.columns[1])
-        name = "Two-sample t test" + (", not assuming equal spread" if reader.fit.se == "robust" else "")
-        yield from _t_test(reader, 1, 0.0, move.column, f"{name}, for {move.subject}")
+        if reader.fit.se == "robust" and not model.spec.weights:
+            yield _welch(reader, move)
+        else:
+            yield from _t_test(reader, 1, 0.0, move.column, f"Two-sample t test of {move.subject}")
     if (table := _contingency_table(reader)) is not None:
-        yield _independence(*table)
+        yield _independence(*table, 1 - model.spec.confidence)
 
 
 def _one_group(reader: Reader) -> Iterator[Test]:
@@ -51,15 +53,27 @@ def _one_group(reader: Reader) -> Iterator[Test]:
 def _t_test(reader: Reader, place: int, null: float, term: str, title: str) -> Iterator[Test]:
     found = reader.link_estimates[place][0]
     if found.estimate is not None and found.se:
-        t, df = (
-            (found.estimate - null) / found.se,
-            float(reader.fit.degrees_of_freedom(reader.raw.spread[place, 0])),
-        )
-        p = float(2 * stats.t.sf(abs(t), df))
-        test = Test(term=term, kind="t", statistic=t, df=df, p=p)
-        shown = f"t({exact(round(df, 1))})" if finite(df) else "z"
-        test = test if finite(df) else replace(test, kind="z", df=1)
-        yield replace(test, meaning=f"{title}: {shown} = {number(t)}, {p_value(p)}.")
+        df = float(reader.fit.degrees_of_freedom(reader.raw.spread[place, 0]))
+        yield _t(term, title, (found.estimate - null) / found.se, df)
+
+
+def _welch(reader: Reader, move: Move) -> Test:
+    rows, factor = reader.model.rows, reader.coding.factors[move.column]
+    counts, means = factor.counts, np.bincount(factor.values, rows.y * rows.weight) / factor.counts
+    of_means = (
+        np.bincount(factor.values, (rows.y - means[factor.values]) ** 2 * rows.weight) / (counts - 1) / counts
+    )
+    t = (means[int(move.after)] - means[int(move.before)]) / np.sqrt(of_means.sum())
+    df = of_means.sum() ** 2 / (of_means**2 / (counts - 1)).sum()
+    return _t(
+        move.column, f"Welch's t test of {move.subject}, not assuming equal spread", float(t), float(df)
+    )
+
+
+def _t(term: str, title: str, t: float, df: float) -> Test:
+    p, shown = float(2 * stats.t.sf(abs(t), df)), f"t({exact(round(df, 1))})" if finite(df) else "z"
+    meaning = f"{title}: {shown} = {number(t)}, {p_value(p)}."
+    return Test(term=term, kind=shown[0], statistic=t, df=finite(df) or 1, p=p, meaning=meaning)
 
 
 def _contingency_table(reader: Reader) -> tuple[Floats, list[str]] | None:
@@ -84,11 +98,13 @@ def _contingency_table(reader: Reader) -> tuple[Floats, list[str]] | None:
     return (table, names) if table.sum(axis=0).all() and table.sum(axis=1).all() else None
 
 
-def _independence(table: Floats, names: list[str]) -> Test:
+def _independence(table: Floats, names: list[str], level: float) -> Test:
     statistic, p, df, expected = stats.chi2_contingency(table, correction=False)
+    verdict = "are associated" if p < level else "show no clear association"
     meaning = (
-        f"Pearson's test of independence of {' and '.join(names)}: χ²({df}) = {number(statistic)}, "
-        f"{p_value(p)}."
+        f"{' and '.join(names)} {verdict} (Pearson's test of independence: χ²({df}) = "
+        f"{number(statistic)}, "
+        f"{p_value(p)})."
     )
     if (expected < 5).mean() > 0.2:
         meaning += " Many expected counts are below 5, so this p is rough."

@@ -72,12 +72,15 @@ def _meaning(model: Model, each: Variable, predicted: bool) -> str:
     said = [f"{each.name} is {'a count' if each.scale is Scale.COUNT else each.scale}"]
     if each.reason:
         said[0] += f" because {each.reason}"
+    else:
+        said[0] += ", as declared"
     if isinstance(each, Factor):
         said += _coding(each, predicted)
     elif each.name in model.coding.zeros:
         said.append(f"it is centred at {exact(float(f'{model.coding.zeros[each.name]:.6g}'))}")
     text = f"{'; '.join(said)}."
-    if each.reason and (other := _next_guess(each, predicted)):
+    is_settled = predicted and (model.spec.trials or model.spec.exposure or model.spec.pdf)
+    if each.reason and not is_settled and (other := _next_guess(each, predicted)):
         text += f" If not, try --scale {quoted(f'{each.name}={other}')}."
     return text
 
@@ -128,7 +131,9 @@ def cell_summary(words: Words) -> CellSummary:
         f"{cell.pdf_in_words} pdf with the {cell.link} link, for {cell.use}. With "
         f"{STRUCTURES[structure][0]}, "
     )
-    name = cell.classical_name(structure)
+    # The classical names promise independent rows, and ANCOVA parallel lines too.
+    has_own_slopes = any(coding.factors_of(term) and coding.metric_atoms(term) for term in coding.terms)
+    name = cell.name if spec.cluster or spec.weights or has_own_slopes else cell.classical_name(structure)
     if spec.group:
         name = f"hierarchical {cell.name}"
     if spec.method == "bayes":

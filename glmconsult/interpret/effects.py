@@ -19,6 +19,7 @@ from glmconsult.interpret.quantities import (
 )
 from glmconsult.interpret.reader import Reader
 from glmconsult.interpret.words import Move, comparison, sentence
+from glmconsult.numerals import interval
 from glmconsult.report import Effect, Estimate, Level, Pair
 
 MAX_PAIRWISE_LEVELS = 40
@@ -87,6 +88,10 @@ def _effect(
     scope = ["averaged over the rows"]
     scope += ["in a typical group"] * bool(reader.model.spec.group)
     scope += ["other predictors as observed"] * reader.has_others(move.column)
+    said = comparison(words.mean(category), move, shown)
+    if shown.low is not None and _coefficient_disagrees(reader, move, shown):
+        said = f"the difference in {words.mean(category)} for {move.subject} is {interval(shown)}"
+        said += "; that interval is approximate, so judge the direction by the coefficient"
     return Effect(
         **numbers_of(size),
         predictor=move.column,
@@ -96,8 +101,18 @@ def _effect(
         per=move.per,
         per_step=shown,
         ratio=ratio,
-        meaning=sentence(", ".join([*scope, comparison(words.mean(category), move, shown)])),
+        meaning=sentence(", ".join([*scope, said])),
     )
+
+
+def _coefficient_disagrees(reader: Reader, move: Move, size: Estimate) -> bool:
+    """Where one coefficient settles the sign, its interval is the better one and gives the verdict."""
+    term, *others = reader.coding.terms_with(move.column)
+    if others or reader.model.pdf.categories:
+        return False
+    factor, place = reader.coding.factors.get(move.column), reader.coding.slices[term].start
+    link = reader.link_estimates[place + (factor.others.index(int(move.after)) if factor else 0)][0]
+    return term.atoms[0].power == 1 and link.direction != size.direction
 
 
 def pairwise(reader: Reader) -> Iterator[Pair]:

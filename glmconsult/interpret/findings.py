@@ -6,167 +6,168 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from glmconsult.design.terms import Term
-from glmconsult.interpret.quantities import Uncertain
+from glmconsult.interpret.contrast import Contrast
+from glmconsult.interpret.landmarks import turning_point
 from glmconsult.interpret.reader import Reader
-from glmconsult.interpret.words import Move, comparison, sentence
-from glmconsult.numerals import distinct, interval, listed, p_value, parts
+from glmconsult.interpret.sentences import claim
+from glmconsult.interpret.words import comparison, sentence
+from glmconsult.numerals import distinct, interval, listed, p_value
 from glmconsult.report import Estimate, Test
 
 MOST = 3
 
 
-def findings(reader: Reader, tests: Sequence[Test]) -> list[str]:
+def findings(reader: Reader, tests: Sequence[Test], classical: Sequence[Test]) -> list[str]:
     if reader.coding.width == 1:
-        return _overall(reader)
+        return [_overall(reader), *(test.meaning for test in classical if reader.model.spec.null is not None)]
+    # In a table of counts the question is the association, which a model of the margins cannot show.
+    association = [test.meaning for test in classical if len(reader.coding.factors) == 2]
     tested = dict(zip(reader.coding.terms[1:], tests, strict=False))
     ranks = {term: _rank(reader, term, tested.get(term)) for term in reader.coding.terms[1:]}
     clear = sorted((term for term, rank in ranks.items() if rank), key=lambda term: -ranks[term])
     mentioned = {name for term in clear for name in term.columns}
     unclear = [
-        name for name in reader.coding.variables if name not in mentioned and not _has_runaway(reader, name)
+        name for name in reader.coding.variables if name not in mentioned and not _is_marked(reader, name)
     ]
     # One sentence for each set of predictors: a curve's speaks for its line too.
     clear = [t for t in clear if not any(other.contains(t) and other.columns == t.columns for other in clear)]
     told = [t for t in clear if t is next(other for other in clear if other.columns == t.columns)]
-    told = _with_their_interactions(told, MOST - bool(unclear))
-    said = [_finding(reader, term, tested.get(term)) for term in told]
+    told = _strongest(told, MOST - bool(unclear) - len(association))
+    said = [*association, *(_finding(reader, term, tested.get(term)) for term in told)]
     return [*said, _unclear(reader, unclear, tested)] if unclear else said
 
 
-def _with_their_interactions(terms: list[Term], limit: int) -> list[Term]:
-    """The strongest terms. An interaction that qualifies one of them takes the last place."""
+def _strongest(terms: list[Term], limit: int) -> list[Term]:
+    """An interaction that qualifies one of them takes the last place."""
     first, rest = terms[:limit], terms[limit:]
     qualifying = [term for term in rest if any(term.contains(each) for each in first[:-1])]
     has_one = any(len(term.columns) > 1 for term in first)
     return first if has_one or not qualifying else [*first[:-1], qualifying[0]]
 
 
-def _overall(reader: Reader) -> list[str]:
+def _overall(reader: Reader) -> str:
     words, means = reader.words, reader.means(reader.averages.at([{}]).mean)
     scope = "in a typical group" if reader.model.spec.group else "over all rows"
     if len(means) == 1:
-        return [sentence(f"{scope}, {words.mean()} is {interval(means[0])}")]
+        return sentence(f"{scope}, {words.mean()} is {interval(means[0])}")
     shares = (f"{label} {interval(mean)}" for label, mean in zip(words.categories, means, strict=True))
-    return [sentence(f"{scope}, the probabilities of {words.y} are {listed(shares)}")]
+    return sentence(f"{scope}, the probabilities of {words.y} are {listed(shares)}")
 
 
 def _own(reader: Reader, term: Term) -> list[Estimate]:
     return [each for column in reader.link_estimates[reader.coding.slices[term]] for each in column]
 
 
-def _has_runaway(reader: Reader, name: str) -> bool:
+def _lone_contrast(reader: Reader, term: Term) -> Contrast | None:
+    """A term's one coefficient, if it has just one and that has an interval."""
+    own = _own(reader, term)
+    return (
+        Contrast(reader, reader.coding.slices[term].start, 0)
+        if len(own) == 1 and own[0].low is not None
+        else None
+    )
+
+
+def _is_marked(reader: Reader, name: str) -> bool:
+    terms = reader.coding.terms_with(name)
     return reader.fit.is_separated and any(
-        each.estimate is None for term in reader.coding.terms_with(name) for each in _own(reader, term)
+        each.estimate is None for term in terms for each in _own(reader, term)
     )
 
 
 def _rank(reader: Reader, term: Term, test: Test | None) -> float:
     """Larger for stronger evidence; zero when the term is unclear."""
-    own = _own(reader, term)
     if test is None or test.p is None:
-        return max((abs(e.estimate / e.se) for e in own if e.direction and e.estimate and e.se), default=0)
-    is_alone = len(own) == 1 and len(reader.coding.terms_with(*term.columns)) == 1
+        clear = (each for each in _own(reader, term) if each.direction)
+        return max((abs(each.estimate / each.se) for each in clear if each.estimate and each.se), default=0)
+    is_clear = test.p < 1 - reader.model.spec.confidence
     # Where one interval tells the whole story, the finding follows it, so that the two cannot disagree.
-    is_clear = (
-        own[0].direction if is_alone and own[0].low is not None else test.p < 1 - reader.model.spec.confidence
-    )
-    return bool(is_clear) * math.sqrt(-2 * math.log(test.p) if test.p else (test.statistic or 0) + 1500)
-
-
-def _unclear(reader: Reader, names: Sequence[str], tested: Mapping[Term, Test]) -> str:
-    words, terms = reader.words, reader.coding.terms_with(*names)
-    alike = ", other predictors equal" * (len(reader.coding.variables) > 1)
-    evidence = _evidence(tested.get(terms[0])) * (len(terms) == 1)
-    text = f"how {words.y} goes with {listed(map(words.name, names), 5, 'or')}{alike}{evidence}"
-    if any(each.direction for term in terms for each in _own(reader, term)):
-        return (
-            f"Taken as a whole, the data leave it unclear {text}, though a single coefficient can look clear."
-        )
-    return f"The data leave it unclear {text}; the intervals show what is still possible."
+    if not any(other.contains(term) for other in reader.coding.terms) and (
+        lone := _lone_contrast(reader, term)
+    ):
+        is_clear = bool(lone.link.direction)
+    return is_clear * math.sqrt(-2 * math.log(test.p) if test.p else (test.statistic or 0) + 1500)
 
 
 def _evidence(test: Test | None) -> str:
     return f" ({p_value(test.p)})" if test and test.p is not None else ""
 
 
+def _unclear(reader: Reader, names: Sequence[str], tested: Mapping[Term, Test]) -> str:
+    words, terms = reader.words, reader.coding.terms_with(*names)
+    if len(terms) == 1 and (lone := _lone_contrast(reader, terms[0])):
+        return sentence(claim(lone))
+    alike = ", other predictors equal" * (len(reader.coding.variables) > 1)
+    evidence = _evidence(tested.get(terms[0])) * (len(terms) == 1)
+    text = f"how {words.y} goes with {listed(map(words.name, names), 5, 'or')}{alike}{evidence}"
+    if any(each.direction for term in terms for each in _own(reader, term)):
+        return f"Taken as a whole, the data leave it unclear {text}, though single coefficients look clear."
+    return f"The data leave it unclear {text}; the intervals show what is still possible."
+
+
 def _finding(reader: Reader, term: Term, test: Test | None) -> str:
-    words, (name, *others) = reader.words, term.columns
-    alike = "other predictors equal, " * reader.has_others(*term.columns)
+    words, (name, *others), lone = reader.words, term.columns, _lone_contrast(reader, term)
+    alike, moderated = (
+        "other predictors equal, " * reader.has_others(*term.columns),
+        reader.moves.condition(term),
+    )
+    by_coefficient = (
+        sentence(claim(lone, words.interval_name)) if lone and lone.size.direction and not moderated else ""
+    )
     if others:
-        scale = "" if reader.is_linear else f", in {reader.vocabulary.link_unit}"
         depends = f"how {words.y} goes with {words.name(name)} depends on {listed(map(words.name, others))}"
-        return sentence(f"{alike}{depends}{scale}{_evidence(test)}")
+        return by_coefficient or sentence(f"{alike}{depends}{_evidence(test)}")
     if term.atoms[0].power > 1:
-        return sentence(
+        turn = turning_point(reader, lone.column, 0) if lone and not moderated else ""
+        curved = sentence(
             f"{alike}the relation of {words.y} with {words.name(name)} is curved{_evidence(test)}"
         )
-    if moderators := reader.moves.condition(term):
-        alike = (
-            f"averaged over {listed(map(words.name, moderators))}"
-            f"{' and the rest' * reader.has_others(name, *moderators)}, "
-        )
+        return f"{curved} {turn}".rstrip()
     if (
-        reader.is_linear
+        by_coefficient
+        and reader.is_linear
         and name in reader.coding.metrics
-        and len(reader.coding.terms_with(name)) == 1
-        and term.atoms[0].is_plain
+        and not reader.moves.is_curved(name)
     ):
-        move = reader.moves.by_step(name)
-        size = reader.as_compared(_own(reader, term)[0], move.step)
-        if size.direction:
-            return sentence(f"{alike}{comparison(words.mean(), move, size)} ({_reach(reader, size)})")
-    claim = _by_predictions(reader, name, test)
-    return sentence(f"{'in a typical group, ' * bool(reader.model.spec.group)}{alike}{claim}")
+        return by_coefficient
+    scope = "in a typical group, " * bool(reader.model.spec.group) + (
+        "over all rows, " if moderated else alike
+    )
+    if by_predictions := _by_predictions(reader, name, test):
+        return sentence(scope + by_predictions)
+    return by_coefficient or f"The data show that {words.y} differs with {words.name(name)}{_evidence(test)}."
 
 
 def _by_predictions(reader: Reader, name: str, test: Test | None) -> str:
     """The average predictions for a factor's extreme levels, or at a low and a high value."""
     words, factor = reader.words, reader.coding.factors.get(name)
     if factor:
-        means = reader.averages.levels(name).mean
+        move, means = reader.moves.between_levels(name, factor.others[0]), reader.averages.levels(name).mean
+        means = means[[factor.reference, *factor.others]] if len(factor.labels) == 2 else means
     else:
         move = reader.moves.between_values(name, *reader.moves.quantiles(name, 0.1, 0.9))
         means = reader.averages.at([{name: move.before}, {name: move.after}]).mean
-    values = np.reshape(
-        [np.nan if m.estimate is None else m.estimate for m in reader.means(means)], means.value.shape
-    )
-    fallback = f"{words.y} differs with {words.name(name)}{_evidence(test)}"
+    values = np.array([mean.estimate for mean in reader.means(means)], float).reshape(means.value.shape)
     if np.isfinite(values).all(axis=1).sum() < 2:
-        return fallback
-    spans = np.nanmax(values, axis=0) - np.nanmin(values, axis=0)
-    category = (
-        words.focus() if reader.model.pdf.thresholds and spans[-1] > spans.max() / 2 else int(spans.argmax())
-    )
-    own, average = values[:, category], " on average" * reader.has_others(name)
-    if factor and len(factor.labels) > 2:
-        ends = [int(np.nanargmin(own)), int(np.nanargmax(own))]
-        (low, high), (lowest, highest) = (
-            distinct(own[ends].tolist(), words.mean_form),
-            (words.label(name, end) for end in ends),
-        )
-        span = f"from {low} for {lowest} to {high} for {highest}{average}"
-        return f"{words.mean(category)} differs by {words.name(name)}{_evidence(test)}, {span}"
-    if factor:
-        move, means = (
-            reader.moves.between_levels(name, factor.others[0]),
-            means[[factor.reference, *factor.others]],
-        )
-        own = own[[factor.reference, *factor.others]]
-    return _difference(reader, move, means[:, category], own.tolist(), category) or fallback
-
-
-def _difference(reader: Reader, move: Move, means: Uncertain, values: Sequence[float], category: int) -> str:
-    (size,) = reader.differences(means[1] - means[0])
-    before, after = distinct(values, reader.words.mean_form)
-    if not size.direction:
         return ""
-    claim = comparison(reader.words.mean(category), move, size)
-    return (
-        f"{claim}: {after} against {before}{' on average' * reader.has_others(move.column)} "
-        f"({_reach(reader, size)})"
+    spans = np.nanmax(values, axis=0) - np.nanmin(values, axis=0)
+    if reader.model.pdf.thresholds:
+        # Only an end of the order shows its direction, and the top reads best.
+        spans[1:-1], spans[-1] = 0, 2 * spans[-1]
+    category, average = int(spans.argmax()), " on average" * reader.has_others(name)
+    subject, own = words.mean(category), values[:, category]
+    if len(own) > 2:
+        lowest, highest = int(np.nanargmin(own)), int(np.nanargmax(own))
+        low, high = distinct([own[lowest], own[highest]], words.mean_form)
+        span = (
+            f"from {low} for {words.level(name, lowest)} to {high} for {words.level(name, highest)}{average}"
+        )
+        return f"{subject} differs by {words.name(name)}{_evidence(test)}, {span}"
+    (size,), (before, after) = (
+        reader.differences(means[1, category] - means[0, category]),
+        distinct(own.tolist(), words.mean_form),
     )
-
-
-def _reach(reader: Reader, size: Estimate) -> str:
-    near, far = [end.lstrip("-") for end in parts(size)[1:]][:: size.direction]
-    return f"{reader.words.confidence} interval of the difference: {near} to {far}"
+    said = (
+        f"{comparison(subject, move, size, interval=words.interval_name)}: {after} against {before}{average}"
+    )
+    return said if size.direction else ""

@@ -35,6 +35,8 @@ def intercept(reader: Reader, equation: int) -> tuple[str, Estimate, str]:
         low, high = (words.shown(outside[0], end) for end in reader.coding.metrics[outside[0]].range)
         fact = f"No such row exists ({words.name(outside[0])} runs from {low} to {high})"
         claim = sentence(f"{words.mean(category)}, extrapolated to {whom}")
+        if mean.estimate == 0 and not reader.is_linear:
+            mean = Estimate()  # too small for a float, which is not zero
         return link, mean, f"{claim} {fact}; --center moves zero into the data."
     response = sentence(f"{where}, {words.mean(category)} is {parts(mean)[0]}")
     return link, mean, response + ("" if _has_rows(reader) else " No row has that combination of levels.")

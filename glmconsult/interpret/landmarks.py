@@ -1,15 +1,16 @@
 """Places worth knowing on the fitted surface: where it passes a threshold, turns, or a slope changes sign."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
 
 from glmconsult.design.coding import Column
 from glmconsult.design.terms import Atom, Term
-from glmconsult.interpret.quantities import estimates, mapped, numbers_of, stacked, through
+from glmconsult.interpret.quantities import WITHIN_ONE, estimates, mapped, numbers_of, stacked, through
 from glmconsult.interpret.reader import Reader
 from glmconsult.interpret.words import sentence
+from glmconsult.models.links import LINKS
 from glmconsult.numerals import interval
 from glmconsult.report import Estimate, Landmark
 
@@ -32,11 +33,20 @@ def _root(
     return mapped(found, partial(np.power, BASES[atom.transform]), "number") if atom.transform else found
 
 
+def _place(reader: Reader, name: str, found: Estimate) -> str:
+    ends = (found.estimate, found.low, found.high)
+    if reader.coding.metrics[name].numbers.unit and _is_inside(reader, name, found) and None not in ends:
+        return "{} = {} [{}, {}]".format(
+            reader.words.name(name), *(reader.words.shown(name, round(x or 0, 0)) for x in ends)
+        )
+    return f"{reader.words.name(name)} = {interval(found)}"
+
+
 def _is_inside(reader: Reader, name: str, place: Estimate) -> bool:
     return place.estimate is not None and reader.coding.metrics[name].covers(place.estimate)
 
 
-def turning_point(reader: Reader, column: Column, equation: int, given: Mapping[str, float]) -> str:
+def turning_point(reader: Reader, column: Column, equation: int) -> str:
     """What the square of a parabola says about its shape; nothing for any other term."""
     atom, *others = column.term.atoms
     if (
@@ -51,13 +61,13 @@ def turning_point(reader: Reader, column: Column, equation: int, given: Mapping[
     place = reader.coding.slices[column.term].start
     if not (bend := reader.link_estimates[place][equation].direction):
         return "Whether the curve bends up or down is unclear."
-    turn, name = _root(reader, atom, (line.start, place), equation), reader.words.name(atom.column)
+    turn = _root(reader, atom, (line.start, place), equation)
     shape = f"The curve bends {'up' if bend > 0 else 'down'}"
     if not _is_inside(reader, atom.column, turn):
         return f"{shape}, but its turning point lies outside the data."
     return (
-        f"{shape}: its turning point, the {'lowest' if bend > 0 else 'highest'}, is at {name} = "
-        f"{interval(turn)}."
+        f"{shape}, with its turning point (the {'low' if bend > 0 else 'peak'}) at "
+        f"{_place(reader, atom.column, turn)}."
     )
 
 
@@ -76,7 +86,7 @@ def _threshold_form(reader: Reader) -> Iterator[Landmark]:
         (atom,) = terms[0].atoms
         place = _root(reader, atom, (0, 1), target=target)
         inside = _is_inside(reader, atom.column, place)
-        where = f"at {words.name(atom.column)} = {interval(place)}"
+        where = f"at {_place(reader, atom.column, place)}"
         yield Landmark(
             **numbers_of(place),
             kind="threshold",
@@ -102,8 +112,15 @@ def _cliff(reader: Reader, passes: str, target: float) -> Iterator[Landmark]:
         gain = np.sqrt((coefficients[1:] ** 2).sum(axis=0))
         return np.array([gain, (target - coefficients[0]) / gain, *(coefficients[1:] / gain)])
 
-    gain, threshold, *weights = estimates(reader.fit, through(reader.fit, form, reader.raw[:, 0]), "number")
+    found = through(reader.fit, form, reader.raw[:, 0])
+    (gain,), (threshold,) = (
+        estimates(reader.fit, found[0], "number", LINKS["log"]),
+        estimates(reader.fit, found[1], "number"),
+    )
+    weights = estimates(reader.fit, found[2:], "number", WITHIN_ONE)
     inside = bool(reader.averages.eta.min() <= target <= reader.averages.eta.max())
+    if reader.is_linear and not inside:
+        return
     meaning = (
         f"The gain, or steepest slope on the link scale, is {interval(gain)}; it depends on the "
         "columns' units."
@@ -148,7 +165,7 @@ def _sign_changes(reader: Reader) -> Iterator[Landmark]:
                 else f"slope of {reader.words.name(move.column)}"
             )
             turn = "negative to positive" if clear > 0 else "positive to negative"
-            text = f"the {subject} changes from {turn} at {reader.words.name(atom.column)} = {interval(root)}"
+            text = f"the estimated {subject} changes from {turn} at {_place(reader, atom.column, root)}"
             meaning = sentence(f"where {moves.described(given)}, {text}" if given else text)
             yield Landmark(
                 **numbers_of(root),

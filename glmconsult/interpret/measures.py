@@ -10,6 +10,7 @@ from glmconsult.interpret.quantities import finite
 from glmconsult.interpret.reader import Reader
 from glmconsult.models.fit import Fit
 from glmconsult.models.nested import null_value
+from glmconsult.models.pdfs.binomial import log_orders
 from glmconsult.numerals import number
 from glmconsult.report import FitMeasures
 
@@ -32,7 +33,9 @@ def fit_measures(reader: Reader) -> FitMeasures:
         if found := _r_squared(reader):
             value, name, reading = found
             measures = replace(measures, r_squared=value, r_squared_name=name)
-            said.append(f"{name[0].upper()}{name[1:]} = {number(value, resolution=1 - value)}: {reading}.")
+            said.append(
+                f"{name[0].upper()}{name[1:]} = {number(value, resolution=max(1 - value, 1e-4))}: {reading}."
+            )
         if reader.vocabulary.is_event:
             auc = _auc(reader)
             measures = replace(measures, auc=auc)
@@ -40,8 +43,9 @@ def fit_measures(reader: Reader) -> FitMeasures:
                 f"AUC = {number(auc)}: how often the model ranks an event above a non-event (0.5 is chance)."
             )
     if measures.aic is not None:
+        outcome = reader.model.sample.formula.predicted.written(reader.words.y)
         aic, bic = (number(each, resolution=0.1) for each in (measures.aic, measures.bic))
-        said.append(f"AIC {aic} and BIC {bic} (lower is better) are for comparing models of these rows.")
+        said.append(f"AIC {aic} and BIC {bic} (lower is better) compare models of {outcome} on these rows.")
     return replace(measures, meaning=" ".join(said))
 
 
@@ -50,8 +54,14 @@ def _r_squared(reader: Reader) -> tuple[float, str, str] | None:
     if model.pdf.is_discrete:
         if fit.log_likelihood is None or model.spec.group:
             return None
-        reading = "0 is no better than no predictors, and 0.2 is already strong"
-        return max(1 - fit.log_likelihood / null_value(fit), 0), "McFadden's pseudo-R²", reading
+        # Counting the orders in which trials can succeed would make it depend on how they are tabled.
+        orders = float(model.rows.weight @ log_orders(model.rows)) if model.spec.trials else 0
+        value = max(1 - (fit.log_likelihood - orders) / (null_value(fit) - orders), 0)
+        return (
+            value,
+            "McFadden's pseudo-R²",
+            "0 is no better than no predictors; it runs well below an ordinary R²",
+        )
     rows, name = model.rows, model.sample.formula.predicted.written(reader.words.y)
     fitted = model.pdf.mean(reader.averages.eta, fit.shape)[0]
     value = finite(_correlation(rows.y, fitted, rows.weight) ** 2) or 0.0

@@ -74,11 +74,14 @@ def captions(reader: Reader) -> dict[str, str]:
     if spec.rope is not None:
         brackets += f" The ROPE is ±{exact(spec.rope)} on the link scale, for the step shown."
     rough = " These are Wald intervals, rough under separation." * (reader.fit.method == "firth")
+    apart = " Each scale is averaged on its own." * (
+        bool(averaged) and not reader.is_linear and model.pdf.equations == 1
+    )
     adjusted = "Intervals and p allow for all the pairs (Tukey)." if reader.fit.draws is None else ""
     return {
         "coefficients": brackets,
         "thresholds": "A row falls in the higher category when its latent value passes the cut point.",
-        "levels": f"With every row set to one level: {mean}{averaged}{scope}.{rough}",
+        "levels": f"With every row set to one level: {mean}{averaged}{scope}.{apart}{rough}",
         "effects": f"The difference in {mean} per step or from the reference, averaged over {rows}"
         f"{scope}.{rough}",
         "pairwise": f"Differences in {mean}{averaged}{scope}. {adjusted}".rstrip(),
@@ -89,21 +92,31 @@ def captions(reader: Reader) -> dict[str, str]:
 
 
 def methods_paragraph(
-    reader: Reader, data: Data, cell: CellSummary, made: Estimation, tests: Sequence[Test]
+    reader: Reader,
+    data: Data,
+    cell: CellSummary,
+    made: Estimation,
+    tests: Sequence[Test],
+    checks: Sequence[Check],
 ) -> str:
     model, coding, spec = reader.model, reader.coding, reader.model.spec
-    terms = listed((term.name for term in coding.terms[1:]), limit=30)
+    names = [term.name for term in coding.terms[1:]]
+    subject = model.sample.formula.predicted.name if model.pdf.categories else reader.words.mean()
     said = [
-        f"We modelled {model.sample.formula.predicted.name} with the {model.cell.pdf_in_words} distribution "
-        f"and the {cell.link} "
-        f"link ({cell.name}), " + (f"using the terms {terms}." if terms else "with no predictors.")
+        f"We modelled {subject} with the {model.cell.pdf_in_words} distribution and the {cell.link} link "
+        f"({cell.name}), "
+        + (f"as a function of {listed(names, limit=30)}." if names else "with no predictors.")
     ]
-    if model.sample.outcome.scale.has_levels:
-        outcome = reader.words.phrase("The reference outcome was {base}.")
-        said.append(f"The order was {' < '.join(model.pdf.categories)}." if model.pdf.thresholds else outcome)
-    if coding.factors:
-        references = (f"{f.labels[f.reference]} for {name}" for name, f in coding.factors.items())
-        said.append(f"Factors were reference-coded against {listed(references, limit=30)}.")
+    if model.pdf.thresholds:
+        said.append(f"The order was {' < '.join(model.pdf.categories)}.")
+    elif model.pdf.categories:
+        said.append(reader.words.phrase("The reference category was {base}."))
+    if references := [
+        f"{name} = {factor.labels[factor.reference]}" for name, factor in coding.factors.items()
+    ]:
+        said.append(
+            f"The reference level{'s were' if references[1:] else ' was'} {listed(references, limit=30)}."
+        )
     roles = {
         "Successes were counted out of {}.": spec.trials,
         "The log of {} was an offset.": spec.exposure,
@@ -112,7 +125,9 @@ def methods_paragraph(
         "Each level of {} had a normally distributed intercept.": spec.group,
     }
     said += [text.format(name) for text, name in roles.items() if name]
-    said += [data.summary, made.summary, *made.priors, *made.repairs]
+    said += [data.summary, made.summary, *made.priors]
+    if causes := [check.name for check in checks if check.repair]:
+        said.append(f"That choice followed a check that found {listed(causes)}.")
     if tests:
         said.append(f"Terms were assessed by type II {tests[0].kind} tests.")
     return " ".join([*said, f"The analysis used glmconsult {__version__}."])

@@ -51,7 +51,13 @@ class Moves:
     def between_levels(self, name: str, level: int, base: int | None = None) -> Move:
         base = self.coding.factors[name].reference if base is None else base
         after, before = self.words.value(name, level), self.words.label(name, base)
-        return Move(name, base, level, f"for {after} \0 for {before}", f"{after} against {before}")
+        return Move(
+            name,
+            base,
+            level,
+            f"for {after} \0 for {self.words.level(name, base)}",
+            f"{after} against {before}",
+        )
 
     def by_step(self, name: str) -> Move:
         metric, step = self.coding.metrics[name], self.step(name)

@@ -90,7 +90,8 @@ def groups(reader: Reader) -> Groups | None:
             "no more than chance would make them. That is a result, not a failure."
         ]
     said.append(
-        "Coefficients compare rows within a group, and response-scale numbers are for a typical group, "
+        "Coefficients compare rows within a group, or else similar groups. Response-scale numbers are for a "
+        "typical group, "
         "not averaged over groups."
     )
     return Groups(column=model.spec.group, variance_share=share, meaning=" ".join(said), estimates=found)

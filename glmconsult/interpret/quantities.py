@@ -66,8 +66,8 @@ def logarithm(fit: Fit, quantity: Uncertain) -> Uncertain:
     return replace(quantity, value=np.log(quantity.value), spread=spread)
 
 
-class _Points(Link):
-    """Keeps the interval of a difference of two shares between −1 and 1."""
+class _WithinOne(Link):
+    """Keeps an interval, such as that of a difference of two shares, between −1 and 1."""
 
     def apply(self, mean: Any) -> Floats:
         return np.arctanh(mean)
@@ -79,6 +79,9 @@ class _Points(Link):
         return 1 / np.cosh(eta) ** 2
 
 
+WITHIN_ONE = _WithinOne()
+
+
 def bounds(fit: Fit, quantity: Uncertain, link: Link = LINKS["identity"]) -> dict[str, Floats]:
     """The fields of `Estimate` as arrays, with NaN where the data give none. Wald intervals use `link`."""
     confidence, value, spread = fit.model.spec.confidence, quantity.value, quantity.spread
@@ -88,9 +91,6 @@ def bounds(fit: Fit, quantity: Uncertain, link: Link = LINKS["identity"]) -> dic
     if not quantity.is_bounded:
         unknown |= moves_along(spread, fit.runaways)
     se = np.sqrt((spread @ fit.covariance * spread).sum(axis=-1))
-    if fit.se != "model":
-        # A sandwich can collapse, as for a level that is one cluster. Zero is not its uncertainty.
-        se = np.where(se**2 > 1e-10 * (spread @ fit.model_covariance * spread).sum(axis=-1), se, np.nan)
     value, se = np.where(unknown, np.nan, value), np.where(unknown | (se == 0), np.nan, se)
     value = np.where(np.abs(value) < 1e-11 * se, 0, value)  # what rounding leaves of an exact zero
     center, df = link.apply(value), fit.degrees_of_freedom(spread)
@@ -120,7 +120,7 @@ def _of_draws(ordered: Floats, confidence: float) -> dict[str, Floats]:
 
 def estimates(fit: Fit, quantity: Uncertain, form: Form, link: Link = LINKS["identity"]) -> list[Estimate]:
     """In the order of the flattened quantity. Only a comparison is tested against zero."""
-    found = bounds(fit, quantity, _Points() if form == "points" else link)
+    found = bounds(fit, quantity, WITHIN_ONE if form == "points" else link)
     names = [name for name in found if form in COMPARISONS or name in ("estimate", "se", "low", "high")]
     columns = ([finite(number) for number in np.ravel(found[name]).tolist()] for name in names)
     return [Estimate(**dict(zip(names, row, strict=True)), form=form) for row in zip(*columns, strict=True)]

@@ -5,24 +5,31 @@ from glmconsult.interpret.reader import Reader
 from glmconsult.numerals import listed
 from glmconsult.report import Estimate
 
+STATES = {1: "clearly positive", 0: "unclear", -1: "clearly negative"}
+
 
 def verdict(first: Reader, second: Reader) -> str:
     same_layout = (
         first.coding.terms == second.coding.terms and first.words.equations == second.words.equations
     )
     before, after = ((_coefficients if same_layout else _effects)(reader) for reader in (first, second))
-    changes = []
-    for name in (name for name in before if name in after and after[name].low is not None):
-        old, new = before[name].direction, after[name].direction
-        if old != new:
-            clear = f"clearly {'positive' if new > 0 else 'negative'}"
-            changes.append(f"{name} {'turns' if old else 'becomes'} {clear if new else 'unclear'}")
-    noun = "coefficient" if same_layout else "average effect"
-    if not before:
+    # A table's margins are fitted alike with or without its interactions, so agreeing there says nothing.
+    if not before or not (same_layout or first.coding.metrics or first.model.pdf.categories):
         return ""
+    changes: dict[str, list[str]] = {}
+    for name, old in before.items():
+        if (new := after.get(name)) and new.low is not None and new.direction != old.direction:
+            changes.setdefault(STATES[new.direction], []).append(name)
+    noun = "coefficient" if same_layout else "average effect"
     if not changes:
         return f"In that fit, no {noun} changes its direction or clarity."
-    return f"In that fit, the {noun} of {listed(changes, 5)}."
+    said = (
+        f"the {noun}s of {listed(names, 5)} become {state}"
+        if names[1:]
+        else f"the {noun} of {names[0]} becomes {state}"
+        for state, names in changes.items()
+    )
+    return f"In that fit, {listed(said)}."
 
 
 def _named(name: str, outcome: str | None) -> str:

@@ -1,17 +1,21 @@
 """How a model's sentences name its columns, levels and outcome, and how they word a comparison."""
 
 import math
+import re
 import textwrap
 from collections import Counter
 from dataclasses import dataclass
 
+from glmconsult.data.dates import SECONDS, date_text, seconds_of
 from glmconsult.design.variables import Factor
 from glmconsult.interpret.vocabulary import VOCABULARIES
 from glmconsult.models.model import Model
 from glmconsult.numerals import exact, number, parts
 from glmconsult.report import Estimate, Form
 
+BARE_CODE = re.compile(r"[-+]?[\d.,]+|true|false", re.IGNORECASE)
 LONGEST_NAME = 36
+LARGEST_PERCENT_RATIO = 11  # beyond 1,000% higher, "times as high" reads better
 
 
 def sentence(text: str) -> str:
@@ -47,6 +51,7 @@ class Words:
         self.difference_form: Form = "points" if is_share else "difference"
         self.interval = "credible" if spec.method == "bayes" else "confidence"
         self.confidence = f"{exact(100 * spec.confidence)}%"
+        self.interval_name = f"{self.confidence} {self.interval} interval"
         # What each prediction and each equation is about.
         self.categories: list[str | None] = list(model.pdf.categories) or [None]
         self.equations: list[str | None] = [None]
@@ -69,11 +74,25 @@ class Words:
             return self.label(column, value)
         # Enough digits to place the value within the column's spread, and no more.
         metric = self.model.coding.metrics[column]
-        text = exact(round(value, 2 - math.floor(math.log10(metric.natural_step))) or value)
-        if not metric.numbers.unit:
-            return text
+        if metric.numbers.unit and metric.numbers.origin:
+            return date_text(round(seconds_of(metric.numbers.origin) + value * SECONDS[metric.numbers.unit]))
+        return exact(round(value, 2 - math.floor(math.log10(metric.natural_step))) or value)
+
+    def level(self, column: str, code: float) -> str:
+        """A label alone where it is a word; "1" or "TRUE" needs its column's name."""
+        label = self.label(column, code)
+        return self.value(column, code) if BARE_CODE.fullmatch(label) else label
+
+    def pair(self, move: "Move", before: str, after: str) -> str:
+        """Two numbers, each with the value that it belongs to."""
+        name = move.column
+        if name in self.model.coding.factors:
+            return (
+                f"{after} for {self.level(name, move.after)} against {before} for "
+                f"{self.level(name, move.before)}"
+            )
         return (
-            f"{metric.numbers.origin} + {text} {metric.numbers.unit}" if value else str(metric.numbers.origin)
+            f"{after} at {self.value(name, move.after)} against {before} at {self.shown(name, move.before)}"
         )
 
     def focus(self, equation: int = 0) -> int:
@@ -122,28 +141,29 @@ def _signed(text: str, unit: str) -> str:
     return f"{text.lstrip('+-')}{unit} {'lower' if text.startswith('-') else 'higher'}"
 
 
-def comparison(subject: str, move: Move, size: Estimate, unit: str = "", in_percent: bool = False) -> str:
+def comparison(
+    subject: str, move: Move, size: Estimate, unit: str = "", in_percent: bool = False, interval: str = ""
+) -> str:
     """A clause that claims a direction only when the whole interval agrees on one."""
     verb, it = ("are", "they") if subject.startswith("the odds of") else ("is", "it")
     value, low, high = parts(size)
     unit = " percentage points" if size.form == "points" else unit
     if size.low is None or size.high is None or size.estimate is None:
         return f"the data give no interval for how {subject} differ{'s' * (verb == 'is')} {move.said('than')}"
-    if size.direction and size.form != "ratio":
-        return f"{subject} {verb} {_signed(value, unit)} {move.said('than')}"
-    if size.direction and in_percent:
-        return f"{subject} {verb} {_percent(size.estimate)} (ratio {value}) {move.said('than')}"
-    if size.direction:
-        return f"{subject} {verb} {value} times as high {move.said('as')}"
+    if not size.direction:
+        if size.form != "ratio":
+            reach = f"{_signed(low, unit)} to {_signed(high, '')}"
+        elif in_percent and size.high < LARGEST_PERCENT_RATIO:
+            reach = f"{_percent(size.low)} to {_percent(size.high)}"
+        else:
+            reach = f"{low} to {high} times as high"
+        doubt = f"it is unclear whether {subject} {verb} higher or lower {move.said('than')}"
+        return f"{doubt}: {it} could be from {reach}"
     if size.form != "ratio":
-        reach = f"{_signed(low, '')} to {_signed(high, unit)}"
-    else:
-        reach = (
-            f"{_percent(size.low)} to {_percent(size.high)}"
-            if in_percent
-            else f"{low} to {high} times as high"
-        )
-    return (
-        f"it is unclear whether {subject} {verb} higher or lower {move.said('than')}: {it} could "
-        f"be from {reach}"
-    )
+        near, far = [low.lstrip("-"), high.lstrip("-")][:: size.direction]
+        quoted = f" ({interval} {near} to {far})" * bool(interval)
+        return f"{subject} {verb} {_signed(value, unit)}{quoted} {move.said('than')}"
+    if in_percent and size.estimate < LARGEST_PERCENT_RATIO and not interval:
+        return f"{subject} {verb} {_percent(size.estimate)} {move.said('than')}"
+    quoted = f" ({interval} {low} to {high})" * bool(interval)
+    return f"{subject} {verb} {value} times as high{quoted} {move.said('as')}"

@@ -37,6 +37,7 @@ class Fit:
     df_by_gradient: Callable[[Floats], Floats] | None = None  # Satterthwaite's
     converged: bool = True
     runaways: Floats  # one column for each direction in which the likelihood never stops rising
+    lone_directions: Floats | None = None  # in which a sandwich is blind, and the model's variance stands
     groups: GroupEffects | None = None
     draws: Floats | None = None
     priors: tuple[str, ...] = ()

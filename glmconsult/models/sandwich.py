@@ -20,7 +20,7 @@ class NoSandwich(DataError):
     """A sandwich would be undefined here, or far too small."""
 
 
-def _leverage(fit: Fit, block: Block, terms: Terms) -> Floats:
+def leverage(fit: Fit, block: Block, terms: Terms) -> Floats:
     """Of one observation: a row with a frequency shares its pull among its repeats."""
     width = fit.model.coding.width
     return terms.curvature(True)[0, 0] * block.quadratic(fit.model_covariance[:width, :width])
@@ -37,7 +37,7 @@ def by_rows(fit: Fit) -> Fit:
     def work(block: Block) -> tuple[Floats]:
         terms, weight = likelihood.terms(block, fit.params), block.rows.weight
         if corrected:
-            pull = _leverage(fit, block, terms)
+            pull = leverage(fit, block, terms)
             if pull.max() > LEVERAGE_ONE:
                 place = model.sample.table.place(int(block.rows.position[pull.argmax()]))
                 raise NoSandwich(
@@ -50,8 +50,11 @@ def by_rows(fit: Fit) -> Fit:
         products = {(a, b): scores[a] * scores[b] for a, b in pairs}
         return (likelihood.matrix(block, products, weight**2 if sampled else weight),)
 
-    covariance = _around(fit, likelihood.blocks.total(work)[0])
-    return replace(fit, covariance=covariance, se="robust", sandwich="HC3" if corrected else "HC0")
+    return replace(
+        _around(fit, likelihood.blocks.total(work)[0], len(model.rows)),
+        se="robust",
+        sandwich="HC3" if corrected else "HC0",
+    )
 
 
 def by_clusters(fit: Fit) -> Fit:
@@ -73,9 +76,31 @@ def by_clusters(fit: Fit) -> Fit:
     correction = count / (count - 1)
     if isinstance(model.pdf, Dispersed) and model.pdf.exact_f:
         correction *= (model.sample.observations - 1) / model.residual_df
-    covariance = _around(fit, correction * scores.T @ scores)
-    return replace(fit, covariance=covariance, se="cluster", sandwich="", df=count - 1, df_by_gradient=None)
+    return replace(
+        _around(fit, correction * scores.T @ scores, count),
+        se="cluster",
+        sandwich="",
+        df=count - 1,
+        df_by_gradient=None,
+    )
 
 
-def _around(fit: Fit, meat: Floats) -> Floats:
-    return fit.model_covariance @ meat @ fit.model_covariance
+def _around(fit: Fit, meat: Floats, units: int) -> Fit:
+    """One row or cluster that alone settles a direction leaves no residual there, and a sandwich of zero.
+
+    The model's variance stands in for it.
+    """
+    covariance, root = fit.model_covariance @ meat @ fit.model_covariance, _root(fit.model_covariance)
+    shares, axes = np.linalg.eigh(root.T @ meat @ root)
+    is_empty = shares < 1e-8
+    # With more parameters than units, the empty directions are an accident of counting instead.
+    lone = (
+        root @ axes[:, is_empty & (np.count_nonzero(~is_empty) < units - 1 or units == len(fit.model.rows))]
+    )
+    return replace(fit, covariance=covariance + lone @ lone.T, lone_directions=lone)
+
+
+def _root(covariance: Floats) -> Floats:
+    sds = np.sqrt(np.diag(covariance))
+    sizes, axes = np.linalg.eigh(np.nan_to_num(covariance / np.outer(sds, sds)))
+    return (sds[:, None] * axes * np.sqrt(np.abs(sizes)))[:, sizes > 1e-13]

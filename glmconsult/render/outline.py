@@ -55,12 +55,17 @@ def _translation(report: Report) -> list[Block]:
 def _parameters(report: Report, field: str) -> list[Block]:
     records: Sequence[Parameter] = getattr(report, field)
     return _captioned(
-        report, field, _bullets(_sentences(f"{p.name} {interval(p)}.", p.meaning) for p in records)
+        report,
+        field,
+        _bullets(
+            f"{p.name}: {p.meaning}" if p.estimate is None else f"{p.name} {interval(p)}. {p.meaning}"
+            for p in records
+        ),
     )
 
 
 def _thresholds(report: Report) -> list[Block]:
-    if report.detail == "full" or not report.thresholds:
+    if report.detail == "full" or not any(each.estimate is not None for each in report.thresholds):
         return _parameters(report, "thresholds")
     rows = [(threshold.name, interval(threshold)) for threshold in report.thresholds]
     return _captioned(report, "thresholds", [tables.grid(("Cut point", "Link scale"), rows)])
@@ -81,11 +86,11 @@ def _landmarks(report: Report) -> list[Block]:
 def _tests(report: Report) -> list[Block]:
     whole_model = [report.model_test] if report.model_test else []
     # With one term, the test of the whole model is that term's test again.
-    tabled = [*report.tests, *(whole_model if len(report.tests) != 1 or report.detail == "full" else [])]
+    tabled = [*report.tests, *(whole_model if len(report.tests) != 1 else [])]
     explained = [*report.classical_tests, *(tabled if report.detail == "full" else [])]
     return [
         *_captioned(report, "tests", tables.tests(tabled)),
-        *_bullets(test.meaning for test in explained),
+        *_bullets(test.meaning for test in explained if test.meaning not in report.findings),
         *_paragraph(report.fit.meaning),
     ]
 

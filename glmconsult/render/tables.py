@@ -66,7 +66,7 @@ def _entry(coefficient: Coefficient) -> Entry:
     link, response = coefficient.link_scale, coefficient.response_scale
     remarks = [] if coefficient.term == "Intercept" else [evidence(link)]
     if link.share_in_rope is not None:
-        remarks.append(f"{number(link.share_in_rope, 'share')} in ROPE")
+        remarks.append(f"{number(link.share_in_rope, 'share')} in ROPE {response.per or ''}".rstrip())
     value = coefficient.status if link.estimate is None and coefficient.status != "ok" else interval(link)
     translated = (response.kind, interval(response), response.per or "")
     return Entry(
@@ -158,7 +158,7 @@ def effects(report: Report) -> list[Block]:
 
     def label(effect: Effect) -> str:
         if effect.level is not None:
-            return f"{effect.predictor}: {effect.level} − {references[effect.predictor]}"
+            return f"{effect.predictor}: {effect.level} against {references[effect.predictor]}"
         return f"{effect.predictor}, {effect.per}" if effect.per else effect.predictor
 
     return _estimates(
@@ -178,7 +178,7 @@ def pairwise(report: Report) -> list[Block]:
         report.pairwise,
         ("Pair", "Difference"),
         lambda pair: pair.predictor,
-        lambda pair: f"{pair.predictor}: {pair.level} − {pair.against}",
+        lambda pair: f"{pair.predictor}: {pair.level} against {pair.against}",
         after={"Evidence": evidence},
     )
 
@@ -212,6 +212,8 @@ def groups(report: Report) -> list[Block]:
     if report.groups is None:
         return []
     column, shown, cuts = report.groups.column, report.groups.estimates, []
+    if not any(group.estimate for group in shown):
+        return [Paragraph(report.groups.meaning)]
     names = list(dict.fromkeys(group.name for group in sorted(shown, key=lambda group: group.estimate or 0)))
     if report.detail != "full" and len(names) > 3 * EXTREME_GROUPS:
         extremes = [*names[:EXTREME_GROUPS], *names[-EXTREME_GROUPS:]]

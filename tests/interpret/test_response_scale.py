@@ -66,7 +66,7 @@ def test_a_slope_changes_sign_inside_the_data():
     report = consult(FRAME.assign(y=FRAME.x * (FRAME.z - 3) + FRAME.years), formula="y ~ x * z")
     change = next(mark for mark in report.landmarks if mark.predictor == "x")
     assert change.low < 3 < change.high
-    assert "slope of x changes from negative to positive" in change.meaning
+    assert "estimated slope of x changes from negative to positive" in change.meaning
 
 
 def test_the_threshold_is_where_the_probability_is_a_half():
@@ -111,3 +111,15 @@ def test_fit_measures():
     assert consult(FRAME, formula="amount ~ x + g").fit.r_squared == pytest.approx(
         sm.OLS(FRAME.amount, X).fit().rsquared
     )
+
+
+def test_pseudo_r_squared_does_not_depend_on_how_trials_are_tabled():
+    by_outcome = pd.concat([FRAME.assign(y=1, n=FRAME.hits), FRAME.assign(y=0, n=FRAME.tries - FRAME.hits)])
+    expected = consult(by_outcome, formula="y ~ x", frequency="n").fit
+    found = consult(FRAME, formula="hits ~ x", trials="tries").fit
+    assert (found.r_squared, found.auc) == pytest.approx((expected.r_squared, expected.auc))
+
+
+def test_two_categories_declared_nominal_are_a_logistic_model():
+    nominal = consult(FRAME, formula="event ~ x + g", scales={"event": "nominal"})
+    assert link_scale(nominal) == pytest.approx(list(sm.Logit(EVENT, X).fit(disp=False).params))

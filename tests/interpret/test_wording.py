@@ -44,7 +44,7 @@ def test_any_sentence_compares_alike_rows_and_claims_no_cause(name):
             ["odds", "points"],
         ),
         ("ordered logit", ["odds of a higher category", "at every cut"], ["positive"]),
-        ("poisson", ["rate of visits per unit of years", "% higher (ratio"], ["odds"]),
+        ("poisson", ["rate of visits per unit of years", "% higher for"], ["odds"]),
     ],
 )
 def test_each_cell_has_its_own_words(name, says, never):
@@ -96,7 +96,7 @@ def test_a_square_gives_the_turning_point():
     report = consult(
         pd.DataFrame({"z": z, "y": -((z - 4) ** 2) + np.tile([-0.5, 0.5], 9)}), formula="y ~ z + z^2"
     )
-    assert "turning point, the highest, is at z = 4.0" in said(report, "z^2")
+    assert "turning point (the peak) at z = 4.0" in said(report, "z^2")
     assert "cannot move alone" in coefficient(report, "z").link_scale.meaning
     assert "each extra" not in said(report, "z")
 
@@ -107,7 +107,7 @@ def test_terms_of_an_interaction_state_their_condition():
     assert said(report, "g[B]").startswith("Where z = 0 (outside the data),")
     product, slope = (coefficient(report, name).link_scale.estimate for name in ("z:g[B]", "z"))
     pair = re.search(
-        r"ratio of ratios: the odds ratio is estimated at (\S+) for B against (\S+) for A",
+        r"ratio of ratios could be .* estimated at (\S+) for B against (\S+) for A",
         said(report, "z:g[B]"),
     )
     assert list(map(float, pair.groups())) == pytest.approx(np.exp([slope + product, slope]), abs=0.006)
@@ -130,3 +130,22 @@ def test_a_long_question_is_quoted_and_shortened():
     report = consult(FRAME.rename(columns={"x": question}), predicted="amount", predictors=[question])
     assert "unit of “How many hours did you spend…”" in said(report, question)
     assert question in report.variables[1].meaning
+
+
+def test_an_ordinal_finding_speaks_of_an_end_of_the_order():
+    counts = {"grade": ["low", "medium", "high"] * 2, "g": list("AAABBB"), "n": [45, 54, 1, 2, 60, 38]}
+    (finding,) = consult(pd.DataFrame(counts), formula="grade ~ g", frequency="n").findings
+    assert re.match(
+        r"The probability of grade = high is \d+ percentage points higher \(95% confidence", finding
+    )
+
+
+def test_a_table_of_counts_opens_with_its_association():
+    table = pd.DataFrame({"hair": list("aaabbb"), "eye": list("xyzxyz"), "n": [60, 10, 30, 10, 70, 25]})
+    assert consult(table, formula="n ~ hair + eye").findings[0].startswith("hair and eye are associated")
+
+
+def test_a_bare_code_keeps_its_columns_name():
+    assert "for flag = 1 than for flag = 0" in said(
+        consult(FRAME.assign(flag=1 * (FRAME.x > 0)), formula="amount ~ flag"), "flag[1]"
+    )

@@ -93,3 +93,13 @@ def test_what_groups_cannot_do_is_refused_by_name():
         consult(grouped(), formula="y ~ x", group="site", pdf="student-t")
     with pytest.raises(DataError, match="one row"):
         consult(grouped().assign(site=range(GROUPS * EACH)), formula="y ~ x", group="site")
+
+
+def test_few_groups_widen_a_comparison_between_them():
+    frame = grouped().query("site < 6").assign(visits=lambda f: f.visits + 40 * (f.site % 3) + 20)
+    options = {"formula": "visits ~ arm", "group": "site"}
+    auto, textbook = (
+        coefficient(consult(frame, se=se, **options), "arm[drug]").link_scale for se in ("auto", "model")
+    )
+    assert (textbook.high - textbook.estimate) / textbook.se == pytest.approx(1.96, abs=0.001)
+    assert (auto.high - auto.estimate) / auto.se == pytest.approx(stats.t.ppf(0.975, 4), rel=0.02)

@@ -100,3 +100,32 @@ def test_type_two_tests_leave_out_the_terms_that_contain_each():
     assert [test.statistic for test in report.tests] == pytest.approx(expected, rel=1e-4)
     assert [test.df for test in report.tests] == [1, 2, 2]
     assert report.model_test.statistic == pytest.approx(deviance(X[:, 0]) - additive + expected[2], rel=1e-4)
+
+
+def test_a_level_that_is_one_cluster_keeps_the_models_variance():
+    frame = FRAME.assign(place=np.where(FRAME.site == 0, "pilot", "usual"))
+    report, plain = (
+        consult(frame, formula="amount ~ place", cluster="site"),
+        consult(frame, formula="amount ~ place", se="model"),
+    )
+    assert report.levels[0].se == pytest.approx(plain.levels[0].se)
+    assert "single cluster" in check(report, "robust errors").finding
+
+
+def test_a_small_group_with_its_own_spread_gets_welchs_degrees_of_freedom():
+    few, many = np.array([2.0, 14, 9, 21]), np.random.default_rng(0).normal(size=40)
+    report = consult(pd.DataFrame({"y": [*few, *many], "g": ["b"] * 4 + ["a"] * 40}), formula="y ~ g")
+    welch = stats.ttest_ind(few, many, equal_var=False)
+    assert (report.classical_tests[0].p, report.classical_tests[0].df) == pytest.approx(
+        (welch.pvalue, welch.df)
+    )
+    assert report.tests[0].df_residual == pytest.approx(welch.df, rel=0.01)
+
+
+def test_an_average_that_runs_off_with_a_coefficient_has_no_value():
+    # Level B has events only at its largest z, so its line is steep without limit beyond that.
+    frame = pd.DataFrame(
+        {"g": list("AAAAABBB"), "z": [1.0, 2, 3, 4, 5, 1, 2, 3], "y": [2, 1, 4, 3, 5, 0, 0, 2]}
+    )
+    options = {"scales": {"y": "count", "z": "metric"}, "method": "ml"}
+    assert [level.estimate for level in consult(frame, formula="y ~ z * g", **options).levels][1:] == [None]

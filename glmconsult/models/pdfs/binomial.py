@@ -58,5 +58,9 @@ class Binomial(Bernoulli):
 
     def terms(self, rows: Rows, eta: Floats, shape: Floats) -> Terms:
         terms = super().terms(rows, eta, shape)
-        orders = -np.log1p(rows.trials) - betaln(rows.y + 1, rows.trials - rows.y + 1)
-        return terms._replace(log_likelihood=terms.log_likelihood + orders)
+        return terms._replace(log_likelihood=terms.log_likelihood + log_orders(rows))
+
+
+def log_orders(rows: Rows) -> Floats:
+    """The log of the binomial coefficient."""
+    return -np.log1p(rows.trials) - betaln(rows.y + 1, rows.trials - rows.y + 1)
