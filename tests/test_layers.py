@@ -11,7 +11,7 @@ LAYERS = [
     {"models"},
     {"checks"},
     {"interpret"},
-    {"analysis", "assembly", "consult", "predict", "compare", "__init__"},
+    {"analysis", "assembly", "consult", "predict", "what_if", "compare", "__init__"},
     {"render"},
     {"cli", "__main__"},
 ]

@@ -5,7 +5,8 @@ import statsmodels.api as sm
 from tables import OUTCOMES, matrix, simulated
 
 from glmconsult import DataError, Spec, UsageError
-from glmconsult.predict import predict_rows, what_if
+from glmconsult.predict import predict_rows
+from glmconsult.what_if import what_if
 
 FRAME, NEW = simulated(), simulated(400, seed=1)
 SPEC = Spec(formula="amount ~ x + g", se="model")
@@ -38,6 +39,15 @@ def test_a_row_and_a_what_if_agree(name):
     for each in what_if(FRAME, spec, {"x": ["0.5"], "g": ["B"]}).predictions:
         found = [row[f"probability[{each.outcome}]{end}"][0] for end in ("", "_low", "_high")]
         assert found == pytest.approx([each.estimate, each.low, each.high], rel=1e-5)
+
+
+def test_a_what_if_can_set_the_exposure():
+    (found,) = what_if(
+        FRAME, Spec(formula="visits ~ g", exposure="years"), {"g": ["A"], "years": ["10"]}
+    ).predictions
+    totals = FRAME[FRAME.g == "A"].sum(numeric_only=True)
+    assert found.estimate == pytest.approx(10 * totals.visits / totals.years)
+    assert found.prediction_low < found.low < found.high < found.prediction_high
 
 
 def test_a_wrong_spread_gives_no_prediction_interval():

@@ -1,0 +1,116 @@
+"""The prediction at values that the user names, averaged over the predictors that are left unnamed."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+import pandas as pd
+
+from glmconsult.analysis import computing, table_of
+from glmconsult.data.table import Table
+from glmconsult.errors import DataError, UsageError
+from glmconsult.interpret.averages import Setting
+from glmconsult.interpret.new_rows import values_of
+from glmconsult.interpret.quantities import Uncertain, finite, numbers_of
+from glmconsult.interpret.reader import Reader
+from glmconsult.interpret.row_predictions import row_means
+from glmconsult.interpret.words import sentence
+from glmconsult.numerals import distinct, exact, interval, listed
+from glmconsult.predict import Predictor
+from glmconsult.report import Scenario, WhatIf
+from glmconsult.spec import Spec
+
+MAX_SCENARIOS = 1000
+
+
+def what_if(data: Table | pd.DataFrame, spec: Spec, at: Mapping[str, Sequence[str]]) -> WhatIf:
+    """For each combination of the values in `at`, which may name the exposure too."""
+    with computing():
+        table = table_of(data)
+        predictor = Predictor(table, spec)
+        reader, names = predictor.reader, map(table.find, at)
+        values = {name: _values(reader, name, texts) for name, texts in zip(names, at.values(), strict=True)}
+        if math.prod(map(len, values.values())) > MAX_SCENARIOS:
+            raise UsageError(
+                f"--at makes more than {MAX_SCENARIOS:,} combinations.", "Put them in a file for --on."
+            )
+        exposures = values.pop(reader.model.spec.exposure or "", [0.0])
+        settings = [dict(zip(values, chosen, strict=True)) for chosen in product(*values.values())]
+        means, predictions, meanings = reader.averages.at(settings).mean, [], []
+        for (place, setting), exposure in product(enumerate(settings), exposures):
+            found = list(_scenarios(predictor, setting, exposure, means[place]))
+            predictions += found
+            meanings.append(_meaning(reader, setting, exposure, found))
+    notes = list(dict.fromkeys(predictor.notes))
+    for name in dict.fromkeys(name for setting in settings for name in reader.moves.outside(setting)):
+        low, high = (reader.words.shown(name, end) for end in reader.coding.metrics[name].range)
+        notes.append(f"{name} runs from {low} to {high} in the data; beyond that is an extrapolation.")
+    return WhatIf(
+        predictions=predictions,
+        meanings=meanings,
+        notes=[*notes, f"Brackets hold {reader.words.interval_name}s."],
+    )
+
+
+def _values(reader: Reader, name: str, texts: Sequence[str]) -> list[float]:
+    settable = [*reader.coding.variables, *filter(None, [reader.model.spec.exposure])]
+    if name not in settable:
+        raise UsageError(
+            f"--at cannot set {name!r}.", f"In this model it can set {listed(settable) or 'nothing'}."
+        )
+    table, factor = table_of(pd.DataFrame({name: list(map(str, texts))})), reader.coding.factors.get(name)
+    try:
+        if name in reader.coding.variables:
+            values = values_of(reader.model, table, name)
+        else:
+            values = table.column(name).numbers().values
+            values = np.where(values > 0, values, np.nan)
+    except DataError:
+        values = np.array([np.nan])
+    if np.isnan(values).any():
+        allowed = (
+            f"one of {listed(map(repr, factor.labels), 12)}" if factor else "a number that the model can take"
+        )
+        raise UsageError(f"--at cannot set {name!r} to {listed(map(repr, texts))}.", f"Give {allowed}.")
+    return values.astype(int if factor else float).tolist()
+
+
+def _scenarios(
+    predictor: Predictor, setting: Setting, exposure: float, mean: Uncertain
+) -> Iterator[Scenario]:
+    """An exposure of 0 stands for none given, which leaves a rate."""
+    reader, spec, ranges = predictor.reader, predictor.model.spec, None
+    if not (reader.has_others(*setting) or spec.trials or (spec.exposure and not exposure)):
+        row = replace(predictor.model.rows[:1].setting(setting), offset=np.log([exposure or 1]))
+        ranges = predictor.ranges(row, row_means(predictor.fit, row))
+    low, high = (None, None) if ranges is None else map(finite, ranges[:, 0])
+    factors = reader.coding.factors
+    at = {
+        n: factors[n].labels[int(x)] if n in factors else reader.words.shown(n, x) for n, x in setting.items()
+    }
+    at |= {spec.exposure: exact(exposure)} if spec.exposure and exposure else {}
+    for category, found in zip(reader.words.categories, reader.means(mean * (exposure or 1)), strict=True):
+        yield Scenario(**numbers_of(found), at=at, outcome=category, prediction_low=low, prediction_high=high)
+
+
+def _meaning(reader: Reader, setting: Setting, exposure: float, found: Sequence[Scenario]) -> str:
+    first, words, spec = found[0], reader.words, reader.model.spec
+    scope = [f"with {reader.moves.flagged(setting)}"] * bool(setting)
+    scope += [f"over {spec.exposure} = {exact(exposure)}"] * bool(exposure)
+    if first.estimate is None:
+        return sentence(", ".join([*scope, "the data give no prediction"]))
+    scope += ["in a typical group"] * bool(spec.group)
+    scope += ["averaged over the other predictors as observed"] * reader.has_others(*setting)
+    if len(found) > 1:
+        shares = listed((f"{each.outcome} {interval(each)}" for each in found), len(found))
+        return sentence(", ".join([*scope, f"the probabilities of {words.y} are {shares}"]))
+    subject = f"the mean of {words.y}" if exposure else words.mean()
+    text = sentence(", ".join([*scope, f"{subject} is {interval(first)}"]))
+    if first.prediction_low is None or first.prediction_high is None:
+        return text
+    ends = [first.prediction_low, first.prediction_high]
+    low, high = map(exact, ends) if reader.model.pdf.is_discrete else distinct(ends)
+    rows = "such rows from new groups" if spec.group else "such rows"
+    return f"{text} About {words.confidence} of {rows} should fall between {low} and {high}."
