@@ -4,28 +4,37 @@ import re
 from collections.abc import Sequence
 
 from glmconsult.data.order import words_of
+from glmconsult.data.vocabulary import NON_ANSWERS
 
 # In order of preference.
 CONTROLS = (
     r"(control|controls|ctrl|ctl|placebo|sham|vehicle|untreated|reference|ref|baseline)( group| arm)?",
     r"usual care|standard care|standard of care|wild ?type|wt|waitlist|unexposed",
-    r"none|no|false|never|absent|nil|without|off",
+    r"none|no|not|false|never|absent|nil|without|off",
     r"(no|not|non|never|without) .+|non(?!e\b)\w{4,}",
     r"standard|normal|healthy|before|pre|pretest",
 )
 NON_EVENTS = (
-    r"no|n|false|0|none|never|absent|negative|neg|off|nein|non|nee|nej|falsch|faux|falso|não",
+    r"no|not|n|false|none|never|absent|negative|neg|off|nein|non|nee|nej|falsch|faux|falso|não",
     r"(no|not|non|never|without|did not|didnt) .+",
     r"control|healthy|normal|benign|censored|ham|legitimate|retained|stayed",
     r"fail|failed|failure|rejected|reject|denied|declined|loss|lose|lost|miss|missed|wrong|bad|against",
 )
 # The other level is the event, whatever it is called.
-EVENTS = r"yes|y|true|t|dead|died|death|deceased|case|event|success|positive|present|survived"
+EVENTS = (
+    "yes|y|true|t|dead|died|death|deceased|case|event|success|positive|present|survived|correct|"
+    "sick|ill|diseased|infected|relapse|relapsed|default|defaulted|fraud|defective|churn|churned"
+)
 NEGATION = r"(un|non|not|in|im|dis|no) ?"
+NUMBERING = re.compile(r"^\d\s*[-.):=_]\s*(?=[^\W\d]{2})")  # as in "2. No"
 
 
 def _first(labels: Sequence[str], patterns: Sequence[str]) -> str | None:
-    words = {label: words_of(label) for label in labels if not re.match(r"[-−.]?\d", label)}
+    unnumbered = {label: NUMBERING.sub("", label) for label in labels}
+    words = {label: words_of(text) for label, text in unnumbered.items() if not re.match(r"[-−.]?\d", text)}
+    # "Not stated" is no absence, and is seldom common enough to compare others with.
+    if len(labels) > 2:
+        words = {label: text for label, text in words.items() if not re.fullmatch(NON_ANSWERS, text)}
     found = (label for pattern in patterns for label in words if re.fullmatch(pattern, words[label]))
     return next(found, None)
 

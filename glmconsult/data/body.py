@@ -1,7 +1,9 @@
 """Rows of plain delimited text, read into columns by Arrow a batch at a time."""
 
+from array import array
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 
@@ -22,20 +24,21 @@ PLAIN_NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,2})?$"
 class _PlainNumbers:
     """Collects a column for as long as it holds only plain numbers and missing marks."""
 
-    def __init__(self, decimal: str) -> None:
+    def __init__(self, rows: int, decimal: str) -> None:
         self.decimal = decimal
-        self.pieces: list[Floats] = []
+        self.values: Floats | None = np.empty(rows)
         self.marks: Counter[str] = Counter()
-        self.plain = True
 
-    def add(self, texts: pa.StringArray) -> None:
-        values = self._values(texts) if self.plain else None
+    def add(self, texts: pa.StringArray, start: int) -> None:
+        if self.values is None:
+            return
+        values = self._values(texts)
         # Whole numbers with a leading zero are codes.
         whole = values is not None and not np.any(values[:100] % 1 > 0)
         if values is None or (whole and flags(pc.match_substring_regex(texts, r"^0\d")).any()):
-            self.plain, self.pieces = False, []
+            self.values = None
         else:
-            self.pieces.append(values)
+            self.values[start : start + len(values)] = values
 
     def _values(self, written: pa.StringArray) -> Floats | None:
         texts = written if self.decimal == "." else _marks_swapped(written)
@@ -65,6 +68,15 @@ def _marks_swapped(texts: pa.StringArray) -> pa.StringArray:
     return pa.Array.from_buffers(pa.string(), len(texts), [valid, offsets, swapped], offset=texts.offset)
 
 
+def _ahead(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    """Cuts the next batch into cells on a second core, while this one is converted."""
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(next, batches, None)
+        while (batch := coming.result()) is not None:
+            coming = pool.submit(next, batches, None)
+            yield batch
+
+
 @dataclass(frozen=True)
 class Body:
     content: Content
@@ -83,7 +95,7 @@ class Body:
             pa.py_buffer(self.content)[self.span],
             pyarrow.csv.ReadOptions(
                 column_names=[str(position) for position in range(self.width)],
-                block_size=longest if isinstance(self.lines, range) else 16 * longest,
+                block_size=16 * longest if isinstance(self.lines, array) else longest,
                 use_threads=False,
             ),
             pyarrow.csv.ParseOptions(delimiter=self.delimiter, newlines_in_values=True),
@@ -100,29 +112,31 @@ class Body:
         self, positions: Sequence[int], measured: Collection[int] = (), decimal: str = "."
     ) -> list[Cells]:
         """These columns. The `measured` ones go straight to numbers if they can; the rest become codes."""
-        numbers = {position: _PlainNumbers(decimal) for position in positions if position in measured}
+        numbers = {at: _PlainNumbers(len(self.lines), decimal) for at in positions if at in measured}
         texts: dict[int, list[pa.DictionaryArray]] = {at: [] for at in positions if at not in numbers}
         rows = 0
-        for batch in self._batches([*positions, *self.spare]):
+        for batch in _ahead(self._batches([*positions, *self.spare])):
             if any(column.null_count < len(column) for column in batch.columns[len(positions) :]):
                 raise pa.ArrowInvalid("A row is longer than the names.")
-            rows += batch.num_rows
+            start, rows = rows, rows + batch.num_rows
+            if rows > len(self.lines):
+                break
             for position, column in zip(positions, batch.columns, strict=False):
                 if position in numbers:
-                    numbers[position].add(column)
+                    numbers[position].add(column, start)
                 else:
                     texts[position].append(column.dictionary_encode())
             release(self.content)
         if rows != len(self.lines):
             raise pa.ArrowInvalid("Rows and lines differ in number.")
-        again = [position for position, column in numbers.items() if not column.plain]
+        again = [position for position, column in numbers.items() if column.values is None]
         cells = dict(zip(again, self.read(again), strict=True)) if again else {}
         for position in positions:
             if position in texts:
                 cells[position] = Cells.of_text(coded(texts.pop(position)))
-            elif (column := numbers.pop(position)).plain:
-                values = np.concatenate(column.pieces)
-                cells[position] = Cells(text=partial(self._text, position), values=values, marks=column.marks)
+            elif position not in cells:
+                values, marks = numbers[position].values, numbers[position].marks
+                cells[position] = Cells(text=partial(self._text, position), values=values, marks=marks)
             pa.default_memory_pool().release_unused()
         return [cells[position] for position in positions]
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from glmconsult.arrays import Bools
 from glmconsult.data.amounts import amount, form_of
+from glmconsult.data.clock import TIME, time_value
 from glmconsult.data.column import Column
 from glmconsult.data.dates import SECONDS, read_dates
 from glmconsult.data.table import Table
@@ -27,6 +28,8 @@ def _number(text: str, column: Column) -> float:
                 f"--where compares the dates in {column.name!r} with {text!r}.", "Write a date as 2024-01-31."
             )
         return float(read.values[0])
+    if TIME.fullmatch(text):
+        return time_value(text)
     if not (form := form_of(text)) or (form.ambiguous and "," in text):
         raise UsageError(
             f"--where compares the numbers in {column.name!r} with {text!r}.",

@@ -55,9 +55,9 @@ def unzipped(content: Content, source: str) -> Content:
 
 def decoded(content: Content, encoding: str | None, source: str) -> Iterator[str]:
     """The text, a piece at a time."""
-    name = encoding or "utf-8"
+    name = "utf-8-sig" if (encoding or "utf8").lower() in ("utf8", "utf-8") else str(encoding)
     try:
-        "a".encode(name)
+        "a".encode(name)  # refuses codecs such as hex, which do not make text
         yield from codecs.iterdecode(pieces(content), name)
     except LookupError:
         raise UsageError(f"There is no encoding {name!r}.", "Try utf-8, cp1252 or utf-16.") from None

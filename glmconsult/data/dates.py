@@ -9,7 +9,7 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 
 from glmconsult.arrays import Floats
-from glmconsult.data.vocabulary import MONTHS
+from glmconsult.data.vocabulary import MONTHS, WEEKDAYS
 
 ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 SECONDS = {"days": 86_400, "hours": 3600, "minutes": 60, "seconds": 1}
@@ -17,11 +17,14 @@ EPOCH = datetime(1970, 1, 1)
 ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:|$)")
 NUMERIC = re.compile(r"(\d{1,4})([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d?)")
 YEAR_MONTH = re.compile(r"([12]\d{3})[-/](\d\d)")
+MONTH_YEAR = re.compile(r"(\d\d?)/((?:19|20)\d\d)")
+WEEKDAY = re.compile(rf"^(?:{'|'.join(name[:3] for name in WEEKDAYS)})[a-z]*\.?,? ", re.IGNORECASE)
 NAMED = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
         r"(?P<d>\d\d?)(?:st|nd|rd|th|\.)?[-/ ]?(?P<m>[a-z]{3,9})[.,]?[-/ ]?(?P<y>\d{4}|\d\d)",
         r"(?P<m>[a-z]{3,9})\.?[- ](?:(?P<d>\d\d?)(?:st|nd|rd|th)?,?[- ])?(?P<y>\d{4})",
+        r"(?P<y>\d{4})[-/ ](?P<m>[a-z]{3,9})(?:[-/ ](?P<d>\d\d?))?",
     )
 ]
 CLOCK = re.compile(
@@ -48,7 +51,10 @@ def _day(text: str, order: str) -> datetime:
             return datetime(_year(parts["y"]), int(parts["m"]), int(parts["d"]))
     if found := YEAR_MONTH.fullmatch(text):
         return datetime(int(found[1]), int(found[2]), 1)
-    if found := NAMED[0].fullmatch(text) or NAMED[1].fullmatch(text):
+    if found := MONTH_YEAR.fullmatch(text):
+        return datetime(int(found[2]), int(found[1]), 1)
+    text = WEEKDAY.sub("", text)
+    for found in filter(None, (pattern.fullmatch(text) for pattern in NAMED)):
         month = [name.startswith(found["m"].lower()) for name in MONTHS].index(True) + 1
         return datetime(_year(found["y"]), month, int(found["d"] or 1))
     raise ValueError(text)

@@ -1,27 +1,26 @@
 """CSV and its relatives. A large regular file goes to Arrow as it is; any other is tidied first."""
 
 import io
-from codecs import BOM_UTF8
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import chain, islice
+from itertools import islice
 
-import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from glmconsult.data import dialect
-from glmconsult.data.arrow import flags
 from glmconsult.data.body import Body
 from glmconsult.data.cells import Cells
 from glmconsult.data.content import Content, decoded
 from glmconsult.data.dialect import Record
-from glmconsult.data.grid import HEAD_ROWS, GridTable
-from glmconsult.data.totals import SUMS, label_of
+from glmconsult.data.grid import ENDING, HEAD_ROWS, GridTable
+from glmconsult.data.scan import plain_lines, untidy_pattern
+from glmconsult.data.totals import label_of
 from glmconsult.errors import DataError
 from glmconsult.spec import Reading
 
 TAIL_BYTES = 1 << 16
+LINE_END = re.compile(rb"\r\n?|\n")
 
 
 def _lines(texts: Iterable[str]) -> Iterator[str]:
@@ -62,8 +61,7 @@ class DelimitedTable(GridTable):
             self._notes.append("Numbers were read with decimal commas.")
 
     def _text_lines(self) -> Iterator[str]:
-        texts = decoded(self._content, self.reading.encoding, self.title)
-        return _lines(chain([next(texts, "").removeprefix("\ufeff")], texts))
+        return _lines(decoded(self._content, self.reading.encoding, self.title))
 
     def _find_separator(self, lines: Sequence[str]) -> str:
         if self.reading.delimiter:
@@ -84,79 +82,71 @@ class DelimitedTable(GridTable):
         first = self._layout.first_line
         return dialect.records(islice(self._text_lines(), first - 1, None), str(self.separator), first)
 
-    def _is_tidy(self, rows: Sequence[Record]) -> bool:
+    def _starts_plainly(self) -> bool:
         try:
-            kept = list(self._tidier().rows(rows))
+            kept = list(self._tidier().rows(self._sample))
         except DataError:
             return False
         labels = (label_of(row.cells, self._label_positions) for row in kept)
-        return len(kept) == len(rows) and not any(label and "total" in label[0] for label in labels)
+        has_totals = any(label and "total" in label[0] for label in labels)
+        return len(kept) == sum(bool(row.cells) for row in self._sample) and not has_totals
 
-    def _ends_plainly(self, tail: bytes) -> bool:
-        rows = list(dialect.records(list(_lines([tail.decode(errors="replace")]))[1:], self.delimiter))
-        if not rows or len(rows[-1].cells) < len(self.names) or not self._is_tidy(rows):
-            return False
-        above = [*self._sample, *rows[:-10]]
-        label = label_of(rows[-1].cells, self._label_positions)
-        if label and not any(label_of(row.cells, self._label_positions) == label for row in above):
-            return False
-        # Totals need not be labelled, but then they leave a cell empty that the others fill.
-        gaps = [
-            position for position, cell in enumerate(rows[-1].cells[: len(self.names)]) if not cell.strip()
-        ]
-        return all(any(not "".join(row.cells[at : at + 1]).strip() for row in above) for at in gaps)
-
-    def _needs_tidying(self, text: bytes) -> bool:
-        """Whether a line is blank or starts as a note, a total or a repeat of the names would."""
-        mark = f"\\x{ord(self.delimiter):02x}"
-        names = "".join(f"\\x{{{ord(char):x}}}" for char in self.header[0])
-        repeat = rf'|{names}"?{mark}' if names else ""
-        pattern = rf'\n[{mark}" ]*(?:[\r\n]|#\s|(?i:{SUMS})\b{repeat})'
-        offsets = pa.py_buffer(np.array([0, len(text)], np.int32))
-        piece = pa.Array.from_buffers(pa.string(), 1, [None, offsets, pa.py_buffer(text)])
-        spaced_quote = b'"' in text and f'{self.delimiter} "'.encode() in text
-        return spaced_quote or bool(flags(pc.match_substring_regex(piece, pattern))[0])
+    def _footer(self, lines: Sequence[bytes]) -> tuple[int, list[int]] | None:
+        """How many of the last lines follow the data, and which are notes. None if there may be totals."""
+        tidier = self._tidier()
+        texts = (line.decode(errors="replace") for line in lines)
+        try:
+            rows = list(tidier.rows(dialect.records(texts, self.delimiter, 1 - len(lines))))
+        except DataError:
+            return None
+        if len(rows) < 2 or "\n" in "".join(rows[-1].cells) or self._may_end_with_summary(rows):
+            return None
+        # A label such as Average is a level, and no summary, if rows well above the end have it too.
+        if label := label_of(rows[-1].cells, self._label_positions):
+            cells = (row.cells[label[1] : label[1] + 1] for row in (*self._sample, *rows[:-ENDING]))
+            if [rows[-1].cells[label[1]]] not in cells:
+                return None
+        left_out = [line for each in tidier.left_out.values() for line in each]
+        plain = left_out == tidier.left_out["notes"] and all(line > rows[-1].line for line in left_out)
+        return (-rows[-1].line, left_out) if plain else None
 
     @cached_property
     def _untouched(self) -> Body | None:
         """The file's own rows, if none needs tidying. Arrow checks their lengths as it reads."""
-        if (
-            not (self._long and self._sample)
-            or self.separator in (" ", dialect.ONE_COLUMN)
-            or not self._is_tidy(self._sample)
-        ):
+        if not (self._long and self._sample) or self.separator in (" ", dialect.ONE_COLUMN):
             return None
-        content, first = self._content, self._layout.first_line
+        content = self._content
         if self.reading.encoding:
             content = b"".join(text.encode() for text in decoded(content, self.reading.encoding, self.title))
-        start = sum(len(line.encode()) for line in islice(self._text_lines(), first - 1))
-        start += len(BOM_UTF8) * (content[:3] == BOM_UTF8)
-        window = content[max(start, len(content) - max(TAIL_BYTES, 100 * len(self.names))) :]
-        tail = window.rstrip(b"\r\n")
-        if not self._ends_plainly(tail):
+        above = islice(LINE_END.finditer(content), self._layout.first_line - 1)
+        start = max((each.end() for each in above), default=0)
+        window = max(start, len(content) - max(TAIL_BYTES, 500 * len(self.names)))
+        tail = content[window:].splitlines(keepends=True)[1:]
+        if not self._starts_plainly() or not (footer := self._footer(tail)):
             return None
-        end = len(content) - len(window) + len(tail)
-        at, lines, unfinished = 0, 1, b""
-        for text in decoded(content, None, self.title):
-            piece = text.encode()
-            inside = piece[max(0, start - at) : max(0, end - at)]
-            if self._needs_tidying(unfinished + inside):
-                return None
-            lines += int(np.count_nonzero(np.frombuffer(inside, np.uint8) == ord("\n")))
-            at, unfinished = at + len(piece), inside[-200:]
+        below, notes = footer
+        after = b"".join(tail[-below - 1 :])
+        end = len(content) - len(after) + len(tail[-below - 1].rstrip(b"\r\n"))
+        untidy = untidy_pattern(self.delimiter, self._layout.header[0])
+        try:
+            lines = plain_lines(content, slice(start, end), self._layout.first_line, untidy)
+        except pa.ArrowInvalid:
+            return None  # the line that is not text is named when the rows are tidied
+        if lines is None:
+            return None
+        self._left_out["notes"] = [lines[-1] + below + line for line in notes]
         width = max(len(self.names), len(self._sample[0].cells))
-        spare = range(len(self.names), width)
-        return Body(content, slice(start, end), self.delimiter, width, range(first, first + lines), spare)
+        return Body(content, slice(start, end), self.delimiter, width, lines, range(len(self.names), width))
 
-    def _read(self, positions: Sequence[int]) -> list[Cells]:
+    def _cells(self, positions: Sequence[int], measured: Sequence[int]) -> list[Cells]:
         if self._untouched:
             try:
-                cells = self._untouched.read(positions, self._measured(positions), self.decimal)
+                cells = self._untouched.read(positions, measured, self.decimal)
                 self._verified = True
                 return cells
             except pa.ArrowInvalid:
                 self._untouched = None  # a row of another length, or a cell of several lines
-        return super()._read(positions)
+        return super()._cells(positions, measured)
 
     def _row_lines(self) -> Sequence[int]:
         if self._untouched and not self._verified:

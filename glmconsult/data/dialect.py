@@ -8,7 +8,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from glmconsult.data.amounts import decimal_marks, form_of
-from glmconsult.errors import DataError, UsageError
+from glmconsult.errors import UsageError
 
 # A comma comes last, since it also turns up inside the numbers and names of the other kinds of file.
 DELIMITERS = {"\t": "tab", ";": "semicolon", "|": "pipe", ",": "comma"}
@@ -43,22 +43,6 @@ def records(lines: Iterable[str], delimiter: str, first_line: int = 1) -> Iterat
     for cells in reader:
         yield Record(line, cells)
         line = first_line + reader.line_num
-
-
-def check_quotes(record: Record, delimiter: str, width: int) -> None:
-    """A quote that is never closed swallows the rows after it."""
-    for position, cell in enumerate(record.cells):
-        marks = [line.count(delimiter) for line in re.split(r"\r\n|\r|\n", cell.rstrip())]
-        if len(marks) < 2 or width < 2:
-            continue
-        # Unlike a real remark of several lines, what was swallowed has the separators of whole rows.
-        whole_rows = set(marks[1:-1]) <= {width - 1} and marks[0] == width - 1 - position
-        ends_in_step = marks[-1] in (position, width - 1) and sum(marks) > 1
-        if len(record.cells) < width or (whole_rows and ends_in_step):
-            raise DataError(
-                f"A quote opens in cell {position + 1} of line {record.line} and swallows the next row.",
-                'Close it or remove it. Inside a quoted cell, write a quotation mark twice ("").',
-            )
 
 
 def find_delimiter(lines: Sequence[str]) -> str:

@@ -4,6 +4,7 @@ import csv
 import io
 from abc import abstractmethod
 from array import array
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import compress
@@ -20,13 +21,14 @@ from glmconsult.data.limits import check_width
 from glmconsult.data.spelling import loosely
 from glmconsult.data.table import Table
 from glmconsult.data.tidy import Tidier
-from glmconsult.data.totals import find_totals, label_of
+from glmconsult.data.totals import find_totals, label_of, may_end_with_summary
 from glmconsult.errors import DataError
 from glmconsult.numerals import listed
 from glmconsult.spec import Reading
 
 HEAD_ROWS = 500
 MANY_VALUES = 100
+ENDING = 50  # the rows that the last one is compared with
 
 
 class GridTable(Table):
@@ -73,6 +75,9 @@ class GridTable(Table):
         words = [position for position in range(1, len(self.names)) if position not in self._layout.numeric]
         return [0, *words[:2]]
 
+    def _may_end_with_summary(self, rows: Sequence[Record]) -> bool:
+        return may_end_with_summary([row.cells for row in rows[-ENDING:]], self._layout.numeric)
+
     def _rewritten(self, rows: Iterable[Record]) -> Body:
         text, lines = io.StringIO(newline=""), array("q")
         writer = csv.writer(text)
@@ -90,19 +95,19 @@ class GridTable(Table):
     def _tidied(self) -> tuple[Body, list[int]]:
         """The rows of data written again as plain CSV, and which of them are totals."""
         tidier, labels = self._tidier(), {}
-        last: list[str] = []
+        ending: deque[Record] = deque(maxlen=ENDING)
 
         def watched(rows: Iterable[Record]) -> Iterator[Record]:
-            nonlocal last
             for index, row in enumerate(rows):
                 if label := label_of(row.cells, self._label_positions):
                     labels[index] = label
-                last = row.cells
+                ending.append(row)
                 yield row
 
         body, totals = self._rewritten(watched(tidier.rows(self._records()))), []
-        if self._layout.numeric and (labels or not all(last)):
-            columns = [cells.text() for cells in body.read(range(min(len(self.names), 100)))]
+        if labels or 1 < len(ending) < ENDING or self._may_end_with_summary(list(ending)):
+            width = max([min(len(self.names), 100), *(position + 1 for _, position in labels.values())])
+            columns = [cells.text() for cells in body.read(range(width))]
             totals = find_totals(columns, labels, self._layout.numeric, self._usual_decimal)
         self._left_out |= {**tidier.left_out, "totals": [body.lines[row] for row in totals]}
         return body, totals
@@ -125,9 +130,15 @@ class GridTable(Table):
         return [at for at in positions if len(starts[at]) > MANY_VALUES and any(map(form_of, starts[at]))]
 
     def _read(self, positions: Sequence[int]) -> list[Cells]:
+        return self._cells(positions, self._measured(positions))
+
+    def _written(self) -> list[Coded]:
+        return [cells.text() for cells in self._cells(range(len(self.names)), ())]
+
+    def _cells(self, positions: Sequence[int], measured: Sequence[int]) -> list[Cells]:
         body, totals = self._tidied
         if not totals:
-            return body.read(positions, self._measured(positions), self.decimal)
+            return body.read(positions, measured, self.decimal)
         columns = [cells.text() for cells in body.read(positions)]
         return [Cells.of_text(Coded(np.delete(column.codes, totals), column.texts)) for column in columns]
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from glmconsult.arrays import Floats, Ints
 from glmconsult.data.amounts import form_of
+from glmconsult.data.cells import BLOCK
 from glmconsult.data.column import Column
 from glmconsult.data.names import Hint, hint_in
 from glmconsult.data.order import only_numbered, outside_order, real_order
@@ -28,12 +29,17 @@ FRACTIONS = Guess(Scale.METRIC, "it has fractions")
 
 
 def _tally(values: Floats) -> tuple[Floats, Ints]:
-    """The distinct values of a column of whole numbers, and how many rows hold each."""
-    low = values.min()
-    if values.max() >= low + 1_000_000:
-        return np.unique(values, return_counts=True)
-    counts = np.bincount((values - low).astype(np.intp))
-    return np.flatnonzero(counts) + low, counts[counts > 0]
+    """The distinct numbers, and how many rows hold each."""
+    if len(np.unique(values[:BLOCK])) > 1000:
+        distinct, counts = np.unique(values, return_counts=True)
+    else:
+        # Blocks that fit the cache are much quicker to sort.
+        blocks = (values[start : start + BLOCK] for start in range(0, len(values), BLOCK))
+        found, rows = zip(*(np.unique(block, return_counts=True) for block in blocks), strict=True)
+        distinct, place = np.unique(np.concatenate(found), return_inverse=True)
+        counts = np.bincount(place, np.concatenate(rows)).astype(np.int64)
+    known = ~np.isnan(distinct)
+    return distinct[known], counts[known]
 
 
 def _from_words(column: Column) -> Guess:
@@ -110,14 +116,13 @@ def _from_numbers(column: Column) -> Guess:
     # Three values with a fraction among them settle it, so most columns need no more than a glance.
     if np.count_nonzero(np.isfinite(np.unique(start))) > 2 and np.any(start % 1 > 0):
         return FRACTIONS
-    values = column.values[~np.isnan(column.values)]
-    whole = np.array_equal(values, np.rint(values))
-    distinct, counts = _tally(values) if whole else np.unique(values, return_counts=True)
+    distinct, counts = _tally(column.values)
+    whole = np.array_equal(distinct, np.rint(distinct))
     hint, _ = hint_in(column.name)
     if whole and column.has_leading_zeros and hint is not Hint.MEASURE:
         labels = len(column.levels().labels)
         codes = Guess(
-            Scale.NOMINAL, "its numbers have leading zeros, like codes", labels > UNIQUE * len(values)
+            Scale.NOMINAL, "its numbers have leading zeros, like codes", labels > UNIQUE * int(counts.sum())
         )
         return TWO_VALUES if labels == 2 else codes
     if len(distinct) == 1:

@@ -13,6 +13,8 @@ from glmconsult.data.marks import is_mark
 
 SAMPLE = 200
 UNIT_CELL = re.compile(rf"[(\[].*[)\]]|{UNIT}|{CURRENCY}|[shnN]|units?|count|score|points|percent")
+RULE = re.compile(r":?[-=_]{3,}:?")
+ROUGH_NUMBER = re.compile(r"[<>~]?\s*[-.,]?\d(?!/[a-z]|0\^)")  # but 1/s and 10^3/uL are units
 
 
 @dataclass(frozen=True)
@@ -67,8 +69,10 @@ class _Profile:
         return 2 * sum(votes) > len(votes) or (any(repeats) and any(votes))
 
     def is_units(self, row: Record) -> bool:
+        if all(map(RULE.fullmatch, row.filled)):
+            return True
         numbers, repeats = self.split(row)
-        if not numbers or any(repeats) or any(re.match(r"[<>~]?\s*[-.,]?\d", text) for text in numbers):
+        if not numbers or any(repeats) or any(map(ROUGH_NUMBER.match, numbers)):
             return False
         return len(numbers) > 1 or bool(UNIT_CELL.fullmatch(numbers[0])) or (not repeats and self.used > 1)
 
@@ -77,11 +81,19 @@ class _Profile:
         numbers, repeats = self.split(row)
         if not numbers or not all(map(is_value, numbers)) or (repeats and not any(repeats)):
             return False
-        if any(repeats) or not all(text.isdecimal() for text in numbers):
+        if not all(text.isdecimal() for text in numbers):
             return True
         whole = [int(text) for text in numbers]
-        counting = len(whole) > 2 and all(high == low + 1 for low, high in pairwise(whole))
-        return not counting and not all(1800 < value < 2200 for value in whole)
+        counting = all(high == low + 1 for low, high in pairwise(whole))
+        if len(whole) > 1 and counting and (self._has_only_fractions(row) or row.cells[:2] == ["", "0"]):
+            return False
+        named = (counting and len(whole) > 2) or all(1800 < value < 2200 for value in whole)
+        return any(repeats) or not named
+
+    def _has_only_fractions(self, row: Record) -> bool:
+        """Whether no column holds whole numbers below those of this row."""
+        below = (self.seen[at] for at in self.numeric if "".join(row.cells[at : at + 1]).strip())
+        return not any(text.isdecimal() for seen in below for text in seen)
 
 
 def _header_index(rows: Sequence[Record], profile: _Profile) -> int:

@@ -5,27 +5,14 @@ from collections.abc import Collection, Mapping
 import numpy as np
 
 from glmconsult.arrays import Floats
+from glmconsult.data.spelling import answer_words
 from glmconsult.numerals import counted, exact, listed
 
 SPREADSHEET_ERRORS = {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!", "#NV", "#WERT!"}
 # Letter case counts here: Na is sodium, Nan a name and null a genotype.
 AMONG_WORDS = {
-    "NA",
-    "N/A",
-    "n/a",
-    "N/a",
-    "n.a.",
-    "N.A.",
-    "NaN",
-    "nan",
-    "NULL",
-    "<NA>",
-    "NaT",
-    "\\N",
-    "?",
-    ".",
-    "*",
-}
+    "NA", "N/A", "n/a", "N/a", "n.a.", "N.A.", "NaN", "nan", "NULL", "<NA>", "NaT", "\\N", "?", ".", "*",
+}  # fmt: skip
 DASHES = {"-", "--", "---", "–", "—"}
 AMONG_NUMBERS = {mark.casefold() for mark in AMONG_WORDS | SPREADSHEET_ERRORS | DASHES} | {
     "", "..", "...", "…", "??", "n.a", "missing", "unknown", "not available", "not applicable",
@@ -42,6 +29,8 @@ def is_mark(text: str) -> bool:
 def marks_among_words(texts: Collection[str]) -> set[str]:
     """Among words fewer cells are surely missing: NA can be North America, and "-" the opposite of "+"."""
     marks = (AMONG_WORDS | SPREADSHEET_ERRORS | DASHES).intersection(texts)
+    if len(texts) < 20 and answer_words([text for text in texts if not is_mark(text)] or ["?"]):
+        marks |= {text for text in texts if text.casefold() in ("na", "nan", "null", "missing")}
     if not REGIONS.isdisjoint(texts):
         marks.discard("NA")
     if marks & DASHES and any(set(text) <= set("+-/±") and "+" in text for text in texts):

@@ -42,6 +42,7 @@ def natural_key(label: str) -> tuple[list[Any], str]:
     return [int(part) if index % 2 else part for index, part in enumerate(parts)], label
 
 
+@cache
 def _steps(ladder: str) -> dict[str, float]:
     return {word.strip(): rank for rank, step in enumerate(ladder.split("<")) for word in step.split("|")}
 

@@ -13,14 +13,16 @@ import numpy as np
 from glmconsult.arrays import Bools, Floats
 from glmconsult.data.amounts import Amounts, amount, form_of, read_amounts
 from glmconsult.data.cells import Cells, Coded
+from glmconsult.data.clock import TIME, read_times
 from glmconsult.data.dates import Dates, is_date, read_dates
 from glmconsult.data.levels import recoded
 from glmconsult.data.marks import is_mark, marks_among_words
 from glmconsult.data.order import real_order
+from glmconsult.data.spelling import INVISIBLE
 from glmconsult.spec import Reading
 
-INVISIBLE = " \t\r\n\0\x1a\u00a0\u2009\u200b\u202f\u3000\ufeff"
 FEW = 12
+BAND_OR_OPTION = re.compile(r"\d\d?-|\(\d\d?\)")
 Kind = Literal["numbers", "dates", "words", "empty"]
 
 
@@ -85,8 +87,15 @@ class Parsed:
     def _rows(self) -> np.ndarray:
         return np.fromiter(map(self.counts.__getitem__, self.filled), np.int64)
 
+    @property
+    def _spread(self) -> list[str]:
+        """An even spread shows what most of the texts are, and saves parsing a million names."""
+        return self.filled[:: len(self.filled) // 1000 + 1]
+
     @cached_property
     def _amounts(self) -> Amounts:
+        if sum(bool(TIME.fullmatch(text)) for text in self._spread) > 0.85 * len(self._spread):
+            return read_times(self.filled)
         return read_amounts(self.filled, self._rows, self.reading.decimal, self.decimal)
 
     @cached_property
@@ -112,7 +121,8 @@ class Parsed:
     def _holds_numbers(self) -> bool:
         readable = ~np.isnan(self._amounts.values)
         if readable.all():
-            return True
+            # Ages from 20-, 30- and 40-, or answers (1) and (2), are not debts.
+            return len(readable) > FEW or not all(map(BAND_OR_OPTION.fullmatch, self.filled))
         if len(readable) > FEW:
             return self._mostly(self._amounts.like_numbers)
         # 0, 1, 2 and 3+ are levels, but "<0.1" among measurements is a stray.
@@ -130,9 +140,10 @@ class Parsed:
             return "words" if self.words() else "empty"
         if self.cells.order and not all(map(form_of, self.filled)):
             return "words"
-        # An even spread of the texts cannot miss what most of them are, and saves parsing a million names.
-        spread = self.filled[:: len(self.filled) // 1000 + 1]
-        if any(map(form_of, spread)) and self._holds_numbers():
+        spread = self._spread
+        # A few times are as likely sessions, or ratios such as 1:20.
+        times = len(spread) > FEW and any(map(TIME.fullmatch, spread))
+        if (times or any(map(form_of, spread))) and self._holds_numbers():
             return "numbers"
         if any(map(is_date, spread)) and self._mostly(~np.isnan(self._dates.values)):
             return "dates"

@@ -5,8 +5,11 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 
+INVISIBLE = " \t\r\n\0\x1a\u00a0\u2009\u200b\u202f\u3000\ufeff"
 GENOTYPE = re.compile(r"(?:(\w)/?\1)+")
-ANSWERS = ({"m", "f"}, {"y", "n"}, {"t", "f"}, {"yes", "no"})
+ANSWERS = (("male", "female"), ("yes", "no"), ("true", "false"))
+FEW_LEVELS = 30  # among more, Westside and West Side may well be two places
+JOINS = re.compile(r"(?<=[^\W\d_]{2})[-_ ](?=[^\W\d_]{3})")
 
 
 def loosely(text: str) -> str:
@@ -15,9 +18,16 @@ def loosely(text: str) -> str:
     return " ".join(plain.split()).removesuffix(".")
 
 
+def answer_words(texts: Collection[str]) -> dict[str, str]:
+    """If the texts are all yes and no or such a pair, written out or as initials, the word for each form."""
+    forms = ({form: word for word in pair for form in (word, word[0])} for pair in ANSWERS)
+    return next((words for words in forms if all(loosely(text) in words for text in texts)), {})
+
+
 def _one_word(key: str, spellings: Collection[str]) -> bool:
     """Whether these are the usual ways to type a word, and not codes whose case may matter."""
-    words = [word for spelling in spellings for word in re.findall(r"[^\W\d_]+", spelling)]
+    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z]{2})", " ", " ".join(spellings))
+    words = re.findall(r"[^\W\d_]+", spaced)
     return bool(re.search(r"[^\W\d_]{3}", key)) and all(
         w.islower() or w.isupper() or w.istitle() for w in words
     )
@@ -26,9 +36,10 @@ def _one_word(key: str, spellings: Collection[str]) -> bool:
 def slips(counts: Mapping[str, int], named: Collection[str]) -> Iterator[tuple[str, str]]:
     """Each stray spelling, with the usual one. A spelling that the user named is never a slip."""
     groups: dict[str, list[str]] = defaultdict(list)
+    answers = answer_words(counts)
     for text in counts:
-        groups[loosely(text)].append(text)
-    answers = any(groups.keys() <= pair for pair in ANSWERS)
+        key = loosely(text)
+        groups[answers.get(key) or (JOINS.sub("", key) if len(counts) <= FEW_LEVELS else key)].append(text)
     for key, spellings in groups.items():
         if len(spellings) == 1:
             continue
@@ -38,6 +49,6 @@ def slips(counts: Mapping[str, int], named: Collection[str]) -> Iterator[tuple[s
                 unicodedata.normalize("NFKC", text).split() == unicodedata.normalize("NFKC", usual).split()
             )
             rare = counts[text] * (4 if counts[text] == 1 else 20) <= counts[usual]
-            likely = not GENOTYPE.fullmatch(key) and (rare or answers or _one_word(key, spellings))
+            likely = not GENOTYPE.fullmatch(key) and (rare or answers or _one_word(key, (text, usual)))
             if text not in named and (same_letters or likely):
                 yield text, usual

@@ -7,12 +7,12 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from glmconsult.data.cells import Cells
+from glmconsult.data.cells import Cells, Coded
 from glmconsult.data.column import Column
 from glmconsult.data.content import Content, pieces
 from glmconsult.data.limits import check_width
 from glmconsult.data.order import words_of
-from glmconsult.data.spelling import loosely
+from glmconsult.data.spelling import INVISIBLE, loosely
 from glmconsult.errors import DataError, UsageError, suggest
 from glmconsult.numerals import listed
 from glmconsult.spec import Reading
@@ -50,7 +50,7 @@ class Table(ABC):
         self._stored = stored
         self.source = source
         self.reading = reading
-        self.header = [" ".join(name.split()) if "\n" in name else name.strip() for name in header]
+        self.header = [" ".join(name.split()) if "\n" in name else name.strip(INVISIBLE) for name in header]
         check_width(len(self.header), source)
         self.names = _distinct_names(self.header)
         self._positions = {name: position for position, name in enumerate(self.names)}
@@ -128,7 +128,11 @@ class Table(ABC):
         self.load([name])
         return self._columns[self.find(name)]
 
+    def _written(self) -> list[Coded]:
+        self.load(self.names)
+        return [self._columns[name].written for name in self.names]
+
     def as_written(self) -> dict[str, list[str]]:
         """Every column as the text that came, by its name in `names`. `header` has the names as written."""
-        self.load(self.names)
-        return {name: self._columns[name].written.spelt_out() for name in self.names}
+        with self._lock:
+            return {name: text.spelt_out() for name, text in zip(self.names, self._written(), strict=True)}

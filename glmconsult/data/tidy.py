@@ -2,17 +2,20 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
-from glmconsult.data.dialect import Record, check_quotes
+from glmconsult.data.dialect import Record
 from glmconsult.data.layout import Layout, is_value
 from glmconsult.data.marks import is_mark
+from glmconsult.data.spelling import INVISIBLE
 from glmconsult.errors import DataError
 from glmconsult.numerals import counted
 
-NOTE = re.compile(
-    r"#\s|```|[*†‡©]|(sources?|(foot)?notes?) ?\d?:|(exported|generated) (on|by|at|from)\b", re.IGNORECASE
+NOTE_WORDS = re.compile(
+    r"(sources?|(foot)?notes?) ?\d?:|(exported|generated) (on|by|at|from)\b", re.IGNORECASE
 )
+NOTE = re.compile(rf"#\s|```|[*†‡©]|{NOTE_WORDS.pattern}", re.IGNORECASE)
+AROUND_NAMES = INVISIBLE + '"'
 
 
 class Tidier:
@@ -24,23 +27,23 @@ class Tidier:
 
     def rows(self, records: Iterable[Record]) -> Iterator[Record]:
         """Each row of data, with exactly one cell for each column."""
-        names = self.layout.header[: self.width]
+        names = [name.strip(AROUND_NAMES) for name in self.layout.header[: self.width]]
         waiting: list[Record] = []  # footnotes, unless more data follows
         last_line = self.layout.first_line - 1
         for record in records:
             cells = record.cells
             if self.delimiter and not "".join(cells).isprintable():
-                check_quotes(record, self.delimiter, len(self.layout.header))
+                self._check_quotes(record, self.delimiter)
+            set_apart = bool(waiting) or record.line > last_line + 1
             # Nearly every row is whole, and need not be looked at further.
-            if len(cells) == self.width > 1 and cells[-1].strip() and cells != names and not waiting:
+            if len(cells) == self.width > 1 and cells[-1].strip() not in ("", names[-1]) and not set_apart:
                 last_line = record.line
                 yield record
+            elif not record.filled:
                 continue
-            if not record.filled:
-                continue
-            if [cell.strip() for cell in cells[: self.width]] == names:
+            elif [cell.strip(AROUND_NAMES) for cell in cells[: self.width]] == names:
                 self.left_out["a repeat of the column names"].append(record.line)
-            elif self._may_be_note(record, set_apart=bool(waiting) or record.line > last_line + 1):
+            elif self._may_be_note(record, set_apart):
                 waiting.append(record)
             else:
                 yield from self._between_data(waiting)
@@ -48,13 +51,48 @@ class Tidier:
                 yield self._fitted(record)
         self.left_out["notes"] += [record.line for record in waiting]
 
+    def _numbers(self, cells: Sequence[str]) -> list[str]:
+        """What a row holds in the columns of numbers, besides missing marks."""
+        texts = (cells[at].strip() for at in self.layout.numeric if at < len(cells))
+        return [text for text in texts if not is_mark(text)]
+
+    def _is_row(self, cells: Sequence[str]) -> bool:
+        if not self.layout.numeric:
+            return len(cells) == len(self.layout.header)
+        numbers = self._numbers(cells)
+        return len(cells) >= self.width and 2 * sum(map(is_value, numbers)) > len(numbers)
+
+    def _check_quotes(self, record: Record, delimiter: str) -> None:
+        """An unclosed quote swallows the rows after it. The lines of a real cell do not read as rows."""
+        for position, cell in enumerate(record.cells):
+            lines = [line.split(delimiter) for line in re.split(r"[\r\n]+", cell.rstrip())]
+            if len(lines) < 2 or delimiter not in cell:
+                continue
+            first = self._is_row(record.cells[:position] + lines[0])
+            rest = [*map(self._is_row, [*lines[1:-1], lines[-1] + record.cells[position + 1 :]])]
+            # Among words alone, one more line with the right number of separators is often chance.
+            telling = first and (self.layout.numeric or cell.endswith(("\r", "\n")))
+            if len(record.cells) < self.width or (2 * sum(rest) > len(rest) and (telling or len(rest) > 2)):
+                raise DataError(
+                    f"A quote opens in cell {position + 1} of line {record.line} and swallows the next row.",
+                    'Close it or remove it. Inside a quoted cell, write a quotation mark twice ("").',
+                )
+
     def _may_be_note(self, record: Record, set_apart: bool) -> bool:
         first, *rest = record.filled
-        if NOTE.match(first) and not is_mark(first) and (len(rest) + 1 < self.width or self.width == 1):
-            return not any(map(is_value, rest)) or len(record.cells) < self.width
-        if rest or self.width == 1 or is_value(first) or is_mark(first) or not record.cells[0].strip():
+        cut_short = len(record.cells) < self.width
+        if rest:
+            wordy = not any(map(is_value, record.filled))
+            if NOTE.match(first) and not is_mark(first) and cut_short:
+                return True
+            # A label may start with * or #, so a row of full width needs more to mark it as a note.
+            credit = NOTE_WORDS.match(first) and len(record.filled) < self.width
+            return wordy and bool(credit or (set_apart and self._numbers(record.cells)))
+        if is_mark(first) or NOTE.match(first):
+            return not is_mark(first)
+        if self.width == 1 or is_value(first) or not record.cells[0].strip():
             return False
-        return set_apart or len(record.cells) == 1 or 0 in self.layout.numeric or len(first.split()) > 3
+        return set_apart or cut_short or 0 in self.layout.numeric or len(first.split()) > 3
 
     def _between_data(self, records: list[Record]) -> Iterator[Record]:
         for record in records:
@@ -82,6 +120,5 @@ class Tidier:
 
     def _lacks_only_words(self, record: Record) -> bool:
         """People leave out the separators before empty remarks. A lost number could be from any column."""
-        numeric = self.layout.numeric
-        numbers = [record.cells[at].strip() if at < len(record.cells) else "lost" for at in numeric]
-        return bool(numbers) and all(is_mark(text) or is_value(text) for text in numbers)
+        numeric, cells = self.layout.numeric, record.cells
+        return bool(numeric) and max(numeric) < len(cells) and all(map(is_value, self._numbers(cells)))

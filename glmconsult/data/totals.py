@@ -2,8 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import lru_cache
+from itertools import islice, takewhile
 
 import numpy as np
 
@@ -11,22 +12,27 @@ from glmconsult.arrays import Bools, Floats
 from glmconsult.data.amounts import amount
 from glmconsult.data.cells import Coded
 
-SUMS = "grand total|sub-?total|totals?|totale|totaal|sum|summe|suma|gesamt|insgesamt|合計|合计|итого"
+SUMS = (
+    "grand total|sub-?total|totals?|totale|totaal|totalt|sum|summe|somme|suma|soma|gesamt|insgesamt|"
+    "合計|合计|итого"
+)
 # The kinds of label, in the order in which they are judged.
 KINDS = {
-    "total": rf"(?:{SUMS}) ?(?::|\(.*\))?",
+    "total": SUMS,
     "total of": rf"(?:{SUMS})\b.{{1,30}}|.{{1,40}} (?:sub)?total",
-    "all": "(?:all|overall):?",
-    "mean": "(?:mean|average|avg):?",
-    "other": "(?:median|min|minimum|max|maximum|sd|stdev|std dev|count|n):?",
+    "all": r"(?:all|overall|combined)(?: \w+)?",
+    "mean": "(?:overall |grand )?(?:mean|average|avg|median)|mittelwert|moyenne|media|promedio|gemiddelde",
+    "other": r"min(?:imum)?|max(?:imum)?|s\.?d|sem?|st(?:d|andard)?[. ]*(?:dev|err)\w*|std|variance|count|n|"
+    r"range|iqr|mode|cv|skew(?:ness)?|kurtosis|(?:\d\d% )?ci",
 }
-LABEL = re.compile("|".join(f"({pattern})" for pattern in KINDS.values()), re.IGNORECASE)
+LABEL = re.compile("|".join(rf"({words})(?: ?\(.*\))?" for words in KINDS.values()), re.IGNORECASE)
 Label = tuple[str, int]  # its kind, and the position of its column
+Test = Callable[[float, Floats], bool]  # whether a value sums up some others
 
 
 @lru_cache(maxsize=1 << 12)
 def _kind(cell: str) -> str | None:
-    found = LABEL.fullmatch(cell.strip())
+    found = LABEL.fullmatch(cell.strip(" \t*:."))
     return list(KINDS)[(found.lastindex or 1) - 1] if found else None
 
 
@@ -37,17 +43,46 @@ def label_of(cells: Sequence[str], positions: Sequence[int]) -> Label | None:
     return None
 
 
-def _is_rounded(value: float, exact: float) -> bool:
+def _is_rounded(value: float, exact: float, loose: bool = False) -> bool:
+    """Small whole numbers are near anything, so they must be exact unless `loose`."""
     decimals = len(f"{value:.12g}".partition(".")[2])
-    slack = 0.51 * 10.0**-decimals if decimals or abs(value) > 50 else 0
+    slack = 0.51 * 10.0**-decimals if decimals or loose or abs(value) > 50 else 0
     return bool(abs(value - exact) <= slack + 1e-9 * abs(exact))
+
+
+def _is_sum(value: float, part: Floats) -> bool:
+    return int(np.count_nonzero(part)) > 1 and _is_rounded(value, part.sum())
+
+
+def _is_middle(value: float, part: Floats) -> bool:
+    spread = float(np.ptp(part)) if len(part) > 2 else 0
+    middles = (float(middle(part)) for middle in (np.mean, np.median))
+    return spread > 0 and any(_is_rounded(value, middle, loose=spread > 4) for middle in middles)
+
+
+def _known(values: Floats) -> Floats:
+    return values[~np.isnan(values)]
+
+
+def may_end_with_summary(rows: Sequence[Sequence[str]], numeric: Collection[int]) -> bool:
+    """Totals need no label, but then they leave a cell empty that the others fill, or hold a huge number."""
+    for position, cells in enumerate(zip(*rows, strict=True)):
+        *above, last = map(str.strip, cells)
+        if all(above) and not last:
+            return True
+        if position in numeric and last:
+            size = abs(amount(last))
+            if size > 0 and not any(2 * abs(amount(text)) > size for text in above):
+                return True
+    return False
 
 
 class _Search:
     def __init__(self, columns: Sequence[Coded], numeric: Collection[int], decimal: str | None) -> None:
-        self.columns, self.numeric = columns, numeric
+        self.columns = columns
         self.count = len(columns[0].codes)
         self.totals: list[int] = []
+        self.words = {at: column.codes for at, column in enumerate(columns) if at not in numeric}
         self.numbers = [
             np.array([amount(text.strip(), decimal) for text in column.texts])[column.codes]
             for position, column in enumerate(columns)
@@ -69,49 +104,107 @@ class _Search:
         breaks = np.flatnonzero(~is_data)
         start, stop = breaks[breaks < row].max(initial=-1) + 1, breaks[breaks > row].min(initial=self.count)
         alike = is_data.copy()
-        for at, column in enumerate(self.columns):
-            if at != position and at not in self.numeric:
-                alike &= column.codes == column.codes[row]
+        for at, codes in self.words.items():
+            if at != position:
+                alike &= codes == codes[row]
         return [is_data, slice(start, row), slice(row + 1, stop), alike]
 
-    def agreeing(self, rows: Sequence[int], label: Label, is_data: Bools) -> int:
+    def agreeing(self, rows: Sequence[int], position: int, is_data: Bools, test: Test) -> int:
         """In how many columns these rows hold the sums, or the means, of others."""
-
-        def summarises(value: float, part: Floats) -> bool:
-            part = part[~np.isnan(part)]
-            if label[0] == "mean":
-                return len(part) > 2 and bool(np.ptp(part)) and _is_rounded(value, part.mean())
-            return int(np.count_nonzero(part)) > 1 and _is_rounded(value, part.sum())
-
         hits = np.zeros(len(self.numbers))
         for row in rows[:20]:
-            parts = self._parts(row, label[1], is_data)
-            hits += [any(summarises(values[row], values[part]) for part in parts) for values in self.numbers]
+            parts = self._parts(row, position, is_data)
+            hits += [
+                any(test(values[row], _known(values[part])) for part in parts) for values in self.numbers
+            ]
         return int(np.sum(hits > 0.6 * len(rows[:20])))
 
-    def are_summaries(self, rows: list[int], label: Label, foot: int) -> bool:
-        """`foot` is the first of the labelled rows that end the table."""
+    def _mostly_agree(self, rows: Sequence[int], position: int, is_data: Bools, test: Test) -> bool:
+        telling = [x for x in self.numbers if not np.isnan(x[rows[0]]) and len(np.unique(x[is_data])) > 1]
+        return 2 * self.agreeing(rows, position, is_data, test) > len(telling)
+
+    def _are_margins(self, rows: list[int], is_data: Bools) -> bool:
+        """Whether these rows, such as a total for each year, together add up to all the data."""
+        pairs = ((_known(values[rows]), _known(values[is_data])) for values in self.numbers)
+        return is_data.sum() >= 2 * len(rows) and any(
+            _is_sum(own.sum(), data) and own.max(initial=0) > data.max() for own, data in pairs
+        )
+
+    def _is_summary_table(self, rows: list[int], position: int, is_data: Bools) -> bool:
+        """Whether each row is one group of several, so that a total may hold rates and not sums."""
+        if position not in self.words or len(np.unique(self.words[position][is_data])) < 3:
+            return False
+        crossed = (codes for at, codes in self.words.items() if at != position)
+        shared = all(np.isin(codes[rows], codes[is_data]).all() for codes in crossed)
+        return shared and self._are_told_apart(slice(None))
+
+    def _are_told_apart(self, rows: list[int] | slice) -> bool:
+        """Whether no two of these rows have the same words."""
+        keys = np.column_stack([codes[rows] for codes in self.words.values()])
+        return len(np.unique(keys, axis=0)) == len(keys)
+
+    def _stands_out(self, row: int, position: int, is_data: Bools) -> bool:
+        """Whether a row holds a number beyond its column's range, or a word that its column never does."""
+        words = (codes for at, codes in self.words.items() if at != position)
+        return any(
+            values[row] > np.nanmax(values[is_data], initial=-np.inf) for values in self.numbers
+        ) or any(
+            codes[row] not in codes[is_data] and len(np.unique(codes[is_data])) < is_data.sum()
+            for codes in words
+        )
+
+    def _are_totals(self, rows: list[int], label: Label, is_data: Bools, at_foot: bool) -> bool:
         kind, position = label
-        at_foot = rows[0] >= foot
-        is_data = self.data_without([*rows, *range(foot if at_foot else self.count, self.count)])
-        if at_foot and (position in self.numeric or any(row >= foot for row in self.totals)):
+        if at_foot and all(self.has_gap(row, is_data) for row in rows[:20]):
             return True
-        if kind == "total" and (at_foot or rows == [0]) and position == 0:
+        if self.agreeing(rows, position, is_data, _is_sum) or self._are_margins(rows, is_data):
+            return True
+        if kind != "total" or not (at_foot or rows == [0]):
+            return False
+        # In a long table, a level that occurs once is very seldom first or last by chance.
+        alone = len(rows) == 1 and (
+            self.count > 20
+            or self._stands_out(rows[0], position, is_data)
+            or self._mostly_agree(rows, position, is_data, _is_middle)
+        )
+        return alone or self._is_summary_table(rows, position, is_data)
+
+    def are_summaries(self, rows: list[int], label: Label, foot: Mapping[int, Label]) -> bool:
+        """`foot` holds the labelled rows that end the table."""
+        kind, position = label
+        at_foot = rows[0] in foot
+        if at_foot and (
+            position not in self.words or any(row in foot and row < rows[0] for row in self.totals)
+        ):
             return True
         if kind in ("total", "total of"):
-            gaps = at_foot and all(self.has_gap(row, is_data) for row in rows[:20])
-            return gaps or self.agreeing(rows, label, is_data) > 0
-        likely = kind == "all" or (kind == "mean" and at_foot)
-        return likely and 2 * self.agreeing(rows, label, is_data) > len(self.numbers)
+            below = range(rows[0] if at_foot else self.count, self.count)
+            return self._are_totals(rows, label, self.data_without([*rows, *below]), at_foot)
+        # N, Mean and SD, once each, need no checking. Levels would repeat.
+        codes = self.columns[position].codes
+        statistics = {
+            row: each
+            for row, (each, at) in islice(foot.items(), 20)
+            if each in ("mean", "other") and at == position and np.count_nonzero(codes == codes[row]) == 1
+        }
+        if rows[0] in statistics and 1 < len(statistics) < self.count and "mean" in statistics.values():
+            return True
+        test = _is_sum if kind == "all" else _is_middle if kind == "mean" and at_foot else None
+        if test is None or (kind == "mean" and not self._are_told_apart(rows)):
+            return False
+        return self._mostly_agree(rows, position, self.data_without(rows), test)
 
-    def ends_with_bare_sums(self) -> bool:
+    def ends_with_bare_summary(self) -> bool:
+        """Whether the last row, with no label, holds the sum or the mean of each column that it fills."""
         last = self.count - 1
         is_data = self.data_without([last])
-        filled = [values for values in self.numbers if not np.isnan(values[last])]
-        sums = (
-            np.count_nonzero(x[is_data]) > 2 and _is_rounded(x[last], np.nansum(x[is_data])) for x in filled
-        )
-        return bool(filled) and self.has_gap(last, is_data) and all(sums)
+        filled = [(x[last], _known(x[is_data])) for x in self.numbers if not np.isnan(x[last])]
+        sums = [_is_rounded(value, data.sum()) for value, data in filled]
+        telling = sum(int(np.count_nonzero(data)) > 2 and _is_sum(value, data) for value, data in filled)
+        if not self.has_gap(last, is_data):
+            return all(sums) and telling > 1 and any(abs(x) > abs(data).max(initial=0) for x, data in filled)
+        means = [len(data) > 2 and _is_rounded(value, data.mean()) for value, data in filled]
+        return all(np.logical_or(sums, means)) and (telling > 0 or sum(means) > 1)
 
 
 @np.errstate(over="ignore", invalid="ignore")
@@ -121,14 +214,16 @@ def find_totals(
     """Which rows are summaries: of those that have `labels`, and the last, which may have none."""
     search = _Search(columns, numeric, decimal)
     groups: dict[Label, list[int]] = defaultdict(list)
+    foot = {row: labels[row] for row in takewhile(labels.__contains__, reversed(range(search.count)))}
+    ending = set(islice(foot, 20))
     for row, label in labels.items():
-        groups[label].append(row)
-    foot = search.count
-    while foot - 1 in labels:
-        foot -= 1
+        if label[0] != "other" or row in ending:
+            groups[label].append(row)
     for label in sorted(groups, key=lambda label: (list(KINDS).index(label[0]), label[1])):
-        if search.are_summaries(groups[label], label, foot):
-            search.totals += groups[label]
-    if foot == search.count and search.ends_with_bare_sums():
-        search.totals.append(foot - 1)
+        # SD above a total may be South Dakota, and SD below it is not.
+        for rows in [[row] for row in groups[label]] if label[0] == "other" else [groups[label]]:
+            if search.are_summaries(rows, label, foot):
+                search.totals += rows
+    if not foot and search.ends_with_bare_summary():
+        search.totals.append(search.count - 1)
     return sorted(search.totals)

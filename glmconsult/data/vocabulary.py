@@ -26,8 +26,8 @@ OPPOSITES = (
 
 # Answers that stand outside any scale.
 NON_ANSWERS = (
-    "(i )?(dont|do not) know|dk|no (answer|opinion|response)|not applicable|refused|unknown|other|"
-    "prefer not.*"
+    "(i )?(dont|do not) know|dk|no (answer|opinion|response)|refused|unknown|other|prefer not.*|"
+    "not (applicable|stated|known|recorded|reported|specified|answered|available)"
 )
 
 LADDERS = (

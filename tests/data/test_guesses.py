@@ -123,6 +123,7 @@ def test_the_reference_is_the_control(labels):
 
 def test_without_a_control_the_reference_is_the_first():
     assert default_reference(["East", "North", "Norway"]) == "East"
+    assert default_reference(["Female", "Male", "Not stated"]) == "Female"
     assert default_reference(["-1", "0", "1"]) == "-1"
 
 
@@ -131,6 +132,7 @@ def test_without_a_control_the_reference_is_the_first():
     [
         "no|yes", "FALSE|TRUE", "N|Y", "F|T", "alive|dead", "control|case", "fail|pass", "Rejected|Admitted",
         "unemployed|employed", "not cured|cured", "negative|positive", "benign|malignant", "-|+", "no|Died",
+        "2. No|1. Yes", "well|sick", "paid|default", "not|college",
     ],
 )  # fmt: skip
 def test_the_event_is_what_a_person_expects(pair):

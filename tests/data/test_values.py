@@ -88,6 +88,7 @@ def test_a_doubtful_decimal_mark_is_asked_for(column_of):
         ["31.01.24", "01.03.24"],
         ["2024/01/31", "2024/3/1"],
         ["31 Jan 2024", "1st March 2024"],
+        ["Wednesday, January 31, 2024", "2024-Mar-01"],
         ["Jan 31, 2024", "01-MAR-24"],
         ["2024-01-31T05:30:00+05:30", "2024-03-01 00:00Z"],
         ["1/31/2024 12:00 AM", "2/29/2024 7:00 PM -05:00"],
@@ -96,6 +97,29 @@ def test_a_doubtful_decimal_mark_is_asked_for(column_of):
 def test_dates_are_days_since_the_first(column_of, cells):
     numbers = column_of(cells).numbers()
     assert (numbers.values.tolist(), numbers.unit, numbers.origin) == ([0, 30], "days", "2024-01-31")
+
+
+@pytest.mark.parametrize("cells", [["2002 Jan", "2002 Mar"], ["01/2002", "3/2002"], ["Jan 2002", "2002-03"]])
+def test_a_month_is_its_first_day(column_of, cells):
+    assert column_of(cells).numbers().values.tolist() == [0, 59]
+
+
+def test_many_times_are_amounts_and_a_few_are_labels(column_of):
+    times = [f"{hour}:30" for hour in range(20)]
+    assert guess_scale(column_of(times)).scale == "metric"
+    assert column_of([*times, "2:15 pm"]).numbers().values[-2:].tolist() == [19.5, 14.25]
+    assert guess_scale(column_of(["1:10", "1:20", "1:40"])).scale == "nominal"
+    assert column_of(["1:07:30", "0:45:00"]).numbers().values.tolist() == [1.125, 0.75]
+    with pytest.raises(DataError, match="line 22 holds '1:02:03'"):
+        column_of([*times, "1:02:03"]).numbers()
+
+
+def test_among_many_names_a_space_tells_two_apart(column_of):
+    assert len(column_of(["Westside", "West Side", *(f"place {n}" for n in range(40))]).levels().labels) == 42
+
+
+def test_open_bands_are_not_negative_numbers(column_of):
+    assert column_of(["30-", "20-", "40-"]).levels().labels == ("20-", "30-", "40-")
 
 
 def test_day_and_month_are_never_swapped_silently(column_of):
@@ -133,6 +157,11 @@ def test_new_dates_are_counted_like_the_fitted_ones(column_of):
         (["+", "-"], ("+", "-")),
         (["North"] * 5 + ["north", " North ", "North.", "South"], ("North", "South")),
         (["Male", "Male", "male", "MALE", "Female"], ("Female", "Male")),
+        (["yes", "yes", "Y", "no", "no", "N", "na", "null"], ("no", "yes")),
+        (["Male", "Male", "M", "F"], ("F", "Male")),
+        (["M", "Medium", "L"], ("L", "M", "Medium")),
+        (["New York", "New York", "new york", "NewYork", "New-York"], ("New York",)),
+        (["A-B", "AB", "AB"], ("A-B", "AB")),
         (["M", "M", "m", "F"], ("F", "M")),
         (["caf\u00e9", "caf\u00e9", "cafe\u0301"], ("caf\u00e9",)),
         (["AA"] * 30 + ["Aa"] * 9 + ["aa"], ("AA", "Aa", "aa")),
