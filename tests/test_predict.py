@@ -42,11 +42,10 @@ def test_a_row_and_a_what_if_agree(name):
 
 
 def test_a_what_if_can_set_the_exposure():
-    (found,) = what_if(
-        FRAME, Spec(formula="visits ~ g", exposure="years"), {"g": ["A"], "years": ["10"]}
-    ).predictions
-    totals = FRAME[FRAME.g == "A"].sum(numeric_only=True)
-    assert found.estimate == pytest.approx(10 * totals.visits / totals.years)
+    fit = sm.GLM(FRAME.visits, matrix(FRAME), sm.families.Poisson(), exposure=FRAME.years).fit()
+    spec = Spec(formula="visits ~ x + g", exposure="years")
+    (found,) = what_if(FRAME, spec, {"x": ["0"], "g": ["A"], "years": ["10"]}).predictions
+    assert found.estimate == pytest.approx(10 * np.exp(fit.params.iloc[0]))
     assert found.prediction_low < found.low < found.high < found.prediction_high
 
 
