@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
@@ -14,7 +14,8 @@ from glmconsult.data.vocabulary import MONTHS, WEEKDAYS
 ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 SECONDS = {"days": 86_400, "hours": 3600, "minutes": 60, "seconds": 1}
 EPOCH = datetime(1970, 1, 1)
-ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:|$)")
+COMPACT = re.compile(r"(?:19|20)\d\d[01]\d[0-3]\d$")
+ISO = re.compile(rf"\d{{4}}-\d\d-\d\d(?:[T ]\d\d:|$)|{COMPACT.pattern}")
 NUMERIC = re.compile(r"(\d{1,4})([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d?)")
 YEAR_MONTH = re.compile(r"([12]\d{3})[-/](\d\d)")
 MONTH_YEAR = re.compile(r"(\d\d?)/((?:19|20)\d\d)")
@@ -82,6 +83,11 @@ def seconds_of(text: str, order: str = "ymd") -> float:
 
 def is_date(text: str) -> bool:
     return any(char.isdigit() for char in text) and any(not math.isnan(seconds_of(text, o)) for o in ORDERS)
+
+
+def are_compact_dates(name: str, texts: Iterable[str]) -> bool:
+    """20240131 is a date only under a name that says so, since serial numbers can look the same."""
+    return bool(re.search("date|datum|day|dob", name, re.IGNORECASE)) and any(map(COMPACT.match, texts))
 
 
 def _plausible_orders(dates: Sequence[re.Match[str]]) -> list[str]:

@@ -15,6 +15,7 @@ from glmconsult.data.amounts import form_of
 from glmconsult.data.body import Body
 from glmconsult.data.cells import Cells, Coded
 from glmconsult.data.content import Content
+from glmconsult.data.dates import are_compact_dates
 from glmconsult.data.dialect import Record
 from glmconsult.data.layout import find_layout
 from glmconsult.data.limits import check_width
@@ -127,7 +128,8 @@ class GridTable(Table):
         starts = {
             at: {row.cells[at].strip() for row in self._sample if at < len(row.cells)} for at in positions
         }
-        return [at for at in positions if len(starts[at]) > MANY_VALUES and any(map(form_of, starts[at]))]
+        varied = (at for at in positions if len(starts[at]) > MANY_VALUES and any(map(form_of, starts[at])))
+        return [at for at in varied if not are_compact_dates(self.names[at], starts[at])]
 
     def _read(self, positions: Sequence[int]) -> list[Cells]:
         return self._cells(positions, self._measured(positions))

@@ -14,7 +14,7 @@ from glmconsult.arrays import Bools, Floats
 from glmconsult.data.amounts import Amounts, amount, form_of, read_amounts
 from glmconsult.data.cells import Cells, Coded
 from glmconsult.data.clock import TIME, read_times
-from glmconsult.data.dates import Dates, is_date, read_dates
+from glmconsult.data.dates import Dates, are_compact_dates, is_date, read_dates
 from glmconsult.data.levels import recoded
 from glmconsult.data.marks import is_mark, marks_among_words
 from glmconsult.data.order import real_order
@@ -141,6 +141,8 @@ class Parsed:
         if self.cells.order and not all(map(form_of, self.filled)):
             return "words"
         spread = self._spread
+        if are_compact_dates(self.name, spread) and self._mostly(~np.isnan(self._dates.values)):
+            return "dates"
         # A few times are as likely sessions, or ratios such as 1:20.
         times = len(spread) > FEW and any(map(TIME.fullmatch, spread))
         if (times or any(map(form_of, spread))) and self._holds_numbers():

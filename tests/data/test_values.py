@@ -104,6 +104,12 @@ def test_a_month_is_its_first_day(column_of, cells):
     assert column_of(cells).numbers().values.tolist() == [0, 59]
 
 
+def test_eight_digits_are_a_date_only_under_a_name_that_says_so(column_of):
+    cells = [f"{year}{day}" for year in range(1950, 2020) for day in ("0131", "0201")]
+    assert column_of(cells, "visit_date").numbers().values[:3].tolist() == [0, 1, 365]
+    assert column_of(cells, "invoice").numbers().values[0] == 19_500_131
+
+
 def test_many_times_are_amounts_and_a_few_are_labels(column_of):
     times = [f"{hour}:30" for hour in range(20)]
     assert guess_scale(column_of(times)).scale == "metric"
