@@ -14,7 +14,7 @@ from glmconsult.checks.judge import judged
 from glmconsult.command import fit_command
 from glmconsult.data.table import Table
 from glmconsult.errors import ConsultError
-from glmconsult.interpret import description, effects, interactions, methods, parameters
+from glmconsult.interpret import description, effects, interactions, methods, naming, parameters
 from glmconsult.interpret.classical import classical_tests
 from glmconsult.interpret.coefficients import coefficients
 from glmconsult.interpret.findings import findings
@@ -39,12 +39,12 @@ def report_of(table: Table, spec: Spec, reading: Reading) -> Report:
         fit, checks = judged(model_of(sample))
         announce("Interpreting")
         reader, sample = Reader(fit), fit.model.sample
-        cell, estimation = description.cell_summary(reader.words), methods.estimation(reader, checks)
+        cell, estimation = naming.cell_summary(reader.words), methods.estimation(reader, checks)
         sections = _brief(reader) if spec.detail == "brief" else _response_scale(reader)
         sections |= {"coefficients": coefficients(reader), "figures": _figures(reader)}
         data_summary = description.data_summary(sample, digest.result())
         return Report(
-            title=description.title(reader.words, cell),
+            title=naming.title(reader.words, cell),
             data=data_summary,
             variables=list(description.variables(fit.model)),
             cell=cell,

@@ -18,7 +18,7 @@ from glmconsult.models.estimate import estimate
 from glmconsult.models.fit import Fit
 from glmconsult.models.model import Model, model_of
 from glmconsult.models.nested import nested_tests
-from glmconsult.numerals import listed, number, p_value
+from glmconsult.numerals import listed, number, p_value, when
 from glmconsult.report import Candidate, Comparison, Test
 from glmconsult.spec import Spec
 
@@ -117,9 +117,9 @@ def _verdict(candidates: Sequence[Candidate], spec: Spec, trusts_aic: bool) -> s
     close = {n: candidates[n - 1].parameters for n in aics if aics[n] - aics[best] < CLOSE_AIC}
     if len(close) > 1:
         simplest = [n for n in close if close[n] == min(close.values())]
-        choice = f"; prefer the simpler, {candidates[simplest[0] - 1].formula}" * (len(simplest) == 1)
+        choice = when(len(simplest) == 1, f"; prefer the simpler, {candidates[simplest[0] - 1].formula}")
         return f"Models {listed(map(str, close))} fit about equally well (AIC within {CLOSE_AIC}){choice}."
     by_bic = min(bics, key=bics.__getitem__)
-    doubt = f", though BIC prefers model {by_bic}" * (by_bic != best)
+    doubt = when(by_bic != best, f", though BIC prefers model {by_bic}")
     lead = f"its AIC is lower by {number(aics[second] - aics[best])}"
     return f"Model {best} ({candidates[best - 1].formula}) should predict best: {lead}{doubt}."

@@ -100,3 +100,8 @@ def listed(items: Iterable[str], limit: int = 8, last: str = "and") -> str:
     if len(words) > limit + 1:
         words = [*words[:limit], f"{len(words) - limit:,} more"]
     return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def when(condition: object, text: str) -> str:
+    """A part of a sentence that is only sometimes there."""
+    return text if condition else ""

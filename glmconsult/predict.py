@@ -15,7 +15,7 @@ from glmconsult.interpret.new_rows import beyond_the_data, new_rows
 from glmconsult.interpret.reader import Reader
 from glmconsult.interpret.row_predictions import prediction_interval, row_means
 from glmconsult.models.model import model_of
-from glmconsult.numerals import counted
+from glmconsult.numerals import counted, when
 from glmconsult.spec import Scale, Spec
 
 
@@ -69,7 +69,7 @@ class Predictor:
                 if spec.exposure and found.has_size
                 else self.reader.words.mean()
             )
-            self.notes.append(f"The prediction is {what}{', in a typical group' * bool(spec.group)}.")
+            self.notes.append(f"The prediction is {what}{when(spec.group, ', in a typical group')}.")
         if found.has_size and (ranges := self.ranges(rows, means)) is not None:
             columns |= {"prediction_low": ranges[0], "prediction_high": ranges[1]}
         flags = np.full(len(rows), "", object)

@@ -6,7 +6,7 @@ import numpy as np
 
 from glmconsult.checks.inspection import Inspection
 from glmconsult.design.terms import Atom, Formula, Term
-from glmconsult.numerals import listed, number, p_value
+from glmconsult.numerals import listed, number, p_value, when
 from glmconsult.report import Check
 from glmconsult.spec import Spec
 
@@ -135,7 +135,7 @@ def common_slope(look: Inspection) -> Check | None:
         finding=f"The slope of {listed(drifting)} differs between the cut points "
         f"({p_value(float(p.min()))}).",
         meaning="The one coefficient is a compromise, and the category probabilities may be off.",
-        advice="A nominal outcome gives each category its own slope." * is_offered,
+        advice=when(is_offered, "A nominal outcome gives each category its own slope."),
         spec=spec if is_offered else None,
         evidence=evidence,
     )

@@ -25,8 +25,8 @@ def separation(fit: Fit) -> tuple[Fit, Check]:
             name="separation",
             status="repaired",
             finding=finding,
-            meaning="The data say which way it goes, but hardly how far: trust the end of the interval "
-            "that is nearer to no difference.",
+            meaning="The data say which way it goes, but hardly how far: trust the end of the interval that "
+            "is nearer to no difference.",
             repair=f"Because {cause}, Firth's penalised fit is used.",
         )
     advised = None
@@ -74,6 +74,6 @@ def _by_values(fit: Fit) -> str:
     )
     verb = "predicts" if len(names) == 1 else "together predict"
     return (
-        f"{listed(names) or 'the predictors'} {verb} {model.sample.outcome.name} without error in "
-        "some or all rows"
+        f"{listed(names) or 'the predictors'} {verb} {model.sample.outcome.name} without error in some or "
+        "all rows"
     )

@@ -11,7 +11,7 @@ from glmconsult.checks.inspection import Inspection
 from glmconsult.models.fit import Fit
 from glmconsult.models.newton import solve
 from glmconsult.models.sandwich import by_clusters
-from glmconsult.numerals import counted, number, p_value
+from glmconsult.numerals import counted, number, p_value, when
 from glmconsult.report import Check
 from glmconsult.spec import Spec
 
@@ -67,8 +67,8 @@ def unequal_spread(look: Inspection) -> Check | None:
         name="unequal spread",
         status="warning",
         finding=f"The spread of {look.model.sample.formula.predicted.name} around the fit "
-        f"{'grows with its mean' if grows else 'changes with the predictors'}, "
-        f"which the {look.model.cell.pdf_in_words} pdf does not allow for ({p_value(p)}).",
+        f"{'grows with its mean' if grows else 'changes with the predictors'}, which the "
+        f"{look.model.cell.pdf_in_words} pdf does not allow for ({p_value(p)}).",
         advice="A gamma pdf expects that, and compares means by their ratio." if suits_gamma else "",
         spec=look.advice(pdf="gamma", link=None) if suits_gamma else None,
         evidence=evidence,
@@ -126,14 +126,14 @@ def excess_zeros(look: Inspection) -> Check:
     p = float(stats.norm.sf((seen - expected - 0.5) / np.sqrt(chance * (1 - chance) @ weight + 0.25)))
     shares = [number(max(each / weight.sum(), 0), "share") for each in (seen, expected)]
     finding = (
-        f"Zeros make up {shares[0]} of the counts, where the {look.model.cell.pdf_in_words} pdf "
-        f"expects {shares[1]}."
+        f"Zeros make up {shares[0]} of the counts, where the {look.model.cell.pdf_in_words} pdf expects "
+        f"{shares[1]}."
     )
     evidence = {"zeros": seen, "expected": expected, "p": p}
     if not (p < 0.01 and seen > 1.1 * expected + 0.02 * weight.sum()):
         return Check(name="excess zeros", status="ok", finding=finding, evidence=evidence)
     spec = _negative_binomial(look)
-    advice = "A negative binomial pdf expects more zeros. " * bool(spec)
+    advice = when(spec, "A negative binomial pdf expects more zeros. ")
     advice += "If some rows could never have an event, the ratios mix them with those that could."
     return Check(
         name="excess zeros", status="warning", finding=finding, advice=advice, spec=spec, evidence=evidence
@@ -156,9 +156,8 @@ def slopes_by_group(fit: Fit) -> Check | None:
     if not (p < LEVEL and ratio > SE_CHANGE**2):
         return Check(name=name, status="ok", finding="The groups agree on the slopes.", evidence=evidence)
     finding = (
-        f"The {counted(groups, 'group')} disagree on "
-        f"{model.coding.columns[places[ratios.argmax()]].name} more "
-        f"than one shared coefficient allows: its SE is {number(ratio**0.5)} times the model's "
+        f"The {counted(groups, 'group')} disagree on {model.coding.columns[places[ratios.argmax()]].name} "
+        f"more than one shared coefficient allows: its SE is {number(ratio**0.5)} times the model's "
         f"({p_value(p)})."
     )
     return Check(name=name, status="warning", finding=finding, evidence=evidence)

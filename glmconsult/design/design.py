@@ -78,8 +78,8 @@ def _check_margins(coding: Coding) -> None:
         for atom in term.atoms:
             if atom.column in coding.factors and (margin := term.lowered(atom)) not in coding.slices:
                 raise UsageError(
-                    f"{term.name} needs {margin.name} beside it, or the fit would depend on the "
-                    "reference level.",
+                    f"{term.name} needs {margin.name} beside it, or the fit would depend on the reference "
+                    "level.",
                     f"Write {' * '.join(atom.name for atom in term.atoms)} in the formula.",
                 )
 
@@ -89,8 +89,8 @@ def _check_size(sample: Sample, coding: Coding, equations: int) -> None:
     for name, factor in coding.factors.items():
         if len(factor.labels) > max(0.8 * units, 12) and not sample.spec.exposure:
             raise DataError(
-                f"{name!r} has {len(factor.labels):,} levels in {counted(units, 'row')}, "
-                "so it names rows instead of grouping them.",
+                f"{name!r} has {len(factor.labels):,} levels in {counted(units, 'row')}, so it names rows "
+                "instead of grouping them.",
                 f"Leave it out, or declare --scale {name}=metric if it is a number.",
             )
     for name, metric in coding.metrics.items():

@@ -12,8 +12,8 @@ from glmconsult.spec import Spec
 MAX_POWER = 6
 MAX_CROSSED = 10
 SYNTAX = (
-    "Write it like 'y ~ a * b + log(c) + d + d^2', with log, log2, log10 or sqrt, "
-    "and put `backticks` around a name that holds spaces or signs."
+    "Write it like 'y ~ a * b + log(c) + d + d^2', with log, log2, log10 or sqrt, and put `backticks` "
+    "around a name that holds spaces or signs."
 )
 NAME = r"`[^`]+`|[^\s~+\-*/:^()`|,]+"
 POWER = r"(?:\s*(?:\^|\*\*)\s*(?P<power>\d+)\b)?"

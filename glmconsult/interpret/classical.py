@@ -102,8 +102,7 @@ def _independence(table: Floats, names: list[str], level: float) -> Test:
     statistic, p, df, expected = stats.chi2_contingency(table, correction=False)
     verdict = "are associated" if p < level else "show no clear association"
     meaning = (
-        f"{' and '.join(names)} {verdict} (Pearson's test of independence: χ²({df}) = "
-        f"{number(statistic)}, "
+        f"{' and '.join(names)} {verdict} (Pearson's test of independence: χ²({df}) = {number(statistic)}, "
         f"{p_value(p)})."
     )
     if (expected < 5).mean() > 0.2:

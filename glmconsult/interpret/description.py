@@ -1,4 +1,4 @@
-"""What was fitted to what: the rows, the variables and the cell."""
+"""What was fitted to what: the rows and the variables."""
 
 from collections.abc import Iterator
 
@@ -6,11 +6,9 @@ from glmconsult.command import quoted
 from glmconsult.design.request import ROLES
 from glmconsult.design.sample import Sample
 from glmconsult.design.variables import Factor, Variable
-from glmconsult.interpret.words import Words
-from glmconsult.models.cells import STRUCTURES, structure_of
 from glmconsult.models.model import Model
 from glmconsult.numerals import counted, exact, listed
-from glmconsult.report import CellSummary, Data
+from glmconsult.report import Data
 from glmconsult.report import Variable as VariableRecord
 from glmconsult.spec import Scale
 
@@ -22,7 +20,6 @@ ROLE_MEANINGS = {
     "cluster": "marks clusters of rows that may be related",
     "group": "marks groups, each with its own intercept",
 }
-LONGEST_EQUATION = 8
 
 
 def data_summary(sample: Sample, sha256: str | None) -> Data:
@@ -108,70 +105,3 @@ def _next_guess(each: Variable, predicted: bool) -> Scale | None:
     if each.is_whole and each.range[1] - each.range[0] <= 12:
         return Scale.ORDINAL if predicted else Scale.NOMINAL
     return Scale.COUNT if predicted and each.is_whole and each.range[0] >= 0 else None
-
-
-def cell_summary(words: Words) -> CellSummary:
-    model = words.model
-    cell, coding, spec = model.cell, model.coding, model.spec
-    structure = structure_of(
-        [
-            (Scale.DICHOTOMOUS if len(each.labels) == 2 else Scale.NOMINAL)
-            if isinstance(each, Factor)
-            else each.scale
-            for each in coding.variables.values()
-        ]
-    )
-    predicted = model.sample.formula.predicted.written(words.y)
-    scale = "a count" if cell.scale is Scale.COUNT else cell.scale
-    asked = " and ".join(flag for flag, given in (("--pdf", spec.pdf), ("--link", spec.link)) if given)
-    chosen = f"{asked} chose" if asked else "so it takes"
-    why = (
-        f"The predicted column is {scale}{' out of trials' * bool(spec.trials)}, {'and ' * bool(asked)}"
-        f"{chosen} the "
-        f"{cell.pdf_in_words} pdf with the {cell.link} link, for {cell.use}. With "
-        f"{STRUCTURES[structure][0]}, "
-    )
-    # The classical names promise independent rows, and ANCOVA parallel lines too.
-    has_own_slopes = any(coding.factors_of(term) and coding.metric_atoms(term) for term in coding.terms)
-    name = cell.name if spec.cluster or spec.weights or has_own_slopes else cell.classical_name(structure)
-    if spec.group:
-        name = f"hierarchical {cell.name}"
-    if spec.method == "bayes":
-        name = f"Bayesian {name if spec.group else cell.name}"
-    return CellSummary(
-        predicted=str(cell.scale),
-        predictors=structure,
-        pdf=cell.pdf,
-        link=cell.link,
-        name=name,
-        equation=cell.equation(predicted, _linear_predictor(words)),
-        why=f"{why}this is known as {_with_article(name)}.",
-        link_unit=words.vocabulary.link_unit,
-    )
-
-
-def _with_article(name: str) -> str:
-    return name if name.endswith(("regression", "ANOVA", "ANCOVA")) else f"the {name}"
-
-
-def _linear_predictor(words: Words) -> str:
-    coding, spec = words.model.coding, words.model.spec
-    pieces = ["β0"]
-    for number, term in enumerate(coding.terms[1:], 1):
-        factors = ",".join(words.name(factor.name) for factor in coding.factors_of(term))
-        metrics = [atom.written(words.name(atom.column)) for atom in coding.metric_atoms(term)]
-        pieces.append("·".join([f"β{number}[{factors}]" if factors else f"β{number}", *metrics]))
-    if len(pieces) > LONGEST_EQUATION + 2:
-        pieces = [*pieces[:LONGEST_EQUATION], "…", pieces[-1]]
-    pieces += [f"log({spec.exposure})"] if spec.exposure else []
-    pieces += [f"u[{spec.group}]"] if spec.group else []
-    return " + ".join(pieces)
-
-
-def title(words: Words, cell: CellSummary) -> str:
-    predictors = listed(map(words.name, words.model.coding.variables), limit=4)
-    joiner = "by" if cell.name.endswith(("test", "ANOVA", "model")) else "on"
-    predicted = words.model.sample.formula.predicted.written(words.y)
-    return f"{cell.name[0].upper()}{cell.name[1:]} of {predicted}" + (
-        f" {joiner} {predictors}" if predictors else ""
-    )

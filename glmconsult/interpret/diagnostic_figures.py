@@ -8,6 +8,7 @@ from scipy import stats
 from glmconsult.design.variables import Factor
 from glmconsult.figure import Figure, Panel, Series
 from glmconsult.interpret.reader import Reader
+from glmconsult.numerals import when
 
 POINTS, REPLICATES, MAX_POSTERIORS = 600, 200, 6
 
@@ -39,14 +40,12 @@ def _residuals(reader: Reader) -> Figure:
         Series(kind="data", x=expected, y=np.sort(residuals).tolist()),
         Series(kind="line", x=ends, y=ends),
     ]
-    some = f" of {POINTS} rows drawn at random" * (len(rows) < len(reader.model.rows))
+    some = when(len(rows) < len(reader.model.rows), f" of {POINTS} rows drawn at random")
     return Figure(
         title="Residuals",
-        description=f"Quantile residuals{some}. If the model is right, they form a level band of even "
-        "width in the "
-        f"first panel and follow the line in the second. {np.mean(np.abs(residuals) > 1.96):.0%} lie "
-        "beyond ±1.96, "
-        "where 5% are expected.",
+        description=f"Quantile residuals{some}. If the model is right, they form a level band of even width "
+        f"in the first panel and follow the line in the second. {np.mean(np.abs(residuals) > 1.96):.0%} lie "
+        "beyond ±1.96, where 5% are expected.",
         panels=[
             Panel(
                 title="Against the fit",
@@ -91,10 +90,8 @@ def _posterior_predictive(reader: Reader) -> Figure:
     random, outcome = np.random.default_rng(model.spec.seed), model.sample.outcome
     labels = None
     if isinstance(outcome, Factor):
-        labels, edges = (
-            [outcome.labels[code] for code in (outcome.reference, *outcome.others)],
-            np.arange(len(outcome.labels) + 1) - 0.5,
-        )
+        labels = [outcome.labels[code] for code in (outcome.reference, *outcome.others)]
+        edges = np.arange(len(outcome.labels) + 1) - 0.5
     elif model.pdf.is_discrete and np.ptp(rows.y) < 30:
         edges = np.arange(rows.y.min(), rows.y.max() + 2) - 0.5
     else:
@@ -120,8 +117,8 @@ def _posterior_predictive(reader: Reader) -> Figure:
     return Figure(
         title="Posterior predictive check",
         description=f"The observed distribution of {name} beside data simulated from the posterior. "
-        f"{np.sum((seen >= low) & (seen <= high))} of the {len(seen)} observed shares lie in the "
-        "simulated 95% range.",
+        f"{np.sum((seen >= low) & (seen <= high))} of the {len(seen)} observed shares lie in the simulated "
+        "95% range.",
         panels=[
             Panel(
                 title="Observed and simulated",

@@ -12,7 +12,7 @@ from glmconsult.interpret.interactions import moderator_values
 from glmconsult.interpret.quantities import Uncertain, bounds
 from glmconsult.interpret.reader import Reader
 from glmconsult.models.links import LINKS, Link
-from glmconsult.numerals import distinct
+from glmconsult.numerals import distinct, when
 
 MAX_PREDICTORS, MAX_LEVELS, MAX_LINES = 12, 30, 8
 GRID, DATA_POINTS, DATA_BINS = 25, 400, 12
@@ -64,10 +64,8 @@ def _figure(reader: Reader, name: str, moderator: str | None = None) -> Figure:
             curved.append(_series(reader, name, label or words.categories[k], mean[:, k], link))
     is_split = len(words.categories) > 1 and not moderator
     data = [] if moderator else list(_data(reader, name))
-    factor, subject = (
-        reader.coding.factors.get(name),
-        f"the probabilities of {words.y}" if is_split else words.mean(),
-    )
+    factor = reader.coding.factors.get(name)
+    subject = f"the probabilities of {words.y}" if is_split else words.mean()
 
     def panel(title: str, y_label: str, series: Sequence[Series], shares: bool = False) -> Panel:
         legend = words.name(moderator) if moderator else words.y if len(series) > 1 and is_split else None
@@ -108,10 +106,10 @@ def _described(reader: Reader, name: str, curves: Sequence[Series], has_data: bo
             )
         said.append(f"{curve.label}: {course}" if curve.label else course)
     intro = (
-        f"Predictions{', averaged over the other predictors,' * has_others} with "
+        f"Predictions{when(has_others, ', averaged over the other predictors,')} with "
         f"{reader.words.confidence} intervals"
     )
-    data = " Pale dots show the data as observed" + ", unadjusted for the others" * has_others + "."
+    data = " Pale dots show the data as observed" + when(has_others, ", unadjusted for the others") + "."
     return f"{intro}: {'; '.join(said)}.{data * has_data}"
 
 

@@ -11,7 +11,7 @@ from glmconsult.interpret.landmarks import turning_point
 from glmconsult.interpret.reader import Reader
 from glmconsult.interpret.sentences import claim
 from glmconsult.interpret.words import comparison, sentence
-from glmconsult.numerals import distinct, interval, listed, p_value
+from glmconsult.numerals import distinct, interval, listed, p_value, when
 from glmconsult.report import Estimate, Test
 
 MOST = 3
@@ -32,9 +32,22 @@ def findings(reader: Reader, tests: Sequence[Test], classical: Sequence[Test]) -
     # One sentence for each set of predictors: a curve's speaks for its line too.
     clear = [t for t in clear if not any(other.contains(t) and other.columns == t.columns for other in clear)]
     told = [t for t in clear if t is next(other for other in clear if other.columns == t.columns)]
-    told = _strongest(told, MOST - bool(unclear) - len(association))
-    said = [*association, *(_finding(reader, term, tested.get(term)) for term in told)]
-    return [*said, _unclear(reader, unclear, tested)] if unclear else said
+    doubts = [
+        *_open_interaction(reader, ranks, tested),
+        *([_unclear(reader, unclear, tested)] if unclear else []),
+    ]
+    told = _strongest(told, max(MOST - len(doubts) - len(association), 1))
+    return [*association, *(_finding(reader, term, tested.get(term)) for term in told), *doubts][:MOST]
+
+
+def _open_interaction(reader: Reader, ranks: Mapping[Term, float], tested: Mapping[Term, Test]) -> list[str]:
+    """A lone interaction is usually the user's question, so an unclear one is mentioned too."""
+    products = [term for term in ranks if len(term.columns) > 1]
+    if len(products) != 1 or ranks[products[0]] or reader.fit.is_separated:
+        return []
+    first, *others = map(reader.words.name, products[0].columns)
+    depends = f"the relation of {reader.words.y} with {first} depends on {listed(others)}"
+    return [f"It is unclear whether {depends}{_evidence(tested.get(products[0]))}."]
 
 
 def _strongest(terms: list[Term], limit: int) -> list[Term]:
@@ -97,7 +110,7 @@ def _unclear(reader: Reader, names: Sequence[str], tested: Mapping[Term, Test]) 
     words, terms = reader.words, reader.coding.terms_with(*names)
     if len(terms) == 1 and (lone := _lone_contrast(reader, terms[0])):
         return sentence(claim(lone))
-    alike = ", other predictors equal" * (len(reader.coding.variables) > 1)
+    alike = when(len(reader.coding.variables) > 1, ", other predictors equal")
     evidence = _evidence(tested.get(terms[0])) * (len(terms) == 1)
     text = f"how {words.y} goes with {listed(map(words.name, names), 5, 'or')}{alike}{evidence}"
     if any(each.direction for term in terms for each in _own(reader, term)):
@@ -107,15 +120,15 @@ def _unclear(reader: Reader, names: Sequence[str], tested: Mapping[Term, Test]) 
 
 def _finding(reader: Reader, term: Term, test: Test | None) -> str:
     words, (name, *others), lone = reader.words, term.columns, _lone_contrast(reader, term)
-    alike, moderated = (
-        "other predictors equal, " * reader.has_others(*term.columns),
-        reader.moves.condition(term),
-    )
+    alike = when(reader.has_others(*term.columns), "other predictors equal, ")
+    moderated = reader.moves.condition(term)
     by_coefficient = (
         sentence(claim(lone, words.interval_name)) if lone and lone.size.direction and not moderated else ""
     )
     if others:
-        depends = f"how {words.y} goes with {words.name(name)} depends on {listed(map(words.name, others))}"
+        depends = (
+            f"the relation of {words.y} with {words.name(name)} depends on {listed(map(words.name, others))}"
+        )
         return by_coefficient or sentence(f"{alike}{depends}{_evidence(test)}")
     if term.atoms[0].power > 1:
         turn = turning_point(reader, lone.column, 0) if lone and not moderated else ""
@@ -130,7 +143,7 @@ def _finding(reader: Reader, term: Term, test: Test | None) -> str:
         and not reader.moves.is_curved(name)
     ):
         return by_coefficient
-    scope = "in a typical group, " * bool(reader.model.spec.group) + (
+    scope = when(reader.model.spec.group, "in a typical group, ") + (
         "over all rows, " if moderated else alike
     )
     if by_predictions := _by_predictions(reader, name, test):
@@ -154,7 +167,7 @@ def _by_predictions(reader: Reader, name: str, test: Test | None) -> str:
     if reader.model.pdf.thresholds:
         # Only an end of the order shows its direction, and the top reads best.
         spans[1:-1], spans[-1] = 0, 2 * spans[-1]
-    category, average = int(spans.argmax()), " on average" * reader.has_others(name)
+    category, average = int(spans.argmax()), when(reader.has_others(name), " on average")
     subject, own = words.mean(category), values[:, category]
     if len(own) > 2:
         lowest, highest = int(np.nanargmin(own)), int(np.nanargmax(own))
@@ -163,10 +176,8 @@ def _by_predictions(reader: Reader, name: str, test: Test | None) -> str:
             f"from {low} for {words.level(name, lowest)} to {high} for {words.level(name, highest)}{average}"
         )
         return f"{subject} differs by {words.name(name)}{_evidence(test)}, {span}"
-    (size,), (before, after) = (
-        reader.differences(means[1, category] - means[0, category]),
-        distinct(own.tolist(), words.mean_form),
-    )
+    (size,) = reader.differences(means[1, category] - means[0, category])
+    before, after = distinct(own.tolist(), words.mean_form)
     said = (
         f"{comparison(subject, move, size, interval=words.interval_name)}: {after} against {before}{average}"
     )

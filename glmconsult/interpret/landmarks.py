@@ -113,17 +113,15 @@ def _cliff(reader: Reader, passes: str, target: float) -> Iterator[Landmark]:
         return np.array([gain, (target - coefficients[0]) / gain, *(coefficients[1:] / gain)])
 
     found = through(reader.fit, form, reader.raw[:, 0])
-    (gain,), (threshold,) = (
-        estimates(reader.fit, found[0], "number", LINKS["log"]),
-        estimates(reader.fit, found[1], "number"),
-    )
+    (gain,) = estimates(reader.fit, found[0], "number", LINKS["log"])
+    (threshold,) = estimates(reader.fit, found[1], "number")
     weights = estimates(reader.fit, found[2:], "number", WITHIN_ONE)
     inside = bool(reader.averages.eta.min() <= target <= reader.averages.eta.max())
     if reader.is_linear and not inside:
         return
     meaning = (
-        f"The gain, or steepest slope on the link scale, is {interval(gain)}; it depends on the "
-        "columns' units."
+        f"The gain, or steepest slope on the link scale, is {interval(gain)}; it depends on the columns' "
+        "units."
     )
     yield Landmark(**numbers_of(gain), kind="gain", predictor=None, headline=False, meaning=meaning)
     meaning = f"{passes} where the weighted sum of the predictors is {interval(threshold)}"

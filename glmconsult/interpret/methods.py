@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from glmconsult.interpret.reader import Reader
-from glmconsult.numerals import counted, exact, listed
+from glmconsult.numerals import counted, exact, listed, when
 from glmconsult.report import CellSummary, Check, Data, Estimation, Test
 from glmconsult.version import __version__
 
@@ -64,26 +64,27 @@ def captions(reader: Reader) -> dict[str, str]:
     mean = f"the probability of each category of {words.y}" if model.pdf.categories else words.mean()
     by = [name for name in (spec.frequency, spec.weights, spec.trials, spec.exposure) if name]
     rows = "the rows used" + (f" (weighted by {listed(by)})" if by else "")
-    scope = ", in a typical group" * bool(spec.group)
-    averaged = f", averaged over {rows} with other predictors as observed" * (
-        len(reader.coding.variables) > 1
+    scope = when(spec.group, ", in a typical group")
+    averaged = when(
+        len(reader.coding.variables) > 1, f", averaged over {rows} with other predictors as observed"
     )
     brackets = f"Brackets hold {words.confidence} {words.interval} intervals."
     if reader.fit.method == "firth":
         brackets = f"{_intervals(reader)}."
     if spec.rope is not None:
         brackets += f" The ROPE is ±{exact(spec.rope)} on the link scale, for the step shown."
-    rough = " These are Wald intervals, rough under separation." * (reader.fit.method == "firth")
-    apart = " Each scale is averaged on its own." * (
-        bool(averaged) and not reader.is_linear and model.pdf.equations == 1
+    rough = when(reader.fit.method == "firth", " These are Wald intervals, rough under separation.")
+    apart = when(
+        bool(averaged) and not reader.is_linear and model.pdf.equations == 1,
+        " Each scale is averaged on its own.",
     )
     adjusted = "Intervals and p allow for all the pairs (Tukey)." if reader.fit.draws is None else ""
     return {
         "coefficients": brackets,
         "thresholds": "A row falls in the higher category when its latent value passes the cut point.",
         "levels": f"With every row set to one level: {mean}{averaged}{scope}.{apart}{rough}",
-        "effects": f"The difference in {mean} per step or from the reference, averaged over {rows}"
-        f"{scope}.{rough}",
+        "effects": f"The difference in {mean} per step or from the reference, averaged over "
+        f"{rows}{scope}.{rough}",
         "pairwise": f"Differences in {mean}{averaged}{scope}. {adjusted}".rstrip(),
         "simple_slopes": f"The slope of {mean} with every row set to one value, averaged over {rows}{scope}.",
         "cell_means": f"With every row set to one combination: {mean}, averaged over {rows}{scope}.",

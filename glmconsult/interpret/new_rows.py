@@ -36,8 +36,8 @@ def values_of(model: Model, table: Table, name: str) -> Floats:
         unseen = codes.index(None)
         raise DataError(
             f"{name!r} is {levels.labels[unseen]!r} in "
-            f"{table.place(int(np.argmax(levels.codes == unseen)))}, "
-            "a level that the fitted rows do not have.",
+            f"{table.place(int(np.argmax(levels.codes == unseen)))}, a level that the fitted rows do not "
+            "have.",
             f"The model knows {listed(map(repr, variable.labels), 12)}.",
         )
     return np.array([*codes, np.nan], float)[levels.codes]

@@ -85,14 +85,12 @@ def groups(reader: Reader) -> Groups | None:
             )
     else:
         said = [
-            f"The variance between the {counted(len(labels), 'group')} of {name} is estimated at "
-            "0: they differ "
-            "no more than chance would make them. That is a result, not a failure."
+            f"The variance between the {counted(len(labels), 'group')} of {name} is estimated at 0: they "
+            "differ no more than chance would make them. That is a result, not a failure."
         ]
     said.append(
         "Coefficients compare rows within a group, or else similar groups. Response-scale numbers are for a "
-        "typical group, "
-        "not averaged over groups."
+        "typical group, not averaged over groups."
     )
     return Groups(column=model.spec.group, variance_share=share, meaning=" ".join(said), estimates=found)
 
@@ -115,6 +113,6 @@ def _spread_of_means(reader: Reader, sd: float) -> str:
     ]
     low, typical, high = distinct(means, reader.words.mean_form)
     return (
-        f"Averaged over the rows, {reader.words.mean(category)} is {typical} in a typical group, "
-        f"{low} in one an SD below it and {high} in one an SD above."
+        f"Averaged over the rows, {reader.words.mean(category)} is {typical} in a typical group, {low} in "
+        f"one an SD below it and {high} in one an SD above."
     )

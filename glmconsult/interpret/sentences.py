@@ -7,7 +7,7 @@ from glmconsult.interpret.contrast import Contrast
 from glmconsult.interpret.landmarks import turning_point
 from glmconsult.interpret.reader import Reader
 from glmconsult.interpret.words import comparison, sentence
-from glmconsult.numerals import distinct, listed, number, parts
+from glmconsult.numerals import distinct, listed, number, parts, when
 from glmconsult.report import Estimate
 
 MISLEADING = 1.15  # an odds ratio this many times its risk ratio, or the reverse, gets it beside it
@@ -28,7 +28,7 @@ def on_link_scale(contrast: Contrast) -> str:
     text = f"the difference in {linear} {first}"
     if rest:
         text = f"what is added, {listed(rest)}, to {text}"
-    clauses = (text, contrast.condition, "other predictors equal" * contrast.has_others)
+    clauses = (text, contrast.condition, when(contrast.has_others, "other predictors equal"))
     return sentence(", ".join(filter(None, clauses))) + _own_value(contrast)
 
 
@@ -91,18 +91,17 @@ def _of_product(contrast: Contrast, subject: str, interval: str) -> str:
         contrast.size_of(focal, contrast.given | also | {last.column: x}) for x in (ends.before, ends.after)
     ]
     values = distinct([each.estimate for each in both], both[0].form)
-    pair = words.pair(ends, *values) + f" (where {moves.described(also)})" * bool(also)
+    pair = words.pair(ends, *values) + when(also, f" (where {moves.described(also)})")
     value, low, high = parts(size)
     gap = "" if is_level else f" for {last.subject}"
     if not size.direction or any(each.estimate is None for each in both):
-        estimated = f" It is estimated at {pair}" * all(each.estimate is not None for each in both)
-        doubt = "it is unclear whether " * (not size.direction)
+        estimated = when(all(each.estimate is not None for each in both), f" It is estimated at {pair}")
+        doubt = when(not size.direction, "it is unclear whether ")
         text = f"{doubt}{subject} depends on {words.name(last.column)}"
         text = f"{text}: the {contrast.kind}{gap} could be from {low} to {high}.{estimated}".removesuffix(".")
     else:
-        text = (
-            f"{subject} is {pair}: a {contrast.kind} of {value}{gap}"
-            + f" ({interval} {low} to {high})" * bool(interval)
+        text = f"{subject} is {pair}: a {contrast.kind} of {value}{gap}" + when(
+            interval, f" ({interval} {low} to {high})"
         )
     return ", ".join([*contrast.scope, text])
 
@@ -125,7 +124,7 @@ def _two_predictions(contrast: Contrast) -> str:
     if len(means) < 2 or size.estimate is None:
         return ""
     noun = words.phrase(
-        "{mean_kind}" + " of {category}" * bool(reader.model.pdf.categories), contrast.category
+        "{mean_kind}" + when(reader.model.pdf.categories, " of {category}"), contrast.category
     )
     if contrast.has_others:
         noun = f"{'average' if noun.startswith('probability') else 'adjusted'} {noun}"
@@ -134,10 +133,11 @@ def _two_predictions(contrast: Contrast) -> str:
     text = f"the {noun} is {words.pair(contrast.moves[0], *distinct(means, words.mean_form))}"
     risk = means[1] / means[0] if min(means) > 0 else math.nan
     if reader.vocabulary.is_event and size.form == "ratio":
-        text += f", a risk ratio of {number(risk, 'ratio')}" * (
-            max(size.estimate / risk, risk / (size.estimate or 1)) > MISLEADING
+        text += when(
+            max(size.estimate / risk, risk / (size.estimate or 1)) > MISLEADING,
+            f", a risk ratio of {number(risk, 'ratio')}",
         )
     elif len(words.equations) > 1 and (risk - 1) * (size.estimate - 1) < 0:
         way, others = ("higher", "lose") if risk > 1 else ("lower", "gain")
         text += f": {way} despite those odds, because other categories {others} more"
-    return sentence("in a typical group, " * bool(reader.model.spec.group) + text)
+    return sentence(when(reader.model.spec.group, "in a typical group, ") + text)

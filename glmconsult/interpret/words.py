@@ -10,7 +10,7 @@ from glmconsult.data.dates import SECONDS, date_text, seconds_of
 from glmconsult.design.variables import Factor
 from glmconsult.interpret.vocabulary import VOCABULARIES
 from glmconsult.models.model import Model
-from glmconsult.numerals import exact, number, parts
+from glmconsult.numerals import exact, number, parts, when
 from glmconsult.report import Estimate, Form
 
 BARE_CODE = re.compile(r"[-+]?[\d.,]+|true|false", re.IGNORECASE)
@@ -149,7 +149,9 @@ def comparison(
     value, low, high = parts(size)
     unit = " percentage points" if size.form == "points" else unit
     if size.low is None or size.high is None or size.estimate is None:
-        return f"the data give no interval for how {subject} differ{'s' * (verb == 'is')} {move.said('than')}"
+        return (
+            f"the data give no interval for how {subject} differ{when(verb == 'is', 's')} {move.said('than')}"
+        )
     if not size.direction:
         if size.form != "ratio":
             reach = f"{_signed(low, unit)} to {_signed(high, '')}"
@@ -161,9 +163,9 @@ def comparison(
         return f"{doubt}: {it} could be from {reach}"
     if size.form != "ratio":
         near, far = [low.lstrip("-"), high.lstrip("-")][:: size.direction]
-        quoted = f" ({interval} {near} to {far})" * bool(interval)
+        quoted = when(interval, f" ({interval} {near} to {far})")
         return f"{subject} {verb} {_signed(value, unit)}{quoted} {move.said('than')}"
     if in_percent and size.estimate < LARGEST_PERCENT_RATIO and not interval:
         return f"{subject} {verb} {_percent(size.estimate)} {move.said('than')}"
-    quoted = f" ({interval} {low} to {high})" * bool(interval)
+    quoted = when(interval, f" ({interval} {low} to {high})")
     return f"{subject} {verb} {value} times as high{quoted} {move.said('as')}"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from glmconsult.errors import UsageError, suggest
-from glmconsult.numerals import listed
+from glmconsult.numerals import listed, when
 from glmconsult.spec import Scale
 
 STRUCTURES = {
@@ -155,7 +155,7 @@ def look_up(scale: Scale, pdf: str | None = None, link: str | None = None, trial
     asked = " with ".join(f"{flag} {name}" for flag, name in (("--pdf", pdf), ("--link", link)) if name)
     choices = [f"{cell.pdf} with {cell.link}" for cell in fitting_cells(scale, None, None, trials)]
     raise UsageError(
-        f"{asked} does not suit a predicted column that is {scale}{' out of trials' * trials}.",
+        f"{asked} does not suit a predicted column that is {scale}{when(trials, ' out of trials')}.",
         f"The choices are {listed(choices, last='or')}; --scale changes the column's scale.",
     )
 

@@ -40,10 +40,8 @@ class Density:
         )
 
     def _value_and_score(self, params: Floats, terms: Terms) -> tuple[float, Floats]:
-        weight, apart = (
-            self.block.rows.weight,
-            self.priors.weights @ params[: self.count] - self.priors.centers,
-        )
+        weight = self.block.rows.weight
+        apart = self.priors.weights @ params[: self.count] - self.priors.centers
         score = self.likelihood.vector(self.block, terms.scores, weight)
         score[: self.count] -= apart @ self.priors.weights
         return (terms.log_likelihood * weight).sum() - apart @ apart / 2, score
@@ -60,11 +58,9 @@ class Density:
     def _centre(self) -> None:
         """Find a point near the mode, and the curvature there."""
         model, own = self.model, range(self.equations)
-        params, effects, sd = (
-            model.start(model.rows),
-            np.zeros((self.equations, len(self.starts))),
-            model.pdf.unit,
-        )
+        params = model.start(model.rows)
+        effects = np.zeros((self.equations, len(self.starts)))
+        sd = model.pdf.unit
         search = replace(
             self.likelihood.search(model.free & (np.arange(model.size) < self.count)), tolerance=1e-3
         )

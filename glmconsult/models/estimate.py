@@ -14,8 +14,8 @@ def estimate(model: Model, restricted: bool = True) -> Fit:
     if not fit.converged:
         raise DataError(
             f"The {model.cell.name} did not converge, so there is no result to report.",
-            f"Groups that nearly fix the outcome do this. Try --cluster {model.spec.group}, or "
-            "--method bayes."
+            f"Groups that nearly fix the outcome do this. Try --cluster {model.spec.group}, or --method "
+            "bayes."
             if model.spec.group
             else "Try fewer predictors or interactions, look for extreme values, or choose another --pdf.",
         )

@@ -139,8 +139,8 @@ def check_grouping(model: Model) -> None:
     is_identified = model.pdf.takes_exposure and not model.pdf.shapes
     if count >= sample.rows.weight @ sample.rows.trials and not is_identified:
         raise DataError(
-            f"Every group of {name!r} has one row, so the spread between groups cannot be told "
-            "from the rest.",
+            f"Every group of {name!r} has one row, so the spread between groups cannot be told from the "
+            "rest.",
             "Leave --group out.",
         )
 

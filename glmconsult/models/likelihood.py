@@ -98,10 +98,8 @@ class Likelihood(LikelihoodModel):
         return total
 
     def information(self, block: Block, terms: Terms, expected: bool) -> Floats:
-        total, count = (
-            self.matrix(block, terms.curvature(expected), block.rows.weight),
-            self.model.coefficient_count,
-        )
+        total = self.matrix(block, terms.curvature(expected), block.rows.weight)
+        count = self.model.coefficient_count
         if terms.shared is not None:
             total[:count, :count] -= block.stacked_gram(terms.shared * np.sqrt(block.rows.weight))
         return total

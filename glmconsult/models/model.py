@@ -138,8 +138,8 @@ def model_of(sample: Sample) -> Model:
         )
     if spec.group and not pdf.takes_groups and spec.method != "bayes":
         raise UsageError(
-            f"--group is not offered for the {cell.pdf_in_words} pdf with the {cell.link} link by "
-            "maximum likelihood.",
+            f"--group is not offered for the {cell.pdf_in_words} pdf with the {cell.link} link by maximum "
+            "likelihood.",
             f"Add --method bayes, or use --cluster {spec.group} instead.",
         )
     return Model(design_of(pdf.checked(), sample.formula.terms, pdf.equations), cell, pdf)

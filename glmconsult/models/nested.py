@@ -15,6 +15,7 @@ from glmconsult.models.fit import Fit
 from glmconsult.models.likelihood import Likelihood
 from glmconsult.models.newton import solve
 from glmconsult.models.pdfs.base import Dispersed
+from glmconsult.numerals import when
 from glmconsult.report import Test
 
 Omitted = frozenset[Term]
@@ -54,7 +55,7 @@ def named_test(fit: Fit, name: str, chi_squared: float, df: int, residual_df: fl
         kind, statistic = "Wald F" if is_wald else "F", chi_squared / max(df, 1)
         p = stats.f.sf(statistic, df, residual_df)
     else:
-        kind = "Wald" if is_wald else "penalised " * (fit.method == "firth") + "likelihood ratio"
+        kind = "Wald" if is_wald else when(fit.method == "firth", "penalised ") + "likelihood ratio"
         statistic, residual_df, p = chi_squared, math.inf, stats.chi2.sf(chi_squared, df)
     if not df or math.isnan(statistic):
         return Test(term=name, kind=kind, statistic=None, df=df, p=None, meaning="The data cannot test this.")

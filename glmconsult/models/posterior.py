@@ -37,8 +37,8 @@ def posterior(pooled: Fit) -> Fit:
     model, (arviz, nutpie) = pooled.model, _libraries()
     if model.design.blind_spots.size:
         raise DataError(
-            "Some coefficients are not estimable from these rows, so their posterior would only "
-            "repeat the prior.",
+            "Some coefficients are not estimable from these rows, so their posterior would only repeat the "
+            "prior.",
             "Run without --method bayes to see which, then join levels with --merge or leave a term out.",
         )
     priors = priors_of(model)
