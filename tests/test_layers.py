@@ -5,7 +5,7 @@ from pathlib import Path
 
 PACKAGE = Path(__file__).parent.parent / "glmconsult"
 LAYERS = [
-    {"version", "errors", "arrays", "progress", "spec", "figure", "report", "numerals", "command"},
+    {"version", "errors", "arrays", "progress", "threads", "spec", "figure", "report", "numerals", "command"},
     {"data"},
     {"design"},
     {"models"},

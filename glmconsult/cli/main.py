@@ -112,6 +112,8 @@ def main() -> None:
     # The libraries make a great many objects that live to the end. Searching them for garbage, while they
     # load and again on exit, would cost a fifth of a small run.
     gc.set_threshold(200_000)
+    # The threads that read a file should not queue for the interpreter behind an import.
+    sys.setswitchinterval(0.0003)
     status = run(sys.argv[1:])
     gc.freeze()
     sys.exit(status)

@@ -1,11 +1,11 @@
-"""Rows of plain delimited text, read into columns by Arrow a batch at a time."""
+"""Rows of plain delimited text, read into columns by Arrow a piece at a time."""
 
-from array import array
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -15,50 +15,53 @@ import pyarrow.csv
 from glmconsult.arrays import Floats
 from glmconsult.data.arrow import as_numpy, coded, flags
 from glmconsult.data.cells import Cells, Coded
-from glmconsult.data.content import PIECE, Content, release
+from glmconsult.data.content import Content, release, whole_lines
 from glmconsult.data.marks import is_mark
+from glmconsult.threads import in_parallel
 
 PLAIN_NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,2})?$"
 
 
-class _PlainNumbers:
-    """Collects a column for as long as it holds only plain numbers and missing marks."""
+class Plain(NamedTuple):
+    """Part of a column that holds only plain numbers and missing marks."""
 
-    def __init__(self, rows: int, decimal: str) -> None:
-        self.decimal = decimal
-        self.values: Floats | None = np.empty(rows)
-        self.marks: Counter[str] = Counter()
+    values: Floats
+    marks: dict[str, int]
 
-    def add(self, texts: pa.StringArray, start: int) -> None:
-        if self.values is None:
-            return
-        values = self._values(texts)
-        # Whole numbers with a leading zero are codes.
-        whole = values is not None and not np.any(values[:100] % 1 > 0)
-        if values is None or (whole and flags(pc.match_substring_regex(texts, r"^0\d")).any()):
-            self.values = None
-        else:
-            self.values[start : start + len(values)] = values
 
-    def _values(self, written: pa.StringArray) -> Floats | None:
-        texts = written if self.decimal == "." else _marks_swapped(written)
-        try:
-            values = as_numpy(texts.cast(pa.float64()), np.float64)
-            if np.isfinite(values).sum() == len(texts) - texts.null_count:
-                return values
-        except pa.ArrowInvalid:
-            pass
-        texts = pc.ascii_trim_whitespace(texts)
-        is_number = pc.match_substring_regex(texts, PLAIN_NUMBER)
-        others = pc.ascii_trim_whitespace(written.filter(pc.invert(is_number))).value_counts()
-        marks = {entry["values"]: entry["counts"] for entry in others.to_pylist()}
-        if not all(map(is_mark, marks)):
-            return None
-        self.marks.update(marks)
-        values = np.full(len(texts), np.nan)
-        rows = as_numpy(pc.indices_nonzero(is_number), np.int64)
-        values[rows] = as_numpy(texts.filter(is_number).cast(pa.float64()), np.float64)
-        return values
+def _fractions(floats: pa.DoubleArray) -> Plain | None:
+    """None where the spelling matters: "inf" is no number, and whole numbers may be codes."""
+    values = as_numpy(floats, np.float64)
+    is_finite = np.count_nonzero(np.isfinite(values)) == len(floats) - floats.null_count
+    return Plain(values, {}) if is_finite and _has_fractions(values) else None
+
+
+def _has_fractions(values: Floats) -> bool:
+    return bool(np.any(values[:100] % 1 > 0))
+
+
+def _plain(written: pa.StringArray, decimal: str) -> Plain | None:
+    found = _numbers(written, written if decimal == "." else _marks_swapped(written))
+    # Whole numbers with a leading zero are codes.
+    is_whole = found is not None and not _has_fractions(found.values)
+    return None if is_whole and flags(pc.match_substring_regex(written, r"^0\d")).any() else found
+
+
+def _numbers(written: pa.StringArray, texts: pa.StringArray) -> Plain | None:
+    with suppress(pa.ArrowInvalid):
+        values = as_numpy(texts.cast(pa.float64()), np.float64)
+        if np.count_nonzero(np.isfinite(values)) == len(texts) - texts.null_count:
+            return Plain(values, {})
+    texts = pc.ascii_trim_whitespace(texts)
+    is_number = pc.match_substring_regex(texts, PLAIN_NUMBER)
+    others = pc.ascii_trim_whitespace(written.filter(pc.invert(is_number))).value_counts()
+    marks = {entry["values"]: entry["counts"] for entry in others.to_pylist()}
+    if not all(map(is_mark, marks)):
+        return None
+    values = np.full(len(texts), np.nan)
+    rows = as_numpy(pc.indices_nonzero(is_number), np.int64)
+    values[rows] = as_numpy(texts.filter(is_number).cast(pa.float64()), np.float64)
+    return Plain(values, marks)
 
 
 def _marks_swapped(texts: pa.StringArray) -> pa.StringArray:
@@ -66,15 +69,6 @@ def _marks_swapped(texts: pa.StringArray) -> pa.StringArray:
     valid, offsets, data = texts.buffers()
     swapped = pa.py_buffer(data.to_pybytes().translate(bytes.maketrans(b",.", b".,")))
     return pa.Array.from_buffers(pa.string(), len(texts), [valid, offsets, swapped], offset=texts.offset)
-
-
-def _ahead(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    """Cuts the next batch into cells on a second core, while this one is converted."""
-    with ThreadPoolExecutor(1) as pool:
-        coming = pool.submit(next, batches, None)
-        while (batch := coming.result()) is not None:
-            coming = pool.submit(next, batches, None)
-            yield batch
 
 
 @dataclass(frozen=True)
@@ -85,60 +79,88 @@ class Body:
     width: int
     lines: Sequence[int]  # the line of the file that each row came from
     spare: Sequence[int] = ()  # the positions after trailing separators, which must stay empty
+    has_long_cells: bool = False  # a quoted cell may hold line ends, so the text cannot be cut at one
 
-    def _batches(self, positions: Sequence[int]) -> Iterator[pa.RecordBatch]:
-        if not len(self.lines):
-            return
-        wanted = [str(position) for position in positions]
-        longest = max(PIECE, 200 * self.width)
-        yield from pyarrow.csv.open_csv(
-            pa.py_buffer(self.content)[self.span],
+    def _columns(
+        self, piece: slice, positions: Sequence[int], as_floats: Collection[int] = ()
+    ) -> dict[int, pa.Array]:
+        wanted = [str(position) for position in (*positions, *self.spare)]
+        table = pyarrow.csv.read_csv(
+            pa.py_buffer(self.content)[piece],
             pyarrow.csv.ReadOptions(
                 column_names=[str(position) for position in range(self.width)],
-                block_size=16 * longest if isinstance(self.lines, array) else longest,
+                block_size=min(piece.stop - piece.start + 1, 1 << 30),
                 use_threads=False,
             ),
-            pyarrow.csv.ParseOptions(delimiter=self.delimiter, newlines_in_values=True),
+            pyarrow.csv.ParseOptions(delimiter=self.delimiter, newlines_in_values=self.has_long_cells),
             pyarrow.csv.ConvertOptions(
                 include_columns=wanted,
-                column_types=dict.fromkeys(wanted, pa.string()),
+                column_types={
+                    name: pa.float64() if int(name) in as_floats else pa.string() for name in wanted
+                },
                 null_values=[""],
                 strings_can_be_null=True,
                 check_utf8=False,
             ),
         )
+        if any(column.null_count < len(column) for column in table.columns[len(positions) :]):
+            raise pa.ArrowInvalid("A row is longer than the names.")
+        columns = (each.chunk(0) if each.num_chunks == 1 else each.combine_chunks() for each in table.columns)
+        return dict(zip(positions, columns, strict=False))
 
     def read(
         self, positions: Sequence[int], measured: Collection[int] = (), decimal: str = "."
     ) -> list[Cells]:
         """These columns. The `measured` ones go straight to numbers if they can; the rest become codes."""
-        numbers = {at: _PlainNumbers(len(self.lines), decimal) for at in positions if at in measured}
+        numbers = {at: np.empty(len(self.lines)) for at in positions if at in measured}
+        marks = {at: Counter[str]() for at in numbers}
         texts: dict[int, list[pa.DictionaryArray]] = {at: [] for at in positions if at not in numbers}
+
+        # Arrow parses these itself, which is quicker. A column leaves when a piece shows that it needs more.
+        as_floats = set(numbers) if decimal == "." else set()
+
+        def convert(piece: slice) -> tuple[int, dict[int, Any]]:
+            try:
+                columns = self._columns(piece, positions, frozenset(as_floats))
+            except pa.ArrowInvalid:
+                as_floats.clear()
+                columns = self._columns(piece, positions)
+            parts = {at: _fractions(cells) for at, cells in columns.items() if cells.type == pa.float64()}
+            if doubtful := [at for at, part in parts.items() if part is None]:
+                as_floats.difference_update(doubtful)
+                columns |= self._columns(piece, positions)
+            for at, cells in columns.items():
+                parts[at] = parts.get(at) or (
+                    cells.dictionary_encode() if at in texts else _plain(cells, decimal)
+                )
+            return len(cells), parts
+
+        pieces = whole_lines(self.content, self.span, self.has_long_cells) if len(self.lines) else ()
         rows = 0
-        for batch in _ahead(self._batches([*positions, *self.spare])):
-            if any(column.null_count < len(column) for column in batch.columns[len(positions) :]):
-                raise pa.ArrowInvalid("A row is longer than the names.")
-            start, rows = rows, rows + batch.num_rows
+        for count, parts in in_parallel(convert, pieces):
+            start, rows = rows, rows + count
             if rows > len(self.lines):
                 break
-            for position, column in zip(positions, batch.columns, strict=False):
-                if position in numbers:
-                    numbers[position].add(column, start)
+            for at, part in parts.items():
+                if at in texts:
+                    texts[at].append(part)
+                elif part and at in numbers:
+                    numbers[at][start:rows] = part.values
+                    marks[at].update(part.marks)
                 else:
-                    texts[position].append(column.dictionary_encode())
+                    numbers.pop(at, None)
             release(self.content)
         if rows != len(self.lines):
             raise pa.ArrowInvalid("Rows and lines differ in number.")
-        again = [position for position, column in numbers.items() if column.values is None]
+        again = [at for at in marks if at not in numbers]
         cells = dict(zip(again, self.read(again), strict=True)) if again else {}
-        for position in positions:
-            if position in texts:
-                cells[position] = Cells.of_text(coded(texts.pop(position)))
-            elif position not in cells:
-                values, marks = numbers[position].values, numbers[position].marks
-                cells[position] = Cells(text=partial(self._text, position), values=values, marks=marks)
+        cells |= {
+            at: Cells(text=partial(self._text, at), values=numbers[at], marks=marks[at]) for at in numbers
+        }
+        for at in list(texts):
+            cells[at] = Cells.of_text(coded(texts.pop(at)))
             pa.default_memory_pool().release_unused()
-        return [cells[position] for position in positions]
+        return [cells[at] for at in positions]
 
     def _text(self, position: int) -> Coded:
         return self.read([position])[0].text()

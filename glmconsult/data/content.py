@@ -44,6 +44,17 @@ def pieces(content: Content) -> Iterator[bytes]:
         release(content)
 
 
+def whole_lines(content: Content, span: slice, outside_quotes: bool = False) -> Iterator[slice]:
+    """The span in pieces that end with a line."""
+    start, end, _ = span.indices(len(content))
+    while start < end:
+        stop = content.find(b"\n", start + 2 * PIECE, end) + 1 or end
+        while outside_quotes and stop < end and content[start:stop].count(b'"') % 2:
+            stop = content.find(b"\n", stop, end) + 1 or end
+        yield slice(start, stop)
+        start = stop
+
+
 def unzipped(content: Content, source: str) -> Content:
     if content[:2] != b"\x1f\x8b":
         return content

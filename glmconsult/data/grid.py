@@ -90,7 +90,7 @@ class GridTable(Table):
                 text.write(line + "\n")
             else:
                 writer.writerow(row.cells)
-        return Body(text.getvalue().encode(), slice(None), ",", len(self.names), lines)
+        return Body(text.getvalue().encode(), slice(None), ",", len(self.names), lines, has_long_cells=True)
 
     @cached_property
     def _tidied(self) -> tuple[Body, list[int]]:

@@ -8,8 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from glmconsult.data.arrow import flags
-from glmconsult.data.content import PIECE, Content, release
+from glmconsult.data.content import Content, release, whole_lines
 from glmconsult.data.totals import SUMS
+from glmconsult.threads import in_parallel
 
 BLANK_LINE = re.compile(rb"\n(?=\r?\n)")
 
@@ -32,18 +33,24 @@ def _has(data: pa.Buffer, pattern: str) -> bool:
 
 def plain_lines(content: Content, span: slice, first_line: int, untidy: str) -> Sequence[int] | None:
     """The line of each row in the span, or None if any is untidy. Bytes that are no text are ArrowInvalid."""
-    start, line, blank = span.start, first_line, []
-    while start < span.stop:
-        stop = content.find(b"\n", start + PIECE, span.stop) + 1 or span.stop
+
+    def scanned(piece: slice) -> tuple[int, list[int] | None]:
+        """How many lines the piece ends, and which of its lines are blank; None if one is untidy."""
         # A piece starts with the line end before it, so that patterns can find the start of a row.
-        before = int(start > 0)
-        data = pa.py_buffer(content)[start - before : stop]
+        before = int(piece.start > 0)
+        data = pa.py_buffer(content)[piece.start - before : piece.stop]
         is_end = np.frombuffer(data, np.uint8)[before:] == ord("\n")
-        if _has(data, rf"{untidy}|\n\r?\n"):
-            if _has(data, untidy):
-                return None
-            found = [each.end() - before for each in BLANK_LINE.finditer(data)]
-            blank += (line - first_line + np.searchsorted(np.flatnonzero(is_end), found)).tolist()
-        line, start = line + int(np.count_nonzero(is_end)), stop
+        ended = int(np.count_nonzero(is_end))
+        if not _has(data, rf"{untidy}|\n\r?\n"):
+            return ended, []
+        found = [each.end() - before for each in BLANK_LINE.finditer(data)]
+        return ended, None if _has(data, untidy) else np.searchsorted(np.flatnonzero(is_end), found).tolist()
+
+    line, blank = first_line, []
+    for ended, own in in_parallel(scanned, whole_lines(content, span)):
+        if own is None:
+            return None
+        blank += [line - first_line + each for each in own]
+        line += ended
         release(content)
     return np.delete(np.arange(first_line, line + 1), blank).data if blank else range(first_line, line + 1)

@@ -1,8 +1,6 @@
 """The design matrix, a block of rows at a time. Every pass over the rows goes through `Blocks`."""
 
-import os
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property, reduce
 from itertools import pairwise
 from typing import Any, TypeVar
@@ -13,10 +11,11 @@ from scipy import sparse
 from glmconsult.arrays import Floats
 from glmconsult.design.coding import Coding
 from glmconsult.design.rows import Rows
+from glmconsult.threads import in_parallel
 
 Result = TypeVar("Result")
+BLOCK_CELLS = 500_000
 KEPT_CELLS = 4_000_000  # a matrix up to this size is built once
-THREADS = min(os.cpu_count() or 1, 8)
 
 
 class DenseBlock:
@@ -111,18 +110,21 @@ def block_of(coding: Coding, rows: Rows) -> Block:
 
 
 class Blocks:
-    def __init__(self, coding: Coding, rows: Rows, whole_groups: bool = False, depth: int = 1) -> None:
-        """`depth` is how many numbers the work holds for each row, if more than the matrix does."""
+    def __init__(
+        self, coding: Coding, rows: Rows, depth: int | None = None, whole_groups: bool = False
+    ) -> None:
+        """`depth` is how many numbers the work holds for each row; by default, a row of the matrix."""
         self.coding, self.rows = coding, rows
         is_sparse = _is_sparse(coding, rows)
         self._kind = SparseBlock if is_sparse else DenseBlock
-        if is_sparse:
-            length = max(131_072 * coding.width // max(depth, coding.width), 1024)
-        else:
-            length = int(
-                np.clip(600_000 // max(depth, coding.width), 256 if depth > coding.width else 4096, 32_768)
-            )
-        starts = np.arange(0, len(rows), length)
+        depth = depth or coding.width
+        # A block should fit the cache, yet be long enough to repay the square matrix that it returns.
+        shortest = (
+            100_000 * coding.width // max(depth, coding.width)
+            if is_sparse
+            else 4096 * (depth == coding.width)
+        )
+        starts = np.arange(0, len(rows), int(np.clip(BLOCK_CELLS // depth, max(shortest, 256), 131_072)))
         if whole_groups:
             firsts = rows.group_starts()
             starts = np.unique(firsts[np.searchsorted(firsts, starts, side="right") - 1])
@@ -131,19 +133,15 @@ class Blocks:
         self._kept = [self._kind(coding, rows, cut) for cut in self._cuts] if cells <= KEPT_CELLS else None
 
     def each(self, work: Callable[[Block], Result]) -> Iterator[Result]:
-        """In the rows' order, so that sums come out the same on every run."""
-
         def run(number: int) -> Result:
             with np.errstate(all="ignore"):
                 if self._kept:
                     return work(self._kept[number])
                 return work(self._kind(self.coding, self.rows, self._cuts[number]))
 
-        if len(self._cuts) == 1:
-            yield run(0)
-            return
-        with ThreadPoolExecutor(THREADS) as pool:
-            yield from pool.map(run, range(len(self._cuts)))
+        # Freeing one large array teaches malloc to reuse the blocks' memory, which halves a pass's time.
+        np.empty(3_500_000 * (len(self._cuts) > 8))
+        return in_parallel(run, range(len(self._cuts)))
 
     def total(self, work: Callable[[Block], tuple[Any, ...]]) -> tuple[Any, ...]:
         return reduce(lambda a, b: tuple(x + y for x, y in zip(a, b, strict=True)), self.each(work))

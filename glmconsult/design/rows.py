@@ -40,6 +40,8 @@ class Rows:
     @property
     def size(self) -> Floats:
         """How much each row counts in an average: its weight times its trials or exposure."""
+        if not any(each.strides[0] for each in (self.weight, self.trials, self.offset)):
+            return self.weight  # all three are `constant`
         return self.weight * self.trials * np.exp(self.offset)
 
     def setting(self, values: Mapping[str, float | np.ndarray]) -> "Rows":

@@ -95,7 +95,8 @@ def variable(
         )
     name, levels = column.name, column.cells
     codes = levels.codes[kept]
-    present = np.bincount(codes, minlength=len(levels.labels)) > 0
+    present = np.zeros(len(levels.labels), bool)
+    present[codes] = True
     if present.sum() > MAX_LEVELS:
         raise DataError(
             f"{name!r} has {present.sum():,} levels, past the limit of {MAX_LEVELS:,}.",

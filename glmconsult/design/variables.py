@@ -13,9 +13,9 @@ from glmconsult.spec import Scale
 
 def mean_and_sd(values: Floats, weight: Floats | None) -> tuple[float, float]:
     mean = float(np.average(values, weights=weight))
-    apart = values - mean
-    squares = apart @ apart / len(apart) if weight is None else apart * weight @ apart / weight.sum()
-    return mean, math.sqrt(squares)
+    if weight is None and (variance := values @ values / len(values) - mean * mean) > 1e-3 * mean * mean:
+        return mean, math.sqrt(variance)  # quick, and exact enough unless the values lie far from zero
+    return mean, math.sqrt(np.average((values - mean) ** 2, weights=weight))
 
 
 @dataclass(frozen=True, eq=False)

@@ -47,7 +47,7 @@ class Averages:
         self.fit, self.model, self.coding = fit, fit.model, fit.model.coding
         self.coefficients = self.model.split(fit.params)[0]
         self.outputs = len(self.model.pdf.categories) or 1
-        self._blocks = Blocks(self.coding, self.model.rows, depth=8 * self.outputs)
+        self._blocks = Blocks(self.coding, self.model.rows, depth=6 * self.outputs)
         self._sample = cache(lambda limit: block_of(self.coding, self.model.rows.thinned(limit)))
         self._bins, self._predictions = lru_cache(2)(self._rest_in_bins), cache(self._predicted)
 
@@ -169,6 +169,8 @@ class Averages:
 
     def _over_bins(self, changes: Sequence[Change], terms: list[Term], is_slope: bool = False) -> Floats:
         """For changes that set the terms, or for a slope move them, by the same amount in every row."""
+        if self.model.pdf.equations > 1:
+            return self._over_all_rows(changes, terms)
         one = self.model.rows[:1]
         rest, weight = self._bins(() if is_slope else tuple(terms))
         rest, moves = rest - self._own(one, terms) * is_slope, (change(one) for change in changes)
@@ -197,7 +199,7 @@ class Averages:
 def _binned(eta: Floats, weight: Floats) -> tuple[Floats, Floats]:
     """Rows with nearly the same linear predictor, joined at their mean. The error is below 1e-6."""
     low, high = eta.min(), eta.max()
-    if len(eta) > 1 or not high - low < 40:
+    if not high - low < 40:
         return eta, weight
     bins = ((eta[0] - low) * (1 / BIN_WIDTH)).astype(np.intp)
     totals, sums = np.bincount(bins, weight), np.bincount(bins, weight * eta[0])

@@ -40,7 +40,7 @@ class Grouped(Likelihood):
 
     def _blocks(self) -> Blocks:
         depth = self.node_count * (6 + self.pdf.thresholds)
-        return Blocks(self.model.coding, self.rows, whole_groups=True, depth=depth)
+        return Blocks(self.model.coding, self.rows, whole_groups=True, depth=max(depth, self.model.size))
 
     @cached_property
     def _rule(self) -> tuple[Floats, Floats]:

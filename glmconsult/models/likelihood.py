@@ -25,7 +25,9 @@ class Likelihood(LikelihoodModel):
         self.blocks = self._blocks()
 
     def _blocks(self) -> Blocks:
-        return Blocks(self.model.coding, self.rows, depth=self.model.size)
+        return Blocks(
+            self.model.coding, self.rows, depth=max(self.model.coefficient_count, 8) + 4 * self.pdf.thresholds
+        )
 
     def loglike(self, params: Floats) -> float:
         return self.sums(params).value

@@ -33,7 +33,10 @@ class Softmax(Categorical):
 
 def _probabilities(eta: Floats) -> tuple[Floats, Floats]:
     """With the reference first, and the log of their normaliser. Taking out the largest avoids overflow."""
-    top = np.maximum(eta.max(axis=0), 0)
-    odds = np.exp(np.concatenate([-top[None], eta - top]))
+    odds = np.empty((len(eta) + 1, *eta.shape[1:]))
+    top = np.maximum(eta.max(axis=0), 0) if eta.max() > 700 else 0.0
+    odds[0] = np.exp(-top)
+    np.exp(eta - top, out=odds[1:])
     total = odds.sum(axis=0)
-    return odds / total, top + np.log(total)
+    odds *= 1 / total
+    return odds, top + np.log(total)
