@@ -77,7 +77,9 @@ class GridTable(Table):
         return [0, *words[:2]]
 
     def _may_end_with_summary(self, rows: Sequence[Record]) -> bool:
-        return may_end_with_summary([row.cells for row in rows[-ENDING:]], self._layout.numeric)
+        return may_end_with_summary(
+            [row.cells for row in rows[-ENDING:]], self._layout.numeric, self._usual_decimal
+        )
 
     def _rewritten(self, rows: Iterable[Record]) -> Body:
         text, lines = io.StringIO(newline=""), array("q")

@@ -64,15 +64,17 @@ def _known(values: Floats) -> Floats:
     return values[~np.isnan(values)]
 
 
-def may_end_with_summary(rows: Sequence[Sequence[str]], numeric: Collection[int]) -> bool:
+def may_end_with_summary(
+    rows: Sequence[Sequence[str]], numeric: Collection[int], decimal: str | None
+) -> bool:
     """Totals need no label, but then they leave a cell empty that the others fill, or hold a huge number."""
     for position, cells in enumerate(zip(*rows, strict=True)):
         *above, last = map(str.strip, cells)
         if all(above) and not last:
             return True
         if position in numeric and last:
-            size = abs(amount(last))
-            if size > 0 and not any(2 * abs(amount(text)) > size for text in above):
+            size = abs(amount(last, decimal))
+            if size > 0 and not any(2 * abs(amount(text, decimal)) > size for text in above):
                 return True
     return False
 
