@@ -33,6 +33,7 @@ OF_EVERY_PDF = (
     overlap.collinearity,
     support.few_clusters,
     support.uneven_weights,
+    support.identifiers,
 )
 CONVERGED = Check(name="convergence", status="ok", finding="The fit converged.")
 

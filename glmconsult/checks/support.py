@@ -1,9 +1,10 @@
 """Whether the data can carry the model: enough events, clusters and effective rows."""
 
 from glmconsult.checks.inspection import Inspection
+from glmconsult.design.scales import SERIAL_NUMBERS
 from glmconsult.design.variables import Factor
 from glmconsult.models.firth import takes_firth
-from glmconsult.numerals import counted, when
+from glmconsult.numerals import counted, listed, when
 from glmconsult.report import Check
 
 EVENTS_PER_COEFFICIENT = 5
@@ -75,4 +76,20 @@ def uneven_weights(look: Inspection) -> Check | None:
         "ones.",
         meaning="With so few, the intervals tend to be too narrow.",
         evidence={"effective_rows": worth},
+    )
+
+
+def identifiers(look: Inspection) -> Check | None:
+    sample = look.model.sample
+    names = [
+        each.name for each in (sample.outcome, *sample.predictors.values()) if each.reason == SERIAL_NUMBERS
+    ]
+    if not names:
+        return None
+    return Check(
+        name="identifier",
+        status="warning",
+        finding=f"{listed(names)} may only number the rows, and not measure anything.",
+        meaning="A result about such numbers says nothing but how the rows were numbered.",
+        advice="Leave an identifier out, or confirm an amount with --scale COLUMN=metric.",
     )

@@ -122,9 +122,9 @@ class Blocks:
         shortest = (
             100_000 * coding.width // max(depth, coding.width)
             if is_sparse
-            else 4096 * (depth == coding.width)
+            else min(4096, KEPT_CELLS // depth)
         )
-        starts = np.arange(0, len(rows), int(np.clip(BLOCK_CELLS // depth, max(shortest, 256), 131_072)))
+        starts = np.arange(0, len(rows), int(np.clip(BLOCK_CELLS // depth, max(shortest, 64), 131_072)))
         if whole_groups:
             firsts = rows.group_starts()
             starts = np.unique(firsts[np.searchsorted(firsts, starts, side="right") - 1])

@@ -17,6 +17,8 @@ from glmconsult.errors import DataError, UsageError, suggest
 from glmconsult.numerals import counted, listed
 from glmconsult.spec import Scale, Spec, scale_named
 
+SERIAL_NUMBERS = "nearly every row has its own number, too many for levels"
+
 
 @dataclass(frozen=True)
 class Typed:
@@ -60,8 +62,14 @@ def typed(name: str, table: Table, spec: Spec, formula: Formula, of_pdf: list[Sc
 def _scale(name: str, table: Table, spec: Spec, implied: tuple[list[Scale], str]) -> tuple[Scale, str | None]:
     if name in spec.scales:
         return scale_named(spec.scales[name]), None
-    guess, (allowed, reason) = guess_scale(table.column(name)), implied
-    return (guess.scale, guess.reason) if guess.scale in allowed else (allowed[0], reason)
+    column, (allowed, reason) = table.column(name), implied
+    guess = guess_scale(column)
+    if guess.scale not in allowed:
+        return allowed[0], reason
+    # Numbers that cannot be a factor can still be a line, which a check then questions.
+    if guess.identifier and Scale.METRIC in allowed and column.kind == "numbers" and not column.strays:
+        return Scale.METRIC, SERIAL_NUMBERS
+    return guess.scale, guess.reason
 
 
 def _implied(name: str, spec: Spec, formula: Formula, of_pdf: list[Scale]) -> tuple[list[Scale], str]:

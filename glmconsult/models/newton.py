@@ -1,6 +1,7 @@
 """Newton's method, damped so that it never goes downhill. statsmodels' own has no step halving or bounds."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -46,12 +47,13 @@ def solve(information: Floats, right: Floats) -> Floats:
         return right
     scale = 1 / np.sqrt(np.maximum(np.abs(np.diag(information)), 1e-280))[:, None]
     scaled, columns = information * scale * scale.T, right.reshape(len(right), -1) * scale
-    try:
-        solved = linalg.cho_solve(linalg.cho_factor(scaled, check_finite=False), columns, check_finite=False)
-    except linalg.LinAlgError:
-        sizes, axes = np.linalg.eigh(scaled)
-        solved = axes / np.maximum(np.abs(sizes), 1e-13) @ (axes.T @ columns)
-    return (solved * scale).reshape(right.shape)
+    # Rounding alone can leave a nearly flat direction slightly negative, which the least nudge mends.
+    for nudge in (0, 1e-12):
+        with suppress(linalg.LinAlgError):
+            factor = linalg.cho_factor(scaled + nudge * np.eye(len(scaled)), check_finite=False)
+            return (linalg.cho_solve(factor, columns, check_finite=False) * scale).reshape(right.shape)
+    sizes, axes = np.linalg.eigh(scaled)
+    return (axes / np.maximum(np.abs(sizes), 1e-13) @ (axes.T @ columns) * scale).reshape(right.shape)
 
 
 def inverse(information: Floats, free: Bools) -> Floats:

@@ -23,11 +23,22 @@ LONGEST_LIST = 25
 KEPT_OF_A_LONG_LIST = 12
 EXTREME_GROUPS = 3
 COMPARISONS = ("ratio", "difference", "points")
-Item = TypeVar("Item")
+Item = TypeVar("Item", bound=Coefficient | Level | Effect | Pair | SimpleSlope | CellMean | GroupEstimate)
 Row = TypeVar("Row", bound=Level | Effect | Pair | SimpleSlope | CellMean | GroupEstimate)
 
 
 def shorten(
+    report: Report, items: Sequence[Item], family: Callable[[Item], str], name: Callable[[Item], str]
+) -> tuple[Sequence[Item], list[Block]]:
+    """Cuts a long list of the outcome's categories, then any long family of names."""
+    items, of_outcomes = _cut(
+        report, items, lambda _: report.variables[0].name, lambda item: str(item.outcome)
+    )
+    items, of_names = _cut(report, items, family, name)
+    return items, [*of_outcomes, *of_names]
+
+
+def _cut(
     report: Report, items: Sequence[Item], family: Callable[[Item], str], name: Callable[[Item], str]
 ) -> tuple[Sequence[Item], list[Block]]:
     """The first few names of each very long family, so that one factor cannot crowd out the others."""

@@ -60,6 +60,7 @@ def test_a_leverage_of_one_keeps_the_models_errors_openly():
         (FRAME.assign(twin=FRAME.x + NOISE / 50), "amount ~ x + twin", "collinearity", "x and twin"),
         (FRAME.assign(x=[25, *FRAME.x[1:]]), "amount ~ x", "influential rows", "row 1 "),
         (FRAME.assign(y=FRAME.amount.mask(FRAME.index == 9, 999)), "y ~ x", "influential rows", "row 10 "),
+        (FRAME.assign(id=range(1001, 1401)), "amount ~ id", "identifier", "id may only number the rows"),
         (FRAME.assign(y=NOISE > 2.1), "y ~ x + z + years", "few events", "--method firth"),
         (
             FRAME.assign(
