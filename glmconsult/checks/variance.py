@@ -46,7 +46,7 @@ def _largest_se_change(look: Inspection, squares: Floats, information: Floats | 
         for each in (squares, level)
     )
     ratios = np.sqrt(seen[assumed > 0] / assumed[assumed > 0])
-    return float(np.maximum(ratios, 1 / ratios).max())
+    return float(np.maximum(ratios, 1 / ratios).max(initial=1))
 
 
 def unequal_spread(look: Inspection) -> Check | None:

@@ -64,8 +64,12 @@ class Moves:
         unit = metric.numbers.unit or "units"
         amount = unit.removesuffix("s") if step == 1 else f"{exact(step)} {unit}"
         middle = self.quantiles(name, 0.5)[0]
-        starts = (rounded(middle - step * back, step / parts) for parts in (1, 2, 10) for back in (0.5, 0, 1))
-        start = next((x for x in starts if metric.covers(x) and metric.covers(x + step)), metric.range[0])
+        # The roundest start that keeps the step inside the data and near its middle.
+        grains = [grain for grain in (step, step / 2, step / 10) if grain % 1 == 0 or not metric.is_whole]
+        starts = [rounded(middle - step * back, grain) for back in (0.5, 0, 1) for grain in grains]
+        inside = [x for x in starts if metric.covers(x) and metric.covers(x + step)]
+        near = [x for x in inside if abs(x + step / 2 - middle) <= 0.3 * step]
+        start = [*near, *inside, metric.range[0]][0]
         each = f"each extra {amount} of {self.words.name(name)}"
         per = f"per {amount if metric.numbers.unit or step == 1 else exact(step)}"
         return Move(name, start, start + step, f"for {each}", each, per, step)

@@ -13,13 +13,14 @@ def verdict(first: Reader, second: Reader) -> str:
         first.coding.terms == second.coding.terms and first.words.equations == second.words.equations
     )
     before, after = ((_coefficients if same_layout else _effects)(reader) for reader in (first, second))
+    shared = [name for name in before if name in after and after[name].low is not None]
     # A table's margins are fitted alike with or without its interactions, so agreeing there says nothing.
-    if not before or not (same_layout or first.coding.metrics or first.model.pdf.categories):
+    if not shared or not (same_layout or first.coding.metrics or first.model.pdf.categories):
         return ""
     changes: dict[str, list[str]] = {}
-    for name, old in before.items():
-        if (new := after.get(name)) and new.low is not None and new.direction != old.direction:
-            changes.setdefault(STATES[new.direction], []).append(name)
+    for name in shared:
+        if after[name].direction != before[name].direction:
+            changes.setdefault(STATES[after[name].direction], []).append(name)
     noun = "coefficient" if same_layout else "average effect"
     if not changes:
         return f"In that fit, no {noun} changes its direction or clarity."

@@ -137,7 +137,7 @@ def _two_predictions(contrast: Contrast) -> str:
             max(size.estimate / risk, risk / (size.estimate or 1)) > MISLEADING,
             f", a risk ratio of {number(risk, 'ratio')}",
         )
-    elif len(words.equations) > 1 and (risk - 1) * (size.estimate - 1) < 0:
+    elif len(words.equations) > 1 and (risk - 1) * size.direction < 0:
         way, others = ("higher", "lose") if risk > 1 else ("lower", "gain")
         text += f": {way} despite those odds, because other categories {others} more"
     return sentence(when(reader.model.spec.group, "in a typical group, ") + text)

@@ -78,6 +78,15 @@ def test_a_warning_names_its_cause_and_a_way_on(frame, formula, name, expected):
     assert expected in f"{found.finding} {found.command}"
 
 
+def test_a_nearly_degenerate_advised_fit_does_not_stop_the_report():
+    dose = np.append(np.zeros(8), np.geomspace(0.1, 90, 7).repeat(7))
+    y = np.append(np.full(8, 999.0), np.tile([0, 17, 33, 50, 67, 83, 100], 7))
+    report = consult(
+        pd.DataFrame({"y": y, "dose": dose, "rate": 0.65 / (1 + dose / 9)}), formula="y ~ dose + rate"
+    )
+    assert "--link log" in check(report, "impossible means").command
+
+
 def test_the_advised_model_is_fitted_and_compared():
     frame = FRAME.assign(y=0.4 * FRAME.x + NOISE + 80 * np.isin(FRAME.index, [3, 5, 8]))
     found = check(consult(frame, formula="y ~ x"), "heavy tails or skew")
