@@ -104,4 +104,4 @@ def _next_guess(each: Variable, predicted: bool) -> Scale | None:
         return Scale.METRIC
     if each.is_whole and each.range[1] - each.range[0] <= 12:
         return Scale.ORDINAL if predicted else Scale.NOMINAL
-    return Scale.COUNT if predicted and each.is_whole and each.range[0] >= 0 else None
+    return Scale.COUNT if predicted and each.is_whole and 0 <= each.range[0] <= 20 else None

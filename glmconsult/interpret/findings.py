@@ -114,7 +114,10 @@ def _unclear(reader: Reader, names: Sequence[str], tested: Mapping[Term, Test]) 
     evidence = _evidence(tested.get(terms[0])) * (len(terms) == 1)
     text = f"how {words.y} goes with {listed(map(words.name, names), 5, 'or')}{alike}{evidence}"
     if any(each.direction for term in terms for each in _own(reader, term)):
-        return f"Taken as a whole, the data leave it unclear {text}, though single coefficients look clear."
+        return (
+            f"Taken as a whole, the data leave it unclear {text}, though at least one "
+            "coefficient looks clear."
+        )
     return f"The data leave it unclear {text}; the intervals show what is still possible."
 
 

@@ -123,9 +123,7 @@ def _two_predictions(contrast: Contrast) -> str:
     means = [mean.estimate for mean in _two_means(contrast) if mean.estimate is not None]
     if len(means) < 2 or size.estimate is None:
         return ""
-    noun = words.phrase(
-        "{mean_kind}" + when(reader.model.pdf.categories, " of {category}"), contrast.category
-    )
+    noun = words.phrase("{mean_kind}" + when(reader.model.pdf.categories, " of {outcome}"), contrast.category)
     if contrast.has_others:
         noun = f"{'average' if noun.startswith('probability') else 'adjusted'} {noun}"
     elif not size.direction:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """In the phrases, {y} is the predicted column, {event} the outcome in question, {base} its reference."""
+    """In the phrases, {y} is the predicted column, {event} is "y = category", and {base} the reference."""
 
     link_unit: str  # heads the link scale
     linear: str  # what the linear predictor is

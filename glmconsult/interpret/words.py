@@ -109,7 +109,13 @@ class Words:
             event, base = f"{self.y} = {label}", _quoted(outcome.labels[outcome.reference])
         kind, exposure = self.vocabulary.mean_kind, _quoted(spec.exposure or "")
         return template.format(
-            y=self.y, event=event, category=label, base=base, mean_kind=kind, exposure=exposure
+            y=self.y,
+            event=event,
+            category=label,
+            outcome=event if BARE_CODE.fullmatch(label) else label,
+            base=base,
+            mean_kind=kind,
+            exposure=exposure,
         )
 
     def mean(self, category: int | None = None) -> str:

@@ -65,9 +65,10 @@ class Fit:
         return eta if self.groups is None else eta + self.groups.modes[:, rows.group]
 
     def degrees_of_freedom(self, gradients: Floats) -> Floats:
-        return (
-            self.df_by_gradient(gradients) if self.df_by_gradient else np.full(gradients.shape[:-1], self.df)
-        )
+        if not self.df_by_gradient:
+            return np.full(gradients.shape[:-1], self.df)
+        df = self.df_by_gradient(gradients)
+        return np.where(df > 1e4, self.df, df) if self.method == "ml" else df
 
 
 def moves_along(gradients: Floats, directions: Floats) -> Bools:

@@ -70,7 +70,7 @@ def _residual_df(fit: Fit, tested: Bools) -> float:
     axes = np.zeros((tested.sum(), len(tested)))
     axes[:, tested] = np.linalg.eigh(fit.covariance[np.ix_(tested, tested)])[1].T
     each = fit.degrees_of_freedom(axes)
-    if len(each) == 1 or each.min() <= 2 or np.isinf(each).any():
+    if len(each) == 1 or each.min() <= 2 or np.isinf(each).all():
         return float(each.min())
     mean = (1 + 2 / (each - 2)).sum()
     return float(2 * mean / (mean - len(each)))
