@@ -114,6 +114,8 @@ def main() -> None:
     gc.set_threshold(200_000)
     # The threads that read a file should not queue for the interpreter behind an import.
     sys.setswitchinterval(0.0003)
+    # Fits give BLAS one thread anyway, and idle ones would spin while the file is read.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     status = run(sys.argv[1:])
     gc.freeze()
     sys.exit(status)
