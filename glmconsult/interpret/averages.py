@@ -83,7 +83,9 @@ class Averages:
         def nudged(rows: Rows, side: int) -> tuple[Rows, Floats | float]:
             values = rows.columns[name]
             size = 1e-4 * (values if is_transformed else metric.moments[1])
-            return rows.setting({**(given or {}), name: values + side * size}), 1 / (2 * size)
+            # Far from zero, rounding changes the gap between the two sides.
+            gap = (values + size) - (values - size)
+            return rows.setting({**(given or {}), name: values + side * size}), 1 / gap
 
         is_straight = len(terms) == 1 and len(terms[0].atoms) == 1 and terms[0].atoms[0].is_plain
         changes = [partial(nudged, side=side) for side in (1, -1)]

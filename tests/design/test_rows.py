@@ -92,6 +92,7 @@ def test_an_empty_cell_loses_only_what_needs_it():
 
 
 def test_huge_offsets_keep_their_digits():
-    frame = pd.DataFrame({"ms": 1.7e12 + np.arange(40) * 1e3, "y": FRAME.amount[:40]})
-    slope = np.polyfit(np.arange(40) * 1e3, frame.y, 1)[0]
-    assert link_scale(consult(frame, formula="y ~ ms"))[1] == pytest.approx(slope)
+    frame = pd.DataFrame({"ms": 1.7e12 + np.arange(40), "y": FRAME.amount[:40]})
+    slope = np.polyfit(np.arange(40), frame.y, 1)[0]
+    report = consult(frame, formula="y ~ ms")
+    assert [link_scale(report)[1], report.effects[0].estimate] == pytest.approx([slope, slope], rel=1e-4)
