@@ -83,13 +83,23 @@ def _landmarks(report: Report) -> list[Block]:
     return _captioned(report, "landmarks", _bullets(shown))
 
 
+def _tests_repeat_coefficients(report: Report) -> bool:
+    """One Wald or F test for each coefficient has that coefficient's p. An ANOVA's table is wanted anyway."""
+    slopes = [each.link_scale.p for each in report.coefficients if each.term != "Intercept"]
+    shown = [p_value(test.p) for test in report.tests if "likelihood" not in test.kind]
+    return report.detail != "full" and "ANOVA" not in report.cell.name and shown == list(map(p_value, slopes))
+
+
 def _tests(report: Report) -> list[Block]:
     whole_model = [report.model_test] if report.model_test else []
     # With one term, the test of the whole model is that term's test again.
     tabled = [*report.tests, *(whole_model if len(report.tests) != 1 else [])]
+    table = _captioned(report, "tests", tables.tests(tabled))
+    if report.tests and _tests_repeat_coefficients(report):
+        table = tables.tests(tabled[len(report.tests) :])
     explained = [*report.classical_tests, *(tabled if report.detail == "full" else [])]
     return [
-        *_captioned(report, "tests", tables.tests(tabled)),
+        *table,
         *_bullets(test.meaning for test in explained if test.meaning not in report.findings),
         *_paragraph(report.fit.meaning),
     ]

@@ -5,7 +5,9 @@ from dataclasses import replace
 
 import pytest
 from rich.cells import cell_len
+from tables import simulated
 
+from glmconsult import consult
 from glmconsult.numerals import interval, parts
 from glmconsult.render.formats import render
 from glmconsult.render.screen import Screen
@@ -130,3 +132,12 @@ def test_a_what_if_gives_its_sentences_and_notes():
         "60 is outside.",
         "",
     ]
+
+
+def test_tests_that_repeat_the_coefficients_are_kept_for_the_full_report():
+    shown = {
+        detail: render(consult(simulated(), formula="amount ~ x + z", detail=detail), "text")
+        for detail in ("normal", "full")
+    }
+    assert ["(type II)" in text for text in shown.values()] == [False, True]
+    assert "all predictors" in shown["normal"]
