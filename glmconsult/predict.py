@@ -18,6 +18,8 @@ from glmconsult.models.model import model_of
 from glmconsult.numerals import counted, when
 from glmconsult.spec import Scale, Spec
 
+MISFITS = {*OF_VARIANCE, "underdispersion", "heavy tails or skew", "impossible means"}
+
 
 @dataclass(frozen=True)
 class Predictions:
@@ -33,7 +35,7 @@ class Predictor:
         self.reader, self.model = Reader(self.fit), self.fit.model
         self.notes = [check.repair for check in checks if check.repair]
         self.notes += [check.finding for check in checks if check.status == "warning"]
-        self.misfit = next((c.name for c in checks if c.name in OF_VARIANCE and c.status != "ok"), None)
+        self.misfit = next((c.name for c in checks if c.name in MISFITS and c.status != "ok"), None)
 
     def ranges(self, rows: Rows, means: Floats) -> Floats | None:
         """Prediction intervals, where the pdf gives them and the data do not contradict it."""

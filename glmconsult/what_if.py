@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from glmconsult.analysis import computing, table_of
+from glmconsult.command import level_list
 from glmconsult.data.table import Table
 from glmconsult.errors import DataError, UsageError
 from glmconsult.interpret.averages import Setting
@@ -17,7 +18,7 @@ from glmconsult.interpret.quantities import Uncertain, finite, numbers_of
 from glmconsult.interpret.reader import Reader
 from glmconsult.interpret.row_predictions import row_means
 from glmconsult.interpret.words import sentence
-from glmconsult.numerals import distinct, exact, interval, listed
+from glmconsult.numerals import distinct, exact, interval, listed, when
 from glmconsult.predict import Predictor
 from glmconsult.report import Scenario, WhatIf
 from glmconsult.spec import Spec
@@ -70,9 +71,11 @@ def _values(reader: Reader, name: str, texts: Sequence[str]) -> list[float]:
     except DataError:
         values = np.array([np.nan])
     if np.isnan(values).any():
-        allowed = (
-            f"one of {listed(map(repr, factor.labels), 12)}" if factor else "a number that the model can take"
-        )
+        allowed = "a number that the model can take"
+        if factor:
+            allowed = (
+                f"any of {level_list(factor.labels[:12])}{when(factor.labels[12:], ',…')}, quoted as in CSV"
+            )
         raise UsageError(f"--at cannot set {name!r} to {listed(map(repr, texts))}.", f"Give {allowed}.")
     return values.astype(int if factor else float).tolist()
 

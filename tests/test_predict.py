@@ -65,7 +65,7 @@ def test_missing_and_far_values_are_flagged():
 def test_an_unseen_level_is_an_error():
     with pytest.raises(DataError, match="'D' in row 2"):
         predict_rows(FRAME, SPEC, pd.DataFrame({"x": [0, 1], "g": ["A", "D"]}))
-    with pytest.raises(UsageError, match="'A', 'B' and 'C'"):
+    with pytest.raises(UsageError, match="any of A,B,C"):
         what_if(FRAME, SPEC, {"g": ["D"]})
 
 

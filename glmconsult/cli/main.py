@@ -43,7 +43,7 @@ def program(
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
     ] = False,
 ) -> None:
-    """A statistical consultant: from a table to a generalized linear model, explained in words.
+    """A statistical consultant: from a table to a generalised linear model, explained in words.
 
     With no command, a wizard asks which column is predicted, which are its predictors and what scale each
     is on. It looks up the model, fits it, checks it and says what each number means. The commands do the

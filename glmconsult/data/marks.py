@@ -50,7 +50,7 @@ def sentinel_note(name: str, values: Floats) -> list[str]:
     notes = []
     for end in {np.fmin.reduce(values, initial=np.inf), np.fmax.reduce(values, initial=-np.inf)} & SENTINELS:
         rest = values[np.isfinite(values) & (values != end)]
-        if len(rest) > 4 and 0 < np.ptp(rest) < 2 * np.abs(rest - end).min():
+        if len(rest) > 4 and (0 < np.ptp(rest) < 2 * np.abs(rest - end).min() or end < -9 < 0 <= rest.min()):
             notes.append(
                 f"In {name!r}, {exact(end)} ({counted(np.sum(values == end), 'cell')}) lies far from the "
                 f"other values and was read as a number. If it stands for missing, add --missing={end:.0f}."

@@ -91,7 +91,7 @@ def _check_size(sample: Sample, coding: Coding, equations: int) -> None:
             raise DataError(
                 f"{name!r} has {len(factor.labels):,} levels in {counted(units, 'row')}, so it names rows "
                 "instead of grouping them.",
-                f"Leave it out, or declare --scale {name}=metric if it is a number.",
+                "Leave it out. A column of amounts needs --scale COLUMN=metric.",
             )
     for name, metric in coding.metrics.items():
         if not 1e-100 < metric.moments[1] < 1e100:

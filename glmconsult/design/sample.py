@@ -115,7 +115,7 @@ def sample_of(table: Table, spec: Spec, formula: Formula, of_pdf: list[Scale]) -
 
     sieve = _Sieve(table.row_count)
     for text, condition in zip(spec.where, conditions, strict=True):
-        sieve.drop(~condition.holds(table), None, f"outside {text}")
+        sieve.drop(~condition.holds(table), None, f"not meeting {text}")
     for column in columns:
         sieve.drop(column.missing, column.name, "missing")
     if groups:

@@ -32,12 +32,16 @@ def findings(reader: Reader, tests: Sequence[Test], classical: Sequence[Test]) -
     # One sentence for each set of predictors: a curve's speaks for its line too.
     clear = [t for t in clear if not any(other.contains(t) and other.columns == t.columns for other in clear)]
     told = [t for t in clear if t is next(other for other in clear if other.columns == t.columns)]
-    doubts = [
-        *_open_interaction(reader, ranks, tested),
-        *([_unclear(reader, unclear, tested)] if unclear else []),
-    ]
-    told = _strongest(told, max(MOST - len(doubts) - len(association), 1))
-    return [*association, *(_finding(reader, term, tested.get(term)) for term in told), *doubts][:MOST]
+    doubts = _open_interaction(reader, ranks, tested) + (
+        [_unclear(reader, unclear, tested)] if unclear else []
+    )
+    room = MOST - len(association)
+    first = _strongest(told, room - (len(told) > room or bool(doubts)))
+    # The last finding accounts for every predictor that the others leave out.
+    rest = [":".join(map(reader.words.name, term.columns)) for term in told if term not in first]
+    also = [f"The data also show a clear relation with {listed(rest, 5)}."] if rest else []
+    said = [*association, *(_finding(reader, term, tested.get(term)) for term in first)]
+    return [*said, " ".join([*also, *doubts])] if also or doubts else said
 
 
 def _open_interaction(reader: Reader, ranks: Mapping[Term, float], tested: Mapping[Term, Test]) -> list[str]:
@@ -139,15 +143,14 @@ def _finding(reader: Reader, term: Term, test: Test | None) -> str:
             f"{alike}the relation of {words.y} with {words.name(name)} is curved{_evidence(test)}"
         )
         return f"{curved} {turn}".rstrip()
-    if (
-        by_coefficient
-        and reader.is_linear
-        and name in reader.coding.metrics
-        and not reader.moves.is_curved(name)
-    ):
+    # A slope is the plainest account of a line, and a ratio of a rate, whose own numbers can be tiny.
+    is_plainest = reader.model.spec.exposure or (reader.is_linear and name in reader.coding.metrics)
+    if by_coefficient and is_plainest and not reader.moves.is_curved(name):
         return by_coefficient
-    scope = when(reader.model.spec.group, "in a typical group, ") + (
-        "over all rows, " if moderated else alike
+    scope = (
+        when(reader.model.spec.group, "in a typical group, ")
+        + alike
+        + when(moderated, f"averaged over {listed(map(words.name, moderated))}, ")
     )
     if by_predictions := _by_predictions(reader, name, test):
         return sentence(scope + by_predictions)

@@ -27,8 +27,8 @@ def _libraries() -> tuple[Any, Any]:
             import nutpie.compiled_pyfunc
     except ImportError:
         raise UsageError(
-            "--method bayes needs the extra packages nutpie and ArviZ.",
-            "Install them with: python -m pip install 'glmconsult[bayes]' (in a checkout: '.[bayes]').",
+            "--method bayes needs nutpie and ArviZ, the packages of the extra glmconsult[bayes].",
+            "Install them with: python -m pip install nutpie 'arviz<1'",
         ) from None
     return arviz, nutpie
 

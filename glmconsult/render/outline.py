@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from glmconsult.numerals import exact, interval, number, p_value
+from glmconsult.numerals import exact, interval, listed, number, p_value
 from glmconsult.render import tables
 from glmconsult.render.blocks import Block, Bullets, Command, Equation, Notice, Paragraph, Section
 from glmconsult.report import Check, Comparison, Data, Parameter, Report, WhatIf
@@ -33,7 +33,11 @@ def _rows_read(data: Data) -> list[Block]:
 def _opening(report: Report) -> list[Block]:
     repairs = [Notice("repaired", repair) for repair in report.estimation.repairs]
     findings = () if report.detail == "brief" else report.findings
-    return [*_rows_read(report.data), *repairs, *_bullets(findings)]
+    warned = dict.fromkeys(check.name for check in report.checks if check.status == "warning")
+    pointer = (
+        [Notice("warning", f"Read the checks below before quoting this: {listed(warned)}.")] if warned else []
+    )
+    return [*_rows_read(report.data), *repairs, *pointer, *_bullets(findings)]
 
 
 def _model(report: Report) -> list[Block]:

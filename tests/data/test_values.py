@@ -6,6 +6,7 @@ from numpy.testing import assert_array_equal
 
 from glmconsult.data.amounts import amount
 from glmconsult.data.guess import guess_scale
+from glmconsult.data.marks import sentinel_note
 from glmconsult.errors import DataError, UsageError
 
 NAN = np.nan
@@ -194,3 +195,8 @@ def test_a_level_is_found_forgivingly(column_of):
     assert column_of(["1.0", "2.50"]).levels().index("2.5") == 1
     with pytest.raises(UsageError, match=r"'v' has no level 'Hihg'\. Did you mean 'High'"):
         column_of(["Low", "High"]).levels().index("Hihg")
+
+
+def test_a_code_that_is_the_only_negative_value_is_pointed_out():
+    incomes = np.array([20_000.0, 35_000, 50_000, 71_000, 90_000, -999])
+    assert "--missing=-999" in sentinel_note("income", incomes)[0]

@@ -149,3 +149,17 @@ def test_a_bare_code_keeps_its_columns_name():
     assert "for flag = 1 than for flag = 0" in said(
         consult(FRAME.assign(flag=1 * (FRAME.x > 0)), formula="amount ~ flag"), "flag[1]"
     )
+
+
+def test_the_findings_account_for_every_predictor():
+    frame = FRAME.assign(y=FRAME.amount + FRAME.z + FRAME.years)
+    found = consult(frame, formula="y ~ x * tries + z + years + g").findings
+    assert len(found) == 3
+    assert [
+        name for name in ("x", "tries", "z", "years", "g") if not re.search(rf"\b{name}\b", " ".join(found))
+    ] == []
+
+
+def test_a_warning_is_announced_above_the_findings():
+    text = render(consult(FRAME, formula="claims ~ x", se="model"), "text")
+    assert text.index("Warning: Read the checks") < text.index("•")

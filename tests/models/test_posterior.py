@@ -104,5 +104,5 @@ def test_the_gradient_is_the_densitys_derivative(name):
 
 def test_without_the_extra_the_message_gives_the_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "arviz", None)
-    with pytest.raises(UsageError, match=r"pip install .*\[bayes\]"):
+    with pytest.raises(UsageError, match=r"\[bayes\].*pip install nutpie"):
         consult(TABLE, formula="hits ~ g", trials="tries", method="bayes")

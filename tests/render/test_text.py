@@ -80,7 +80,8 @@ def test_brief_and_full(fitted):
 def test_checks_that_advise_one_command_give_it_once(worked):
     warning = replace(worked.checks[0], status="warning", command="glmconsult fit other.csv")
     text = render(replace(worked, checks=[warning, warning]), "text")
-    assert (text.count("Warning:"), text.count("other.csv")) == (2, 1)
+    checks = text.partition("── Checks")[2]
+    assert (checks.count("Warning:"), text.count("other.csv")) == (2, 1)
 
 
 def test_a_long_factor_is_cut_openly_and_hides_no_other_predictor(fitted, tmp_path):
