@@ -166,9 +166,7 @@ def _by_predictions(reader: Reader, name: str, test: Test | None) -> str:
     else:
         move = reader.moves.between_values(name, *reader.moves.quantiles(name, 0.1, 0.9))
         means = reader.averages.at([{name: move.before}, {name: move.after}]).mean
-    values = np.array([mean.se and mean.estimate for mean in reader.means(means)], float).reshape(
-        means.value.shape
-    )
+    values = np.array([mean.estimate for mean in reader.means(means)], float).reshape(means.value.shape)
     if np.isfinite(values).sum(axis=0).min() < 2:
         return ""
     spans = np.nanmax(values, axis=0) - np.nanmin(values, axis=0)

@@ -20,8 +20,9 @@ def cell_summary(words: Words) -> CellSummary:
     chosen = f"{asked} chose" if asked else "so it takes"
     why = (
         f"The predicted column is {scale}{when(spec.trials, ' out of trials')}, "
-        f"{when(asked, 'and ')}{chosen} the {cell.pdf_in_words} pdf with the {cell.link} link, for "
-        f"{cell.use}. With {STRUCTURES[structure][0]}, "
+        f"{when(asked, 'and ')}{chosen} "
+        f"the {cell.pdf_in_words} pdf with the {cell.link} link, for {cell.use}. With "
+        f"{f'an intercept for each {spec.group}' if spec.group else STRUCTURES[structure][0]}, "
     )
     # The classical names promise independent rows, and ANCOVA parallel lines too.
     has_own_slopes = any(coding.factors_of(term) and coding.metric_atoms(term) for term in coding.terms)

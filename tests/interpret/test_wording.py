@@ -163,3 +163,9 @@ def test_the_findings_account_for_every_predictor():
 def test_a_warning_is_announced_above_the_findings():
     text = render(consult(FRAME, formula="claims ~ x", se="model"), "text")
     assert text.index("Warning: Read the checks") < text.index("•")
+
+
+def test_a_range_of_levels_includes_one_with_only_zeros():
+    frame = pd.DataFrame({"g": list("AAABBBCCC"), "y": [8, 9, 10, 2, 3, 4, 0, 0, 0]})
+    report = consult(frame, formula="y ~ g", scales={"y": "count"}, method="ml")
+    assert "from 0 for C to 9.00 for A" in report.findings[0]
