@@ -10,6 +10,7 @@ from glmconsult.spec import Detail, Spec
 UNSTORED = {"stored": False}
 # How a number reads: 12.3, +12.3, 2.25 (times), 40%, or +20 points (a difference of two shares).
 Form = Literal["number", "difference", "ratio", "share", "points"]
+COMPARISONS = ("difference", "points", "ratio")  # the forms that have a "no difference"
 Status = Literal["ok", "repaired", "warning"]
 
 

@@ -45,7 +45,7 @@ def heavy_tails_or_skew(look: Inspection) -> Check | None:
 
 def _other_pdf(look: Inspection, leans_right: bool) -> tuple[str, Spec | None]:
     formula, spec = look.model.sample.formula, look.model.spec
-    suits_log = leans_right and not formula.predicted.transform and look.model.rows.y.min() > 0
+    suits_log = leans_right and look.has_positive_outcome
     if spec.group and spec.method != "bayes":
         logged = replace(formula, predicted=Atom(formula.predicted.column, "log"))
         return ("Its log may be nearer to normal.", look.advice(logged)) if suits_log else ("", None)

@@ -13,6 +13,7 @@ from glmconsult.design.rows import Rows
 from glmconsult.design.terms import Formula
 from glmconsult.models.fit import Fit
 from glmconsult.models.newton import inverse
+from glmconsult.models.sandwich import leverage
 from glmconsult.spec import Spec
 
 MAX_ROWS, MAX_CELLS = 30_000, 2_000_000
@@ -43,6 +44,11 @@ class Inspection:
             changes |= {"formula": formula.text, "predicted": None, "predictors": (), "interactions": ()}
         return replace(self.model.sample.pinned, priors={}, **changes)
 
+    @property
+    def has_positive_outcome(self) -> bool:
+        """So that a gamma pdf or a log could be advised."""
+        return not self.model.sample.formula.predicted.transform and self.model.rows.y.min() > 0
+
     @cached_property
     def distribution(self) -> Any:
         return self.pdf.distribution(self.rows, self.eta, self.fit.shape)
@@ -61,12 +67,12 @@ class Inspection:
     def leverage(self) -> Floats:
         if not self.pdf.has_leverage:
             return np.zeros(len(self.rows))
-        width = self.model.coding.width
-        variance = self.block.quadratic(self.fit.model_covariance[:width, :width])
         if self.fit.groups:
             # A group's own intercept takes up most of what the coefficients would.
-            variance = self.fit.groups.sds[0, self.rows.group] ** 2
-        return np.clip(self.curvature[0, 0] * variance, 0, 1 - 1e-9)
+            pull = self.curvature[0, 0] * self.fit.groups.sds[0, self.rows.group] ** 2
+        else:
+            pull = leverage(self.fit, self.block, self.terms)
+        return np.clip(pull, 0, 1 - 1e-9)
 
     @cached_property
     def _covariance(self) -> Floats:

@@ -62,7 +62,7 @@ def unequal_spread(look: Inspection) -> Check | None:
         return Check(name="unequal spread", status="ok", finding=finding, evidence=evidence)
     spec, fitted = look.model.spec, look.eta[0]
     grows = np.corrcoef(np.sqrt(squares), fitted)[0, 1] > 0.2
-    suits_gamma = grows and look.pdf.is_quadratic and _is_positive(look) and not spec.group
+    suits_gamma = grows and look.pdf.is_quadratic and look.has_positive_outcome and not spec.group
     return Check(
         name="unequal spread",
         status="warning",
@@ -73,10 +73,6 @@ def unequal_spread(look: Inspection) -> Check | None:
         spec=look.advice(pdf="gamma", link=None) if suits_gamma else None,
         evidence=evidence,
     )
-
-
-def _is_positive(look: Inspection) -> bool:
-    return not look.model.sample.formula.predicted.transform and look.model.rows.y.min() > 0
 
 
 def _negative_binomial(look: Inspection) -> Spec | None:

@@ -115,7 +115,7 @@ def _unclear(reader: Reader, names: Sequence[str], tested: Mapping[Term, Test]) 
     if len(terms) == 1 and (lone := _lone_contrast(reader, terms[0])):
         return sentence(claim(lone))
     alike = when(len(reader.coding.variables) > 1, ", other predictors equal")
-    evidence = _evidence(tested.get(terms[0])) * (len(terms) == 1)
+    evidence = when(len(terms) == 1, _evidence(tested.get(terms[0])))
     text = f"how {words.y} goes with {listed(map(words.name, names), 5, 'or')}{alike}{evidence}"
     if any(each.direction for term in terms for each in _own(reader, term)):
         return (

@@ -7,7 +7,7 @@ import numpy as np
 
 from glmconsult.design.coding import Column
 from glmconsult.design.terms import Atom, Term
-from glmconsult.interpret.quantities import WITHIN_ONE, estimates, mapped, numbers_of, stacked, through
+from glmconsult.interpret.quantities import WITHIN_ONE, estimates, mapped, numbers_of, through
 from glmconsult.interpret.reader import Reader
 from glmconsult.interpret.words import sentence
 from glmconsult.models.links import LINKS
@@ -27,7 +27,7 @@ def _root(
     reader: Reader, atom: Atom, places: tuple[int, int], equation: int = 0, target: float = 0
 ) -> Estimate:
     """The value of the atom's column at which one coefficient, plus another times the atom, is `target`."""
-    origin, both = reader.coding.origin(atom), stacked([reader.raw[place, equation] for place in places])
+    origin, both = reader.coding.origin(atom), reader.raw[list(places), equation]
     root = through(reader.fit, lambda pair: origin + (target - pair[0]) / (atom.power * pair[1]), both)
     found = estimates(reader.fit, root, "number")[0]
     return mapped(found, partial(np.power, BASES[atom.transform]), "number") if atom.transform else found

@@ -68,7 +68,7 @@ def captions(reader: Reader) -> dict[str, str]:
     averaged = when(
         len(reader.coding.variables) > 1, f", averaged over {rows} with other predictors as observed"
     )
-    brackets = f"Brackets hold {words.confidence} {words.interval} intervals."
+    brackets = f"Brackets hold {words.interval_name}s."
     if reader.fit.method == "firth":
         brackets = f"{_intervals(reader)}."
     if spec.rope is not None:

@@ -1,7 +1,7 @@
 """A quantity is a function of the parameters. Its uncertainty travels with it, as a gradient or as draws."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
@@ -11,9 +11,7 @@ from scipy import stats
 from glmconsult.arrays import Floats
 from glmconsult.models.fit import Fit, moves_along
 from glmconsult.models.links import LINKS, Link
-from glmconsult.report import Estimate, Form
-
-COMPARISONS = ("difference", "points", "ratio")
+from glmconsult.report import COMPARISONS, Estimate, Form
 
 
 @dataclass(frozen=True)
@@ -30,12 +28,6 @@ class Uncertain:
 
     def __mul__(self, factor: float) -> "Uncertain":
         return replace(self, value=self.value * factor, spread=self.spread * factor)
-
-
-def stacked(parts: Sequence[Uncertain]) -> Uncertain:
-    return Uncertain(
-        np.array([p.value for p in parts]), np.array([p.spread for p in parts]), parts[0].is_bounded
-    )
 
 
 def combination(fit: Fit, weights: Floats) -> Uncertain:

@@ -45,11 +45,11 @@ def nested_tests(fit: Fit, pairs: Sequence[tuple[str, Omitted, Omitted]]) -> lis
         df = int(frees[wider].sum() - frees[narrower].sum())
         statistic = max(drops[narrower] - drops[wider], 0) if math.isfinite(drops[narrower]) else math.nan
         tested = model.over_parameters(model.columns_of(narrower - wider), False) & fit.free
-        tests.append(named_test(fit, name, statistic, df, _residual_df(fit, tested)))
+        tests.append(_named_test(fit, name, statistic, df, _residual_df(fit, tested)))
     return tests
 
 
-def named_test(fit: Fit, name: str, chi_squared: float, df: int, residual_df: float) -> Test:
+def _named_test(fit: Fit, name: str, chi_squared: float, df: int, residual_df: float) -> Test:
     pdf, is_wald = fit.model.pdf, fit.se != "model"
     if math.isfinite(residual_df) and (is_wald or (isinstance(pdf, Dispersed) and pdf.exact_f)):
         kind, statistic = "Wald F" if is_wald else "F", chi_squared / max(df, 1)
@@ -120,10 +120,8 @@ def _deviances(fit: Fit, frees: dict[Omitted, Bools]) -> dict[Omitted, float]:
 
 def _refitted(fit: Fit, free: Bools) -> float:
     model, held = fit.model, fit.free & ~free
-    plain = model.start(model.rows)
-    plain[model.coefficient_count + model.pdf.thresholds :] = fit.params[
-        model.coefficient_count + model.pdf.thresholds :
-    ]
+    plain, spreads = model.start(model.rows), slice(model.coefficient_count + model.pdf.thresholds, None)
+    plain[spreads] = fit.params[spreads]
     # The full fit is the better start, unless the term was holding it up.
     starts = [plain] if fit.runaways[held].any() else [_held_at_zero(fit, fit.params, held), plain]
     for start in starts:
@@ -156,7 +154,7 @@ def _in_lockstep(fit: Fit, frees: dict[Omitted, Bools]) -> dict[Omitted, float]:
     """All refits in the same passes, steered by the full fit's covariance. Some may not settle."""
     model, values = fit.model, {}
     held = {omitted: fit.free & ~free for omitted, free in frees.items()}
-    if (fit.free != model.free)[: model.coefficient_count].any() or (fit.params >= model.bounds[1]).any():
+    if (fit.params >= model.bounds[1]).any():
         return {}
     trying = {omitted: _held_at_zero(fit, fit.params, held[omitted]) for omitted in frees}
     history: dict[Omitted, tuple[Floats, Floats, float]] = {}

@@ -7,6 +7,7 @@ from typing import TypeVar
 from glmconsult.numerals import NO_NUMBER, counted, exact, interval, number, p_value
 from glmconsult.render.blocks import Block, Entry, Grid, Paragraph, Side, Translation
 from glmconsult.report import (
+    COMPARISONS,
     CellMean,
     Coefficient,
     Effect,
@@ -22,7 +23,6 @@ from glmconsult.report import (
 LONGEST_LIST = 25
 KEPT_OF_A_LONG_LIST = 12
 EXTREME_GROUPS = 3
-COMPARISONS = ("ratio", "difference", "points")
 Item = TypeVar("Item", bound=Coefficient | Level | Effect | Pair | SimpleSlope | CellMean | GroupEstimate)
 Row = TypeVar("Row", bound=Level | Effect | Pair | SimpleSlope | CellMean | GroupEstimate)
 
