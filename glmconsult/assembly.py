@@ -99,22 +99,24 @@ def _figures(reader: Reader) -> Sequence[Any]:
 
 
 def _with_advice(reader: Reader, checks: Sequence[Check], reading: Reading) -> Iterator[Check]:
-    """Each advised model as a command, once, with what happens to the conclusions there."""
+    """Each advised model as a command. The first check to advise one says how the conclusions fare there."""
     table, spec = reader.model.sample.table, reader.model.spec
-    advised: list[Spec] = []
+    affordable = MAX_SECOND_FITS if spec.detail != "brief" and spec.method != "bayes" else 0
+    tried: list[Spec] = []
+    failed: list[Spec] = []
     for check in checks:
+        outcome = None
+        if check.spec and check.spec not in tried and len(tried) < affordable:
+            tried.append(check.spec)
+            try:
+                second, _ = judged(model_of(sample_for(table, check.spec)))
+                outcome = verdict(reader, Reader(second)) or None
+            except ConsultError:
+                failed.append(check.spec)
         if check.spec is None:
             yield check
-            continue
-        outcome = None
-        if check.spec not in advised and len(advised) < MAX_SECOND_FITS:
-            advised.append(check.spec)
-            if spec.detail != "brief" and spec.method != "bayes":
-                try:
-                    second, _ = judged(model_of(sample_for(table, check.spec)))
-                except ConsultError:
-                    # A command that fails is no advice.
-                    yield replace(check, advice="", spec=None)
-                    continue
-                outcome = verdict(reader, Reader(second)) or None
-        yield replace(check, command=fit_command(table.source, check.spec, reading), second_fit=outcome)
+        elif check.spec in failed:
+            # A command that fails is no advice.
+            yield replace(check, advice="", spec=None)
+        else:
+            yield replace(check, command=fit_command(table.source, check.spec, reading), second_fit=outcome)

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from tables import OUTCOMES, check, link_scale, simulated
 
-from glmconsult import consult
+from glmconsult import DataError, consult
 
 FRAME = simulated(400)
 NOISE = np.random.default_rng(1).normal(size=400)
@@ -108,3 +108,13 @@ def test_a_trivial_departure_in_many_rows_raises_nothing():
     x, noise = np.random.default_rng(0).normal(size=(2, 400_000))
     frame = pd.DataFrame({"x": x, "y": x + 0.015 * x**2 + noise * np.exp(0.03 * x)})
     assert {each.status for each in consult(frame, formula="y ~ x").checks} == {"ok"}
+
+
+def test_a_model_that_fails_is_advised_by_no_check(monkeypatch):
+    def refuse(_):
+        raise DataError("It cannot be fitted.")
+
+    monkeypatch.setattr("glmconsult.models.pdfs.negative_binomial.NegativeBinomial.checked", refuse)
+    report = consult(FRAME, formula="claims ~ x", scales={"claims": "count"})
+    found = [check(report, name) for name in ("overdispersion", "excess zeros")]
+    assert [(each.status, each.command) for each in found] == [("repaired", None)] * 2
