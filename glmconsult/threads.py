@@ -1,13 +1,15 @@
 """Work on pieces of a large input, on all the cores. NumPy and Arrow let go of the interpreter meanwhile."""
 
 import os
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 Piece = TypeVar("Piece")
 Result = TypeVar("Result")
-THREADS = min(os.cpu_count() or 1, 8)
+CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+THREADS = min(CORES, 8)
 
 
 def in_parallel(work: Callable[[Piece], Result], pieces: Iterable[Piece]) -> Iterator[Result]:

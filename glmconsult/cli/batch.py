@@ -16,6 +16,7 @@ from glmconsult.cli.spinner import CLEAR_LINE
 from glmconsult.errors import DataError, UsageError
 from glmconsult.numerals import counted
 from glmconsult.render.safe import printable
+from glmconsult.threads import CORES
 
 if TYPE_CHECKING:
     from glmconsult.cli.batch_work import Outcome
@@ -47,7 +48,7 @@ def _with_a_bar(finishing: Iterator["Outcome"], total: int) -> Iterator["Outcome
 
 def _workers(asked: str | None) -> int:
     if asked is None:
-        return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+        return CORES
     if (workers := splitting.whole_number("jobs", asked)) < 1:
         raise UsageError(f"--jobs cannot be {asked}.", "Give a whole number from 1 up.")
     return workers
