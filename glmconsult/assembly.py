@@ -14,16 +14,17 @@ from glmconsult.checks.judge import judged
 from glmconsult.command import fit_command
 from glmconsult.data.table import Table
 from glmconsult.errors import ConsultError
-from glmconsult.interpret import description, effects, interactions, methods, naming, parameters
-from glmconsult.interpret.classical import classical_tests
-from glmconsult.interpret.coefficients import coefficients
-from glmconsult.interpret.findings import findings
-from glmconsult.interpret.landmarks import landmarks
-from glmconsult.interpret.measures import fit_measures, likelihood_measures
-from glmconsult.interpret.reader import Reader
-from glmconsult.interpret.second_fit import verdict
+from glmconsult.estimands import effects, interactions, parameters
+from glmconsult.estimands.classical import classical_tests
+from glmconsult.estimands.fit_measures import fit_measures, likelihood_measures
+from glmconsult.estimands.landmarks import landmarks
+from glmconsult.estimands.reader import Reader
+from glmconsult.inference.term_tests import type_two
 from glmconsult.models.model import model_of
-from glmconsult.models.nested import type_two
+from glmconsult.narrate import description, methods, naming
+from glmconsult.narrate.coefficients import coefficients
+from glmconsult.narrate.findings import findings
+from glmconsult.narrate.second_fit import verdict
 from glmconsult.progress import announce
 from glmconsult.report import Check, Report
 from glmconsult.spec import Reading, Spec
@@ -93,7 +94,7 @@ def _response_scale(reader: Reader) -> dict[str, Any]:
 def _figures(reader: Reader) -> Sequence[Any]:
     if not reader.model.spec.figures:
         return ()
-    from glmconsult.interpret.figures import figures
+    from glmconsult.narrate.figures import figures
 
     return figures(reader)
 

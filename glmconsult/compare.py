@@ -11,13 +11,13 @@ from glmconsult.data.table import Table
 from glmconsult.design.formula import formula_of
 from glmconsult.design.terms import Formula
 from glmconsult.errors import UsageError
-from glmconsult.interpret.description import data_summary
-from glmconsult.interpret.measures import likelihood_measures
-from glmconsult.interpret.words import sentence
-from glmconsult.models.estimate import estimate
-from glmconsult.models.fit import Fit
+from glmconsult.estimands.fit_measures import likelihood_measures
+from glmconsult.fitting.estimate import estimate
+from glmconsult.fitting.fit import Fit
+from glmconsult.inference.term_tests import nested_tests
 from glmconsult.models.model import Model, model_of
-from glmconsult.models.nested import nested_tests
+from glmconsult.narrate.description import data_summary
+from glmconsult.narrate.words import sentence
 from glmconsult.numerals import listed, number, p_value, when
 from glmconsult.report import Candidate, Comparison, Test
 from glmconsult.spec import Spec

@@ -11,9 +11,9 @@ from glmconsult.arrays import Floats
 from glmconsult.checks.judge import OF_VARIANCE, judged
 from glmconsult.data.table import Table
 from glmconsult.design.rows import Rows
-from glmconsult.interpret.new_rows import beyond_the_data, new_rows
-from glmconsult.interpret.reader import Reader
-from glmconsult.interpret.row_predictions import prediction_interval, row_means
+from glmconsult.estimands.new_rows import beyond_the_data, new_rows
+from glmconsult.estimands.reader import Reader
+from glmconsult.estimands.row_predictions import prediction_interval, row_means
 from glmconsult.models.model import model_of
 from glmconsult.numerals import counted, when
 from glmconsult.spec import Scale, Spec

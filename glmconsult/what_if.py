@@ -12,12 +12,12 @@ from glmconsult.analysis import computing, table_of
 from glmconsult.command import level_list
 from glmconsult.data.table import Table
 from glmconsult.errors import DataError, UsageError
-from glmconsult.interpret.averages import Setting
-from glmconsult.interpret.new_rows import values_of
-from glmconsult.interpret.quantities import Uncertain, finite, numbers_of
-from glmconsult.interpret.reader import Reader
-from glmconsult.interpret.row_predictions import row_means
-from glmconsult.interpret.words import sentence
+from glmconsult.estimands.averages import Setting
+from glmconsult.estimands.new_rows import values_of
+from glmconsult.estimands.reader import Reader
+from glmconsult.estimands.row_predictions import row_means
+from glmconsult.inference.uncertain import Uncertain, finite, numbers_of
+from glmconsult.narrate.words import sentence
 from glmconsult.numerals import distinct, exact, interval, listed, when
 from glmconsult.predict import Predictor
 from glmconsult.report import Scenario, WhatIf

@@ -11,9 +11,9 @@ from glmconsult.arrays import Floats
 from glmconsult.design.blocks import block_of
 from glmconsult.design.rows import Rows
 from glmconsult.design.terms import Formula
-from glmconsult.models.fit import Fit
-from glmconsult.models.newton import inverse
-from glmconsult.models.sandwich import leverage
+from glmconsult.fitting.fit import Fit
+from glmconsult.fitting.newton import inverse
+from glmconsult.inference.sandwich import leverage
 from glmconsult.spec import Spec
 
 MAX_ROWS, MAX_CELLS = 30_000, 2_000_000

@@ -6,12 +6,12 @@ from glmconsult.checks import form, influence, overlap, support, variance
 from glmconsult.checks.inspection import Inspection
 from glmconsult.checks.repairs import with_right_errors
 from glmconsult.checks.separation import separation
-from glmconsult.models.estimate import estimate
-from glmconsult.models.fit import Fit
-from glmconsult.models.groups import grouped
-from glmconsult.models.maximum import maximum_likelihood
+from glmconsult.fitting.estimate import estimate
+from glmconsult.fitting.fit import Fit
+from glmconsult.fitting.maximum import maximum_likelihood
+from glmconsult.fitting.mixed.quadrature import grouped
+from glmconsult.inference.sandwich import MIN_CLUSTERS
 from glmconsult.models.model import Model
-from glmconsult.models.sandwich import MIN_CLUSTERS
 from glmconsult.progress import announce
 from glmconsult.report import Check
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from glmconsult.checks.inspection import Inspection
 from glmconsult.design.design import Redundant
-from glmconsult.models.fit import moves_along
+from glmconsult.fitting.fit import moves_along
+from glmconsult.fitting.newton import solve
 from glmconsult.models.model import Model
-from glmconsult.models.newton import solve
 from glmconsult.numerals import listed, number, when
 from glmconsult.report import Check
 

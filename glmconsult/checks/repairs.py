@@ -8,10 +8,10 @@ import numpy as np
 
 from glmconsult.checks.inspection import Inspection
 from glmconsult.design.terms import Atom, Formula, Term
-from glmconsult.models.fit import Fit
+from glmconsult.fitting.fit import Fit
+from glmconsult.inference.sandwich import NoSandwich, sandwiched
+from glmconsult.inference.small_samples import for_few_groups, for_small_levels
 from glmconsult.models.model import Model
-from glmconsult.models.sandwich import NoSandwich, sandwiched
-from glmconsult.models.small_samples import for_few_groups, for_small_levels
 from glmconsult.numerals import listed, when
 from glmconsult.report import Check
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from glmconsult.models.firth import firth, takes_firth
-from glmconsult.models.fit import Fit, moves_along
+from glmconsult.fitting.firth import firth, takes_firth
+from glmconsult.fitting.fit import Fit, moves_along
 from glmconsult.models.model import Model
 from glmconsult.numerals import listed
 from glmconsult.report import Check

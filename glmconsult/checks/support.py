@@ -3,7 +3,7 @@
 from glmconsult.checks.inspection import Inspection
 from glmconsult.design.scales import SERIAL_NUMBERS
 from glmconsult.design.variables import Factor
-from glmconsult.models.firth import takes_firth
+from glmconsult.fitting.firth import takes_firth
 from glmconsult.numerals import counted, listed, when
 from glmconsult.report import Check
 

@@ -8,9 +8,9 @@ from scipy import stats
 
 from glmconsult.arrays import Floats
 from glmconsult.checks.inspection import Inspection
-from glmconsult.models.fit import Fit
-from glmconsult.models.newton import solve
-from glmconsult.models.sandwich import by_clusters
+from glmconsult.fitting.fit import Fit
+from glmconsult.fitting.newton import solve
+from glmconsult.inference.sandwich import by_clusters
 from glmconsult.numerals import counted, number, p_value, when
 from glmconsult.report import Check
 from glmconsult.spec import Spec

@@ -66,7 +66,7 @@ def _make(folder: Path) -> None:
 
 def _summarise(done: Sequence["Outcome"], plan: Path, folder: Path) -> None:
     from glmconsult.cli.batch_jobs import ESTIMATE_COLUMNS, ESTIMATES, INDEX
-    from glmconsult.render.pages import page
+    from glmconsult.render.html.pages import page
 
     failed = [outcome for outcome in done if outcome.failure]
     for outcome in failed:

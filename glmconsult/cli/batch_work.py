@@ -68,7 +68,7 @@ def _analyse(job: Job, table: "Table") -> Outcome:
     inputs = [resolve(job.source)]
     text = render(report, job.options.format)
     if job.plot:
-        from glmconsult.render.plots import plot_bytes
+        from glmconsult.render.plots.files import plot_bytes
 
         write_file(job.plot, plot_bytes(report, job.plot.suffix), inputs)
     write_file(job.report, text.encode(errors="backslashreplace"), inputs)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from glmconsult.models.cells import STRUCTURES, look_up
-from glmconsult.render.screen import GAP, Screen, side_by_side
+from glmconsult.render.text.screen import GAP, Screen, side_by_side
 from glmconsult.spec import Scale
 
 LABEL = max(map(len, Scale))

@@ -12,10 +12,10 @@ from glmconsult.cli.sources import open_table
 from glmconsult.cli.spinner import spinner
 from glmconsult.numerals import counted
 from glmconsult.render.json import to_json
-from glmconsult.render.screen import GAP, Screen, side_by_side, width_of
+from glmconsult.render.text.screen import GAP, Screen, side_by_side, width_of
 
 if TYPE_CHECKING:
-    from glmconsult.data.overview import ColumnSummary
+    from glmconsult.data.guessing.overview import ColumnSummary
     from glmconsult.data.table import Table
 
 HEADINGS = ("Column", "Scale", "Missing", "Examples")
@@ -74,7 +74,7 @@ def columns(source: File, **given: Any) -> None:
     destination = Destination.of(options, [source], ("text", "json"))
     with spinner():
         table = open_table(source, options.reading())
-        from glmconsult.data.overview import overview
+        from glmconsult.data.guessing.overview import overview
 
         summaries = overview(table)
     if destination.format == "json":

@@ -37,7 +37,7 @@ def compare(source: File, formulas: Annotated[list[str], Formulas], **given: Any
     with spinner():
         table, spec = load(source, options, formulas)
         from glmconsult.compare import compare as compare_formulas
-        from glmconsult.render.text import comparison_text
+        from glmconsult.render.text.report import comparison_text
 
         comparison = compare_formulas(table, spec, list(formulas))
     as_json = destination.format == "json"

@@ -55,7 +55,7 @@ def fit(source: File, **given: Any) -> None:
         announce("Writing the report")
         text = render(report, destination.format, *destination.display)
         if plot:
-            from glmconsult.render.plots import plot_bytes
+            from glmconsult.render.plots.files import plot_bytes
 
             write_file(plot, plot_bytes(report, Path(plot).suffix.lower()), destination.inputs)
     destination.send(text)

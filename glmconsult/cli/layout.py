@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from glmconsult.render.screen import GAP, Screen, side_by_side, width_of
+from glmconsult.render.text.screen import GAP, Screen, side_by_side, width_of
 
 WIDEST_PROSE = 100
 NARROWEST_TEXT = 36

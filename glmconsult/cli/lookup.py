@@ -10,9 +10,9 @@ from glmconsult.cli.flags import FLAGS
 from glmconsult.cli.layout import definitions, prose
 from glmconsult.cli.output import screen, show
 from glmconsult.errors import UsageError
-from glmconsult.interpret.vocabulary import VOCABULARIES
 from glmconsult.models.cells import CELLS, LINKS, PDFS, STRUCTURES, Cell, cells_of, look_up, structure_of
-from glmconsult.render.screen import GAP, Screen
+from glmconsult.narrate.vocabulary import VOCABULARIES
+from glmconsult.render.text.screen import GAP, Screen
 from glmconsult.spec import Scale, scale_named
 
 

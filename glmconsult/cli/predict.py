@@ -21,7 +21,7 @@ def _what_if(source: str, options: Options) -> None:
     destination = Destination.of(options, [source], ("text", "json"))
     with spinner():
         table, spec = load(source, options)
-        from glmconsult.render.text import what_if_text
+        from glmconsult.render.text.report import what_if_text
         from glmconsult.what_if import what_if
 
         answer = what_if(table, spec, options.at(table.names))

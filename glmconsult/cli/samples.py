@@ -8,7 +8,7 @@ import typer
 from glmconsult.cli.layout import prose
 from glmconsult.cli.output import screen, send, show
 from glmconsult.cli.sources import PREFIX, SAMPLES, resolve
-from glmconsult.render.screen import GAP, Screen
+from glmconsult.render.text.screen import GAP, Screen
 
 Name = typer.Argument(metavar="NAME", help="Print this sample as CSV.", autocompletion=lambda: list(SAMPLES))
 

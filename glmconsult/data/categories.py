@@ -5,10 +5,10 @@ import re
 from collections.abc import Sequence
 
 from glmconsult.data.amounts import amount
+from glmconsult.data.guessing.order import natural_order, real_order
 from glmconsult.data.levels import Levels, recoded
 from glmconsult.data.limits import MAX_LEVELS
 from glmconsult.data.marks import missing_note
-from glmconsult.data.order import natural_order, real_order
 from glmconsult.data.parsed import Parsed
 from glmconsult.data.spelling import slips
 from glmconsult.numerals import counted, listed

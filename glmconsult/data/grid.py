@@ -15,7 +15,6 @@ from glmconsult.data.amounts import form_of
 from glmconsult.data.body import Body
 from glmconsult.data.cells import Cells, Coded
 from glmconsult.data.content import Content
-from glmconsult.data.dates import are_compact_dates
 from glmconsult.data.dialect import Record
 from glmconsult.data.layout import find_layout
 from glmconsult.data.limits import check_width
@@ -23,6 +22,7 @@ from glmconsult.data.spelling import loosely
 from glmconsult.data.table import Table
 from glmconsult.data.tidy import Tidier
 from glmconsult.data.totals import find_totals, label_of, may_end_with_summary
+from glmconsult.data.values.dates import are_compact_dates
 from glmconsult.errors import DataError
 from glmconsult.numerals import listed
 from glmconsult.spec import Reading

@@ -12,9 +12,9 @@ import numpy as np
 from glmconsult.arrays import Floats
 from glmconsult.data.cells import Cells, Coded, cell_text
 from glmconsult.data.content import Content
-from glmconsult.data.dates import seconds_of
 from glmconsult.data.table import Table
 from glmconsult.data.typed import date_cells
+from glmconsult.data.values.dates import seconds_of
 from glmconsult.errors import DataError
 from glmconsult.numerals import counted
 from glmconsult.spec import Reading, Scale

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from itertools import pairwise, zip_longest
 
 from glmconsult.data.amounts import CURRENCY, UNIT, form_of
-from glmconsult.data.dates import is_date
 from glmconsult.data.dialect import Record
 from glmconsult.data.marks import is_mark
+from glmconsult.data.values.dates import is_date
 
 SAMPLE = 200
 UNIT_CELL = re.compile(rf"[(\[].*[)\]]|{UNIT}|{CURRENCY}|[shnN]|units?|count|score|points|percent")

@@ -10,8 +10,8 @@ from collections.abc import Iterable, Sequence
 from glmconsult.data.cells import Cells, Coded
 from glmconsult.data.column import Column
 from glmconsult.data.content import Content, pieces
+from glmconsult.data.guessing.order import words_of
 from glmconsult.data.limits import check_width
-from glmconsult.data.order import words_of
 from glmconsult.data.spelling import INVISIBLE, loosely
 from glmconsult.errors import DataError, UsageError, suggest
 from glmconsult.numerals import listed

@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from glmconsult.arrays import Bools, Floats, Ints
+from glmconsult.data.expressions.parser import parse_where
 from glmconsult.data.table import Table
-from glmconsult.data.where import parse_where
 from glmconsult.design.request import ROLES
 from glmconsult.design.rows import Rows, constant
 from glmconsult.design.scales import levels_of, typed, variable

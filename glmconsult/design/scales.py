@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from glmconsult.arrays import Floats, Ints
-from glmconsult.data.baseline import default_non_event, default_reference
 from glmconsult.data.column import Levels, Numbers
-from glmconsult.data.guess import guess_scale
+from glmconsult.data.guessing.reference import default_non_event, default_reference
+from glmconsult.data.guessing.scale import guess_scale
 from glmconsult.data.limits import MAX_LEVELS
-from glmconsult.data.merge import merge_levels
 from glmconsult.data.table import Table
+from glmconsult.data.values.merge import merge_levels
 from glmconsult.design.terms import Formula
 from glmconsult.design.variables import Factor, Metric, Variable
 from glmconsult.errors import DataError, UsageError, suggest

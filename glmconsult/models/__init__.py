@@ -1,1 +1,1 @@
-"""Links, pdfs, the table of cells, and fitting."""
+"""Links, pdfs, the table of cells, and the likelihood."""

@@ -11,8 +11,8 @@ from statsmodels.base.model import LikelihoodModel
 from glmconsult.arrays import Bools, Floats
 from glmconsult.design.blocks import Block, Blocks
 from glmconsult.design.rows import Rows
+from glmconsult.fitting.newton import Peak, Search, Sums, climb
 from glmconsult.models.model import Model
-from glmconsult.models.newton import Peak, Search, Sums, climb
 from glmconsult.models.pdfs.base import Curvature, Terms
 
 

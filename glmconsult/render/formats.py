@@ -19,11 +19,15 @@ class Format:
 FORMATS = {
     entry.name: entry
     for entry in (
-        Format("text", (".txt",), "for reading in a terminal", "text:report_text", fits_the_screen=True),
+        Format(
+            "text", (".txt",), "for reading in a terminal", "text.report:report_text", fits_the_screen=True
+        ),
         Format("json", (".json",), "every field at full precision, for scripts", "json:to_json"),
         Format("csv", (".csv",), "one tidy row an estimate", "csv:report_csv"),
         Format("markdown", (".md", ".markdown"), "for a wiki or a notebook", "markdown:report_markdown"),
-        Format("html", (".html", ".htm"), "one page with plots", "html:report_html", needs_figures=True),
+        Format(
+            "html", (".html", ".htm"), "one page with plots", "html.report:report_html", needs_figures=True
+        ),
     )
 }
 PLOT_EXTENSIONS = (".png", ".svg", ".pdf")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from glmconsult.render.blocks import (
+from glmconsult.render.document.blocks import (
     Block,
     Bullets,
     Command,
@@ -14,7 +14,7 @@ from glmconsult.render.blocks import (
     Side,
     Translation,
 )
-from glmconsult.render.outline import outline
+from glmconsult.render.document.outline import outline
 from glmconsult.render.safe import printable
 from glmconsult.report import Report
 

@@ -8,8 +8,8 @@ import pyreadstat
 import pytest
 from numpy.testing import assert_array_equal
 
-from glmconsult.data.guess import guess_scale
-from glmconsult.data.overview import overview
+from glmconsult.data.guessing.overview import overview
+from glmconsult.data.guessing.scale import guess_scale
 from glmconsult.data.read import frame_table, read_table
 from glmconsult.errors import DataError, UsageError
 from glmconsult.spec import Reading

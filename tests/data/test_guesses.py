@@ -2,9 +2,9 @@ import random
 
 import pytest
 
-from glmconsult.data.baseline import default_non_event, default_reference
-from glmconsult.data.guess import guess_scale
-from glmconsult.data.overview import overview
+from glmconsult.data.guessing.overview import overview
+from glmconsult.data.guessing.reference import default_non_event, default_reference
+from glmconsult.data.guessing.scale import guess_scale
 
 SKEWED = [0] * 9 + [1] * 6 + [2] * 3 + [3, 5, 9]
 RATED = [1, 2, 2, 3, 3, 3, 4, 4, 5] * 3

@@ -12,8 +12,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from glmconsult.data.delimited import DelimitedTable
+from glmconsult.data.guessing.overview import overview
 from glmconsult.data.limits import MAX_COLUMNS
-from glmconsult.data.overview import overview
 from glmconsult.data.read import read_table
 from glmconsult.errors import DataError, UsageError
 from glmconsult.spec import Reading
@@ -259,7 +259,7 @@ def test_standard_input_is_read_and_hashed_as_it_came(monkeypatch):
 
 def test_reading_csv_does_not_import_pandas():
     script = (
-        "import sys; from glmconsult.data import overview, read;"
+        "import sys; from glmconsult.data import read; from glmconsult.data.guessing import overview;"
         "overview.overview(read.read_table('-')); sys.exit('pandas' in sys.modules)"
     )
     text = text_of([*rows_of(900), ["", "NA", ""], *rows_of(9)])

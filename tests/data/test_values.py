@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 from glmconsult.data.amounts import amount
-from glmconsult.data.guess import guess_scale
+from glmconsult.data.guessing.scale import guess_scale
 from glmconsult.data.marks import sentinel_note
 from glmconsult.errors import DataError, UsageError
 

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from glmconsult.data.merge import merge_levels
-from glmconsult.data.where import parse_where
+from glmconsult.data.expressions.parser import parse_where
+from glmconsult.data.values.merge import merge_levels
 from glmconsult.errors import UsageError
 
 PEOPLE = """\

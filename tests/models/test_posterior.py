@@ -12,10 +12,10 @@ from tables import OUTCOMES, check, coefficient, link_scale, simulated
 
 from glmconsult import Spec, UsageError, consult
 from glmconsult.analysis import sample_for, table_of
-from glmconsult.models.density import Density
+from glmconsult.fitting.bayes.density import Density
+from glmconsult.fitting.bayes.priors import priors_of
 from glmconsult.models.likelihood import Likelihood
 from glmconsult.models.model import model_of
-from glmconsult.models.priors import priors_of
 
 TABLE = pd.DataFrame({"g": ["A", "B"], "hits": [3, 9], "tries": [10, 10]})
 

@@ -10,7 +10,7 @@ from glmconsult.cli.sources import SAMPLES, open_table
 from glmconsult.compare import compare
 from glmconsult.render.json import to_json
 from glmconsult.render.schema import SCHEMA_FILE, schema_text
-from glmconsult.render.text import comparison_text
+from glmconsult.render.text.report import comparison_text
 from glmconsult.report import Estimate
 from glmconsult.spec import Reading, Spec
 from glmconsult.what_if import what_if

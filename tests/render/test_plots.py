@@ -6,9 +6,9 @@ import pytest
 from matplotlib.figure import Figure
 
 from glmconsult.errors import DataError
-from glmconsult.render.drawing import draw
-from glmconsult.render.forest import forests
-from glmconsult.render.plots import pictures, plot_bytes
+from glmconsult.render.plots.drawing import draw
+from glmconsult.render.plots.files import pictures, plot_bytes
+from glmconsult.render.plots.forest import forests
 
 
 def drawn(plot, neighbours=()):

@@ -10,8 +10,8 @@ from tables import simulated
 from glmconsult import consult
 from glmconsult.numerals import interval, parts
 from glmconsult.render.formats import render
-from glmconsult.render.screen import Screen
-from glmconsult.render.text import what_if_text
+from glmconsult.render.text.report import what_if_text
+from glmconsult.render.text.screen import Screen
 from glmconsult.report import WhatIf
 
 

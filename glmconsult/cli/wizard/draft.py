@@ -10,9 +10,9 @@ from glmconsult.cli.columns import kind_of
 from glmconsult.cli.options import ROLES, Options
 from glmconsult.cli.wizard.question import Choice, Question
 from glmconsult.data.column import Levels
-from glmconsult.data.merge import merge_levels
-from glmconsult.data.overview import ColumnSummary
+from glmconsult.data.guessing.overview import ColumnSummary
 from glmconsult.data.table import Table
+from glmconsult.data.values.merge import merge_levels
 from glmconsult.numerals import counted
 from glmconsult.spec import Spec
 

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from glmconsult.cli.layout import prose
 from glmconsult.cli.output import screen, show
 from glmconsult.numerals import listed
-from glmconsult.render.screen import Screen, pad, width_of
+from glmconsult.render.text.screen import Screen, pad, width_of
 
 
 class Back(Exception):

@@ -5,7 +5,7 @@ from functools import partial
 from glmconsult.cli.wizard import suggestions
 from glmconsult.cli.wizard.draft import Draft, column_choices
 from glmconsult.cli.wizard.question import Choice, Question
-from glmconsult.data.overview import ColumnSummary
+from glmconsult.data.guessing.overview import ColumnSummary
 from glmconsult.errors import DataError
 from glmconsult.numerals import counted
 from glmconsult.spec import Scale

@@ -55,7 +55,7 @@ def save_report(asker: Asker, source: str, report: Report, with_figures: Callabl
         text = render(with_figures(report) if FORMATS[name].needs_figures else report, name)
         content = text.encode(errors="backslashreplace")
     else:
-        from glmconsult.render.plots import plot_bytes
+        from glmconsult.render.plots.files import plot_bytes
 
         content = plot_bytes(with_figures(report), path.suffix.lower())
     write_file(path, content, [resolve(source)])

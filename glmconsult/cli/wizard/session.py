@@ -22,7 +22,7 @@ from glmconsult.cli.wizard.interview import Asker, Interview, answer_to
 from glmconsult.cli.wizard.opening import advised_reading, ask_reading
 from glmconsult.cli.wizard.question import Back, Choice, Question, page, tell, tell_lines
 from glmconsult.cli.wizard.saving import save_plan, save_report
-from glmconsult.data.overview import ColumnSummary, overview
+from glmconsult.data.guessing.overview import ColumnSummary, overview
 from glmconsult.data.table import Table
 from glmconsult.errors import ConsultError
 from glmconsult.numerals import counted

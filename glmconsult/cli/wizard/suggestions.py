@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from glmconsult.cli.options import Options, parse_fit_arguments
 from glmconsult.cli.sources import PREFIX, SAMPLES
-from glmconsult.data.overview import ColumnSummary
+from glmconsult.data.guessing.overview import ColumnSummary
 
 OUTCOME = r"y|outcome|target|response|result|label|class"
 TRIALS = r"(n |number of )?(trials|attempts|tested|tries)|out of"

@@ -6,7 +6,7 @@ import numpy as np
 
 from glmconsult.cli.wizard.draft import Draft
 from glmconsult.cli.wizard.question import Choice, Question
-from glmconsult.data.baseline import default_non_event, default_reference
+from glmconsult.data.guessing.reference import default_non_event, default_reference
 from glmconsult.errors import DataError, UsageError
 from glmconsult.numerals import exact
 from glmconsult.spec import Scale

@@ -1,0 +1,1 @@
+"""Conditions and arithmetic over columns. They are parsed, and never run as code."""

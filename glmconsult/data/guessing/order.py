@@ -1,0 +1,189 @@
+"""The order of a set of labels: the real one where the words give it, and a natural one for listing."""
+
+import math
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from itertools import pairwise
+from typing import Any
+
+from glmconsult.data.guessing.ordered_words import DEGREES, LADDERS, MIDDLE, NON_ANSWERS, OPPOSITES, SEQUENCES
+
+LONGEST = 40  # labels; no scale in words has more
+NUMBER = r"(?:(?<![\w.%+)\]])(?<!\d )-)?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?"
+BELOW = re.compile(
+    r"^(?:<|≤|under|below|less|fewer|up to|younger|lt|at most)"
+    r"|(?:or|and) (?:less|under|below|fewer|younger)|-inf"
+)
+ABOVE = re.compile(
+    r"^(?:>|≥|over|above|more|greater|older|gt|at least)"
+    r"|(?:or|and) (?:more|over|above|older|up)|\d\w*\s*(?:\+|plus)|inf[])]"
+)
+RANGE = re.compile(r"\d[a-z%]*\s*(?:-|to|_)\s*\D?-?\d|^[\[(].+,.+[])]$")
+STEP = re.compile(
+    r"(stage|grade|level|class|phase|tier|quartile|quintile|decile|dose|year|week|day|month)?\s*(\w+)"
+)
+ROMAN = ("0", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x")
+SIZES = {
+    "k": 1e3, "million": 1e6, "min": 1 / 1440, "minute": 1 / 1440, "h": 1 / 24, "hr": 1 / 24, "hour": 1 / 24,
+    "day": 1, "wk": 7, "week": 7, "mo": 30.4, "month": 30.4, "y": 365, "yr": 365, "year": 365,
+}  # fmt: skip
+
+
+def words_of(label: str) -> str:
+    """Lower-case words, however they were joined: VeryGood, very_good and "Very good." are the same."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", re.sub("['’]", "", label))
+    return " ".join(re.findall(r"[^\W_]+", spaced)).casefold()
+
+
+def natural_key(label: str) -> tuple[list[Any], str]:
+    """Sorts a2 before a10, and without regard to case."""
+    parts = re.split(r"(\d{1,30})", label.casefold())
+    return [int(part) if index % 2 else part for index, part in enumerate(parts)], label
+
+
+@cache
+def _steps(ladder: str) -> dict[str, float]:
+    return {word.strip(): rank for rank, step in enumerate(ladder.split("<")) for word in step.split("|")}
+
+
+def _graded(word: str) -> dict[str, float]:
+    return {f"{degree} {word}".removeprefix("_ "): rank + 1 for degree, rank in _steps(DEGREES).items()} | {
+        f"{word} {degree}": rank + 1 for degree, rank in _steps(DEGREES).items()
+    }
+
+
+@cache
+def _ladders() -> list[dict[str, float]]:
+    ladders = [_steps(ladder) for ladder in LADDERS]
+    for pair in OPPOSITES:
+        ladder: dict[str, float] = dict.fromkeys([*MIDDLE.split("|"), "moderate", "center", "centre"], 0)
+        for word, side in _steps(pair).items():
+            for phrase, rank in _graded(word).items():
+                # "Not satisfied" lies below the middle, and "not at all satisfied" further below.
+                denied = side and phrase.startswith("not ")
+                ladder[phrase] = rank - 3.5 if denied else rank if side else -rank
+        ladders.append(ladder)
+    return ladders
+
+
+def _by_ladder(labels: Sequence[str], ladder: Mapping[str, float]) -> list[Any]:
+    return [ladder.get("neither" if words.startswith("neither ") else words) for words in labels]
+
+
+def _without_shared_words(phrases: list[str]) -> list[str]:
+    """The words that differ: none, low and high, of "none", "low dose" and "high dose"."""
+    long = [set(phrase.split()) for phrase in phrases if " " in phrase]
+    shared = set.intersection(*long) if len(long) > 1 else set()
+    return [" ".join(word for word in phrase.split() if word not in shared) or "_" for phrase in phrases]
+
+
+def _span(label: str, timed: bool) -> tuple[float, float] | None:
+    """The two ends of a range such as "18-24", "under $5k" or "65+"."""
+    if label in ("none", "never", "zero"):
+        return 0, -math.inf
+    bracketed = label.replace(",", ", ") if label[0] in "[(" else label
+    found = re.findall(rf"({NUMBER}(?:e[-+]\d+)?)\s*([a-z]*)", bracketed)
+    if not 0 < len(found) < 3:
+        return None
+    sizes = [
+        SIZES.get(unit.removesuffix("s")) if timed or unit in ("k", "million") else None for _, unit in found
+    ]
+    ends = [float(number.replace(",", "")) for number, _ in found]
+    last = ends[-1] * (sizes[-1] or 1)
+    first = ends[0] * (sizes[0] or (sizes[-1] if ends[0] <= ends[-1] else 1) or 1)
+    if len(ends) == 1 and BELOW.search(label):
+        return -math.inf, last
+    return (first, math.inf) if len(ends) == 1 and ABOVE.search(label) else (first, last)
+
+
+def _by_range(labels: Sequence[str]) -> list[Any]:
+    plain = [re.sub(r"[–—−]", "-", label.casefold()) for label in labels]
+    timed = all(re.search(r"(min|h|day|w|mo|y)[a-z]*\b", label) for label in plain if re.search(r"\d", label))
+    spans = [_span(label, timed) for label in plain]
+    ranges = [bool(RANGE.search(label) or BELOW.search(label) or ABOVE.search(label)) for label in plain]
+    amounts = [re.match(r"\d+ [a-z]|(none|never)$", label) for label in plain]
+    if None in spans or not (any(ranges) or (timed and all(amounts))):
+        return [None]
+    in_order = sorted(span for span in spans if span)
+    apart = all(low[1] <= high[0] for low, high in pairwise(in_order))
+    return spans if apart and all(low <= high or low == 0 for low, high in in_order) else [None]
+
+
+def _by_leading_number(labels: Sequence[str]) -> list[Any]:
+    """ "1 - poor", "2", "3. good" or "1st"."""
+    found = [
+        re.match(r"\(?(-?\d+)(?:$|st\b|nd\b|rd\b|th\b|\s*[-.):=_ ]\s*\(?[^\W\d])", label) for label in labels
+    ]
+    return [int(each[1]) if each else None for each in found]
+
+
+def _by_step(phrases: Sequence[str]) -> list[Any]:
+    """ "stage IIa", "grade 3" or bare Roman numerals."""
+    found = [STEP.fullmatch(phrase) for phrase in phrases]
+    if len({each and each[1] for each in found}) > 1:
+        return [None]
+    ranks: list[Any] = []
+    for each in found:
+        step = each and re.fullmatch(r"(\d+|[ivx]+)([abc]?)", each[2])
+        if each and step and (step[1] in ROMAN or (each[1] and step[1].isdigit())):
+            ranks.append((ROMAN.index(step[1]) if step[1] in ROMAN else int(step[1]), step[2]))
+    return ranks if len(ranks) == len(phrases) else [None]
+
+
+def _rankings(labels: Sequence[str]) -> Iterator[list[Any]]:
+    phrases = [words_of(label) for label in labels]
+    yield _by_range(labels)
+    yield _by_leading_number(labels)
+    yield _by_step([" ".join(re.findall(r"[^\W_]+", label.casefold())) for label in labels])
+    unglossed = [re.sub(r" \d.*", "", phrase) for phrase in phrases]  # "low (under 5)"
+    if len(labels) == 2 and all(len(phrase) == 1 for phrase in phrases):
+        return  # S and M are as likely single and married
+    for wording in (phrases, _without_shared_words(phrases), unglossed):
+        yield from (_by_ladder(wording, ladder) for ladder in _ladders())
+    yield _by_ladder(_without_shared_words(phrases), _steps(DEGREES))
+
+
+def _sorted_by(labels: Sequence[str], ranks: list[Any]) -> list[str] | None:
+    if None in ranks or len(set(ranks)) < len(labels):
+        return None
+    return [label for _, label in sorted(zip(ranks, labels, strict=True))]
+
+
+def real_order(labels: Sequence[str]) -> list[str] | None:
+    """The labels from low to high, or None unless every one of them has a place of its own."""
+    if not 2 <= len(labels) <= LONGEST:
+        return None
+    return next(filter(None, (_sorted_by(labels, ranks) for ranks in _rankings(labels))), None)
+
+
+def only_numbered(labels: Sequence[str]) -> bool:
+    """Whether numbers give the labels their order but the words show none, as in "1 bus", "2 car"."""
+    words = [words_of(re.sub(r"^\W*\d+", "", label)) for label in labels]
+    if None in _by_leading_number(labels) or None not in _by_range(labels) or {"", "st", "nd"} & set(words):
+        return False
+    return not any(sum(word in ladder for word in words) > 1 for ladder in _ladders()) and not real_order(
+        words
+    )
+
+
+def outside_order(labels: Sequence[str]) -> list[str]:
+    """Answers such as "don't know", or one mistyped label, if nothing else spoils the order of the rest."""
+    if not 3 < len(labels) <= 12 or real_order(labels):
+        return []
+    non_answers = {label for label in labels if re.fullmatch(NON_ANSWERS, words_of(label))}
+    for odd in (non_answers, *(non_answers | {label} for label in sorted(labels))):
+        if len(labels) - len(odd) > 2 and real_order(sorted({*labels} - odd)):
+            return sorted(odd)
+    return []
+
+
+def natural_order(labels: Sequence[str]) -> list[str]:
+    if odd := outside_order(labels):
+        return [*(real_order(sorted({*labels} - {*odd})) or ()), *odd]
+    if len(labels) <= LONGEST:
+        phrases = [words_of(label) for label in labels]
+        for sequence in SEQUENCES:
+            if listed := _sorted_by(labels, _by_ladder(phrases, _steps(sequence))):
+                return listed
+    return sorted(labels, key=natural_key)

@@ -1,0 +1,132 @@
+"""Dates as people write them, read in one order for a whole column."""
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+import numpy as np
+
+from glmconsult.arrays import Floats
+from glmconsult.data.guessing.ordered_words import MONTHS, WEEKDAYS
+
+ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
+SECONDS = {"days": 86_400, "hours": 3600, "minutes": 60, "seconds": 1}
+EPOCH = datetime(1970, 1, 1)
+COMPACT = re.compile(r"(?:19|20)\d\d[01]\d[0-3]\d$")
+ISO = re.compile(rf"\d{{4}}-\d\d-\d\d(?:[T ]\d\d:|$)|{COMPACT.pattern}")
+NUMERIC = re.compile(r"(\d{1,4})([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d?)")
+YEAR_MONTH = re.compile(r"([12]\d{3})[-/](\d\d)")
+MONTH_YEAR = re.compile(r"(\d\d?)/((?:19|20)\d\d)")
+WEEKDAY = re.compile(rf"^(?:{'|'.join(name[:3] for name in WEEKDAYS)})[a-z]*\.?,? ", re.IGNORECASE)
+NAMED = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        r"(?P<d>\d\d?)(?:st|nd|rd|th|\.)?[-/ ]?(?P<m>[a-z]{3,9})[.,]?[-/ ]?(?P<y>\d{4}|\d\d)",
+        r"(?P<m>[a-z]{3,9})\.?[- ](?:(?P<d>\d\d?)(?:st|nd|rd|th)?,?[- ])?(?P<y>\d{4})",
+        r"(?P<y>\d{4})[-/ ](?P<m>[a-z]{3,9})(?:[-/ ](?P<d>\d\d?))?",
+    )
+]
+CLOCK = re.compile(
+    r",?[T ]+(\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))? ?([ap]m)? ?(?:Z|UTC|GMT|([-+]\d\d):?(\d\d))?$",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Dates:
+    values: Floats  # seconds since 1970, one for each text; NaN where it is not a date
+    style: list[str]
+    ambiguous: str | None  # a text that reads as two dates, if nothing settles which
+
+
+def _year(text: str) -> int:
+    return int(text) if len(text) > 2 else int(text) + (1900 if int(text) >= 69 else 2000)
+
+
+def _day(text: str, order: str) -> datetime:
+    if found := NUMERIC.fullmatch(text):
+        parts = dict(zip("ymd" if len(found[1]) == 4 else order, found.group(1, 3, 4), strict=True))
+        if len(parts["y"]) in (2, 4) and (found[2] != "." or len(text) >= 8):  # 1.2.10 is a version
+            return datetime(_year(parts["y"]), int(parts["m"]), int(parts["d"]))
+    if found := YEAR_MONTH.fullmatch(text):
+        return datetime(int(found[1]), int(found[2]), 1)
+    if found := MONTH_YEAR.fullmatch(text):
+        return datetime(int(found[2]), int(found[1]), 1)
+    text = WEEKDAY.sub("", text)
+    for found in filter(None, (pattern.fullmatch(text) for pattern in NAMED)):
+        month = [name.startswith(found["m"].lower()) for name in MONTHS].index(True) + 1
+        return datetime(_year(found["y"]), month, int(found["d"] or 1))
+    raise ValueError(text)
+
+
+def _moment(text: str, order: str) -> datetime:
+    if not (clock := CLOCK.search(text)):
+        return _day(text, order)
+    hour, minute, second, half, zone_hours, zone_minutes = clock.groups("")
+    hours = int(hour) % 12 + 12 * (half.lower() == "pm") if half else int(hour)
+    zone = timedelta(hours=int(zone_hours or 0), minutes=int(zone_hours[:1] + zone_minutes or 0))
+    time = timedelta(hours=hours, minutes=int(minute), seconds=float(second or 0))
+    return _day(text[: clock.start()], order) + time - zone
+
+
+def seconds_of(text: str, order: str = "ymd") -> float:
+    """Seconds since 1970, in UTC where the text has an offset, or NaN."""
+    try:
+        plain = ISO.match(text) and text[-1] not in "mMCT"
+        moment = datetime.fromisoformat(text) if plain else _moment(text, order)
+    except (ValueError, OverflowError):
+        return math.nan
+    return (moment - (EPOCH.replace(tzinfo=UTC) if moment.tzinfo else EPOCH)).total_seconds()
+
+
+def is_date(text: str) -> bool:
+    return any(char.isdigit() for char in text) and any(not math.isnan(seconds_of(text, o)) for o in ORDERS)
+
+
+def are_compact_dates(name: str, texts: Iterable[str]) -> bool:
+    """20240131 is a date only under a name that says so, since serial numbers can look the same."""
+    return bool(re.search("date|datum|day|dob", name, re.IGNORECASE)) and any(map(COMPACT.match, texts))
+
+
+def _plausible_orders(dates: Sequence[re.Match[str]]) -> list[str]:
+    if not dates:
+        return ["ymd"]
+    # A column holds fewer years than days, so in 24-01-05 the field that varies less may be the year.
+    firsts, lasts = ({date[field] for date in dates} for field in (1, 4))
+    year_first = len(firsts) < len(lasts) and all(len(last) <= 2 for last in lasts)
+    return ["dmy", "mdy", "ymd"] if year_first else ["dmy", "mdy"]
+
+
+def read_dates(texts: Sequence[str], order: str | None) -> Dates:
+    open_to_doubt = [found for text in texts if (found := NUMERIC.match(text)) and len(found[1]) < 4]
+    orders = [order] if order else _plausible_orders(open_to_doubt)
+    readings = {each: np.array([seconds_of(text, each) for text in texts]) for each in orders}
+    first, *others = sorted(orders, key=lambda each: np.isnan(readings[each]).sum())
+    seconds, ambiguous = readings[first], None
+    for other in others:
+        # The other order is ruled out only by dates that it cannot read, with none that need it.
+        differs = np.flatnonzero(np.abs(readings[other] - seconds) > 0).tolist()
+        if differs and not np.any(np.isnan(readings[other]) & ~np.isnan(seconds)):
+            ambiguous = min(texts[index] for index in differs)
+    if any(YEAR_MONTH.fullmatch(texts[index]) for index in np.flatnonzero(np.isnan(seconds)).tolist()):
+        seconds[:] = math.nan  # 2012-13 is a season, so 2011-12 beside it is no December
+    style = [f"the {ORDERS[first]}"] if open_to_doubt else []
+    if any(len(date[4]) <= 2 for date in open_to_doubt):
+        style.append("two-digit years as 1969 to 2068")
+    return Dates(seconds, style, ambiguous)
+
+
+def date_text(seconds: float) -> str:
+    if math.isnan(seconds):
+        return ""
+    return (EPOCH + timedelta(seconds=seconds)).isoformat(" ").removesuffix(" 00:00:00")
+
+
+def unit_for(seconds: Floats) -> str:
+    """Days, unless these are times of day that span too little to count in days."""
+    if not np.any(seconds % SECONDS["days"] > 0):
+        return "days"
+    span = np.nanmax(seconds) - np.nanmin(seconds)
+    return next((unit for unit, size in SECONDS.items() if span >= 2 * size), "seconds")

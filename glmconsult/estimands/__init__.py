@@ -1,0 +1,1 @@
+"""Levels, effects, contrasts, landmarks and measures of fit: numbers only."""

@@ -1,0 +1,45 @@
+"""The fit that the options ask for, with the model's own errors."""
+
+from glmconsult.errors import DataError, UsageError
+from glmconsult.fitting.firth import firth, takes_firth
+from glmconsult.fitting.fit import Fit
+from glmconsult.fitting.maximum import maximum_likelihood
+from glmconsult.fitting.mixed.quadrature import check_grouping, grouped
+from glmconsult.models.model import Model
+
+
+def estimate(model: Model, restricted: bool = True) -> Fit:
+    """Models are compared by their full likelihood, which `restricted=False` keeps."""
+    fit = _point_estimate(model, restricted)
+    if not fit.converged:
+        raise DataError(
+            f"The {model.cell.name} did not converge, so there is no result to report.",
+            f"Groups that nearly fix the outcome do this. Try --cluster {model.spec.group}, or --method "
+            "bayes."
+            if model.spec.group
+            else "Try fewer predictors or interactions, look for extreme values, or choose another --pdf.",
+        )
+    return fit
+
+
+def _point_estimate(model: Model, restricted: bool) -> Fit:
+    spec = model.spec
+    if spec.group:
+        check_grouping(model)
+    if spec.method == "firth":
+        if not takes_firth(model.pdf):
+            raise UsageError(
+                f"--method firth is not offered for the {model.cell.pdf_in_words} pdf.",
+                "It suits the bernoulli, binomial and poisson pdfs. --method bayes is finite for any pdf.",
+            )
+        return firth(model)
+    fit = maximum_likelihood(model)
+    if spec.method == "bayes":
+        from glmconsult.fitting.bayes.sampler import posterior
+
+        return posterior(fit)
+    if spec.group and model.pdf.is_quadratic and restricted:
+        from glmconsult.fitting.mixed.reml import reml
+
+        return reml(fit)
+    return grouped(fit) if spec.group else fit

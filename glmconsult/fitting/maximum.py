@@ -1,0 +1,138 @@
+"""The maximum-likelihood fit, and the directions in which it has no finite answer."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+from scipy import linalg
+
+from glmconsult.arrays import Bools, Floats
+from glmconsult.errors import DataError
+from glmconsult.fitting.fit import Fit
+from glmconsult.fitting.newton import Peak, Sums, climb, inverse
+from glmconsult.models.likelihood import Likelihood
+from glmconsult.models.model import Model
+from glmconsult.models.pdfs.base import Dispersed
+
+WARM_UP_ROWS = 40_000
+
+
+def maximum_likelihood(model: Model) -> Fit:
+    """Any groups are ignored here; `groups` and `reml` start from this fit."""
+    pdf, free = model.pdf, model.free.copy()
+    free[model.shape_slice.stop :] = False
+    if isinstance(pdf, Dispersed):
+        free[model.shape_slice] = False
+    if not pdf.is_discrete and model.residual_df < len(pdf.shapes):
+        raise DataError(
+            f"The model has {model.design.fitted.sum():,} coefficients for {model.sample.observations:,.0f} "
+            "rows, which leaves too few to estimate the spread.",
+            "Use fewer predictors or interactions, or more rows.",
+        )
+    likelihood = Likelihood(model)
+    fit = fit_at(likelihood, likelihood.maximise(_start(model, free), free), free)
+    if isinstance(pdf, Dispersed):
+        fit = _with_dispersion(fit, pdf)
+    _check_spread(fit)
+    return fit
+
+
+def _start(model: Model, free: Bools) -> Floats:
+    """On many rows, the fit of a few leaves only the last Newton steps to the rest."""
+    if len(model.rows) < 3 * WARM_UP_ROWS or model.pdf.is_quadratic:
+        return model.start(model.rows)
+    few = Likelihood(model, model.rows.thinned(WARM_UP_ROWS))
+    start = model.start(few.rows)
+    # A weak pull to the start keeps a level that the few rows miss or separate within reach.
+    pull = 1 / np.square(few.search(free).unit)
+
+    def objective(params: Floats) -> Sums:
+        value, score, information = few.sums(params)
+        apart = params - start
+        return Sums(value - float(pull @ apart**2) / 2, score - pull * apart, information + np.diag(pull))
+
+    return climb(objective, start, replace(few.search(free), tolerance=0.1, level=0.1)).params
+
+
+def fit_at(likelihood: Likelihood, peak: Peak, free: Bools, expected: bool = True) -> Fit:
+    model, information = likelihood.model, peak.sums.information
+    if not np.isfinite(information).all():
+        raise DataError(
+            f"The {model.cell.name} could not be computed for these values.",
+            "Look for extreme values in the columns, or choose another --pdf.",
+        )
+    if expected and model.pdf.reports_expected:
+        information = likelihood.sums(peak.params, expected=True).information
+    low, high = model.bounds
+    free = free & (low < peak.params) & (peak.params < high)
+    covariance, runaways = inverse(information, free), np.zeros((model.size, 0))
+    if peak.drifting or not peak.converged:
+        covariance, runaways = _apart_from_runaways(likelihood, information, free)
+    return Fit(
+        likelihood=likelihood,
+        method="ml",
+        params=peak.params,
+        free=free,
+        value=peak.sums.value,
+        log_likelihood=peak.sums.value,
+        model_covariance=covariance,
+        covariance=covariance,
+        df=model.residual_df if model.pdf.estimates_scale else math.inf,
+        converged=peak.converged or bool(runaways.size),
+        runaways=runaways,
+    )
+
+
+def _apart_from_runaways(likelihood: Likelihood, information: Floats, free: Bools) -> tuple[Floats, Floats]:
+    """Separation is a direction that moves some rows' predictions, yet about which they say nothing."""
+    model, block = likelihood.model, np.ix_(free, free)
+    gram = likelihood.blocks.total(lambda each: (each.gram(np.ones(len(each.rows))),))[0]
+    others = np.eye(model.size - model.coefficient_count) * len(likelihood.rows)
+    movement = linalg.block_diag(*[gram / model.pdf.unit**2] * model.pdf.equations, others)
+    sizes, found = linalg.eigh(information[block], movement[block])
+    axes = np.zeros((model.size, len(sizes)))
+    axes[free] = found
+    flat = np.abs(sizes) < 10 * likelihood.search(free).level
+    runaways = axes[:, flat] / np.abs(axes[:, flat]).max(axis=0)
+    # A shape parameter that drifts is at a limit of its own, which is no separation.
+    runaways[model.coefficient_count + model.pdf.thresholds :] = 0
+    runaways[np.abs(runaways) < 1e-5] = 0
+    covariance = axes[:, ~flat] / np.abs(sizes[~flat]) @ axes[:, ~flat].T
+    return covariance, runaways[:, np.abs(runaways).max(axis=0) > 0.01]
+
+
+def _with_dispersion(fit: Fit, pdf: Dispersed) -> Fit:
+    model, params = fit.model, fit.params.copy()
+    coefficients = model.split(params)[0]
+    eta = fit.likelihood.blocks.joined(lambda block: model.coding.linear(block.rows, coefficients))
+    params[model.shape_slice], dispersion, log_likelihood = pdf.dispersion(model.rows, eta, model.residual_df)
+    covariance = fit.covariance * (dispersion / pdf.dispersion_of(fit.shape))
+    value = math.nan if pdf.is_quadratic else float(fit.likelihood.slopes(params)[0])
+    return replace(
+        fit,
+        params=params,
+        value=value,
+        log_likelihood=log_likelihood,
+        model_covariance=covariance,
+        covariance=covariance,
+    )
+
+
+def _check_spread(fit: Fit) -> None:
+    """With no scatter left, every interval would have no width."""
+    model, name = fit.model, fit.model.sample.formula.predicted.name
+    if model.pdf.is_discrete:
+        return
+    rows = model.rows.thinned(10_000)
+    residuals = np.abs(rows.y - model.pdf.mean(fit.eta(rows), fit.shape)[0])
+    is_exact = residuals < 1e-9 * rows.y.std() + 1e-14 * np.abs(rows.y)
+    if is_exact.all() and len(model.coding.terms) > 1:
+        raise DataError(
+            f"The predictors determine {name!r} exactly, which leaves no scatter to judge them by.",
+            f"Leave out the predictor that is a copy of {name!r} or was computed from it.",
+        )
+    if model.pdf.shapes and fit.shape[0] <= model.pdf.shapes[0].bounds[0]:
+        raise DataError(
+            f"So many rows of {name!r} are tied that the {model.cell.pdf_in_words} pdf shrinks onto them.",
+            f"Leave --pdf out, or declare --scale {name}=ordinal.",
+        )

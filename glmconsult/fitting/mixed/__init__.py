@@ -1,0 +1,1 @@
+"""Models with terms that differ by group."""

@@ -1,0 +1,1 @@
+"""From estimates to covariances, intervals and tests."""

@@ -1,1 +1,0 @@
-"""From a fit to estimates on both scales, and the sentences that explain them."""

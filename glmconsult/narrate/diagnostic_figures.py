@@ -1,0 +1,132 @@
+"""Pictures of how well the model fits: residuals that suit any pdf, and a posterior with its predictions."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy import stats
+
+from glmconsult.design.variables import Factor
+from glmconsult.estimands.reader import Reader
+from glmconsult.figure import Figure, Panel, Series
+from glmconsult.numerals import when
+
+POINTS, REPLICATES, MAX_POSTERIORS = 600, 200, 6
+
+
+def diagnostic_figures(reader: Reader) -> Iterator[Figure]:
+    yield _residuals(reader)
+    if reader.fit.draws is not None:
+        yield from _posteriors(reader)
+        yield _posterior_predictive(reader)
+
+
+def _residuals(reader: Reader) -> Figure:
+    """Quantile residuals (Dunn and Smyth, 1996) are standard normal under any pdf that is right."""
+    fit, pdf, rows = reader.fit, reader.model.pdf, reader.model.rows.thinned(POINTS)
+    if fit.is_separated:
+        # A row that is predicted without error has no place on the link scale.
+        unsettled = np.abs(fit.eta(rows)).max(axis=0) < 7
+        rows = rows[unsettled] if unsettled.any() else rows
+    eta = fit.eta(rows)
+    distribution = pdf.distribution(rows, eta, fit.shape)
+    share = distribution.cdf(rows.y)
+    if pdf.is_discrete:
+        share -= np.random.default_rng(0).uniform(size=len(rows)) * (share - distribution.cdf(rows.y - 1))
+    residuals = stats.norm.ppf(np.clip(share, 1e-9, 1 - 1e-9))
+    expected = stats.norm.ppf((np.arange(len(rows)) + 0.5) / len(rows)).tolist()
+    ends = [expected[0], expected[-1]]
+    scatter = Series(kind="data", x=eta[0].tolist(), y=residuals.tolist())
+    ordered = [
+        Series(kind="data", x=expected, y=np.sort(residuals).tolist()),
+        Series(kind="line", x=ends, y=ends),
+    ]
+    some = when(len(rows) < len(reader.model.rows), f" of {POINTS} rows drawn at random")
+    return Figure(
+        title="Residuals",
+        description=f"Quantile residuals{some}. If the model is right, they form a level band of even width "
+        f"in the first panel and follow the line in the second. {np.mean(np.abs(residuals) > 1.96):.0%} lie "
+        "beyond ±1.96, where 5% are expected.",
+        panels=[
+            Panel(
+                title="Against the fit",
+                x_label="linear predictor",
+                y_label="quantile residual",
+                series=[scatter],
+                zero_line=True,
+            ),
+            Panel(title="Against the pdf", x_label="expected", y_label="quantile residual", series=ordered),
+        ],
+    )
+
+
+def _posteriors(reader: Reader) -> Iterator[Figure]:
+    panels, first = [], int(reader.coding.width > 1 or bool(reader.model.pdf.thresholds))
+    for column, draws in list(zip(reader.coding.columns, reader.raw.spread, strict=True))[first:][
+        :MAX_POSTERIORS
+    ]:
+        series = []
+        for label, own in zip(reader.words.equations, draws, strict=True):
+            grid = np.linspace(np.quantile(own, 0.001), np.quantile(own, 0.999), 60)
+            series.append(
+                Series(kind="line", label=label, x=grid.tolist(), y=stats.gaussian_kde(own)(grid).tolist())
+            )
+        panels.append(
+            Panel(
+                title=column.name,
+                x_label="coefficient, on the link scale",
+                y_label="posterior density",
+                series=series,
+            )
+        )
+    for start in range(0, len(panels), 2):
+        names = " and ".join(panel.title for panel in panels[start : start + 2])
+        description = f"How credible each value of {names} is, on the link scale."
+        yield Figure(title=f"Posterior of {names}", description=description, panels=panels[start : start + 2])
+
+
+def _posterior_predictive(reader: Reader) -> Figure:
+    fit, model, rows = reader.fit, reader.model, reader.model.rows.thinned(5000)
+    assert fit.draws is not None
+    random, outcome = np.random.default_rng(model.spec.seed), model.sample.outcome
+    labels = None
+    if isinstance(outcome, Factor):
+        labels = [outcome.labels[code] for code in (outcome.reference, *outcome.others)]
+        edges = np.arange(len(outcome.labels) + 1) - 0.5
+    elif model.pdf.is_discrete and np.ptp(rows.y) < 30:
+        edges = np.arange(rows.y.min(), rows.y.max() + 2) - 0.5
+    else:
+        edges = np.histogram_bin_edges(rows.y, 20)
+
+    def shares(values: np.ndarray) -> np.ndarray:
+        return np.histogram(values, edges, weights=rows.weight)[0] / rows.weight.sum()
+
+    simulated = []
+    for params in fit.draws[:: len(fit.draws) // REPLICATES]:
+        coefficients, shape = model.split(params)
+        eta = model.coding.linear(rows, coefficients) + rows.offset
+        if rows.group is not None:
+            eta += random.normal(0, params[-1], (len(eta), len(model.sample.group_labels)))[:, rows.group]
+        simulated.append(shares(model.pdf.distribution(rows, eta, shape).ppf(random.uniform(size=len(rows)))))
+    low, middle, high = np.quantile(simulated, [0.025, 0.5, 0.975], axis=0).tolist()
+    x, seen = ((edges[1:] + edges[:-1]) / 2).tolist(), shares(rows.y)
+    series = [
+        Series(kind="points" if labels else "line", label="simulated", x=x, y=middle, low=low, high=high),
+        Series(kind="points", label="observed", x=x, y=seen.tolist()),
+    ]
+    name = model.sample.formula.predicted.written(reader.words.y)
+    return Figure(
+        title="Posterior predictive check",
+        description=f"The observed distribution of {name} beside data simulated from the posterior. "
+        f"{np.sum((seen >= low) & (seen <= high))} of the {len(seen)} observed shares lie in the simulated "
+        "95% range.",
+        panels=[
+            Panel(
+                title="Observed and simulated",
+                x_label=name,
+                y_label="share of rows",
+                series=series,
+                x_levels=labels,
+                shares=True,
+            )
+        ],
+    )

@@ -1,0 +1,134 @@
+"""How the numbers were made: the captions of the tables, and a paragraph ready for a paper."""
+
+import math
+from collections.abc import Sequence
+
+from glmconsult.estimands.reader import Reader
+from glmconsult.numerals import counted, exact, listed, when
+from glmconsult.report import CellSummary, Check, Data, Estimation, Test
+from glmconsult.version import __version__
+
+
+def estimation(reader: Reader, checks: Sequence[Check]) -> Estimation:
+    fit = reader.fit
+    return Estimation(
+        method=fit.method,
+        se=fit.se,
+        confidence=reader.model.spec.confidence,
+        interval="confidence" if fit.draws is None else "credible",
+        summary=f"The model was fitted by {_method(reader)}. {_intervals(reader)}.",
+        repairs=[check.repair for check in checks if check.repair],
+        priors=fit.priors,
+    )
+
+
+def _method(reader: Reader) -> str:
+    fit = reader.fit
+    if fit.draws is not None:
+        return f"sampling its posterior ({len(fit.draws):,} draws by the No-U-Turn sampler)"
+    if fit.method == "ml" and fit.groups:
+        return "maximum likelihood, with adaptive Gauss-Hermite quadrature over the groups' intercepts"
+    plain = "least squares" if reader.model.pdf.is_quadratic else "maximum likelihood"
+    methods = {"reml": "restricted maximum likelihood (REML)", "firth": "Firth's penalised likelihood"}
+    return methods.get(fit.method, f"weighted {plain}" if reader.model.spec.weights else plain)
+
+
+def _intervals(reader: Reader) -> str:
+    fit, spec, share = reader.fit, reader.model.spec, reader.words.confidence
+    if fit.draws is not None:
+        return f"Estimates are posterior medians, with {share} highest-density credible intervals"
+    if fit.method == "firth":
+        source = "come from the penalised profile likelihood"
+        if len(reader.profiled) < reader.coding.width:
+            names = listed((reader.coding.columns[column].name for column in reader.profiled), 4)
+            source = (
+                f"{source} for {names}, and are Wald intervals for the rest"
+                if names
+                else "are Wald intervals"
+            )
+        return f"The coefficients' {share} confidence intervals {source}"
+    errors = {
+        "model": "the model's standard errors",
+        "robust": f"robust ({fit.sandwich}) standard errors",
+        "cluster": f"standard errors clustered by {spec.cluster or spec.group}",
+    }[fit.se]
+    if fit.df_by_gradient:
+        errors += " and t with Satterthwaite's degrees of freedom"
+    elif math.isfinite(fit.df):
+        errors += f" and t on {counted(fit.df, 'degree')} of freedom"
+    return f"The {share} confidence intervals use {errors}"
+
+
+def captions(reader: Reader) -> dict[str, str]:
+    words, model, spec = reader.words, reader.model, reader.model.spec
+    mean = f"the probability of each category of {words.y}" if model.pdf.categories else words.mean()
+    by = [name for name in (spec.frequency, spec.weights, spec.trials, spec.exposure) if name]
+    rows = "the rows used" + (f" (weighted by {listed(by)})" if by else "")
+    scope = when(spec.group, ", in a typical group")
+    averaged = when(
+        len(reader.coding.variables) > 1, f", averaged over {rows} with other predictors as observed"
+    )
+    brackets = f"Brackets hold {words.interval_name}s."
+    if reader.fit.method == "firth":
+        brackets = f"{_intervals(reader)}."
+    if spec.rope is not None:
+        brackets += f" The ROPE is ±{exact(spec.rope)} on the link scale, for the step shown."
+    rough = when(reader.fit.method == "firth", " These are Wald intervals, rough under separation.")
+    apart = when(
+        bool(averaged) and not reader.is_linear and model.pdf.equations == 1,
+        " Each scale is averaged on its own.",
+    )
+    adjusted = "Intervals and p allow for all the pairs (Tukey)." if reader.fit.draws is None else ""
+    return {
+        "coefficients": brackets,
+        "thresholds": "A row falls in the higher category when its latent value passes the cut point.",
+        "levels": f"With every row set to one level: {mean}{averaged}{scope}.{apart}{rough}",
+        "effects": f"The difference in {mean} per step or from the reference, averaged over "
+        f"{rows}{scope}.{rough}",
+        "pairwise": f"Differences in {mean}{averaged}{scope}. {adjusted}".rstrip(),
+        "simple_slopes": f"The slope of {mean} with every row set to one value, averaged over {rows}{scope}.",
+        "cell_means": f"With every row set to one combination: {mean}, averaged over {rows}{scope}.",
+        "tests": "Each term is tested after all the others that do not contain it (type II).",
+    }
+
+
+def methods_paragraph(
+    reader: Reader,
+    data: Data,
+    cell: CellSummary,
+    made: Estimation,
+    tests: Sequence[Test],
+    checks: Sequence[Check],
+) -> str:
+    model, coding, spec = reader.model, reader.coding, reader.model.spec
+    names = [term.name for term in coding.terms[1:]]
+    subject = model.sample.formula.predicted.name if model.pdf.categories else reader.words.mean()
+    said = [
+        f"We modelled {subject} with the {model.cell.pdf_in_words} distribution and the {cell.link} link "
+        f"({cell.name}), "
+        + (f"as a function of {listed(names, limit=30)}." if names else "with no predictors.")
+    ]
+    if model.pdf.thresholds:
+        said.append(f"The order was {' < '.join(model.pdf.categories)}.")
+    elif model.pdf.categories:
+        said.append(reader.words.phrase("The reference category was {base}."))
+    if references := [
+        f"{name} = {factor.labels[factor.reference]}" for name, factor in coding.factors.items()
+    ]:
+        said.append(
+            f"The reference level{'s were' if references[1:] else ' was'} {listed(references, limit=30)}."
+        )
+    roles = {
+        "Successes were counted out of {}.": spec.trials,
+        "The log of {} was an offset.": spec.exposure,
+        "Rows were repeated by {}.": spec.frequency,
+        "Rows carried the sampling weights in {}.": spec.weights,
+        "Each level of {} had a normally distributed intercept.": spec.group,
+    }
+    said += [text.format(name) for text, name in roles.items() if name]
+    said += [data.summary, made.summary, *made.priors]
+    if causes := [check.name for check in checks if check.repair]:
+        said.append(f"That choice followed a check that found {listed(causes)}.")
+    if tests:
+        said.append(f"Terms were assessed by type II {tests[0].kind} tests.")
+    return " ".join([*said, f"The analysis used glmconsult {__version__}."])

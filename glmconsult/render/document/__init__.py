@@ -1,0 +1,1 @@
+"""What a report holds and in which order, whatever its format."""
