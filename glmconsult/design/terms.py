@@ -9,6 +9,7 @@ import numpy as np
 from glmconsult.arrays import Floats
 
 TRANSFORMS = {"log": np.log, "log2": np.log2, "log10": np.log10, "sqrt": np.sqrt}
+KNOTS = 4
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,7 @@ class Atom:
     column: str
     transform: str | None = None
     power: int = 1
+    knots: int = 0  # of a natural spline, whose bends this atom stands for; its straight line is another
 
     @property
     def base(self) -> "Atom":
@@ -23,7 +25,7 @@ class Atom:
 
     @property
     def is_plain(self) -> bool:
-        return self.transform is None and self.power == 1
+        return self.transform is None and self.power == 1 and not self.knots
 
     @property
     def is_logarithm(self) -> bool:
@@ -35,6 +37,8 @@ class Atom:
 
     def written(self, column: str) -> str:
         inner = f"{self.transform}({column})" if self.transform else column
+        if self.knots:
+            return f"curve({inner})" if self.knots == KNOTS else f"curve({inner}, {self.knots})"
         return inner if self.power == 1 else f"{inner}^{self.power}"
 
     def transformed(self, values: Floats) -> Floats:
@@ -93,17 +97,30 @@ def with_margins(atoms: Iterable[Atom]) -> list[Term]:
 
 
 @dataclass(frozen=True)
+class GroupTerm:
+    """An intercept, and a slope for each of some terms, for every combination of the columns' values."""
+
+    columns: tuple[str, ...]
+    slopes: tuple[Term, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return ":".join(self.columns)
+
+
+@dataclass(frozen=True)
 class Formula:
     predicted: Atom
     terms: tuple[Term, ...]  # without the intercept
+    groups: tuple[GroupTerm, ...] = ()
 
     @classmethod
-    def of(cls, predicted: Atom, terms: Iterable[Term]) -> "Formula":
+    def of(cls, predicted: Atom, terms: Iterable[Term], groups: Iterable[GroupTerm] = ()) -> "Formula":
         """Single columns first, and the parts of each product in the predictors' order."""
         unique = sorted(dict.fromkeys(terms), key=lambda term: len(term.atoms))
         order = list(dict.fromkeys(column for term in unique for column in term.columns))
         ordered = (sorted(term.atoms, key=lambda atom: order.index(atom.column)) for term in unique)
-        return cls(predicted, tuple(Term(tuple(atoms)) for atoms in ordered))
+        return cls(predicted, tuple(Term(tuple(atoms)) for atoms in ordered), tuple(groups))
 
     @property
     def predictors(self) -> tuple[str, ...]:
