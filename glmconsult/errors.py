@@ -1,7 +1,15 @@
 """What can go wrong, in words meant for the user."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
+from typing import NamedTuple
+
+
+class WayOut(NamedTuple):
+    """One way past a stop: a short label, and the arguments that take it when added to the command."""
+
+    label: str
+    arguments: Sequence[str]
 
 
 class ConsultError(Exception):
@@ -9,10 +17,11 @@ class ConsultError(Exception):
 
     exit_status = 1
 
-    def __init__(self, problem: str, hint: str = "") -> None:
-        super().__init__(problem, hint)
+    def __init__(self, problem: str, hint: str = "", ways_out: Sequence[WayOut] = ()) -> None:
+        super().__init__(problem, hint, ways_out)
         self.problem = problem
         self.hint = hint
+        self.ways_out = ways_out  # the likeliest first
 
     def __str__(self) -> str:
         return f"{self.problem} {self.hint}".rstrip()

@@ -1,7 +1,7 @@
 """What is asked. The wizard, the flags, a batch plan and the Python API all end in a Spec."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from enum import StrEnum
 from typing import Literal
 
@@ -42,6 +42,7 @@ def scale_named(name: str) -> Scale:
 
 STANDARD_ERRORS = ("auto", "model", "robust")
 METHODS = ("auto", "ml", "firth", "bayes")
+ZEROS = ("hurdle", "inflated")
 Detail = Literal["brief", "normal", "full"]
 
 
@@ -89,8 +90,23 @@ class Spec:
     priors: Mapping[str, tuple[float, float]] = field(default_factory=dict)  # mean and SD of a normal
     rope: float | None = None
     seed: int = 1
-    detail: Detail = "normal"
+    detail: ZEROS = ("hurdle", "inflated")
+Detail = "normal"
     figures: bool = False
+    focus: Sequence[str] = ()
+    curve: Sequence[str] = ()
+    slope: Sequence[str] = ()
+    compute: Sequence[str] = ()
+    stack: Sequence[str] = ()
+    missing: Sequence[str] = ()
+    fill_down: Sequence[str] = ()
+    as_asked: bool = False
+    literal: bool = False
+    case_control: bool = False
+    zeros: str | None = None
+    matched: str | None = None
+    strata: str | None = None
+    impute: int | None = None
 
     def __post_init__(self) -> None:
         one_of("--se", self.se, STANDARD_ERRORS)
@@ -98,9 +114,11 @@ class Spec:
         one_of("detail", self.detail, ("brief", "normal", "full"))
         for scale in self.scales.values():
             scale_named(scale)
-        for name in ("predictors", "where", "pairwise"):
-            if isinstance(getattr(self, name), str):
-                object.__setattr__(self, name, (getattr(self, name),))
+        if self.zeros is not None:
+            one_of("--zeros", self.zeros, ZEROS)
+        for each in fields(self):
+            if each.default == () and isinstance(text := getattr(self, each.name), str):
+                object.__setattr__(self, each.name, (text,))
         for broken, problem, hint in self._rules():
             if broken:
                 raise UsageError(problem, hint)
