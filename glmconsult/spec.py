@@ -90,8 +90,7 @@ class Spec:
     priors: Mapping[str, tuple[float, float]] = field(default_factory=dict)  # mean and SD of a normal
     rope: float | None = None
     seed: int = 1
-    detail: ZEROS = ("hurdle", "inflated")
-Detail = "normal"
+    detail: Detail = "normal"
     figures: bool = False
     focus: Sequence[str] = ()
     curve: Sequence[str] = ()
