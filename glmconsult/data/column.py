@@ -8,12 +8,12 @@ from functools import cached_property
 import numpy as np
 
 from glmconsult.arrays import Floats
-from glmconsult.data.amounts import amount, form_of
-from glmconsult.data.categories import read_levels
-from glmconsult.data.levels import Levels, recoded
-from glmconsult.data.marks import missing_note, sentinel_note
-from glmconsult.data.parsed import Parsed
+from glmconsult.data.cleaning.missing import missing_note, sentinel_note
 from glmconsult.data.values import dates
+from glmconsult.data.values.amounts import amount, form_of
+from glmconsult.data.values.categories import read_levels
+from glmconsult.data.values.kinds import Parsed
+from glmconsult.data.values.levels import Levels, recoded
 from glmconsult.errors import DataError
 from glmconsult.numerals import counted, listed
 

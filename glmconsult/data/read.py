@@ -3,13 +3,13 @@
 import os
 from typing import TYPE_CHECKING
 
-from glmconsult.data.content import Content, read_content, unzipped
-from glmconsult.data.delimited import DelimitedTable
-from glmconsult.data.labelled import LabelledTable
+from glmconsult.data.readers.arrow_tables import FrameTable, ParquetTable
+from glmconsult.data.readers.delimited import DelimitedTable
+from glmconsult.data.readers.file_bytes import Content, read_content, unzipped
+from glmconsult.data.readers.statistical_files import LabelledTable
+from glmconsult.data.readers.workbook import SheetTable
 from glmconsult.data.table import Table
-from glmconsult.data.typed import FrameTable, ParquetTable
 from glmconsult.data.values.dates import ORDERS
-from glmconsult.data.workbook import SheetTable
 from glmconsult.errors import UsageError
 from glmconsult.spec import Reading, one_of
 

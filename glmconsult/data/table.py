@@ -7,12 +7,12 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from glmconsult.data.cells import Cells, Coded
+from glmconsult.data.cleaning.spelling import INVISIBLE, loosely
 from glmconsult.data.column import Column
-from glmconsult.data.content import Content, pieces
 from glmconsult.data.guessing.order import words_of
 from glmconsult.data.limits import check_width
-from glmconsult.data.spelling import INVISIBLE, loosely
+from glmconsult.data.readers.file_bytes import Content, pieces
+from glmconsult.data.values.cells import Cells, Coded
 from glmconsult.errors import DataError, UsageError, suggest
 from glmconsult.numerals import listed
 from glmconsult.spec import Reading

@@ -11,10 +11,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from glmconsult.data.delimited import DelimitedTable
 from glmconsult.data.guessing.overview import overview
 from glmconsult.data.limits import MAX_COLUMNS
 from glmconsult.data.read import read_table
+from glmconsult.data.readers.delimited import DelimitedTable
 from glmconsult.errors import DataError, UsageError
 from glmconsult.spec import Reading
 

@@ -4,9 +4,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
-from glmconsult.data.amounts import amount
+from glmconsult.data.cleaning.missing import sentinel_note
 from glmconsult.data.guessing.scale import guess_scale
-from glmconsult.data.marks import sentinel_note
+from glmconsult.data.values.amounts import amount
 from glmconsult.errors import DataError, UsageError
 
 NAN = np.nan

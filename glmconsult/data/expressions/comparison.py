@@ -8,10 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from glmconsult.arrays import Bools
-from glmconsult.data.amounts import amount, form_of
-from glmconsult.data.clock import TIME, time_value
 from glmconsult.data.column import Column
 from glmconsult.data.table import Table
+from glmconsult.data.values.amounts import TIME, amount, form_of, time_value
 from glmconsult.data.values.dates import SECONDS, read_dates
 from glmconsult.errors import UsageError
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from glmconsult.arrays import Floats, Ints
-from glmconsult.data.amounts import form_of
-from glmconsult.data.cells import BLOCK
 from glmconsult.data.column import Column
 from glmconsult.data.guessing.names import Hint, hint_in
 from glmconsult.data.guessing.order import only_numbered, outside_order, real_order
+from glmconsult.data.values.amounts import form_of
+from glmconsult.data.values.cells import BLOCK
 from glmconsult.numerals import exact
 from glmconsult.spec import Scale
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from glmconsult.data.levels import Levels, renamed
+from glmconsult.data.values.levels import Levels, renamed
 from glmconsult.errors import UsageError
 from glmconsult.numerals import listed
 

@@ -10,7 +10,7 @@ from functools import lru_cache
 import numpy as np
 
 from glmconsult.arrays import Bools, Floats, Ints
-from glmconsult.data.cells import Coded
+from glmconsult.data.values.cells import Coded
 
 MARKS = ".,"
 CURRENCY = r"(?:[A-Z]{1,2})?\$|[€£¥₹₩₽₪₺₫฿]|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN|kr\.?|zł|Kč"
@@ -32,6 +32,7 @@ DIGITS = {
     )
     for mark, other in (".,", ",.")
 }
+TIME = re.compile(r"(\d{1,3}):([0-5]\d)(?::([0-5]\d))?(\.\d+)? ?([ap]m)?", re.IGNORECASE)
 TO_SHAPE = str.maketrans("12345678０１２３４５６７８９．，－", "9" * 8 + "0" + "9" * 9 + ".,-")
 TO_PLAIN = {
     ".": str.maketrans("．", ".", ",，" + SPACES),
@@ -148,3 +149,22 @@ def _style(forms: Iterable[Form], mark: str) -> list[str]:
     if unit := max((form.unit for form in forms), default=""):
         style.append(f"{unit!r} as the unit")
     return style
+
+
+def time_value(text: str) -> float:
+    """In the unit of the first part, so that 14:30 is 14.5 whether it means hours or minutes."""
+    if not (found := TIME.fullmatch(text)):
+        return math.nan
+    first, second, third, fraction, half = found.groups("")
+    whole = int(first) % 12 + 12 * (half.lower() == "pm") if half else int(first)
+    return whole + (int(second) + float(third + fraction) / 60 if third else float(second + fraction)) / 60
+
+
+def read_times(texts: Sequence[str]) -> Amounts:
+    values = np.array([time_value(text) for text in texts])
+    like_times = ~np.isnan(values)
+    # Beside 1:02:03, 59:10 may be minutes or hours, so the rarer form is not read.
+    long = np.array([text.count(":") == 2 for text in texts])
+    in_hours = 2 * np.sum(long & like_times) > like_times.sum()
+    values[long != in_hours] = math.nan
+    return Amounts(values, like_times, [f"1:30{':00' * int(in_hours)} as 1.5"], None)

@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from glmconsult.arrays import Floats
-from glmconsult.data.cells import Cells, Coded, cell_text
-from glmconsult.data.content import Content
+from glmconsult.data.readers.arrow_tables import date_cells
+from glmconsult.data.readers.file_bytes import Content
 from glmconsult.data.table import Table
-from glmconsult.data.typed import date_cells
+from glmconsult.data.values.cells import Cells, Coded, cell_text
 from glmconsult.data.values.dates import seconds_of
 from glmconsult.errors import DataError
 from glmconsult.numerals import counted

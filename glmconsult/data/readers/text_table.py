@@ -11,17 +11,17 @@ from itertools import compress
 
 import numpy as np
 
-from glmconsult.data.amounts import form_of
-from glmconsult.data.body import Body
-from glmconsult.data.cells import Cells, Coded
-from glmconsult.data.content import Content
-from glmconsult.data.dialect import Record
-from glmconsult.data.layout import find_layout
+from glmconsult.data.cleaning.header import find_layout
+from glmconsult.data.cleaning.rows import Tidier
+from glmconsult.data.cleaning.spelling import loosely
+from glmconsult.data.cleaning.totals import find_totals, label_of, may_end_with_summary
 from glmconsult.data.limits import check_width
-from glmconsult.data.spelling import loosely
+from glmconsult.data.readers.csv_columns import Body
+from glmconsult.data.readers.dialect import Record
+from glmconsult.data.readers.file_bytes import Content
 from glmconsult.data.table import Table
-from glmconsult.data.tidy import Tidier
-from glmconsult.data.totals import find_totals, label_of, may_end_with_summary
+from glmconsult.data.values.amounts import form_of
+from glmconsult.data.values.cells import Cells, Coded
 from glmconsult.data.values.dates import are_compact_dates
 from glmconsult.errors import DataError
 from glmconsult.numerals import listed

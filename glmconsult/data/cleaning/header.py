@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise, zip_longest
 
-from glmconsult.data.amounts import CURRENCY, UNIT, form_of
-from glmconsult.data.dialect import Record
-from glmconsult.data.marks import is_mark
+from glmconsult.data.cleaning.missing import is_mark
+from glmconsult.data.readers.dialect import Record
+from glmconsult.data.values.amounts import CURRENCY, UNIT, form_of
 from glmconsult.data.values.dates import is_date
 
 SAMPLE = 200

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from glmconsult.data.amounts import decimal_marks, form_of
+from glmconsult.data.values.amounts import decimal_marks, form_of
 from glmconsult.errors import UsageError
 
 # A comma comes last, since it also turns up inside the numbers and names of the other kinds of file.

@@ -11,14 +11,13 @@ from typing import Literal
 import numpy as np
 
 from glmconsult.arrays import Bools, Floats
-from glmconsult.data.amounts import Amounts, amount, form_of, read_amounts
-from glmconsult.data.cells import Cells, Coded
-from glmconsult.data.clock import TIME, read_times
+from glmconsult.data.cleaning.missing import is_mark, marks_among_words
+from glmconsult.data.cleaning.spelling import INVISIBLE
 from glmconsult.data.guessing.order import real_order
-from glmconsult.data.levels import recoded
-from glmconsult.data.marks import is_mark, marks_among_words
-from glmconsult.data.spelling import INVISIBLE
+from glmconsult.data.values.amounts import TIME, Amounts, amount, form_of, read_amounts, read_times
+from glmconsult.data.values.cells import Cells, Coded
 from glmconsult.data.values.dates import Dates, are_compact_dates, is_date, read_dates
+from glmconsult.data.values.levels import recoded
 from glmconsult.spec import Reading
 
 FEW = 12

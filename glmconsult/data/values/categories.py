@@ -4,13 +4,13 @@ import math
 import re
 from collections.abc import Sequence
 
-from glmconsult.data.amounts import amount
+from glmconsult.data.cleaning.missing import missing_note
+from glmconsult.data.cleaning.spelling import slips
 from glmconsult.data.guessing.order import natural_order, real_order
-from glmconsult.data.levels import Levels, recoded
 from glmconsult.data.limits import MAX_LEVELS
-from glmconsult.data.marks import missing_note
-from glmconsult.data.parsed import Parsed
-from glmconsult.data.spelling import slips
+from glmconsult.data.values.amounts import amount
+from glmconsult.data.values.kinds import Parsed
+from glmconsult.data.values.levels import Levels, recoded
 from glmconsult.numerals import counted, listed
 from glmconsult.spec import Scale
 

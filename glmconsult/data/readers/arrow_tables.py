@@ -8,10 +8,10 @@ import numpy as np
 import pyarrow as pa
 
 from glmconsult.arrays import Floats
-from glmconsult.data.arrow import as_numpy, coded
-from glmconsult.data.cells import Cells, Coded, cell_text
-from glmconsult.data.content import Content
+from glmconsult.data.readers.arrow_arrays import as_numpy, coded
+from glmconsult.data.readers.file_bytes import Content
 from glmconsult.data.table import Table
+from glmconsult.data.values.cells import Cells, Coded, cell_text
 from glmconsult.data.values.dates import SECONDS, date_text, unit_for
 from glmconsult.errors import DataError, UsageError
 from glmconsult.spec import Reading, Scale

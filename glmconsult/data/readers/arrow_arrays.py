@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from glmconsult.arrays import Bools
-from glmconsult.data.cells import Coded, code_type
+from glmconsult.data.values.cells import Coded, code_type
 
 
 def flags(array: pa.Array, buffer: int = 1) -> Bools:

@@ -9,8 +9,8 @@ from itertools import islice, takewhile
 import numpy as np
 
 from glmconsult.arrays import Bools, Floats
-from glmconsult.data.amounts import amount
-from glmconsult.data.cells import Coded
+from glmconsult.data.values.amounts import amount
+from glmconsult.data.values.cells import Coded
 
 SUMS = (
     "grand total|sub-?total|totals?|totale|totaal|totalt|sum|summe|somme|suma|soma|gesamt|insgesamt|"

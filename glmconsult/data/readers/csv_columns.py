@@ -13,10 +13,10 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from glmconsult.arrays import Floats
-from glmconsult.data.arrow import as_numpy, coded, flags
-from glmconsult.data.cells import Cells, Coded
-from glmconsult.data.content import Content, release, whole_lines
-from glmconsult.data.marks import is_mark
+from glmconsult.data.cleaning.missing import is_mark
+from glmconsult.data.readers.arrow_arrays import as_numpy, coded, flags
+from glmconsult.data.readers.file_bytes import Content, release, whole_lines
+from glmconsult.data.values.cells import Cells, Coded
 from glmconsult.threads import in_parallel
 
 PLAIN_NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,2})?$"

@@ -4,10 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from glmconsult.data.dialect import Record
-from glmconsult.data.layout import Layout, is_value
-from glmconsult.data.marks import is_mark
-from glmconsult.data.spelling import INVISIBLE
+from glmconsult.data.cleaning.header import Layout, is_value
+from glmconsult.data.cleaning.missing import is_mark
+from glmconsult.data.cleaning.spelling import INVISIBLE
+from glmconsult.data.readers.dialect import Record
 from glmconsult.errors import DataError
 from glmconsult.numerals import counted
 

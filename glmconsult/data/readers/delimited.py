@@ -8,14 +8,14 @@ from itertools import islice
 
 import pyarrow as pa
 
-from glmconsult.data import dialect
-from glmconsult.data.body import Body
-from glmconsult.data.cells import Cells
-from glmconsult.data.content import Content, decoded
-from glmconsult.data.dialect import Record
-from glmconsult.data.grid import ENDING, HEAD_ROWS, GridTable
-from glmconsult.data.scan import plain_lines, untidy_pattern
-from glmconsult.data.totals import label_of
+from glmconsult.data.cleaning.totals import label_of
+from glmconsult.data.readers import dialect
+from glmconsult.data.readers.csv_columns import Body
+from glmconsult.data.readers.dialect import Record
+from glmconsult.data.readers.file_bytes import Content, decoded
+from glmconsult.data.readers.scan import plain_lines, untidy_pattern
+from glmconsult.data.readers.text_table import ENDING, HEAD_ROWS, GridTable
+from glmconsult.data.values.cells import Cells
 from glmconsult.errors import DataError
 from glmconsult.spec import Reading
 

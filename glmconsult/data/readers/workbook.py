@@ -6,11 +6,11 @@ from datetime import timedelta
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from glmconsult.data.cells import cell_text
-from glmconsult.data.content import Content
-from glmconsult.data.dialect import Record, find_decimal
-from glmconsult.data.grid import HEAD_ROWS, GridTable
-from glmconsult.data.spelling import loosely
+from glmconsult.data.cleaning.spelling import loosely
+from glmconsult.data.readers.dialect import Record, find_decimal
+from glmconsult.data.readers.file_bytes import Content
+from glmconsult.data.readers.text_table import HEAD_ROWS, GridTable
+from glmconsult.data.values.cells import cell_text
 from glmconsult.errors import DataError, UsageError, suggest
 from glmconsult.numerals import listed
 from glmconsult.spec import Reading

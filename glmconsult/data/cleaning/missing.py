@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 import numpy as np
 
 from glmconsult.arrays import Floats
-from glmconsult.data.spelling import answer_words
+from glmconsult.data.cleaning.spelling import answer_words
 from glmconsult.numerals import counted, exact, listed
 
 SPREADSHEET_ERRORS = {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!", "#NV", "#WERT!"}

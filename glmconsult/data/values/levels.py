@@ -7,9 +7,9 @@ from itertools import count, repeat
 import numpy as np
 
 from glmconsult.arrays import Ints
-from glmconsult.data.amounts import amount
-from glmconsult.data.cells import code_type
-from glmconsult.data.spelling import loosely
+from glmconsult.data.cleaning.spelling import loosely
+from glmconsult.data.values.amounts import amount
+from glmconsult.data.values.cells import code_type
 from glmconsult.errors import UsageError, suggest
 
 

@@ -7,9 +7,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from glmconsult.data.arrow import flags
-from glmconsult.data.content import Content, release, whole_lines
-from glmconsult.data.totals import SUMS
+from glmconsult.data.cleaning.totals import SUMS
+from glmconsult.data.readers.arrow_arrays import flags
+from glmconsult.data.readers.file_bytes import Content, release, whole_lines
 from glmconsult.threads import in_parallel
 
 BLANK_LINE = re.compile(rb"\n(?=\r?\n)")

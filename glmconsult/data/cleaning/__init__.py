@@ -1,0 +1,1 @@
+"""What people add to a table that is not data: titles, notes, totals, marks and slips."""
