@@ -1,15 +1,37 @@
 """A request with its column names matched to the table's, so that nothing later needs to be forgiving."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from glmconsult.data.table import Table
+from glmconsult.design.formula import formula_of
 from glmconsult.design.terms import Formula
 from glmconsult.errors import UsageError
 from glmconsult.spec import Spec
 
 ROLES = ("trials", "exposure", "frequency", "weights", "cluster", "group")
 BY_COLUMN = ("scales", "levels", "references", "merges", "steps", "centers")
+
+
+@dataclass(frozen=True)
+class Request:
+    table: Table
+    spec: Spec
+    formula: Formula
+
+
+def resolved(table: Table, spec: Spec) -> Request:
+    formula = formula_of(spec, table)
+    return Request(table, matched(spec, table, formula), formula)
+
+
+def resolved_together(table: Table, spec: Spec, texts: Sequence[str]) -> list[Request]:
+    """A request for each formula, all with one table and the same options."""
+    specs = [replace(spec, formula=text, predicted=None, predictors=(), interactions=()) for text in texts]
+    formulas = [formula_of(each, table) for each in specs]
+    union = Formula.of(formulas[0].predicted, (term for formula in formulas for term in formula.terms))
+    return [Request(table, matched(s, table, union), f) for s, f in zip(specs, formulas, strict=True)]
 
 
 def matched(spec: Spec, table: Table, formula: Formula) -> Spec:
