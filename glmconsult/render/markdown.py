@@ -67,7 +67,7 @@ def _block(block: Block) -> str:
             notice = f"**{block.label}:** {escaped(text)}"
             return f"{notice}\n\n{_block(Command(command))}" if command else notice
         case Grid(headings, rows):
-            return _table(headings, (map(escaped, row) for row in rows))
+            return _table(headings, ([escaped(str(cell)) for cell in row] for row in rows))
         case Translation(scales, entries):
             cells = ([escaped(entry.name), _side(entry.link), _side(entry.response)] for entry in entries)
             return _table(["Coefficient", *scales], cells)

@@ -41,16 +41,30 @@ class Notice:
 
 
 @dataclass(frozen=True)
+class Numeral:
+    """A rounded number, which is never cut or wrapped, and the interval that follows it."""
+
+    value: str
+    bracket: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.value} {self.bracket}".rstrip()
+
+
+Cell = str | Numeral
+
+
+@dataclass(frozen=True)
 class Grid:
-    """A table whose first column names the row, and whose other columns hold numbers."""
+    """A table whose first column names the row."""
 
     headings: Sequence[str]
-    rows: Sequence[Sequence[str]]
+    rows: Sequence[Sequence[Cell]]
 
     @property
     def is_wide(self) -> bool:
         """Whether its numbers would not fit across a phone."""
-        return any(len("  ".join(row[1:])) > 26 for row in self.rows)
+        return any(len("  ".join(map(str, row[1:]))) > 26 for row in self.rows)
 
 
 @dataclass(frozen=True)

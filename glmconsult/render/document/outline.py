@@ -4,7 +4,17 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from glmconsult.numerals import exact, interval, listed, number, p_value
 from glmconsult.render.document import tables
-from glmconsult.render.document.blocks import Block, Bullets, Command, Equation, Notice, Paragraph, Section
+from glmconsult.render.document.blocks import (
+    Block,
+    Bullets,
+    Cell,
+    Command,
+    Equation,
+    Notice,
+    Numeral,
+    Paragraph,
+    Section,
+)
 from glmconsult.report import Check, Comparison, Data, Parameter, Report, WhatIf
 
 METHODS = "Methods"
@@ -71,7 +81,7 @@ def _parameters(report: Report, field: str) -> list[Block]:
 def _thresholds(report: Report) -> list[Block]:
     if report.detail == "full" or not any(each.estimate is not None for each in report.thresholds):
         return _parameters(report, "thresholds")
-    rows = [(threshold.name, interval(threshold)) for threshold in report.thresholds]
+    rows = [(threshold.name, tables.numeral(threshold)) for threshold in report.thresholds]
     return _captioned(report, "thresholds", [tables.grid(("Cut point", "Link scale"), rows)])
 
 
@@ -88,10 +98,11 @@ def _landmarks(report: Report) -> list[Block]:
 
 
 def _tests_repeat_coefficients(report: Report) -> bool:
-    """One Wald or F test for each coefficient has that coefficient's p. An ANOVA's table is wanted anyway."""
+    """Each test has the p of one coefficient. An ANOVA's table is wanted anyway."""
     slopes = [each.link_scale.p for each in report.coefficients if each.term != "Intercept"]
-    shown = [p_value(test.p) for test in report.tests if "likelihood" not in test.kind]
-    return report.detail != "full" and "ANOVA" not in report.cell.name and shown == list(map(p_value, slopes))
+    shown = [p_value(test.p) for test in report.tests]
+    is_anova = report.cell.predictors == "several-nominal"
+    return report.detail != "full" and not is_anova and shown == list(map(p_value, slopes))
 
 
 def _tests(report: Report) -> list[Block]:
@@ -161,19 +172,22 @@ def outline(report: Report, to_hand_on: bool = False) -> list[Section]:
 
 def comparison_outline(comparison: Comparison) -> list[Section]:
     places = {model.formula: str(place) for place, model in enumerate(comparison.models, 1)}
-    rows = [
+    rows: list[list[Cell]] = [
         [
             f"{place}. {model.formula}",
-            str(model.parameters),
-            *(number(value, resolution=0.1) for value in (model.log_likelihood, model.aic, model.bic)),
+            Numeral(str(model.parameters)),
+            *(
+                Numeral(number(value, resolution=0.1))
+                for value in (model.log_likelihood, model.aic, model.bic)
+            ),
         ]
         for place, model in enumerate(comparison.models, 1)
     ]
-    tests = [
+    tests: list[list[Cell]] = [
         [
             f"{places[model.formula]} against {places.get(model.against or '', model.against)}",
             model.test.kind,
-            number(model.test.statistic),
+            Numeral(number(model.test.statistic)),
             tables.degrees_of_freedom(model.test),
             p_value(model.test.p),
         ]

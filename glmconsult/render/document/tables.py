@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
-from glmconsult.numerals import NO_NUMBER, counted, exact, interval, number, p_value
-from glmconsult.render.document.blocks import Block, Entry, Grid, Paragraph, Side, Translation
+from glmconsult.numerals import NO_NUMBER, counted, exact, interval, number, p_value, parts
+from glmconsult.render.document.blocks import Block, Cell, Entry, Grid, Numeral, Paragraph, Side, Translation
 from glmconsult.report import (
     COMPARISONS,
     CellMean,
@@ -54,6 +54,13 @@ def _cut(
     return kept, [Paragraph(f"Not shown: {'; '.join(cuts)}. --full shows them all.", quiet=True)]
 
 
+def numeral(estimate: Estimate, with_unit: bool = True) -> Numeral:
+    value, low, high = parts(estimate)
+    if with_unit and estimate.form == "points" and estimate.estimate is not None:
+        value += " points"
+    return Numeral(value, "" if estimate.low is None or low == high else f"[{low}, {high}]")
+
+
 def evidence(estimate: Estimate) -> str:
     if (share := estimate.probability_of_direction) is None:
         return p_value(estimate.p)
@@ -98,7 +105,7 @@ def translation(report: Report) -> list[Block]:
     return [Translation(headings, [_entry(coefficient) for coefficient in shown]), *cuts] if shown else []
 
 
-def grid(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> Grid:
+def grid(headings: Sequence[str], rows: Sequence[Sequence[Cell]]) -> Grid:
     """A table without the columns that have nothing in them."""
     used = [i for i in range(len(headings)) if any(row[i] for row in rows)]
     return Grid([headings[i] for i in used], [[row[i] for i in used] for row in rows])
@@ -110,8 +117,8 @@ def _estimates(
     headings: tuple[str, str],
     family: Callable[[Row], str],
     label: Callable[[Row], str],
-    before: dict[str, Callable[[Row], str]] | None = None,
-    after: dict[str, Callable[[Row], str]] | None = None,
+    before: dict[str, Callable[[Row], Cell]] | None = None,
+    after: dict[str, Callable[[Row], Cell]] | None = None,
     value: Callable[[Row], Estimate] = lambda record: record,
 ) -> list[Block]:
     """A row a label. An outcome with categories has a column for each, and no room for the `after` ones."""
@@ -125,13 +132,12 @@ def _estimates(
     for record in shown:
         by_row[family(record), label(record)][record.outcome] = record
 
-    def cells(name: str, found: dict[str | None, Row]) -> Iterator[str]:
+    def cells(name: str, found: dict[str | None, Row]) -> Iterator[Cell]:
         first = next(iter(found.values()))
         yield name
         yield from (write(first) for write in before.values())
         for outcome in outcomes:
-            text = interval(value(found[outcome])) if outcome in found else NO_NUMBER
-            yield text.replace(" points", "") if in_points else text
+            yield numeral(value(found[outcome]) if outcome in found else Estimate(), not in_points)
         yield from (write(first) for write in after.values())
 
     first_heading, value_heading = headings
@@ -143,16 +149,16 @@ def _estimates(
     return [grid(columns, [list(cells(name, found)) for (_, name), found in by_row.items()]), *cuts]
 
 
-def _rows(record: Level | CellMean | GroupEstimate) -> str:
-    return exact(round(record.rows, 1))
+def _rows(record: Level | CellMean | GroupEstimate) -> Numeral:
+    return Numeral(exact(round(record.rows, 1)))
 
 
 def levels(report: Report) -> list[Block]:
-    def linear(level: Level) -> str:
+    def linear(level: Level) -> Cell:
         # Under the identity link it would repeat the mean, and under softmax each category has its own.
         own = level.linear_predictor
         crowded = level.outcome is not None and (report.detail != "full" or not report.thresholds)
-        return interval(own) if own and own.estimate != level.estimate and not crowded else ""
+        return numeral(own) if own and own.estimate != level.estimate and not crowded else ""
 
     return _estimates(
         report,
@@ -178,7 +184,7 @@ def effects(report: Report) -> list[Block]:
         ("Predictor", "Difference"),
         lambda effect: effect.predictor,
         label,
-        after={"Risk ratio": lambda effect: interval(effect.ratio) if effect.ratio else ""},
+        after={"Risk ratio": lambda effect: numeral(effect.ratio) if effect.ratio else ""},
         value=lambda effect: effect.per_step,
     )
 
@@ -237,8 +243,8 @@ def groups(report: Report) -> list[Block]:
     return [Paragraph(report.groups.meaning), *table, *cuts]
 
 
-def degrees_of_freedom(test: Test) -> str:
-    return ", ".join(exact(round(df, 1)) for df in (test.df, test.df_residual) if df is not None)
+def degrees_of_freedom(test: Test) -> Numeral:
+    return Numeral(", ".join(exact(round(df, 1)) for df in (test.df, test.df_residual) if df is not None))
 
 
 def tests(records: Sequence[Test]) -> list[Block]:
@@ -246,11 +252,11 @@ def tests(records: Sequence[Test]) -> list[Block]:
         return []
     kinds = {test.kind for test in records}
     alike = len(kinds) == 1
-    rows = [
+    rows: list[list[Cell]] = [
         [
             test.term,
             "" if alike else test.kind,
-            number(test.statistic),
+            Numeral(number(test.statistic)),
             degrees_of_freedom(test),
             p_value(test.p),
         ]

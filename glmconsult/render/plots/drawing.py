@@ -13,7 +13,8 @@ from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
 from glmconsult.arrays import Floats
 from glmconsult.figure import Panel, Series
-from glmconsult.numerals import exact, interval
+from glmconsult.numerals import exact
+from glmconsult.render.document.tables import numeral
 from glmconsult.render.plots.forest import Forest
 from glmconsult.render.safe import printable
 
@@ -46,7 +47,7 @@ def _tick(value: float) -> str:
 
 def _forest_texts(forest: Forest) -> list[tuple[str, str]]:
     """Each row's name, on as many lines as it needs beside the numbers, and those numbers."""
-    numbers = [interval(row).replace(" points", "") for _, row in forest.rows]
+    numbers = [str(numeral(row, with_unit=False)) for _, row in forest.rows]
     named = zip(forest.rows, numbers, strict=True)
     return [(label(name, max(52 - len(text), 16), 4), text) for (name, _), text in named]
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from glmconsult.render.document.blocks import Entry, Grid, Side, Translation
+from glmconsult.render.document.blocks import Cell, Entry, Grid, Numeral, Side, Translation
 from glmconsult.render.text.screen import GAP, Screen, pad, side_by_side, width_of
 from glmconsult.report import Estimate
 
@@ -14,23 +14,26 @@ WIDEST_PLOT = 45
 CLEARANCE = 2
 
 
-class Column(NamedTuple):
+class _Strip(NamedTuple):
+    """One column of a table, with the lines of each cell."""
+
     heading: str
     cells: Sequence[Sequence[str]]
     width: int
 
 
-def _column(heading: str, cells: Sequence[str], two_lines: bool, room: int) -> Column:
+def _strip(heading: str, cells: Sequence[Cell], screen: Screen, two_lines: bool, room: int) -> _Strip:
     """Estimates end in one place and intervals start in the next, or else stand under their estimates."""
-    split = [cell.partition(" [") for cell in cells]
-    if two_lines and any(bracket for _, bracket, _ in split):
-        lines = [[value, f"[{rest}"] if bracket else [value] for value, bracket, rest in split]
+    split = [(cell.value, cell.bracket) if isinstance(cell, Numeral) else (cell, "") for cell in cells]
+    split = [(screen.clean(value), screen.clean(bracket)) for value, bracket in split]
+    if two_lines and any(bracket for _, bracket in split):
+        lines = [[value, bracket] if bracket else [value] for value, bracket in split]
     else:
-        widest = max(width_of(value) for value, _, _ in split)
-        numeric = not any(value[:1].isalpha() for value, _, _ in split)
-        lines = [[pad(value, widest, numeric) + bracket + rest] for value, bracket, rest in split]
+        widest = max(width_of(value) for value, _ in split)
+        numeric = any(isinstance(cell, Numeral) for cell in cells)
+        lines = [[f"{pad(value, widest, numeric)} {bracket}".rstrip()] for value, bracket in split]
     words = max(map(width_of, heading.split(" "))) if two_lines else width_of(heading)
-    return Column(heading, lines, max(min(words, room // 3), *(width_of(x) for cell in lines for x in cell)))
+    return _Strip(heading, lines, max(min(words, room // 3), *(width_of(x) for cell in lines for x in cell)))
 
 
 def _runs(widths: Sequence[int], room: int) -> Iterator[range]:
@@ -44,12 +47,12 @@ def _runs(widths: Sequence[int], room: int) -> Iterator[range]:
 
 def grid_lines(grid: Grid, screen: Screen, width: int) -> Iterator[str]:
     """A table too wide takes two lines a row. Columns that still do not fit go on in a second table."""
-    (corner, *labels), *others = (
-        [*map(screen.clean, cells)] for cells in zip(grid.headings, *grid.rows, strict=True)
-    )
+    corner, *titles = map(screen.clean, grid.headings)
+    names, *others = zip(*grid.rows, strict=True)
+    labels = [screen.clean(str(name)) for name in names]
     longest = max(map(width_of, (corner, *labels)))
     for two_lines, label_room in ((False, width // 2), (True, max(width // 5, NARROWEST_LABEL))):
-        columns = [_column(heading, cells, two_lines, width) for heading, *cells in others]
+        columns = [_strip(*each, screen, two_lines, width) for each in zip(titles, others, strict=True)]
         runs = list(_runs([column.width for column in columns], width - min(longest, label_room)))
         if len(runs) == 1:
             break
