@@ -4,15 +4,10 @@ import csv
 import io
 import os
 import shlex
-from collections.abc import Iterable, Iterator
-from dataclasses import fields
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
 
-from glmconsult.spec import Reading, Spec
-
-PLAIN_OPTIONS = (
-    "formula", "trials", "exposure", "frequency", "weights", "cluster", "group",
-    "pdf", "link", "se", "method", "confidence", "null", "rope", "seed",
-)  # fmt: skip
+from glmconsult.spec import Option, Reading, Spec, declared
 
 
 def level_list(levels: Iterable[str]) -> str:
@@ -21,36 +16,40 @@ def level_list(levels: Iterable[str]) -> str:
     return line.getvalue().removesuffix("\r\n")
 
 
-def _text(value: object) -> str:
+def _text(value: Any) -> str:
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        return level_list(map(_text, value))
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
-def options(spec: Spec, reading: Reading) -> Iterator[tuple[str, str | None]]:
+def pairs(table: Mapping[str, Any]) -> Iterator[str]:
+    """{"a": ["x", "y"]} as a=x,y; {"a": {"b": "x"}} as a:b=x; and {"a": None} as a."""
+    for key, value in table.items():
+        if isinstance(value, Mapping):
+            yield from (f"{key}:{pair}" for pair in pairs(value))
+        else:
+            yield key if value is None else f"{key}={_text(value)}"
+
+
+def _values(option: Option, value: Any) -> Iterable[str | None]:
+    if option.is_keyed:
+        return pairs(value)
+    if option.repeats:
+        return (each if isinstance(each, str) else ":".join(each) for each in value)
+    return [_text(value) if option.form else None]
+
+
+def options(*records: Spec | Reading) -> list[tuple[str, str | None]]:
     """Each option that departs from its default, as its long name and its value (None for a switch)."""
-    if spec.predicted:
-        yield "predicted", spec.predicted
-    yield from (("predictor", name) for name in spec.predictors)
-    yield from (("interaction", ":".join(names)) for names in spec.interactions)
-    for name in PLAIN_OPTIONS:
-        if (value := getattr(spec, name)) != getattr(Spec, name):
-            yield name, _text(value)
-    yield from (("where", condition) for condition in spec.where)
-    for column, merges in spec.merges.items():
-        yield from (("merge", f"{column}:{new}={level_list(old)}") for new, old in merges.items())
-    yield from (("scale", f"{column}={scale}") for column, scale in spec.scales.items())
-    yield from (("levels", f"{column}={level_list(levels)}") for column, levels in spec.levels.items())
-    yield from (("reference", f"{column}={level}") for column, level in spec.references.items())
-    yield from (("step", f"{column}={_text(step)}") for column, step in spec.steps.items())
-    for column, center in spec.centers.items():
-        yield "center", column if center is None else f"{column}={_text(center)}"
-    yield from (("pairwise", column) for column in spec.pairwise)
-    yield from (("prior", f"{name}={_text(mean)},{_text(sd)}") for name, (mean, sd) in spec.priors.items())
-    for option in fields(reading):
-        value = getattr(reading, option.name)
-        for item in value if isinstance(value, tuple) else [] if value is None else [value]:
-            yield option.name.replace("_", "-"), str(item)
-    if spec.detail != "normal":
-        yield spec.detail, None
+    found = [
+        (option.name, text)
+        for record in records
+        for name, option in declared(type(record)).items()
+        if (value := getattr(record, name)) != getattr(type(record), name, None)
+        for text in _values(option, value)
+    ]
+    found += [(each.detail, None) for each in records if isinstance(each, Spec) and each.detail != "normal"]
+    return list(dict.fromkeys(found))
 
 
 def quoted(word: str) -> str:
@@ -65,8 +64,8 @@ def quoted(word: str) -> str:
 
 
 def fit_command(source: str, spec: Spec, reading: Reading) -> str:
+    short = {option.name: f"-{option.short}" for option in declared(Spec).values() if option.short}
     words = ["glmconsult", "fit", f"./{source}" if source.startswith("-") and source != "-" else source]
     for name, value in options(spec, reading):
-        flag = {"predicted": "-y", "predictor": "-x"}.get(name, f"--{name}")
-        words += [flag] if value is None else [flag, value]
+        words += [short.get(name, f"--{name}"), *([] if value is None else [value])]
     return " ".join(map(quoted, words))

@@ -1,9 +1,12 @@
-"""What is asked. The wizard, the flags, a batch plan and the Python API all end in a Spec."""
+"""What is asked. The wizard, the flags, a batch plan and the Python API all end in a Spec.
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields
+Each field declares its option. Parsing, help, man pages, plan keys and the repeat command follow from that.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
 from enum import StrEnum
-from typing import Literal
+from typing import Any, Literal
 
 from glmconsult.errors import UsageError, suggest
 
@@ -40,87 +43,192 @@ def scale_named(name: str) -> Scale:
     return Scale(one_of("A scale", name.strip().lower(), list(Scale)))
 
 
-STANDARD_ERRORS = ("auto", "model", "robust")
-METHODS = ("auto", "ml", "firth", "bayes")
-ZEROS = ("hurdle", "inflated")
+class Section(StrEnum):
+    QUESTION = "The question"
+    ROWS = "Columns and rows"
+    DESIGN = "How the rows were gathered"
+    MODEL = "The model"
+    UNCERTAINTY = "Uncertainty"
+    REPORT = "The report"
+    PREDICT = "Rows to predict"
+    READING = "Reading the file"
+    OUTPUT = "Output"
+
+
+@dataclass(frozen=True)
+class Option:
+    """The form is both what help shows and what is parsed: COL is a column, N a whole number, and so on."""
+
+    section: Section
+    name: str
+    form: str  # empty for a switch
+    help: str
+    short: str = ""
+    repeats: bool = False
+    choices: Sequence[str] = ()
+    is_keyed: bool = False  # its field maps the first part of each value to the rest
+    is_role: bool = False  # it names a column that is neither predicted nor a predictor
+
+    def field(self, default: object = None) -> Any:
+        if self.is_keyed:
+            return field(default_factory=dict, metadata={Option: self})
+        return field(default=() if self.repeats else default if self.form else False, metadata={Option: self})
+
+    @property
+    def names_columns(self) -> bool:
+        return self.form in ("COL", "A:B") or (self.is_keyed and self.form.startswith("COL"))
+
+
+def _one(section: Section, name: str, form: str, help: str, default: object = None, **more: Any) -> Any:
+    return Option(section, name, form, help, **more).field(default)
+
+
+def _many(section: Section, name: str, form: str, help: str, **more: Any) -> Any:
+    return _one(section, name, form, help, repeats=True, **more)
+
+
+def _keyed(section: Section, name: str, form: str, help: str) -> Any:
+    return _many(section, name, form, help, is_keyed=True)
+
+
+def _role(name: str, help: str) -> Any:
+    return _one(DESIGN, name, "COL", help, is_role=True)
+
+
+QUESTION, ROWS, DESIGN, MODEL, UNCERTAINTY, REPORT, PREDICT, READING, OUTPUT = Section
 Detail = Literal["brief", "normal", "full"]
 
 
+# fmt: off
 @dataclass(frozen=True)
 class Reading:
     """How to read a file. What is left as None is worked out from the file, or asked for."""
 
-    delimiter: str | None = None
-    decimal: str | None = None
-    skip_rows: int | None = None
-    missing: tuple[str, ...] = ()
-    encoding: str | None = None
-    sheet: str | None = None
-    date_order: str | None = None
+    delimiter: str | None = _one(READING, "delimiter", "CHAR", "What separates cells, such as ';' or tab.")
+    decimal: str | None = _one(READING, "decimal", "CHAR", "The decimal mark: '.' or ','.")
+    skip_rows: int | None = _one(READING, "skip-rows", "N", "The number of lines above the header.")
+    missing: tuple[str, ...] = _many(READING, "missing", "[COL=]TEXT",
+        "A cell that means no value, such as -99, in every column or in one.")
+    encoding: str | None = _one(READING, "encoding", "NAME",
+        "The text encoding, such as cp1252 (UTF-8 unless given).")
+    sheet: str | None = _one(READING, "sheet", "NAME", "The sheet of a workbook.")
+    date_order: str | None = _one(READING, "date-order", "ORDER",
+        "The order of day, month and year in dates, such as dmy or mdy.")
+    fill_down: tuple[str, ...] = _many(READING, "fill-down", "COL",
+        "A blank in this column repeats the value above it.")
+    literal: bool = _one(READING, "literal", "",
+        "Take every cell as written: drop no row, merge no spellings and question no code.")
+# fmt: on
 
 
+def declared(record: "type[Reading | Spec]") -> dict[str, Option]:
+    """The option behind each field that has one."""
+    return {each.name: each.metadata[Option] for each in fields(record) if each.metadata}
+
+
+# fmt: off
 @dataclass(frozen=True)
 class Spec:
-    """One analysis. Each field is the command-line option of the same name."""
+    """One analysis."""
 
-    predicted: str | None = None
-    predictors: Sequence[str] = ()
-    interactions: Sequence[Sequence[str]] = ()
-    formula: str | None = None
-    scales: Mapping[str, str] = field(default_factory=dict)
-    levels: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    references: Mapping[str, str] = field(default_factory=dict)
-    where: Sequence[str] = ()
-    merges: Mapping[str, Mapping[str, Sequence[str]]] = field(default_factory=dict)
-    trials: str | None = None
-    exposure: str | None = None
-    frequency: str | None = None
-    weights: str | None = None
-    cluster: str | None = None
-    group: str | None = None
-    pdf: str | None = None
-    link: str | None = None
-    se: str = "auto"
-    method: str = "auto"
-    confidence: float = 0.95
-    steps: Mapping[str, float] = field(default_factory=dict)
-    centers: Mapping[str, float | None] = field(default_factory=dict)  # None stands for the mean
-    pairwise: Sequence[str] = ()
-    null: float | None = None
-    priors: Mapping[str, tuple[float, float]] = field(default_factory=dict)  # mean and SD of a normal
-    rope: float | None = None
-    seed: int = 1
+    predicted: str | None = _one(QUESTION, "predicted", "COL", "The column to predict.", short="y")
+    predictors: Sequence[str] = _many(QUESTION, "predictor", "COL", "A column to predict it from.", short="x")
+    interactions: Sequence[Sequence[str]] = _many(QUESTION, "interaction", "A:B",
+        "Let what goes with predictor A depend on B.")
+    formula: str | None = _one(QUESTION, "formula", "FORMULA",
+        "Such as 'y ~ a * b + log(c) + (1 | g)', in place of -y, -x and --interaction.")
+    focus: Sequence[str] = _many(QUESTION, "focus", "COL",
+        "The predictor that the question is about; the others are adjusted for. It implies -x.")
+    curve: Sequence[str] = _many(QUESTION, "curve", "COL", "Let this predictor's relation bend, by a spline.")
+
+    trials: str | None = _role("trials", "The predicted count is successes out of this many trials.")
+    exposure: str | None = _role("exposure", "The time, area or population that the count was gathered over.")
+    frequency: str | None = _role("frequency", "Each row stands for this many identical rows.")
+    weights: str | None = _role("weights", "A survey's sampling weights.")
+    strata: str | None = _role("strata", "A survey's strata. Its sampling units are the --cluster.")
+    cluster: str | None = _role("cluster", "Allow for rows that are alike within each value of this column.")
+    group: str | None = _role("group",
+        "Give each person, school or site an intercept from a common distribution.")
+    slope: Sequence[str] = _many(DESIGN, "slope", "X:GROUP", "Give each group its own slope for predictor X.")
+    case_control: bool = _one(DESIGN, "case-control", "",
+        "Rows were sampled by their outcome, so only odds ratios mean anything.")
+    matched: str | None = _role("matched", "The matched sets of cases and controls, for conditional logistic "
+        "regression.")
+
+    pdf: str | None = _one(MODEL, "pdf", "PDF", "How values scatter around the mean.")
+    link: str | None = _one(MODEL, "link", "LINK", "What joins the mean to the predictors.")
+    zeros: str | None = _one(MODEL, "zeros", "KIND", "Add a second part to the model, for the zeros.",
+        choices=("hurdle", "inflated"))
+    centers: Mapping[str, float | None] = _keyed(MODEL, "center", "COL[=VALUE]",
+        "Move a predictor's zero to its mean, or to VALUE.")
+    method: str = _one(MODEL, "method", "METHOD",
+        "How to estimate; auto moves to a penalised fit under separation.", "auto",
+        choices=("auto", "ml", "firth", "bayes"))
+    priors: Mapping[str, tuple[float, float]] = _keyed(MODEL, "prior", "NAME=MEAN,SD",
+        "A normal prior for one coefficient of a Bayesian fit.")
+    impute: int | None = _one(MODEL, "impute", "N", "Fill in missing values N times, and pool the N fits.")
+    seed: int = _one(MODEL, "seed", "N", "The seed of a Bayesian fit or of imputation (1 unless given).", 1)
+    as_asked: bool = _one(MODEL, "as-asked", "", "Make no repair, whatever the checks find.")
+
+    se: str = _one(UNCERTAINTY, "se", "KIND",
+        "Standard errors; auto moves to robust ones after a failed check of the variance.", "auto",
+        choices=("auto", "model", "robust"))
+    confidence: float = _one(UNCERTAINTY, "confidence", "SHARE",
+        "The level of the intervals (0.95 unless given).", 0.95)
+
+    where: Sequence[str] = _many(ROWS, "where", "CONDITION", "Keep only some rows, such as 'age >= 18'.")
+    merges: Mapping[str, Mapping[str, Sequence[str]]] = _keyed(ROWS, "merge", "COL:NEW=A,B",
+        "Join levels A and B into one called NEW, or recode a number, as in nights:0=88.")
+    compute: Sequence[str] = _many(ROWS, "compute", "'NAME = EXPR'",
+        "Make a column, such as 'change = post - pre' or 'score = mean(q1, q2, 6 - q3)'.")
+    stack: Sequence[str] = _many(ROWS, "stack", "NAME=COL,COL",
+        "Give each of these columns its own rows: NAME holds the values, occasion the column that each came "
+        "from, and row the row.")
+    scales: Mapping[str, str] = _keyed(ROWS, "scale", "COL=SCALE",
+        "Overrule the guess, with metric, dichotomous, nominal, ordinal or count.")
+    levels: Mapping[str, Sequence[str]] = _keyed(ROWS, "levels", "COL=A,B,C",
+        "The levels in order, lowest first, quoted as in CSV.")
+    references: Mapping[str, str] = _keyed(ROWS, "reference", "COL=LEVEL",
+        "The level that the others are compared with; for a dichotomous predicted column, the non-event.")
+
+    steps: Mapping[str, float] = _keyed(REPORT, "step", "COL=SIZE",
+        "Describe a metric predictor per this many units.")
+    pairwise: Sequence[str] = _many(REPORT, "pairwise", "COL", "Compare every pair of this column's levels.")
+    null: float | None = _one(REPORT, "null", "VALUE", "With no predictors, test the mean against this.")
+    rope: float | None = _one(REPORT, "rope", "SIZE",
+        "Give the posterior share within this distance of zero, on the link scale.")
     detail: Detail = "normal"
     figures: bool = False
-    focus: Sequence[str] = ()
-    curve: Sequence[str] = ()
-    slope: Sequence[str] = ()
-    compute: Sequence[str] = ()
-    stack: Sequence[str] = ()
-    missing: Sequence[str] = ()
-    fill_down: Sequence[str] = ()
-    as_asked: bool = False
-    literal: bool = False
-    case_control: bool = False
-    zeros: str | None = None
-    matched: str | None = None
-    strata: str | None = None
-    impute: int | None = None
+
+    missing: Sequence[str] = declared(Reading)["missing"].field()
+    fill_down: Sequence[str] = declared(Reading)["fill_down"].field()
+    literal: bool = declared(Reading)["literal"].field()
+    # fmt: on
 
     def __post_init__(self) -> None:
-        one_of("--se", self.se, STANDARD_ERRORS)
-        one_of("--method", self.method, METHODS)
+        for name, option in declared(Spec).items():
+            value = getattr(self, name)
+            if option.repeats and isinstance(value, str):
+                object.__setattr__(self, name, (value,))
+            if option.choices and value is not None:
+                one_of(f"--{option.name}", value, option.choices)
         one_of("detail", self.detail, ("brief", "normal", "full"))
         for scale in self.scales.values():
             scale_named(scale)
-        if self.zeros is not None:
-            one_of("--zeros", self.zeros, ZEROS)
-        for each in fields(self):
-            if each.default == () and isinstance(text := getattr(self, each.name), str):
-                object.__setattr__(self, each.name, (text,))
         for broken, problem, hint in self._rules():
             if broken:
                 raise UsageError(problem, hint)
+
+    def renamed(self, find: Callable[[str], str]) -> "Spec":
+        """With `find` applied to each name of a column that the analysis uses, outside free texts."""
+
+        def found(value: Any) -> Any:
+            if isinstance(value, Mapping):
+                return {find(name): each for name, each in value.items()}
+            return find(value) if isinstance(value, str) else tuple(dict.fromkeys(map(found, value)))
+
+        naming = (name for name, o in declared(Spec).items() if o.names_columns and o.section != READING)
+        return replace(self, **{name: found(value) for name in naming if (value := getattr(self, name))})
 
     def _rules(self) -> list[tuple[object, str, str]]:
         bayes = self.method == "bayes"
@@ -187,3 +295,6 @@ class Spec:
     def _sizes(self) -> list[float]:
         rope = [] if self.rope is None else [self.rope]
         return [*self.steps.values(), *(sd for _, sd in self.priors.values()), *rope]
+
+
+ROLES = tuple(name for name, option in declared(Spec).items() if option.is_role)

@@ -2,7 +2,7 @@
 
 import typer
 
-from glmconsult.cli.parsing import usage_error
+from glmconsult.cli.options.parsing import usage_error
 from glmconsult.errors import ConsultError, DataError
 
 

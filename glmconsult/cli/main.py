@@ -11,17 +11,17 @@ from typing import Annotated, Any
 
 import typer
 
-from glmconsult.cli.batch import batch
-from glmconsult.cli.columns import columns
-from glmconsult.cli.compare import compare
+from glmconsult.cli.commands.batch import batch
+from glmconsult.cli.commands.columns import columns
+from glmconsult.cli.commands.compare import compare
+from glmconsult.cli.commands.fit import fit
+from glmconsult.cli.commands.lookup import lookup
+from glmconsult.cli.commands.predict import predict
+from glmconsult.cli.commands.samples import samples
+from glmconsult.cli.commands.wizard import wizard
 from glmconsult.cli.faults import explained
-from glmconsult.cli.fit import fit
-from glmconsult.cli.lookup import lookup
-from glmconsult.cli.output import say, show
-from glmconsult.cli.parsing import Command, FlagCommand, Group
-from glmconsult.cli.predict import predict
-from glmconsult.cli.samples import samples
-from glmconsult.cli.wizard.command import wizard
+from glmconsult.cli.options.parsing import Command, FlagCommand, Group
+from glmconsult.cli.terminal import say, show
 from glmconsult.errors import UsageError
 from glmconsult.render.safe import printable
 from glmconsult.version import __version__
@@ -112,8 +112,6 @@ def main() -> None:
     # The libraries make a great many objects that live to the end. Searching them for garbage, while they
     # load and again on exit, would cost a fifth of a small run.
     gc.set_threshold(200_000)
-    # The threads that read a file should not queue for the interpreter behind an import.
-    sys.setswitchinterval(0.0003)
     # Fits give BLAS one thread anyway, and idle ones would spin while the file is read.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     status = run(sys.argv[1:])

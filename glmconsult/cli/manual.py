@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from glmconsult.cli.help import help_of
 from glmconsult.cli.main import NAME, command_tree
+from glmconsult.cli.options.help import help_of
 from glmconsult.version import __version__
 
 CLOSING_SECTIONS = {

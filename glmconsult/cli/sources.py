@@ -1,11 +1,18 @@
 """Where data come from: a path, standard input, or one of the samples that ship with the package."""
 
+import re
 import sys
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from glmconsult.cli.options import Options
+from glmconsult.command import options as options_of
 from glmconsult.errors import UsageError, suggest
-from glmconsult.spec import Reading
+from glmconsult.names import column_named
+from glmconsult.spec import Reading, Spec
 
 if TYPE_CHECKING:
     from glmconsult.data.table import Table
@@ -46,17 +53,52 @@ def resolve(source: str) -> str:
     return str(home / "sample_data" / f"{name}.csv")
 
 
-def check_source(source: str) -> None:
+def open_table(source: str, reading: Reading) -> "Table":
     if source == "-" and sys.stdin.isatty():
         raise UsageError("The file is given as -, but nothing is piped in.", "Name a file, or pipe one in.")
-    resolve(source)
-
-
-def open_table(source: str, reading: Reading) -> "Table":
-    check_source(source)
+    path = resolve(source)
     from glmconsult.data.read import read_table
 
-    table = read_table(resolve(source), reading)
+    table = read_table(path, reading)
     if source.startswith(PREFIX):
         table.source = source
     return table
+
+
+def in_background(work: Callable[[], object]) -> threading.Thread:
+    """For work done early. If it fails, it fails again where its result is needed, and is reported there."""
+
+    def attempt() -> None:
+        with suppress(Exception):
+            work()
+
+    thread = threading.Thread(target=attempt, daemon=True)
+    thread.start()
+    return thread
+
+
+def import_the_models() -> None:
+    import glmconsult.analysis  # noqa: F401
+
+
+def needed_columns(names: Sequence[str], spec: Spec, formulas: Sequence[str] = ()) -> list[str]:
+    """The columns that an option names, or that stand as words in one. Any other is read when it is used."""
+    texts = [*formulas, *(text for _, text in options_of(spec) if text)]
+    named, joined = {column_named(text, names) for text in texts}, " ".join(texts).casefold()
+
+    def is_a_word(name: str) -> bool:
+        return name in joined and bool(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", joined))
+
+    return [name for name in names if name in named or is_a_word(name.casefold())]
+
+
+def load(source: str, options: Options, formulas: Sequence[str] = ()) -> tuple["Table", Spec]:
+    """The columns are read while the slow imports run."""
+    table = open_table(source, options.reading())
+    spec = options.spec(table.names)
+    if not (spec.compute or spec.stack):
+        spec.renamed(table.find)  # a misspelt name is refused before the wait
+    reader = in_background(lambda: table.load(needed_columns(table.names, spec, formulas)))
+    import_the_models()
+    reader.join()
+    return table, spec

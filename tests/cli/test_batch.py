@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from glmconsult.cli import batch_work
-from glmconsult.cli.plan import plan_text, read_plan
+from glmconsult.cli.batch import workers
+from glmconsult.cli.batch.plan import plan_text, read_plan
 from glmconsult.cli.sources import resolve
 from glmconsult.spec import Reading, Spec
 
@@ -120,8 +120,8 @@ def test_an_analysis_overrules_the_defaults(batch):
 
 
 def test_a_pattern_reads_each_file_once_and_never_the_batchs_own_output(batch, monkeypatch):
-    opened, open_table = [], batch_work.open_table
-    monkeypatch.setattr(batch_work, "open_table", lambda *file: opened.append(file[0]) or open_table(*file))
+    opened, open_table = [], workers.open_table
+    monkeypatch.setattr(workers, "open_table", lambda *file: opened.append(file[0]) or open_table(*file))
     Path("study/b.csv").write_text(COUNTS)
     plan = (
         DEFAULTS.replace("a.csv", "**/*.csv")
@@ -166,9 +166,11 @@ def test_workers_give_the_same_bytes_as_one_process(batch):
     assert done.stderr == b""
 
 
-def test_a_terminal_sees_a_progress_bar(batch, monkeypatch):
-    monkeypatch.setattr("glmconsult.cli.batch.is_capable_terminal", lambda stream: True)
-    assert re.search("━+─+ 1 of 2", batch(DEFAULTS + "[[analysis]]\n[[analysis]]").err)
+def test_the_progress_counts_the_analyses(batch, monkeypatch):
+    heard = []
+    monkeypatch.setattr("glmconsult.progress.listeners", [lambda *news: heard.append(news)])
+    batch(DEFAULTS + "[[analysis]]\n[[analysis]]")
+    assert {news[1:] for news in heard if news[0] == "Analysing"} == {(0, 2), (1, 2), (2, 2)}
 
 
 def test_the_sample_plan_covers_the_five_scales(cli):
@@ -191,6 +193,7 @@ def test_a_saved_plan_asks_for_the_same_analysis(tmp_path):
         confidence=0.9,
         detail="full",
         figures=True,
+        missing=("-99", "?"),
     )
     reading, path = Reading(delimiter="\t", missing=("-99", "?"), skip_rows=2), tmp_path / "plans/plan.toml"
     path.parent.mkdir()

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from glmconsult.cli.flags import FLAGS
 from glmconsult.cli.main import command_tree
 from glmconsult.cli.manual import pages
+from glmconsult.cli.options.flags import FLAGS
 from glmconsult.models.cells import CELLS
 from glmconsult.version import __version__
 

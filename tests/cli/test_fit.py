@@ -57,8 +57,10 @@ def test_standard_input_is_read(cli):
         ("fit absent.csv -y y", 2, "absent.csv"),
         ("fit sample:house -y price", 2, "Did you mean 'houses'?"),
         ("fit sample:houses -y prise", 2, "Did you mean 'price'?"),
+        ("fit sample:houses -y price --scale gardn=nominal", 2, "Did you mean 'garden'?"),
+        ("fit sample:houses -y price --interaction garden:nothing", 2, "no column 'nothing'"),
         ("fit sample:houses -y district --scale district=count", 1, "line 2"),
-        ("fit sample:houses -y price -o report.docx", 2, "implies no format"),
+        ("fit sample:houses -y price -o report.doc", 2, "implies no format"),
         ("fit sample:houses -y price -o nowhere/report.txt", 2, "no folder"),
         ("fit sample:houses -y price --plot plot.bmp", 2, ".png"),
         ("fit", 2, "Missing argument"),
@@ -73,7 +75,7 @@ def test_a_failure_is_one_message_on_standard_error(cli, line, status, message):
 
 
 def test_a_fault_of_our_own_is_no_traceback(cli, monkeypatch):
-    monkeypatch.setattr("glmconsult.cli.fit.load", lambda *_: 1 / 0)
+    monkeypatch.setattr("glmconsult.cli.commands.fit.load", lambda *_: 1 / 0)
     done = cli(WORKED)
     assert done.status == 1
     assert "ZeroDivisionError" in done.err

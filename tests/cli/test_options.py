@@ -1,5 +1,5 @@
 import shlex
-from dataclasses import fields
+from dataclasses import fields, replace
 
 import pytest
 from hypothesis import given, settings
@@ -11,7 +11,8 @@ from glmconsult.errors import UsageError
 from glmconsult.spec import Reading, Spec
 
 NAMES = ["y", "a", "b", "n", "w", "site", "dose=mg", "time: h", "-z"]
-READING = Reading(";", ",", 2, ("-99", "n/a"), "cp1252", "Sheet 2", "dmy")
+CELLS = {"missing": ("-99", "a=n/a"), "fill_down": ("site",), "literal": True}
+READING = Reading(";", ",", 2, encoding="cp1252", sheet="Sheet 2", date_order="dmy", **CELLS)
 SPECS = [
     Spec(
         predicted="y",
@@ -35,20 +36,25 @@ SPECS = [
         detail="full",
     ),
     Spec(formula="y ~ a * b", method="bayes", priors={"b[x=1]": (-1, 2.5)}, rope=0.1, seed=7, group="site"),
-    Spec(predicted="y", null=-3, weights="w", exposure="n", detail="brief"),
+    Spec(predicted="y", null=-3, weights="w", strata="site", exposure="n", detail="brief"),
+    Spec(predicted="y", focus="a", curve="b", zeros="hurdle", as_asked=True, merges={"y": {"0": ("88",)}}),
+    Spec(predicted="y", case_control=True, matched="site"),
+    Spec(predicted="d", compute="d = y - a", scales={"d": "metric"}, impute=5),
+    Spec(predicted="v", stack="v=a,b", slope="occasion:row", references={"occasion": "b"}),
 ]
+SPECS = [replace(spec, **CELLS) for spec in SPECS]
 
 
 def spec_of(line, names=NAMES):
     options = parse_fit_arguments(shlex.split(line))
-    options.validate()
+    options.checked()
     return options.spec(names)
 
 
 @pytest.mark.parametrize("spec", SPECS)
 def test_a_printed_command_parses_back_to_its_request(spec):
     options = parse_fit_arguments(shlex.split(fit_command("data.csv", spec, READING))[3:])
-    options.validate()
+    options.checked()
     assert (options.spec(NAMES), options.reading()) == (spec, READING)
 
 
@@ -84,11 +90,9 @@ def test_the_predictors_settle_which_cut_is_meant():
         ("-y y -y a", "--predicted is given twice"),
         ("-y y --scale a=metric --scale a=count", "given twice for 'a'"),
         ("-y y --scale a=metrc", "Did you mean 'metric'"),
-        ("-y y --scale sitte=nominal", "Did you mean 'site'"),
         ("-y y --reference a", "COL=LEVEL"),
         ("-y y --merge a=1,2", "COL:NEW=A,B"),
         ("-y y --interaction a", "A:B"),
-        ("-y y --interaction a:nothing", "'nothing', but there is no such column"),
         ("-y y --levels a=1,,2", "needs a list of levels"),
         ("-y y --levels 'a=\"1,2'", "needs a list of levels"),
         ("-y y --step a=ten", "needs a number"),

@@ -51,12 +51,12 @@ def test_a_terminal_has_colour_unless_no_color_is_set(no_color, coloured):
     assert ("\x1b[" in on_a_terminal("-m", "glmconsult", "lookup", NO_COLOR=no_color).read()) == coloured
 
 
-def test_long_work_shows_its_stage_and_then_clears_it():
+def test_long_work_shows_a_bar_that_outranks_inner_stages_and_then_clears_it():
     child = on_a_terminal(
         "-c",
         "from glmconsult import progress; from glmconsult.cli import spinner; spinner.PATIENCE = 0\n"
-        "with spinner.spinner(): progress.announce('Sampling'); input()",
+        "with spinner.spinner(): progress.announce('Imputing', 1, 4); progress.announce('Fit'); input()",
     )
-    child.expect("Sampling")
+    child.expect("Imputing ━+─+ 1 of 4")
     child.sendline()
     assert child.read().endswith("\r\x1b[K")

@@ -1,0 +1,1 @@
+"""The consultation by questions."""

@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from glmconsult.cli.columns import kind_of
-from glmconsult.cli.options import ROLES, Options
+from glmconsult.cli.commands.columns import kind_of
+from glmconsult.cli.options import Options
 from glmconsult.cli.wizard.question import Choice, Question
 from glmconsult.data.column import Levels
 from glmconsult.data.guessing.overview import ColumnSummary
 from glmconsult.data.table import Table
 from glmconsult.data.values.merge import merge_levels
 from glmconsult.numerals import counted
-from glmconsult.spec import Spec
+from glmconsult.spec import ROLES, Spec
 
 
 @dataclass

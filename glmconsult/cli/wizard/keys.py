@@ -12,7 +12,7 @@ from prompt_toolkit.filters import Condition
 from prompt_toolkit.key_binding import KeyBindings, merge_key_bindings
 from prompt_toolkit.output import create_output
 
-from glmconsult.cli.layout import prose
+from glmconsult.cli.terminal import prose
 from glmconsult.cli.wizard.list_keys import MOST_SHOWN, NONE, SUGGESTED, ListKeys, Title
 from glmconsult.cli.wizard.question import Back, Choice, Question, page, tell, titles
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import typer
 
-from glmconsult.cli.output import show
-from glmconsult.cli.splitting import level_list
+from glmconsult.cli.options.values import level_list
+from glmconsult.cli.terminal import show
 from glmconsult.cli.wizard.question import Back, Choice, Question, page, tell, tell_lines, titles
 from glmconsult.errors import UsageError, suggest
 from glmconsult.numerals import listed

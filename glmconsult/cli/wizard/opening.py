@@ -5,8 +5,8 @@ import re
 import shlex
 from collections.abc import Iterator
 
-from glmconsult.cli.flags import FLAGS, READING
 from glmconsult.cli.options import Options
+from glmconsult.cli.options.flags import FLAGS, READING
 from glmconsult.cli.sources import PREFIX, SAMPLES, resolve
 from glmconsult.cli.wizard.interview import Asker, answer_to
 from glmconsult.cli.wizard.question import Back, Choice, Question

@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from glmconsult.cli.layout import prose
-from glmconsult.cli.output import screen, show
+from glmconsult.cli.terminal import prose, screen, show
 from glmconsult.numerals import listed
 from glmconsult.render.text.screen import Screen, pad, width_of
 

@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from itertools import count
 from pathlib import Path
 
-from glmconsult.cli.options import format_of
-from glmconsult.cli.output import check_target, write_file
-from glmconsult.cli.plan import plan_text
+from glmconsult.cli.batch.plan import plan_text
+from glmconsult.cli.destination import check_target, write_file
+from glmconsult.cli.options.given import format_of
 from glmconsult.cli.sources import resolve
 from glmconsult.cli.wizard.interview import Asker, answer_to
 from glmconsult.cli.wizard.question import Choice, Question, tell

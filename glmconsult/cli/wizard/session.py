@@ -5,15 +5,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from importlib import import_module
 
 from glmconsult.cli.cell_table import marked_table
-from glmconsult.cli.columns import overview_lines
-from glmconsult.cli.loading import in_background
+from glmconsult.cli.commands.columns import overview_lines
 from glmconsult.cli.options import Options
-from glmconsult.cli.output import screen, show
-from glmconsult.cli.sources import open_table
+from glmconsult.cli.sources import import_the_models, in_background, open_table
 from glmconsult.cli.spinner import spinner
+from glmconsult.cli.terminal import screen, show
 from glmconsult.cli.wizard import suggestions
 from glmconsult.cli.wizard.advice import Advice, advice_in
 from glmconsult.cli.wizard.draft import Draft
@@ -79,7 +77,7 @@ class Session:
             self.table = open_table(self.source, self.options.reading())
             columns = overview(self.table)
         self.columns = {column.name: column for column in columns}
-        self.importing = in_background(lambda: import_module("glmconsult.assembly"))
+        self.importing = in_background(import_the_models)
         tell_lines(["", *overview_lines(page(), self.table, columns[:MOST_COLUMNS_SHOWN], reasons=False)])
         if len(columns) > MOST_COLUMNS_SHOWN:
             tell(f"... and {len(columns) - MOST_COLUMNS_SHOWN:,} more, which 'glmconsult columns' lists.")

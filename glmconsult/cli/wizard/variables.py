@@ -39,7 +39,7 @@ def _check_scale(draft: Draft, name: str, predicted: bool, scale: Scale) -> None
 
 def _ask_scale(draft: Draft, name: str, predicted: bool, optional: bool) -> Scale:
     summary = draft.columns[name]
-    declared = draft.suggested.spec(draft.columns).scales if draft.suggested.is_set("scale") else {}
+    declared = draft.suggested.spec(draft.table.names).scales if draft.suggested.is_set("scale") else {}
     note = (
         f"The guess is {summary.scale}, because {summary.reason}."
         + " This scale picks the model." * predicted

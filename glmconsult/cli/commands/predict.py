@@ -3,18 +3,18 @@
 from dataclasses import replace
 from typing import Any
 
-from glmconsult.cli.flags import MODEL, READING, names_in
-from glmconsult.cli.loading import load
-from glmconsult.cli.options import Options
-from glmconsult.cli.output import say
-from glmconsult.cli.parsing import File, takes
-from glmconsult.cli.results import Destination
-from glmconsult.cli.sources import open_table
+from glmconsult.cli.destination import Destination
+from glmconsult.cli.options import File, Options, takes
+from glmconsult.cli.options.flags import MODEL, READING, names_in
+from glmconsult.cli.options.values import Splitter
+from glmconsult.cli.sources import load, open_table
 from glmconsult.cli.spinner import spinner
+from glmconsult.cli.terminal import say
 from glmconsult.errors import UsageError
 from glmconsult.render.json import to_json
+from glmconsult.spec import Section
 
-ROWS = names_in("Rows to predict")
+ROWS = names_in(Section.PREDICT)
 
 
 def _what_if(source: str, options: Options) -> None:
@@ -24,7 +24,8 @@ def _what_if(source: str, options: Options) -> None:
         from glmconsult.render.text.report import what_if_text
         from glmconsult.what_if import what_if
 
-        answer = what_if(table, spec, options.at(table.names))
+        lists = options.pairs("at", Splitter(table.names, spec.predictors))
+        answer = what_if(table, spec, {column: sum(values, ()) for column, values in lists.items()})
     as_json = destination.format == "json"
     destination.send(to_json(answer) if as_json else what_if_text(answer, *destination.display))
 
@@ -62,8 +63,7 @@ def predict(source: File, **given: Any) -> None:
       glmconsult predict sample:houses -y price -x area_m2 --on new.csv
       glmconsult predict sample:houses -y price -x area_m2 --residuals
     """
-    options = Options(given)
-    options.validate()
+    options = Options(given).checked()
     if sum(map(options.is_set, ROWS)) != 1:
         raise UsageError(
             "predict needs exactly one of --on, --at and --residuals.",

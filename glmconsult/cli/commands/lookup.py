@@ -6,9 +6,8 @@ from typing import Annotated
 import typer
 
 from glmconsult.cli.cell_table import LEAST_WIDTH, marked_table, named_table
-from glmconsult.cli.flags import FLAGS
-from glmconsult.cli.layout import definitions, prose
-from glmconsult.cli.output import screen, show
+from glmconsult.cli.options.flags import FLAGS, description
+from glmconsult.cli.terminal import definitions, prose, screen, show
 from glmconsult.errors import UsageError
 from glmconsult.models.cells import CELLS, LINKS, PDFS, STRUCTURES, Cell, cells_of, look_up, structure_of
 from glmconsult.narrate.vocabulary import VOCABULARIES
@@ -95,8 +94,8 @@ def _option(*names: str, metavar: str, help: str, choices: Sequence[str]) -> obj
 SCALES = f"One of {', '.join(Scale)}."
 Predicted = _option("-y", "--predicted", metavar="SCALE", help=f"Its scale. {SCALES}", choices=list(Scale))
 Predictor = _option("-x", "--predictor", metavar="SCALE", help="Its scale. Repeats.", choices=list(Scale))
-Pdf = _option("--pdf", metavar="PDF", help=FLAGS["pdf"].description, choices=PDFS)
-Link = _option("--link", metavar="LINK", help=FLAGS["link"].description, choices=LINKS)
+Pdf = _option("--pdf", metavar="PDF", help=description(FLAGS["pdf"]), choices=PDFS)
+Link = _option("--link", metavar="LINK", help=description(FLAGS["link"]), choices=LINKS)
 
 
 def lookup(

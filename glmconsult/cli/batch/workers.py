@@ -1,6 +1,5 @@
 """Running a batch's jobs side by side, with each file read once and each failure kept to its own job."""
 
-import importlib
 import multiprocessing
 import signal
 import sys
@@ -11,11 +10,10 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from glmconsult.cli.batch_jobs import ESTIMATE_COLUMNS, Job
+from glmconsult.cli.batch.jobs import ESTIMATE_COLUMNS, Job
+from glmconsult.cli.destination import write_file
 from glmconsult.cli.faults import explained
-from glmconsult.cli.loading import needed_columns
-from glmconsult.cli.output import write_file
-from glmconsult.cli.sources import open_table, resolve
+from glmconsult.cli.sources import import_the_models, needed_columns, open_table, resolve
 from glmconsult.errors import ConsultError
 from glmconsult.render.csv import csv_lines, tidy_rows
 from glmconsult.render.formats import render
@@ -50,7 +48,7 @@ def _read(jobs: Sequence[Job]) -> "Table | Exception":
         columns = []
         for job in jobs:
             with suppress(ConsultError):  # it is met again, and reported, when the job runs
-                columns += needed_columns(table, job.options.spec(table.names))
+                columns += needed_columns(table.names, job.options.spec(table.names))
         table.load(list(dict.fromkeys(columns)))
         table.sha256()
     except Exception as error:
@@ -66,7 +64,7 @@ def _analyse(job: Job, table: "Table") -> Outcome:
         table, replace(spec, figures=spec.figures or bool(job.plot)), reading=job.options.reading()
     )
     inputs = [resolve(job.source)]
-    text = render(report, job.options.format)
+    text = render(report, job.options.format())
     if job.plot:
         from glmconsult.render.plots.files import plot_bytes
 
@@ -114,7 +112,7 @@ def _pool(workers: int) -> Executor:
 
 def outcomes(jobs: Sequence[Job], workers: int) -> Iterator[Outcome]:
     """In the order in which they finish."""
-    importlib.import_module("glmconsult.assembly")
+    import_the_models()
     tasks = list(_tasks(jobs, workers))
     pool = _pool(min(workers, len(tasks)))
     try:

@@ -1,20 +1,22 @@
 """`glmconsult [FILE]`"""
 
 import sys
-from importlib import import_module
 from typing import Annotated, Any
 
 import typer
 
-from glmconsult.cli.flags import READING
-from glmconsult.cli.loading import in_background
-from glmconsult.cli.options import Options
-from glmconsult.cli.output import is_capable_terminal
-from glmconsult.cli.parsing import takes
+from glmconsult.cli.options import Options, takes
+from glmconsult.cli.options.flags import READING
+from glmconsult.cli.sources import in_background
+from glmconsult.cli.terminal import is_capable_terminal
 from glmconsult.errors import ConsultError, UsageError
 
 FOR_SCRIPTS = "In a script or a pipe, use glmconsult fit."
 Source = typer.Argument(metavar="FILE", help="A data file or sample:NAME. Without one, the wizard asks.")
+
+
+def _import_the_session() -> None:
+    import glmconsult.cli.wizard.session  # noqa: F401
 
 
 @takes(*READING)
@@ -29,6 +31,7 @@ def wizard(source: Annotated[str | None, Source] = None, **given: Any) -> None:
       glmconsult sample:recovery
       glmconsult survey.xlsx --sheet 2024
     """
+    from glmconsult.cli.wizard import keys, lines
     from glmconsult.cli.wizard.interview import GaveUp
     from glmconsult.cli.wizard.opening import ask_source
     from glmconsult.cli.wizard.question import Back, page, tell
@@ -38,10 +41,10 @@ def wizard(source: Annotated[str | None, Source] = None, **given: Any) -> None:
     options = Options(given)
     options.reading()
     on_a_terminal = sys.stdin.isatty() and is_capable_terminal(sys.stderr) and not page().ascii_only
-    manner = import_module(f"{__package__}.{'keys' if on_a_terminal else 'lines'}")
+    manner = keys if on_a_terminal else lines
     tell("glmconsult asks a few questions, picks a model for your data, and explains the result.", "strong")
     tell(manner.HOW, "quiet")
-    importing = in_background(lambda: import_module(f"{__package__}.session"))
+    importing = in_background(_import_the_session)
     while True:
         try:
             chosen = source or ask_source(manner.ask)

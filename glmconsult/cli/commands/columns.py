@@ -3,13 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
-from glmconsult.cli.flags import READING
-from glmconsult.cli.layout import prose
-from glmconsult.cli.options import Options
-from glmconsult.cli.parsing import File, takes
-from glmconsult.cli.results import Destination
+from glmconsult.cli.destination import Destination
+from glmconsult.cli.options import File, Options, takes
+from glmconsult.cli.options.flags import READING
 from glmconsult.cli.sources import open_table
 from glmconsult.cli.spinner import spinner
+from glmconsult.cli.terminal import prose
 from glmconsult.numerals import counted
 from glmconsult.render.json import to_json
 from glmconsult.render.text.screen import GAP, Screen, side_by_side, width_of

@@ -4,17 +4,17 @@ from typing import Annotated, Any
 
 import typer
 
-from glmconsult.cli.flags import MODEL, READING, names_in
-from glmconsult.cli.loading import load
-from glmconsult.cli.options import Options
-from glmconsult.cli.parsing import File, takes
-from glmconsult.cli.results import Destination
+from glmconsult.cli.destination import Destination
+from glmconsult.cli.options import File, Options, takes
+from glmconsult.cli.options.flags import MODEL, READING, names_in
+from glmconsult.cli.sources import load
 from glmconsult.cli.spinner import spinner
 from glmconsult.errors import UsageError
 from glmconsult.render.json import to_json
+from glmconsult.spec import Section
 
 Formulas = typer.Argument(metavar="FORMULA...", help="Two or more, each in quotes, such as 'y ~ a + b'.")
-SHARED = [name for name in MODEL if name not in names_in("The question")]
+SHARED = [name for name in MODEL if name not in names_in(Section.QUESTION)]
 
 
 @takes(*SHARED, *READING, "format", "output", formats=("text", "json"))
@@ -31,8 +31,7 @@ def compare(source: File, formulas: Annotated[list[str], Formulas], **given: Any
             "compare needs a file and two or more formulas.",
             "Put quotes around each, as in: glmconsult compare FILE 'y ~ a' 'y ~ a + b'",
         )
-    options = Options({**given, "formula": formulas[:1]})
-    options.validate()
+    options = Options({**given, "formula": formulas[:1]}).checked()
     destination = Destination.of(options, [source], ("text", "json"))
     with spinner():
         table, spec = load(source, options, formulas)

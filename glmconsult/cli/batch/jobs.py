@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
+from glmconsult.cli.batch.plan import Analysis, Plan
 from glmconsult.cli.options import Options
-from glmconsult.cli.plan import Analysis, Plan
 from glmconsult.cli.sources import PREFIX, resolve
 from glmconsult.errors import UsageError
 from glmconsult.numerals import listed
@@ -75,7 +75,7 @@ def _jobs(plan: Plan, folder: Path) -> Iterator[Job]:
     for analysis in plan.analyses:
         found = (_sources(written, plan.path.parent, folder) for written in analysis.files)
         sources = list(dict.fromkeys(source for group in found for source in group))
-        name, extension = _name(analysis), FORMATS[analysis.options.format].extensions[0]
+        name, extension = _name(analysis), FORMATS[analysis.options.format()].extensions[0]
         for source in sources:
             parts = [name] if len(sources) == 1 else [name, Path(source.removeprefix(PREFIX)).stem]
             stem = _unused("-".join(filter(None, map(_slug, parts))) or "analysis", taken)

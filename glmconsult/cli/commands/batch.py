@@ -1,55 +1,34 @@
 """`glmconsult batch`"""
 
 import os
-import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from glmconsult.cli import splitting
-from glmconsult.cli.output import is_capable_terminal, say, screen, show, write_file
-from glmconsult.cli.parsing import takes
+from glmconsult.cli.destination import write_file
+from glmconsult.cli.options import takes
+from glmconsult.cli.options.values import whole_number
 from glmconsult.cli.sources import SAMPLES, resolve
-from glmconsult.cli.spinner import CLEAR_LINE
+from glmconsult.cli.spinner import spinner
+from glmconsult.cli.terminal import say, show
 from glmconsult.errors import DataError, UsageError
 from glmconsult.numerals import counted
+from glmconsult.progress import tracked
 from glmconsult.render.safe import printable
 from glmconsult.threads import CORES
 
 if TYPE_CHECKING:
-    from glmconsult.cli.batch_work import Outcome
+    from glmconsult.cli.batch.workers import Outcome
 
 SAMPLE_PLAN = "sample:plan"
-BAR_WIDTH = 30
-
-
-def _with_a_bar(finishing: Iterator["Outcome"], total: int) -> Iterator["Outcome"]:
-    """Drawn without a thread, since the workers are forked while it shows."""
-    if not is_capable_terminal(sys.stderr):
-        yield from finishing
-        return
-    width = min(BAR_WIDTH, screen(sys.stderr).width // 3)
-
-    def draw(done: int) -> None:
-        show(
-            f"{CLEAR_LINE}{'━' * (width * done // total):─<{width}} {done:,} of {total:,}", sys.stderr, end=""
-        )
-
-    try:
-        draw(0)
-        for done, outcome in enumerate(finishing, 1):
-            draw(done)
-            yield outcome
-    finally:
-        show(CLEAR_LINE, sys.stderr, end="")
 
 
 def _workers(asked: str | None) -> int:
     if asked is None:
         return CORES
-    if (workers := splitting.whole_number("jobs", asked)) < 1:
+    if (workers := whole_number("jobs", asked)) < 1:
         raise UsageError(f"--jobs cannot be {asked}.", "Give a whole number from 1 up.")
     return workers
 
@@ -65,7 +44,7 @@ def _make(folder: Path) -> None:
 
 
 def _summarise(done: Sequence["Outcome"], plan: Path, folder: Path) -> None:
-    from glmconsult.cli.batch_jobs import ESTIMATE_COLUMNS, ESTIMATES, INDEX
+    from glmconsult.cli.batch.jobs import ESTIMATE_COLUMNS, ESTIMATES, INDEX
     from glmconsult.render.html.pages import page
 
     failed = [outcome for outcome in done if outcome.failure]
@@ -105,10 +84,10 @@ def batch(
       glmconsult batch sample:plan -o reports
       glmconsult batch study/plan.toml --jobs 2
     """
-    from glmconsult.cli.batch_jobs import jobs_of
-    from glmconsult.cli.batch_work import outcomes
-    from glmconsult.cli.fit import A_CHECK_WARNS
-    from glmconsult.cli.plan import read_plan
+    from glmconsult.cli.batch.jobs import jobs_of
+    from glmconsult.cli.batch.plan import read_plan
+    from glmconsult.cli.batch.workers import outcomes
+    from glmconsult.cli.commands.fit import A_CHECK_WARNS
 
     workers, path, home = _workers(jobs), Path(plan), Path(plan).parent
     if plan == SAMPLE_PLAN:
@@ -117,7 +96,10 @@ def batch(
     folder = Path(output) if output else home / os.path.expanduser(read.output or f"{path.stem}-reports")
     work = jobs_of(read, folder)
     _make(folder)
-    by_report = {outcome.job.report: outcome for outcome in _with_a_bar(outcomes(work, workers), len(work))}
+    with spinner():
+        by_report = {
+            each.job.report: each for each in tracked("Analysing", outcomes(work, workers), len(work))
+        }
     done = [by_report[job.report] for job in work]
     _summarise(done, path, folder)
     if any(outcome.failure for outcome in done):

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from glmconsult.cli.flags import FLAGS
-from glmconsult.cli.options import OPTION_NAMES, Options
+from glmconsult.cli.options import Options
+from glmconsult.cli.options.flags import FIT, FLAGS
 from glmconsult.cli.sources import PREFIX, resolve
 from glmconsult.command import level_list, options
 from glmconsult.errors import UsageError, suggest
@@ -17,9 +17,8 @@ from glmconsult.render.formats import PLOT_EXTENSIONS
 from glmconsult.spec import Reading, Spec, one_of
 
 PLAN_KEYS = ("output", "defaults", "analysis")
-FLAG_KEYS = (*OPTION_NAMES, "strict")
+FLAG_KEYS = tuple(name for name in FIT if name not in ("output", "plot"))
 KEYS = ("name", "file", "plot", *FLAG_KEYS)
-BY_COLUMN = [name for name in FLAG_KEYS if "=" in (FLAGS[name].metavar or "")]
 # An analysis that gives one side of a pair sets the other side's defaults aside.
 RIVALS = (({"formula"}, {"predicted", "predictor", "interaction"}), ({"brief"}, {"full"}))
 MISTAKEN_KEYS = {"y": "predicted", "x": "predictor", "data": "file", "source": "file", "input": "file"}
@@ -80,13 +79,13 @@ def _pairs(key: str, table: Settings) -> Iterator[str]:
 
 def _option(key: str, value: Any) -> bool | list[str]:
     flag = FLAGS[key]
-    if flag.metavar is None:
+    if not flag.form:
         if value is not True:
             raise UsageError(f"{key!r} cannot be {value!r}.", "Give true or false, without quotes.")
         return value
     if value is True:
-        raise UsageError(f"{key!r} cannot be true.", f'Give it a value: {key} = "{flag.metavar}".')
-    if isinstance(value, dict) and key in BY_COLUMN:
+        raise UsageError(f"{key!r} cannot be true.", f'Give it a value: {key} = "{flag.form}".')
+    if isinstance(value, dict) and "=" in flag.form:
         return list(_pairs(key, value))
     return _texts(key, value) if flag.repeats else [_text(key, value)]
 
@@ -111,7 +110,7 @@ def _analysis(own: Settings, defaults: Settings) -> Analysis:
     given = Options(
         {key.replace("-", "_"): _option(key, settings[key]) for key in FLAG_KEYS if key in settings}
     )
-    given.validate()
+    given.checked()
     plot = None
     if "plot" in settings:
         kinds = [extension.removeprefix(".") for extension in PLOT_EXTENSIONS]

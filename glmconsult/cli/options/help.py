@@ -5,7 +5,7 @@ import textwrap
 from dataclasses import dataclass
 from typing import Any
 
-from glmconsult.cli.output import screen
+from glmconsult.cli.terminal import screen
 
 WIDEST = 100
 NARROW = 70  # below this, a description goes under its option

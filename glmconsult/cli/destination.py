@@ -1,60 +1,17 @@
-"""Where words go: results to standard output or a file, everything else to standard error."""
+"""Where a command's result goes, and in which format. It is settled before any work is done."""
 
 import os
 import shutil
-import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple, TextIO
 
+from glmconsult.cli.options import Options
+from glmconsult.cli.sources import resolve
+from glmconsult.cli.terminal import Display, screen, send, show
 from glmconsult.errors import DataError, UsageError
-from glmconsult.render.safe import printable, to_ascii
-
-PIPED_WIDTH = 80
-NARROWEST = 30
-
-
-class Display(NamedTuple):
-    width: int = PIPED_WIDTH
-    color: bool = False
-    ascii_only: bool = False
-
-
-def is_capable_terminal(stream: TextIO) -> bool:
-    return stream.isatty() and os.environ.get("TERM") != "dumb"
-
-
-def screen(stream: TextIO | None = None) -> Display:
-    stream = stream or sys.stdout
-    return Display(
-        width=max(shutil.get_terminal_size((PIPED_WIDTH, 24)).columns, NARROWEST),
-        color=is_capable_terminal(stream) and not os.environ.get("NO_COLOR"),
-        ascii_only=not (stream.encoding or "utf-8").lower().startswith("utf"),
-    )
-
-
-def send(content: bytes, stream: TextIO | None = None) -> None:
-    stream = stream or sys.stdout
-    try:
-        stream.flush()
-        stream.buffer.write(content)
-        stream.buffer.flush()
-    except OSError as error:
-        # Python would complain again on exit, when it flushes what is left.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-        if not isinstance(error, BrokenPipeError):
-            raise DataError(f"The output could not be written: {error.strerror}.") from None
-
-
-def show(text: str, stream: TextIO | None = None, end: str = "\n") -> None:
-    """Text for people, in what the stream can hold."""
-    stream = stream or sys.stdout
-    text = text.removesuffix(end) + end
-    send((to_ascii(text) if screen(stream).ascii_only else text).encode(errors="backslashreplace"), stream)
-
-
-def say(text: str) -> None:
-    show("\n".join(map(printable, text.split("\n"))), sys.stderr)
+from glmconsult.numerals import listed
+from glmconsult.render.formats import FORMATS
 
 
 def _is_input(target: Path, source: str | Path) -> bool:
@@ -100,3 +57,35 @@ def _replace(target: Path, content: bytes) -> None:
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+@dataclass(frozen=True)
+class Destination:
+    format: str
+    path: str | None  # None for standard output
+    inputs: Sequence[str]
+
+    @classmethod
+    def of(
+        cls, options: Options, sources: Sequence[str], formats: Sequence[str] = (*FORMATS,)
+    ) -> "Destination":
+        """The first of the formats is the default."""
+        name = options.format(formats[0])
+        if name not in formats:
+            raise UsageError(f"This result has no {name} format.", f"Use {listed(formats, last='or')}.")
+        inputs = [resolve(source) for source in sources]
+        if options.output:
+            check_target(options.output, inputs)
+        return cls(name, options.output, inputs)
+
+    @property
+    def display(self) -> Display:
+        return Display() if self.path else screen()
+
+    def send(self, content: str | bytes) -> None:
+        """What programs read is UTF-8, whatever the terminal's encoding."""
+        if isinstance(content, str):
+            if FORMATS[self.format].fits_the_screen and not self.path:
+                return show(content)
+            content = (content.removesuffix("\n") + "\n").encode(errors="backslashreplace")
+        return write_file(Path(self.path), content, self.inputs) if self.path else send(content)

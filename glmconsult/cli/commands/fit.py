@@ -5,13 +5,12 @@ from typing import Any
 
 import typer
 
-from glmconsult.cli.flags import ANALYSIS, names_in
-from glmconsult.cli.loading import load
-from glmconsult.cli.options import Options
-from glmconsult.cli.output import check_target, say, write_file
-from glmconsult.cli.parsing import File, takes
-from glmconsult.cli.results import Destination
+from glmconsult.cli.destination import Destination, check_target, write_file
+from glmconsult.cli.options import File, Options, takes
+from glmconsult.cli.options.flags import FIT
+from glmconsult.cli.sources import load
 from glmconsult.cli.spinner import spinner
+from glmconsult.cli.terminal import say
 from glmconsult.errors import UsageError
 from glmconsult.numerals import listed
 from glmconsult.progress import announce
@@ -28,7 +27,7 @@ def _check_plot(plot: str, destination: Destination) -> None:
     check_target(plot, destination.inputs)
 
 
-@takes(*ANALYSIS, *names_in("Output"))
+@takes(*FIT)
 def fit(source: File, **given: Any) -> None:
     """Fit the model that the columns' scales call for, and explain it.
 
@@ -42,8 +41,7 @@ def fit(source: File, **given: Any) -> None:
       glmconsult fit sample:falls -y falls -x programme -x age --exposure days
       glmconsult fit sample:satisfaction -y rating -x wait_min -o report.html
     """
-    options = Options(given)
-    options.validate()
+    options = Options(given).checked()
     destination = Destination.of(options, [source])
     if plot := options.one("plot"):
         _check_plot(plot, destination)

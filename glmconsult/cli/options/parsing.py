@@ -3,15 +3,18 @@
 import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cache
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperCommand, TyperGroup
 
-from glmconsult.cli.flags import SECTIONS, Flag
-from glmconsult.cli.help import help_text
+from glmconsult.cli.options.flags import FIT, FLAGS, description
+from glmconsult.cli.options.given import Options
+from glmconsult.cli.options.help import help_text
 from glmconsult.errors import UsageError
 from glmconsult.render.formats import FORMATS
+from glmconsult.spec import Option
 
 File = Annotated[
     str, typer.Argument(metavar="FILE", help="A data file, - for standard input, or sample:NAME.")
@@ -45,17 +48,17 @@ class FlagCommand(Command):
         return []
 
 
-def _parameter(flag: Flag, section: str) -> inspect.Parameter:
+def _parameter(flag: Option) -> inspect.Parameter:
     option = typer.Option(
         *([f"-{flag.short}"] if flag.short else []),
         f"--{flag.name}",
-        metavar=flag.metavar,
-        help=flag.description,
-        rich_help_panel=section,
+        metavar=flag.form or None,
+        help=description(flag),
+        rich_help_panel=flag.section,
         autocompletion=(lambda: list(flag.choices)) if flag.choices else None,
     )
     # Every value is gathered into a list, so that an option given twice can be refused.
-    kind, default = (list[str] | None, None) if flag.metavar else (bool, False)
+    kind, default = (list[str] | None, None) if flag.form else (bool, False)
     name = flag.name.replace("-", "_")
     return inspect.Parameter(
         name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, option]
@@ -64,12 +67,8 @@ def _parameter(flag: Flag, section: str) -> inspect.Parameter:
 
 def takes(*names: str, formats: Sequence[str] = (*FORMATS,)) -> Callable[[Any], Any]:
     """Show typer these flags in place of a command's `**given`."""
-    shared = [
-        _parameter(replace(flag, choices=formats) if flag.name == "format" else flag, section)
-        for section, flags in SECTIONS.items()
-        for flag in flags
-        if flag.name in names
-    ]
+    flags = FLAGS | {"format": replace(FLAGS["format"], choices=formats)}
+    shared = [_parameter(flags[name]) for name in names]
 
     def declare(command: Any) -> Any:
         own = [
@@ -86,3 +85,18 @@ def usage_error(error: typer.TyperException) -> UsageError:
     return UsageError(
         error.format_message(), f"See {context.command_path if context else 'glmconsult'} --help."
     )
+
+
+@cache
+def _fit_parser() -> Any:
+    app = typer.Typer(add_completion=False)
+    app.command("fit", cls=FlagCommand)(takes(*FIT)(lambda: None))
+    return typer.main.get_command(app)
+
+
+def parse_fit_arguments(argv: Sequence[str]) -> Options:
+    """The options of `fit`, without its FILE."""
+    try:
+        return Options(_fit_parser().make_context("glmconsult fit", list(argv)).params)
+    except typer.TyperException as error:
+        raise usage_error(error) from None

@@ -5,9 +5,8 @@ from typing import Annotated
 
 import typer
 
-from glmconsult.cli.layout import prose
-from glmconsult.cli.output import screen, send, show
 from glmconsult.cli.sources import PREFIX, SAMPLES, resolve
+from glmconsult.cli.terminal import prose, screen, send, show
 from glmconsult.render.text.screen import GAP, Screen
 
 Name = typer.Argument(metavar="NAME", help="Print this sample as CSV.", autocompletion=lambda: list(SAMPLES))
