@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -11,13 +12,12 @@ from threadpoolctl import ThreadpoolController
 
 from glmconsult.data.read import frame_table
 from glmconsult.data.table import Table
-from glmconsult.design.formula import formula_of
-from glmconsult.design.request import matched
+from glmconsult.design.request import Request
 from glmconsult.design.sample import Sample, sample_of
-from glmconsult.design.terms import Formula
+from glmconsult.design.terms import GroupTerm
 from glmconsult.models.cells import CELLS, check_names
 from glmconsult.progress import announce
-from glmconsult.spec import Reading, Spec
+from glmconsult.spec import Reading
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -41,9 +41,10 @@ def table_of(data: "Table | DataFrame", reading: Reading | None = None) -> Table
     return data if isinstance(data, Table) else frame_table(data, reading or Reading())
 
 
-def sample_for(table: Table, spec: Spec, formula: Formula | None = None) -> Sample:
+def sample_for(request: Request) -> Sample:
     announce("Reading")
-    formula = formula or formula_of(spec, table)
+    spec, formula = request.spec, request.formula
+    if spec.group and not formula.groups:
+        formula = replace(formula, groups=(GroupTerm((spec.group,)),))
     check_names(spec.pdf, spec.link)
-    of_pdf = [cell.scale for cell in CELLS if cell.pdf == spec.pdf]
-    return sample_of(table, matched(spec, table, formula), formula, of_pdf)
+    return sample_of(request.table, spec, formula, [cell.scale for cell in CELLS if cell.pdf == spec.pdf])

@@ -13,6 +13,7 @@ from glmconsult.analysis import computing, sample_for
 from glmconsult.checks.judge import judged
 from glmconsult.command import fit_command
 from glmconsult.data.table import Table
+from glmconsult.design.request import resolved
 from glmconsult.errors import ConsultError
 from glmconsult.estimands import effects, interactions, parameters
 from glmconsult.estimands.classical import classical_tests
@@ -23,6 +24,7 @@ from glmconsult.inference.term_tests import type_two
 from glmconsult.models.model import model_of
 from glmconsult.narrate import description, methods, naming
 from glmconsult.narrate.coefficients import coefficients
+from glmconsult.narrate.estimation import estimation
 from glmconsult.narrate.findings import findings
 from glmconsult.narrate.second_fit import verdict
 from glmconsult.progress import announce
@@ -35,27 +37,27 @@ MAX_SECOND_FITS = 2
 
 def report_of(table: Table, spec: Spec, reading: Reading) -> Report:
     with computing(), ThreadPoolExecutor(1) as background:
-        sample = sample_for(table, spec)
+        sample = sample_for(resolved(table, spec))
         digest = background.submit(table.sha256)
-        fit, checks = judged(model_of(sample))
+        inference, checks = judged(model_of(sample))
         announce("Interpreting")
-        reader, sample = Reader(fit), fit.model.sample
-        cell, estimation = naming.cell_summary(reader.words), methods.estimation(reader, checks)
+        reader, sample = Reader(inference), inference.model.sample
+        cell, made = naming.cell_summary(reader.words), estimation(inference, checks)
         sections = _brief(reader) if spec.detail == "brief" else _response_scale(reader)
         sections |= {"coefficients": coefficients(reader), "figures": _figures(reader)}
         data_summary = description.data_summary(sample, digest.result())
         return Report(
             title=naming.title(reader.words, cell),
             data=data_summary,
-            variables=list(description.variables(fit.model)),
+            variables=list(description.variables(inference.model)),
             cell=cell,
-            estimation=estimation,
+            estimation=made,
             thresholds=list(parameters.thresholds(reader)),
             parameters=list(parameters.parameters(reader)),
-            checks=list(_with_advice(reader, checks, reading)),
+            checks=list(_with_advice(reader, table, checks, reading)),
             captions=methods.captions(reader),
             methods=methods.methods_paragraph(
-                reader, data_summary, cell, estimation, sections.get("tests", ()), checks
+                reader, data_summary, cell, made, sections.get("tests", ()), checks
             ),
             versions={"glmconsult": __version__}
             | {m.__name__: m.__version__ for m in (statsmodels, numpy, scipy)},
@@ -71,7 +73,7 @@ def _brief(reader: Reader) -> dict[str, Any]:
 
 
 def _response_scale(reader: Reader) -> dict[str, Any]:
-    tests, model_test = type_two(reader.fit) if reader.fit.draws is None else ([], None)
+    tests, model_test = type_two(reader.inference)
     classical = list(classical_tests(reader))
     is_additive = all(len(term.atoms) == 1 and term.atoms[0].is_plain for term in reader.coding.terms[1:])
     return {
@@ -99,9 +101,9 @@ def _figures(reader: Reader) -> Sequence[Any]:
     return figures(reader)
 
 
-def _with_advice(reader: Reader, checks: Sequence[Check], reading: Reading) -> Iterator[Check]:
+def _with_advice(reader: Reader, table: Table, checks: Sequence[Check], reading: Reading) -> Iterator[Check]:
     """Each advised model as a command. The first check to advise one says how the conclusions fare there."""
-    table, spec = reader.model.sample.table, reader.model.spec
+    spec = reader.model.spec
     affordable = MAX_SECOND_FITS if spec.detail != "brief" and spec.method != "bayes" else 0
     tried: list[Spec] = []
     failed: list[Spec] = []
@@ -110,7 +112,7 @@ def _with_advice(reader: Reader, checks: Sequence[Check], reading: Reading) -> I
         if check.spec and check.spec not in tried and len(tried) < affordable:
             tried.append(check.spec)
             try:
-                second, _ = judged(model_of(sample_for(table, check.spec)))
+                second, _ = judged(model_of(sample_for(resolved(table, check.spec))))
                 outcome = verdict(reader, Reader(second)) or None
             except ConsultError:
                 failed.append(check.spec)

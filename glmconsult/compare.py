@@ -8,13 +8,14 @@ import pandas as pd
 from glmconsult.analysis import computing, sample_for, table_of
 from glmconsult.checks.judge import judged
 from glmconsult.data.table import Table
-from glmconsult.design.formula import formula_of
+from glmconsult.design.request import Request, resolved_together
 from glmconsult.design.terms import Formula
 from glmconsult.errors import UsageError
 from glmconsult.estimands.fit_measures import likelihood_measures
 from glmconsult.fitting.estimate import estimate
-from glmconsult.fitting.fit import Fit
+from glmconsult.inference.base import Inference
 from glmconsult.inference.term_tests import nested_tests
+from glmconsult.inference.wald import Wald
 from glmconsult.models.model import Model, model_of
 from glmconsult.narrate.description import data_summary
 from glmconsult.narrate.words import sentence
@@ -51,25 +52,32 @@ def compare(data: Table | pd.DataFrame, spec: Spec, formulas: Sequence[str]) -> 
 
 
 def _on_shared_rows(table: Table, spec: Spec, texts: Sequence[str]) -> list[Model]:
-    specs = [replace(spec, formula=text, predicted=None, predictors=(), interactions=()) for text in texts]
-    formulas = [formula_of(each, table) for each in specs]
+    requests = resolved_together(table, spec, texts)
+    formulas = [request.formula for request in requests]
     if len(formulas) < 2 or len({formula.predicted.column for formula in formulas}) > 1:
         raise UsageError(
             "compare needs two or more formulas for the same predicted column.",
             "Such as 'y ~ a' 'y ~ a + b'.",
         )
+    table, spec = requests[0].table, requests[0].spec
     if len({formula.predicted for formula in formulas}) > 1:
         spec = replace(spec, scales={formulas[0].predicted.column: "metric", **spec.scales})
     terms = [term for formula in formulas for term in formula.terms]
+    groups = dict.fromkeys(group for formula in formulas for group in formula.groups)
     samples = {
-        predicted: sample_for(table, replace(specs[0], scales=spec.scales), Formula.of(predicted, terms))
+        predicted: sample_for(Request(table, spec, Formula.of(predicted, terms, groups)))
         for predicted in dict.fromkeys(formula.predicted for formula in formulas)
     }
-    return [model_of(replace(samples[formula.predicted], formula=formula)) for formula in formulas]
+    return [
+        model_of(
+            replace(samples[f.predicted], formula=replace(f, groups=samples[f.predicted].formula.groups))
+        )
+        for f in formulas
+    ]
 
 
-def _candidate(formulas: Sequence[str], fits: Sequence[Fit], place: int) -> Candidate:
-    fit, model = fits[place], fits[place].model
+def _candidate(formulas: Sequence[str], fits: Sequence[Inference], place: int) -> Candidate:
+    fit, model = fits[place].fit, fits[place].model
     full = fit if fit.method == "ml" else estimate(model, restricted=False)
     if full.log_likelihood is not None and model.sample.formula.predicted.transform:
         is_mixed = any(not other.model.sample.formula.predicted.transform for other in fits)
@@ -77,7 +85,7 @@ def _candidate(formulas: Sequence[str], fits: Sequence[Fit], place: int) -> Cand
             full, log_likelihood=full.log_likelihood - is_mixed * float(model.rows.weight @ model.rows.y)
         )
     measures = likelihood_measures(full)
-    tested = ((formulas[other], _nested_test(fit, fits[other])) for other in reversed(range(place)))
+    tested = ((formulas[other], _nested_test(fits[place], fits[other])) for other in reversed(range(place)))
     against, test = next((pair for pair in tested if pair[1]), (None, None))
     return Candidate(
         formula=formulas[place],
@@ -90,14 +98,14 @@ def _candidate(formulas: Sequence[str], fits: Sequence[Fit], place: int) -> Cand
     )
 
 
-def _nested_test(one: Fit, other: Fit) -> Test | None:
+def _nested_test(one: Inference, other: Inference) -> Test | None:
     small, large = sorted((one, other), key=lambda fit: len(fit.model.coding.terms))
     kept, everything = (set(fit.model.coding.terms) for fit in (small, large))
     extra = [term for term in large.model.coding.terms if term not in kept]
     if not kept < everything or small.model.sample.formula.predicted != large.model.sample.formula.predicted:
         return None
     # Without its margins, a term would mean something else in the larger model's centred columns.
-    if any(term.contains(margin) for term in kept for margin in extra):
+    if any(term.contains(margin) for term in kept for margin in extra) or not isinstance(large, Wald):
         return None
     return nested_tests(large, [(listed(term.name for term in extra), frozenset(), frozenset(extra))])[0]
 

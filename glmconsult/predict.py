@@ -10,6 +10,7 @@ from glmconsult.analysis import computing, sample_for, table_of
 from glmconsult.arrays import Floats
 from glmconsult.checks.judge import OF_VARIANCE, judged
 from glmconsult.data.table import Table
+from glmconsult.design.request import resolved
 from glmconsult.design.rows import Rows
 from glmconsult.estimands.new_rows import beyond_the_data, new_rows
 from glmconsult.estimands.reader import Reader
@@ -31,8 +32,8 @@ class Predictions:
 
 class Predictor:
     def __init__(self, table: Table, spec: Spec) -> None:
-        self.fit, checks = judged(model_of(sample_for(table, spec)))
-        self.reader, self.model = Reader(self.fit), self.fit.model
+        self.inference, checks = judged(model_of(sample_for(resolved(table, spec))))
+        self.reader, self.fit, self.model = Reader(self.inference), self.inference.fit, self.inference.model
         self.notes = [check.repair for check in checks if check.repair]
         self.notes += [check.finding for check in checks if check.status == "warning"]
         self.misfit = next((c.name for c in checks if c.name in MISFITS and c.status != "ok"), None)
@@ -46,7 +47,7 @@ class Predictor:
                 f"There is no prediction interval: with {self.misfit}, this pdf's would be wrong."
             )
             return None
-        return prediction_interval(self.fit, rows, means)
+        return prediction_interval(self.inference, rows, means)
 
     def by_category(self, means: Floats) -> dict[str, np.ndarray]:
         labels = self.model.pdf.categories
@@ -61,7 +62,7 @@ class Predictor:
 
     def on(self, new: Table) -> tuple[Rows, dict[str, np.ndarray]]:
         spec, found = self.model.spec, new_rows(self.model, new)
-        rows, means = found.rows, row_means(self.fit, found.rows)
+        rows, means = found.rows, row_means(self.inference, found.rows)
         if self.model.pdf.categories:
             columns = self.by_category(means)
         else:

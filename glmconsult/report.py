@@ -233,6 +233,7 @@ class CellSummary:
 @dataclass(frozen=True, kw_only=True)
 class Estimation:
     method: str  # "ml", "reml", "firth" or "bayes"
+    engine: str = ""  # what gave the estimates, such as "statsmodels GLM"
     se: str  # "model", "robust", "cluster" or "posterior"
     confidence: float
     interval: Literal["confidence", "credible"]

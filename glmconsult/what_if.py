@@ -87,7 +87,7 @@ def _scenarios(
     reader, spec, ranges = predictor.reader, predictor.model.spec, None
     if not (reader.has_others(*setting) or spec.trials or (spec.exposure and not exposure)):
         row = replace(predictor.model.rows[:1].setting(setting), offset=np.log([exposure or 1]))
-        ranges = predictor.ranges(row, row_means(predictor.fit, row))
+        ranges = predictor.ranges(row, row_means(predictor.inference, row))
     low, high = (None, None) if ranges is None else map(finite, ranges[:, 0])
     factors = reader.coding.factors
     at = {

@@ -5,7 +5,19 @@ from pathlib import Path
 
 PACKAGE = Path(__file__).parent.parent / "glmconsult"
 LAYERS = [
-    {"version", "errors", "arrays", "progress", "threads", "spec", "figure", "report", "numerals", "command"},
+    {
+        "version",
+        "errors",
+        "arrays",
+        "progress",
+        "threads",
+        "spec",
+        "figure",
+        "report",
+        "numerals",
+        "command",
+        "names",
+    },
     {"data"},
     {"design"},
     {"models"},

@@ -46,7 +46,7 @@ def heavy_tails_or_skew(look: Inspection) -> Check | None:
 def _other_pdf(look: Inspection, leans_right: bool) -> tuple[str, Spec | None]:
     formula, spec = look.model.sample.formula, look.model.spec
     suits_log = leans_right and look.has_positive_outcome
-    if spec.group and spec.method != "bayes":
+    if formula.groups and spec.method != "bayes":
         logged = replace(formula, predicted=Atom(formula.predicted.column, "log"))
         return ("Its log may be nearer to normal.", look.advice(logged)) if suits_log else ("", None)
     if suits_log:
@@ -56,7 +56,12 @@ def _other_pdf(look: Inspection, leans_right: bool) -> tuple[str, Spec | None]:
 
 def impossible_means(look: Inspection) -> Check | None:
     y, sample = look.model.rows.y, look.model.sample
-    if y.min() < 0 or not look.pdf.is_quadratic or sample.formula.predicted.transform or sample.spec.group:
+    if (
+        y.min() < 0
+        or not look.pdf.is_quadratic
+        or sample.formula.predicted.transform
+        or sample.formula.groups
+    ):
         return None
     is_proportion, margin = y.max() <= 1, 0.1 * np.exp(look.fit.shape[0])
     beyond = (look.eta[0] < -margin) | (is_proportion & (look.eta[0] > 1 + margin))
@@ -84,7 +89,7 @@ def curved_relation(look: Inspection) -> Check | None:
     ]
     if not lines or look.residual_df < 5:
         return None
-    squares = np.array([coding.encode(term, look.rows)[1] for term in lines]) ** 2
+    squares = np.array([entry.value for entry in coding.entries(look.rows, lines)]) ** 2
     tests = [look.departures(squares, np.eye(len(look.terms.scores))[each]) for each in range(equations)]
     p = np.minimum(np.min([test.p for test in tests], axis=0) * len(lines) * equations, 1)
     is_curved = (p < LEVEL) & (np.max([test.size for test in tests], axis=0) > SMALLEST_DEPARTURE)
@@ -103,7 +108,7 @@ def curved_relation(look: Inspection) -> Check | None:
         f"({p_value(float(p.min()))}).",
         meaning="One slope is too steep over part of the range and too shallow over the rest.",
         advice="A square lets the line bend.",
-        spec=look.advice(Formula.of(formula.predicted, [*formula.terms, *squared])),
+        spec=look.advice(Formula.of(formula.predicted, [*formula.terms, *squared], formula.groups)),
         evidence=evidence,
     )
 
@@ -128,7 +133,7 @@ def common_slope(look: Inspection) -> Check | None:
         return Check(name=name, status="ok", finding="One slope serves every cut point.", evidence=evidence)
     pinned, outcome = model.sample.pinned, model.sample.outcome.name
     spec = look.advice(scales={**pinned.scales, outcome: "nominal"}, pdf=None, link=None)
-    is_offered = not model.spec.group or model.spec.method == "bayes"
+    is_offered = not model.grouping.terms or model.spec.method == "bayes"
     return Check(
         name=name,
         status="warning",

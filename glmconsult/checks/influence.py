@@ -16,7 +16,7 @@ def influential_rows(look: Inspection) -> Check | None:
     model = look.model
     # The rows at the edge of a separation always look influential.
     is_separated = look.fit.is_separated or look.fit.method == "firth"
-    if look.residual_df < 8 or is_separated or model.spec.group or look.pdf.equations > MAX_EQUATIONS:
+    if look.residual_df < 8 or is_separated or model.grouping.terms or look.pdf.equations > MAX_EQUATIONS:
         return None
     dispersion = max(look.pearson**2 @ look.weight / look.residual_df, 1) if look.pdf.has_leverage else 1
     if len(look.rows) < len(model.rows):
@@ -53,7 +53,7 @@ def influential_rows(look: Inspection) -> Check | None:
 
 
 def _cooks_distance(look: Inspection) -> Floats:
-    width, scores, covariance = look.model.coding.width, look.terms.scores, look.fit.model_covariance
+    width, scores, covariance = look.model.coding.width, look.terms.scores, look.fit.covariance
     moved = np.zeros(len(look.rows))
     for a, b in np.ndindex(look.pdf.equations, look.pdf.equations):
         part = covariance[a * width : (a + 1) * width, b * width : (b + 1) * width]

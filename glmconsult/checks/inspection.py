@@ -41,7 +41,12 @@ class Inspection:
 
     def advice(self, formula: Formula | None = None, **changes: Any) -> Spec:
         if formula:
-            changes |= {"formula": formula.text, "predicted": None, "predictors": (), "interactions": ()}
+            changes |= {
+                "formula": formula.text,
+                "predicted": None,
+                "predictors": (),
+                "interactions": (),
+            }
         return replace(self.model.sample.pinned, priors={}, **changes)
 
     @property
@@ -90,8 +95,8 @@ class Inspection:
         by_row = sum(score * (direction[a] * added - moved[a]) for a, score in enumerate(scores))
         total, own = by_row @ self.weight, sum(d * pull for d, pull in zip(direction, pulls, strict=True))
         expected = added**2 @ (own * self.weight) - (absorbed * cross).sum(axis=1)
-        if self.rows.group is not None:
-            seen = (np.add.reduceat(by_row * self.weight, self.rows.group_starts(), axis=1) ** 2).sum(axis=1)
+        if (units := self.rows.group if self.rows.groups else self.rows.cluster) is not None:
+            seen = np.array([np.square(np.bincount(units, each)).sum() for each in by_row * self.weight])
         else:
             seen = by_row**2 @ (self.weight**2 if model.spec.weights else self.weight)
         # The larger variance keeps a wrong spread from passing for a wrong shape.

@@ -7,9 +7,10 @@ from glmconsult.checks.inspection import Inspection
 from glmconsult.checks.repairs import with_right_errors
 from glmconsult.checks.separation import separation
 from glmconsult.fitting.estimate import estimate
-from glmconsult.fitting.fit import Fit
+from glmconsult.fitting.fit import Sampled
 from glmconsult.fitting.maximum import maximum_likelihood
 from glmconsult.fitting.mixed.quadrature import grouped
+from glmconsult.inference.base import Inference
 from glmconsult.inference.sandwich import MIN_CLUSTERS
 from glmconsult.models.model import Model
 from glmconsult.progress import announce
@@ -38,20 +39,20 @@ OF_EVERY_PDF = (
 CONVERGED = Check(name="convergence", status="ok", finding="The fit converged.")
 
 
-def judged(model: Model) -> tuple[Fit, list[Check]]:
+def judged(model: Model) -> tuple[Inference, list[Check]]:
     announce("Fitting")
     fit, separated = separation(estimate(model))
     announce("Checking the fit")
     look = Inspection(fit)
     of_variance = _run(look, [OF_VARIANCE[name] for name in model.pdf.checks if name in OF_VARIANCE])
-    if model.spec.group and model.pdf.takes_groups and len(model.sample.group_labels) >= MIN_CLUSTERS:
+    if model.pdf.takes_groups and model.sample.group_count >= MIN_CLUSTERS:
         # A posterior has no sandwich, so the likelihood's fit stands in for this one check.
-        by_likelihood = fit if fit.draws is None else grouped(maximum_likelihood(model))
+        by_likelihood = grouped(maximum_likelihood(model)) if isinstance(fit, Sampled) else fit
         of_variance += filter(None, [variance.slopes_by_group(by_likelihood)])
     others = _run(look, [*(OF_SHAPE[name] for name in model.pdf.checks if name in OF_SHAPE), *OF_EVERY_PDF])
-    fit, of_variance = with_right_errors(look, of_variance)
-    converged = fit.sampler_checks or [CONVERGED]
-    return fit, [*overlap.not_estimable(model), separated, *of_variance, *others, *converged]
+    inference, of_variance = with_right_errors(look, of_variance)
+    converged = fit.sampler_checks if isinstance(fit, Sampled) else (CONVERGED,)
+    return inference, [*overlap.not_estimable(model), separated, *of_variance, *others, *converged]
 
 
 def _run(look: Inspection, checkers: list[Checker]) -> list[Check]:

@@ -8,33 +8,38 @@ import numpy as np
 
 from glmconsult.checks.inspection import Inspection
 from glmconsult.design.terms import Atom, Formula, Term
-from glmconsult.fitting.fit import Fit
+from glmconsult.fitting.fit import Fit, Sampled
+from glmconsult.inference.base import Inference
+from glmconsult.inference.methods import model_based
 from glmconsult.inference.sandwich import NoSandwich, sandwiched
 from glmconsult.inference.small_samples import for_few_groups, for_small_levels
+from glmconsult.inference.wald import Wald
 from glmconsult.models.model import Model
 from glmconsult.numerals import listed, when
 from glmconsult.report import Check
 
 
-def with_right_errors(look: Inspection, checks: list[Check]) -> tuple[Fit, list[Check]]:
-    fit, checks = _with_covariance(look, checks)
-    if fit.model.spec.se == "auto" and fit.se == "robust":
-        fit = for_small_levels(fit)
-    elif fit.model.spec.se == "auto" and fit.se == "model" and fit.method == "ml" and fit.groups:
-        fit = for_few_groups(fit)
-    return fit, [*checks, *_lone_units(fit)]
+def with_right_errors(look: Inspection, checks: list[Check]) -> tuple[Inference, list[Check]]:
+    (inference, checks), fit = _with_covariance(look, checks), look.fit
+    if not isinstance(inference, Wald):
+        return inference, checks
+    if fit.model.spec.se == "auto" and inference.se == "robust":
+        inference = for_small_levels(inference)
+    elif fit.model.spec.se == "auto" and inference.se == "model" and fit.method == "ml" and fit.groups:
+        inference = for_few_groups(fit)
+    return inference, [*checks, *_lone_units(inference)]
 
 
-def _with_covariance(look: Inspection, checks: list[Check]) -> tuple[Fit, list[Check]]:
+def _with_covariance(look: Inspection, checks: list[Check]) -> tuple[Inference, list[Check]]:
     fit, spec = look.fit, look.model.spec
     failed = [check for check in checks if check.status == "warning"]
     passed = [check for check in checks if check.status == "ok"]
     if spec.cluster or spec.weights:
         return sandwiched(fit), [*passed, *_allowed_for(failed, announced=False)]
     if not failed and spec.se != "robust":
-        return fit, checks
+        return model_based(fit), checks
     if spec.se != "robust" and _is_table_of_factors(look.model):
-        return fit, [*passed, *(_as_association(look, check) for check in failed[:1])]
+        return model_based(fit), [*passed, *(_as_association(look, check) for check in failed[:1])]
     try:
         _forbid_sandwich(fit)
         return sandwiched(fit), [
@@ -47,12 +52,12 @@ def _with_covariance(look: Inspection, checks: list[Check]) -> tuple[Fit, list[C
         kept = [
             replace(c, meaning=meaning, advice=c.advice or obstacle.hint) for c in (failed or [asked])[:1]
         ]
-        return fit, [*passed, *kept, *failed[1:]]
+        return model_based(fit), [*passed, *kept, *failed[1:]]
 
 
 def _forbid_sandwich(fit: Fit) -> None:
     se = fit.model.spec.se
-    if fit.draws is not None:
+    if isinstance(fit, Sampled):
         raise NoSandwich("A posterior trusts its pdf.")
     if se == "model":
         raise NoSandwich("--se model rules out robust errors.", "Leave it out to have them.")
@@ -73,7 +78,7 @@ def _allowed_for(failed: list[Check], announced: bool, group: str | None = None)
         )
 
 
-def _lone_units(fit: Fit) -> Iterator[Check]:
+def _lone_units(fit: Wald) -> Iterator[Check]:
     if fit.lone_directions is None or not fit.lone_directions.size:
         return
     coding = fit.model.coding
@@ -95,7 +100,7 @@ def _lone_units(fit: Fit) -> Iterator[Check]:
 def _is_table_of_factors(model: Model) -> bool:
     """Each row is one cell, so what looks like extra scatter is an interaction that the model lacks."""
     factors = list(model.coding.factors.values())
-    if not model.pdf.is_discrete or model.coding.metrics or len(factors) < 2 or model.spec.group:
+    if not model.pdf.is_discrete or model.coding.metrics or len(factors) < 2 or model.grouping.terms:
         return False
     cells = np.prod([float(len(factor.labels)) for factor in factors])
     if model.sample.observations > cells:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from glmconsult.fitting.firth import firth, takes_firth
+from glmconsult.fitting.firth import firth
 from glmconsult.fitting.fit import Fit, moves_along
 from glmconsult.models.model import Model
 from glmconsult.numerals import listed
@@ -19,7 +19,7 @@ def separation(fit: Fit) -> tuple[Fit, Check]:
         return fit, Check(name="separation", status="ok", finding="Every coefficient has a finite estimate.")
     cause = listed(_one_sided_levels(model), 4) or _by_values(fit)
     finding = f"Separation: {cause}, so maximum likelihood has no finite estimate there."
-    may_penalise = takes_firth(model.pdf) and not (spec.group or spec.cluster or spec.weights)
+    may_penalise = model.pdf.takes_firth and not (model.grouping.terms or spec.cluster or spec.weights)
     if may_penalise and spec.method == "auto" and (penalised := firth(model, fit)).converged:
         return penalised, Check(
             name="separation",

@@ -3,7 +3,6 @@
 from glmconsult.checks.inspection import Inspection
 from glmconsult.design.scales import SERIAL_NUMBERS
 from glmconsult.design.variables import Factor
-from glmconsult.fitting.firth import takes_firth
 from glmconsult.numerals import counted, listed, when
 from glmconsult.report import Check
 
@@ -33,8 +32,8 @@ def few_events(look: Inspection) -> Check | None:
         return Check(name="few events", status="ok", finding=finding, evidence=evidence)
     spec = model.spec
     advice = "Use fewer predictors" + when(look.pdf.categories, ", or join rare categories with --merge")
-    rules_out_firth = spec.group or spec.cluster or spec.weights or spec.se == "robust"
-    suits_firth = takes_firth(look.pdf) and look.fit.method == "ml" and not rules_out_firth
+    rules_out_firth = model.grouping.terms or spec.cluster or spec.weights or spec.se == "robust"
+    suits_firth = look.pdf.takes_firth and look.fit.method == "ml" and not rules_out_firth
     return Check(
         name="few events",
         status="warning",
@@ -47,7 +46,8 @@ def few_events(look: Inspection) -> Check | None:
 
 
 def few_clusters(look: Inspection) -> Check | None:
-    count = len(look.model.sample.group_labels)
+    sample = look.model.sample
+    count = sample.clusters.count if sample.clusters else sample.group_count
     if not count or count >= (FEW_CLUSTERS if look.model.spec.cluster else 6):
         return None
     column, noun = (

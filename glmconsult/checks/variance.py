@@ -10,7 +10,7 @@ from glmconsult.arrays import Floats
 from glmconsult.checks.inspection import Inspection
 from glmconsult.fitting.fit import Fit
 from glmconsult.fitting.newton import solve
-from glmconsult.inference.sandwich import by_clusters
+from glmconsult.inference.sandwich import sandwiched
 from glmconsult.numerals import counted, number, p_value, when
 from glmconsult.report import Check
 from glmconsult.spec import Spec
@@ -40,7 +40,7 @@ def _breusch_pagan(look: Inspection, squares: Floats) -> float:
 
 def _largest_se_change(look: Inspection, squares: Floats, information: Floats | float) -> float:
     width = look.model.coding.width
-    bread, level = look.fit.model_covariance[:width, :width], np.average(squares, weights=look.weight)
+    bread, level = look.fit.covariance[:width, :width], np.average(squares, weights=look.weight)
     seen, assumed = (
         (bread @ look.block.gram(each * information * look.weight) * bread).sum(axis=1)
         for each in (squares, level)
@@ -76,7 +76,7 @@ def unequal_spread(look: Inspection) -> Check | None:
 
 
 def _negative_binomial(look: Inspection) -> Spec | None:
-    if not look.pdf.takes_exposure or look.pdf.shapes:
+    if not look.pdf.is_poisson:
         return None
     method = look.model.spec.method
     return look.advice(pdf="negative-binomial", method="auto" if method == "firth" else method)
@@ -138,14 +138,12 @@ def excess_zeros(look: Inspection) -> Check:
 
 def slopes_by_group(fit: Fit) -> Check | None:
     """Slopes that differ by group show as a clustered variance well above the model's."""
-    model, groups = fit.model, len(fit.model.sample.group_labels)
+    model, groups = fit.model, fit.model.sample.group_count
     varying = filter(model.rows.varies_within_groups, model.coding.variables)
     places = np.flatnonzero(model.columns_of(model.coding.terms_with(*varying)) & model.design.fitted)
     if not len(places):
         return None
-    ratios = np.nan_to_num(
-        np.diag(by_clusters(fit).covariance)[places] / np.diag(fit.model_covariance)[places]
-    )
+    ratios = np.nan_to_num(np.diag(sandwiched(fit).covariance)[places] / np.diag(fit.covariance)[places])
     ratio, df = float(ratios.max()), groups - 1
     p = min(float(stats.chi2.sf(ratio * df, df)) * len(places), 1.0)
     name, evidence = "slopes that differ by group", {"se_ratio": ratio**0.5, "p": p}

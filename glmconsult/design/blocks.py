@@ -28,12 +28,11 @@ class DenseBlock:
         # Each term writes its "no column" rows to the slot before its own, so later terms go first.
         columns = np.zeros((self.coding.width, length))
         each_row = np.arange(length)
-        for term, own in reversed(self.coding.slices.items()):
-            index, value = self.coding.encode(term, self.rows)
-            if index is None:
+        for own, place, value in reversed(list(self.coding.entries(self.rows))):
+            if place is None:
                 columns[own.start] = value
             else:
-                columns.reshape(-1)[(index + own.start) * length + each_row] = value
+                columns.reshape(-1)[(place + own.start) * length + each_row] = value
                 columns[own.start - 1] = 0
         return columns.T
 
@@ -65,12 +64,11 @@ class SparseBlock(DenseBlock):
 
     @cached_property
     def _entries(self) -> tuple[np.ndarray, Floats]:
-        shape = (len(self.rows), len(self.coding.terms))
+        shape = (len(self.rows), self.coding.entries_a_row)
         columns, values = np.empty(shape, np.int32), np.empty(shape)
-        for place, (term, own) in enumerate(self.coding.slices.items()):
-            index, value = self.coding.encode(term, self.rows)
-            columns[:, place] = own.start if index is None else own.start + np.maximum(index, 0)
-            values[:, place] = value if index is None else value * (index >= 0)
+        for entry, (own, place, value) in enumerate(self.coding.entries(self.rows)):
+            columns[:, entry] = own.start if place is None else own.start + np.maximum(place, 0)
+            values[:, entry] = value if place is None else value * (place >= 0)
         return columns, values
 
     def _weighted(self, weights: Floats | None) -> Any:
@@ -102,7 +100,7 @@ Block = DenseBlock
 
 
 def _is_sparse(coding: Coding, rows: Rows) -> bool:
-    return coding.width > 16 * len(coding.terms) and len(rows) * coding.width > 200_000
+    return coding.width > 16 * coding.entries_a_row and len(rows) * coding.width > 200_000
 
 
 def block_of(coding: Coding, rows: Rows) -> Block:
@@ -129,7 +127,7 @@ class Blocks:
             firsts = rows.group_starts()
             starts = np.unique(firsts[np.searchsorted(firsts, starts, side="right") - 1])
         self._cuts = [slice(start, stop) for start, stop in pairwise([*starts, len(rows)])]
-        cells = len(rows) * (len(coding.terms) if is_sparse else coding.width)
+        cells = len(rows) * (coding.entries_a_row if is_sparse else coding.width)
         self._kept = [self._kind(coding, rows, cut) for cut in self._cuts] if cells <= KEPT_CELLS else None
 
     def each(self, work: Callable[[Block], Result]) -> Iterator[Result]:

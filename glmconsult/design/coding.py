@@ -1,26 +1,36 @@
 """How terms become columns. The fit sees centred and scaled columns; `to_raw` undoes that."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
 from glmconsult.arrays import Floats, Ints
+from glmconsult.design.bases import Basis, Bends, Power
 from glmconsult.design.rows import Rows
 from glmconsult.design.terms import INTERCEPT, Atom, Term
 from glmconsult.design.variables import Factor, Metric, Variable, mean_and_sd
 
 
 @dataclass(frozen=True)
-class Column:
+class MatrixColumn:
     """One column of the matrix: a term, at one level of each of its factors."""
 
     term: Term
     levels: Mapping[str, int]
     name: str
+
+
+class Entry(NamedTuple):
+    """A stretch of columns, of which each row fills at most one."""
+
+    columns: slice
+    place: Ints | None  # which one (−1 for none); None where there is just one
+    value: Floats | float
 
 
 class Coding:
@@ -31,14 +41,23 @@ class Coding:
         self.zeros = zeros
         self.factors = {name: each for name, each in self.variables.items() if isinstance(each, Factor)}
         self.metrics = {name: each for name, each in self.variables.items() if isinstance(each, Metric)}
+        atoms = list(dict.fromkeys(atom for term in terms for atom in self.metric_atoms(term)))
+        self._standards = {atom.base: self._standard(atom.base) for atom in atoms if not atom.knots}
+        self.bases = {atom: self._basis(atom, atoms) for atom in atoms}
         self.slices: dict[Term, slice] = {}
-        self.width = 0
+        self.width = self.entries_a_row = 0
         for term in self.terms:
-            width = math.prod(len(factor.others) for factor in self.factors_of(term))
+            entries = math.prod(self.bases[atom].width for atom in self.metric_atoms(term))
+            width = entries * math.prod(len(factor.others) for factor in self.factors_of(term))
             self.slices[term] = slice(self.width, self.width + width)
             self.width += width
-        bases = dict.fromkeys(atom.base for term in terms for atom in self.metric_atoms(term))
-        self._standards = {base: self._standard(base) for base in bases}
+            self.entries_a_row += entries
+
+    def _basis(self, atom: Atom, atoms: Sequence[Atom]) -> Basis:
+        if not atom.knots:
+            return Power(atom, *self._standards[atom.base])
+        lines = [each for each in atoms if each.column == atom.column and not each.knots]
+        return Bends(atom, self.metrics[atom.column], [self._basis(each, atoms) for each in lines])
 
     def without(self, *terms: Term) -> "Coding":
         return Coding([term for term in self.terms[1:] if term not in terms], self.variables, self.zeros)
@@ -65,21 +84,27 @@ class Coding:
         )
         # Centring leaves the model as it was only when every lower power is there to absorb it.
         if all(
-            term.lowered(base) in self.slices for term in self.terms_with(base.column) if term.power_of(base)
+            term.lowered(base) in self.terms for term in self.terms_with(base.column) if term.power_of(base)
         ):
             return mean, sd or 1.0
         return self.origin(base), math.hypot(sd, mean - self.origin(base)) or 1.0
 
     @cached_property
-    def columns(self) -> list[Column]:
+    def columns(self) -> list[MatrixColumn]:
         found = []
         for term in self.terms:
             factors = self.factors_of(term)
-            for chosen in product(*(factor.others for factor in factors)):
+            shapes = product(*(range(self.bases[atom].width) for atom in self.metric_atoms(term)))
+            for shape, chosen in product(shapes, product(*(factor.others for factor in factors))):
                 levels = {factor.name: level for factor, level in zip(factors, chosen, strict=True)}
-                labels = {name: f"[{self.factors[name].labels[level]}]" for name, level in levels.items()}
-                parts = [atom.name + labels.get(atom.column, "") for atom in term.atoms]
-                found.append(Column(term, levels, ":".join(parts) or term.name))
+                labels = {Atom(name): self.factors[name].labels[level] for name, level in levels.items()}
+                labels |= {
+                    a: str(n + 1) for a, n in zip(self.metric_atoms(term), shape, strict=True) if a.knots
+                }
+                parts = [
+                    f"{atom.name}[{labels[atom]}]" if atom in labels else atom.name for atom in term.atoms
+                ]
+                found.append(MatrixColumn(term, levels, ":".join(parts) or term.name))
         return found
 
     @cached_property
@@ -87,11 +112,12 @@ class Coding:
         """The matrix that takes fitted coefficients to those of the user's units, by the binomial theorem."""
         matrix = np.zeros((self.width, self.width))
         for term, fitted in self.slices.items():
+            powers = [atom for atom in term.atoms if atom.base in self._standards]
             for lower in term.divisors():
-                if lower not in self.slices or self.factors_of(lower) != self.factors_of(term):
+                if lower not in self.slices or not set(term.atoms) - set(powers) <= set(lower.atoms):
                     continue
                 share = 1.0
-                for atom in self.metric_atoms(term):
+                for atom in powers:
                     (center, spread), kept = self._standards[atom.base], lower.power_of(atom.base)
                     shift = (self.origin(atom) - center) / spread
                     share *= math.comb(atom.power, kept) * shift ** (atom.power - kept) / spread**kept
@@ -107,28 +133,26 @@ class Coding:
             slots[name][factor.others] = range(len(factor.others))
         return slots
 
-    def encode(self, term: Term, rows: Rows) -> tuple[Ints | None, Floats | float]:
-        """A term fills at most one of its columns in a row: which one (−1 for none), and with what."""
-        index: Ints | None = None
-        for factor in self.factors_of(term):
-            slot = self._slots[factor.name].take(rows.columns[factor.name])
-            index = np.maximum(slot if index is None else index * len(factor.others) + slot, -1)
-        value: Floats | None = None
-        for atom in self.metric_atoms(term):
-            center, spread = self._standards[atom.base]
-            standard = (atom.transformed(rows.columns[atom.column]) - center) * (1 / spread)
-            standard = standard if atom.power == 1 else standard**atom.power
-            value = standard if value is None else value * standard
-        return index, 1.0 if value is None else value
+    def entries(self, rows: Rows, terms: Iterable[Term] | None = None) -> Iterator[Entry]:
+        for term in self.terms if terms is None else terms:
+            place: Ints | None = None
+            for factor in self.factors_of(term):
+                slot = self._slots[factor.name].take(rows.columns[factor.name])
+                place = np.maximum(slot if place is None else place * len(factor.others) + slot, -1)
+            bases = (self.bases[atom].at(rows.columns[atom.column]) for atom in self.metric_atoms(term))
+            values = [reduce(np.multiply, parts) if parts else 1.0 for parts in product(*bases)]
+            own = self.slices[term]
+            width = (own.stop - own.start) // len(values)
+            for start, value in zip(range(own.start, own.stop, width), values, strict=True):
+                yield Entry(slice(start, start + width), place, value)
 
     def linear(self, rows: Rows, coefficients: Floats, terms: Sequence[Term] | None = None) -> Floats:
         """What `terms` add to the linear predictor, with no matrix: (..., width) to (..., rows)."""
         total = np.zeros((*coefficients.shape[:-1], len(rows)))
-        for term in self.terms if terms is None else terms:
-            index, value = self.encode(term, rows)
-            own = coefficients[..., self.slices[term]]
-            if index is not None:
-                own = np.concatenate([own, np.zeros_like(own[..., :1])], axis=-1).take(index, axis=-1)
+        for columns, place, value in self.entries(rows, terms):
+            own = coefficients[..., columns]
+            if place is not None:
+                own = np.concatenate([own, np.zeros_like(own[..., :1])], axis=-1).take(place, axis=-1)
             total += own if isinstance(value, float) else own * value
         return total
 
@@ -136,11 +160,23 @@ class Coding:
         """The transpose of `linear`: (..., rows) to (..., width)."""
         flat = weights.reshape(-1, len(rows))
         sums = np.zeros((len(flat), self.width))
-        for term in self.terms if terms is None else terms:
-            index, value = self.encode(term, rows)
-            own = sums[:, self.slices[term]]
-            if index is None:
+        for columns, place, value in self.entries(rows, terms):
+            own = sums[:, columns]
+            if place is None:
                 own[:, 0] = flat.sum(axis=1) if isinstance(value, float) else flat @ value
             else:
-                own[:] = [np.bincount(index + 1, each * value, own.shape[1] + 1)[1:] for each in flat]
+                own[:] = [np.bincount(place + 1, each * value, own.shape[1] + 1)[1:] for each in flat]
         return sums.reshape(*weights.shape[:-1], self.width)
+
+    def sums_by(
+        self, rows: Rows, weights: Floats, bins: Ints, count: int, terms: Sequence[Term] | None = None
+    ) -> Floats:
+        """`column_sums` within each of `count` bins of rows, as (bins, width)."""
+        sums = np.zeros((count, self.width))
+        for columns, place, value in self.entries(rows, terms):
+            slots = 1 if place is None else columns.stop - columns.start + 1
+            cells = np.bincount(
+                bins if place is None else bins * slots + (place + 1), weights * value, count * slots
+            )
+            sums[:, columns] = cells.reshape(count, slots)[:, place is not None :]
+        return sums

@@ -1,7 +1,8 @@
 """The numbers of some rows, which can be cut into blocks or thinned."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -21,7 +22,8 @@ class Rows:
     trials: Floats
     offset: Floats  # the log of the exposure
     position: Ints  # in the table
-    group: Ints | None = None  # group or cluster; rows are sorted by it
+    groups: Mapping[str, Ints] = field(default_factory=dict)  # by group term; rows are sorted by the first
+    cluster: Ints | None = None
 
     def __len__(self) -> int:
         return len(self.position)
@@ -34,7 +36,8 @@ class Rows:
             self.trials[which],
             self.offset[which],
             self.position[which],
-            None if self.group is None else self.group[which],
+            {name: codes[which] for name, codes in self.groups.items()},
+            None if self.cluster is None else self.cluster[which],
         )
 
     @property
@@ -49,18 +52,32 @@ class Rows:
         changed = {name: np.broadcast_to(value, len(self)) for name, value in values.items()}
         return replace(self, columns={**self.columns, **changed})
 
+    @cached_property
+    def _shuffled(self) -> Ints:
+        """An order that the rows' values alone decide. Rows that tie in it are interchangeable."""
+        parts = [self.y, self.weight, self.trials, self.offset, *self.columns.values()]
+        key = np.zeros(len(self), np.uint64)
+        for values in (each for each in parts if each.strides[0]):
+            key += values.view(np.uint64) if values.dtype == float else values.astype(np.uint64)
+            key ^= key >> np.uint64(32)
+            key *= np.uint64(0x9E3779B97F4A7C15)
+        # Sorting keys that carry their row in the low bits is several times as fast as argsort.
+        low = np.uint64(2 ** len(self).bit_length() - 1)
+        return (np.sort(key & ~low | np.arange(len(self), dtype=np.uint64)) & low).view(np.int64)
+
     def thinned(self, limit: int) -> "Rows":
-        """At most `limit` rows, spread at random, and the same ones on every run."""
+        """At most `limit` rows, as if drawn at random, and the same ones in whatever order they come."""
         if len(self) <= limit:
             return self
-        return self[np.sort(np.random.default_rng(0).choice(len(self), limit, replace=False, shuffle=False))]
+        return self[np.sort(self._shuffled[np.linspace(0, len(self) - 1, limit).astype(int)])]
+
+    @property
+    def group(self) -> Ints:
+        return next(iter(self.groups.values()))
 
     def group_starts(self) -> Ints:
-        assert self.group is not None
         return np.flatnonzero(np.diff(self.group, prepend=-1))
 
     def varies_within_groups(self, name: str) -> bool:
         values = self.columns[name]
-        return self.group is not None and bool(
-            ((values[1:] != values[:-1]) & (np.diff(self.group) == 0)).any()
-        )
+        return bool(self.groups) and bool(((values[1:] != values[:-1]) & (np.diff(self.group) == 0)).any())

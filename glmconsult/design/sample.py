@@ -11,6 +11,7 @@ from glmconsult.data.expressions.parser import parse_where
 from glmconsult.data.table import Table
 from glmconsult.design.request import ROLES
 from glmconsult.design.rows import Rows, constant
+from glmconsult.design.sampling import Clusters, crossed
 from glmconsult.design.scales import levels_of, typed, variable
 from glmconsult.design.terms import Atom, Formula
 from glmconsult.design.variables import Factor, Metric, Variable
@@ -30,7 +31,8 @@ class Sample:
     outcome: Variable
     predictors: Mapping[str, Variable]
     rows: Rows
-    group_labels: Sequence[str]
+    group_labels: Mapping[str, Sequence[str]]  # by group term
+    clusters: Clusters | None
     dropped: Sequence[Dropped]
     notes: Sequence[str]
     observations: float  # rows times their frequency
@@ -54,6 +56,11 @@ class Sample:
         return replace(
             self.spec, scales=scales, levels={**ordered, **self.spec.levels}, references=references
         )
+
+    @property
+    def group_count(self) -> int:
+        """Of the first group term, by which the rows are sorted."""
+        return len(next(iter(self.group_labels.values()), ()))
 
     def metric(self, name: str) -> Metric:
         found = self.predictors[name]
@@ -107,26 +114,29 @@ def sample_of(table: Table, spec: Spec, formula: Formula, of_pdf: list[Scale]) -
     conditions = [parse_where(text, table) for text in spec.where]
     names = [formula.predicted.column, *formula.predictors]
     roles = {role: getattr(spec, role) for role in ROLES if getattr(spec, role)}
-    table.load([*names, *roles.values(), *(name for condition in conditions for name in condition.columns)])
+    unit_names = [*(name for term in formula.groups for name in term.columns), *filter(None, [spec.cluster])]
+    table.load(
+        [*names, *unit_names, *roles.values(), *(name for each in conditions for name in each.columns)]
+    )
     columns = [typed(name, table, spec, formula, of_pdf) for name in names]
     amounts = {role: table.column(name).numbers() for role, name in roles.items() if role in AMOUNTS}
-    grouping = spec.group or spec.cluster
-    groups = levels_of(grouping, table, spec) if grouping else None
+    units = {name: levels_of(name, table, spec) for name in unit_names}
 
     sieve = _Sieve(table.row_count)
     for text, condition in zip(spec.where, conditions, strict=True):
         sieve.drop(~condition.holds(table), None, f"not meeting {text}")
     for column in columns:
         sieve.drop(column.missing, column.name, "missing")
-    if groups:
-        sieve.drop(groups.codes < 0, grouping, "missing")
+    for name, levels in units.items():
+        sieve.drop(levels.codes < 0, name, "missing")
     for role, numbers in amounts.items():
         sieve.drop(np.isnan(numbers.values), roles[role], "missing")
         _check_amount(table, role, roles[role], numbers.values, sieve.kept, columns[0].cells)
         sieve.drop(numbers.values == 0, roles[role], "at zero")
     position = sieve.positions()
-    if groups:
-        position = position[np.argsort(groups.codes[position], kind="stable")]
+    groups = {term.name: crossed([units[name] for name in term.columns], position) for term in formula.groups}
+    order = np.argsort(next(iter(groups.values()))[0], kind="stable") if groups else slice(None)
+    position = position[order]
     kept = position if groups or sieve.dropped else slice(None)
 
     given = {role: numbers.values[kept] for role, numbers in amounts.items()}
@@ -145,17 +155,20 @@ def sample_of(table: Table, spec: Spec, formula: Formula, of_pdf: list[Scale]) -
         trials=given.get("trials", one),
         offset=np.log(given["exposure"]) if "exposure" in given else constant(0, len(position)),
         position=position,
+        groups={name: codes[order] for name, (codes, _) in groups.items()},
     )
-    labels: list[str] = []
-    if groups:
-        is_first = np.diff(groups.codes[position], prepend=-1) != 0
-        rows = replace(rows, group=np.cumsum(is_first) - 1)
-        labels = [groups.labels[code] for code in groups.codes[position[is_first]]]
-    read = [*(column.cells for column in columns), *amounts.values(), *([groups] if groups else [])]
+    clusters = None
+    if spec.cluster:
+        codes, labels = crossed([units[spec.cluster]], position)
+        rows, clusters = replace(rows, cluster=codes), Clusters(spec.cluster, np.zeros(len(labels), int))
+    read = [*(column.cells for column in columns), *amounts.values(), *units.values()]
     notes = list(dict.fromkeys([*table.notes, *(note for cells in read for note in cells.notes)]))
     observations = float(given["frequency"].sum()) if "frequency" in given else len(position)
     del variables[outcome.name]
-    return Sample(table, spec, formula, outcome, variables, rows, labels, sieve.dropped, notes, observations)
+    named = {name: labels for name, (_, labels) in groups.items()}
+    return Sample(
+        table, spec, formula, outcome, variables, rows, named, clusters, sieve.dropped, notes, observations
+    )
 
 
 def _check_amount(table: Table, role: str, name: str, values: Floats, kept: Bools, outcome: object) -> None:

@@ -72,6 +72,10 @@ class Term:
     def columns(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(atom.column for atom in self.atoms))
 
+    @property
+    def has_bends(self) -> bool:
+        return any(atom.knots for atom in self.atoms)
+
     def power_of(self, base: Atom) -> int:
         return next((atom.power for atom in self.atoms if atom.base == base), 0)
 

@@ -1,11 +1,7 @@
-"""Average predictions: set some predictors in every row, predict, and average. No pdf has its own branch.
-
-Values use every row. Their uncertainty, which needs far fewer digits, uses a fixed sample of the rows when
-there are many.
-"""
+"""Average predictions: set some predictors in every row, predict, and average. No pdf has its own branch."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache, partial
 from typing import NamedTuple
 
@@ -15,41 +11,47 @@ from glmconsult.arrays import Floats
 from glmconsult.design.blocks import Block, Blocks, block_of
 from glmconsult.design.rows import Rows
 from glmconsult.design.terms import Term
-from glmconsult.fitting.fit import Fit
-from glmconsult.inference.uncertain import Uncertain, of_columns
+from glmconsult.estimands.means import Means
+from glmconsult.inference.base import Inference
+from glmconsult.inference.uncertain import Uncertain
+from glmconsult.models.links import IDENTITY
 
 Setting = Mapping[str, float]  # a value, or a level's code, by predictor
 # Changes some rows, and gives each a multiplier in the average.
 Change = Callable[[Rows], tuple[Rows, Floats | float]]
-BIN_WIDTH = 0.002
-NUDGE = 1e-5
+# Past this many rows, those with nearly the same linear predictor are joined. The error is about 1e-6.
+FEW_ROWS, BIN_WIDTH, MOST_BINS = 20_000, 0.005, 10_000
 
 
 class Prediction(NamedTuple):
-    mean: Uncertain  # (settings, categories)
+    mean: Uncertain  # (settings, outputs)
     linear: Uncertain  # (settings, equations)
 
 
-def mean_slopes(fit: Fit, eta: Floats) -> tuple[Floats, Floats]:
-    """The mean's derivatives by each linear predictor and by each threshold, along the first axis."""
-    mean, shape, size = fit.model.mean, fit.shape, NUDGE * fit.model.pdf.unit
-    if not fit.model.pdf.categories:
-        return np.broadcast_to(fit.model.response_link.slope(eta), eta.shape)[None], np.empty((0, *eta.shape))
-    by_eta = [
-        mean(eta + step, shape) - mean(eta - step, shape) for step in size * np.eye(len(eta))[..., None]
-    ]
-    by_shape = [mean(eta, shape + step) - mean(eta, shape - step) for step in size * np.eye(len(shape))]
-    return np.array(by_eta) / (2 * size), np.reshape(by_shape, (-1, *by_eta[0].shape)) / (2 * size)
+class Points(NamedTuple):
+    """What is averaged over: rows, or bins of rows that one row's change stands for."""
+
+    rows: Rows
+    rest: Floats  # the linear predictor without the terms that change
+    size: Floats
+    sums: Callable[[Floats], Floats]  # of the columns behind `rest`: (k, points) to (k, width)
+
+
+@dataclass(frozen=True)
+class Scenarios:
+    changes: Sequence[Change]
+    terms: tuple[Term, ...]  # those that the changes touch
+    is_alike: bool  # they set the terms alike in every row
+    is_shift: bool = False  # or move them alike
 
 
 class Averages:
-    def __init__(self, fit: Fit) -> None:
-        self.fit, self.model, self.coding = fit, fit.model, fit.model.coding
-        self.coefficients = self.model.split(fit.params)[0]
-        self.outputs = len(self.model.pdf.categories) or 1
-        self._blocks = Blocks(self.coding, self.model.rows, depth=6 * self.outputs)
-        self._sample = cache(lambda limit: block_of(self.coding, self.model.rows.thinned(limit)))
-        self._bins, self._predictions = lru_cache(2)(self._rest_in_bins), cache(self._predicted)
+    def __init__(self, inference: Inference, over_groups: bool = False) -> None:
+        self.inference, self.fit, self.model = inference, inference.fit, inference.model
+        self.coding, self.coefficients = self.model.coding, self.model.split(self.fit.params)[0]
+        self.means, self.outputs = Means(self.fit, over_groups), len(self.model.outputs)
+        self._blocks = Blocks(self.coding, self.model.rows, depth=6 * self.outputs * self.model.pdf.equations)
+        self._bins, self._predictions = lru_cache(2)(self._binned), cache(self._predicted)
 
     @cached_property
     def eta(self) -> Floats:
@@ -63,21 +65,30 @@ class Averages:
         """All the settings name the same predictors."""
         return self._predictions(tuple(settings[0]), tuple(tuple(each.values()) for each in settings))
 
-    def _predicted(self, names: tuple[str, ...], grid: tuple[tuple[float, ...], ...]) -> Prediction:
-        def set_to(values: tuple[float, ...], rows: Rows) -> tuple[Rows, float]:
-            return rows.setting(dict(zip(names, values, strict=True))), 1.0
+    def values(self, settings: Sequence[Setting]) -> Floats:
+        """The means of `at` without their uncertainty, which costs several times as much."""
+        if self.fit.is_separated or self.model.blind_spots.size or len(self.model.rows) <= FEW_ROWS:
+            return self.inference.bounds(self.at(settings).mean)["estimate"]
+        return self._over_all_rows(self._set_to(settings), with_gradient=False).value[:, : self.outputs]
 
-        terms, changes = self.coding.terms_with(*names), [partial(set_to, values) for values in grid]
-        is_alike = all(set(term.columns) <= set(names) for term in terms)
-        mean, linear = self._average(changes, terms, self._over_bins if is_alike else self._over_all_rows)
+    def _set_to(self, settings: Sequence[Setting]) -> Scenarios:
+        def set_to(setting: Setting, rows: Rows) -> tuple[Rows, float]:
+            return rows.setting(setting), 1.0
+
+        terms = tuple(self.coding.terms_with(*settings[0]))
+        is_alike = all(set(term.columns) <= set(settings[0]) for term in terms)
+        return Scenarios([partial(set_to, each) for each in settings], terms, is_alike)
+
+    def _predicted(self, names: tuple[str, ...], grid: tuple[tuple[float, ...], ...]) -> Prediction:
+        mean, linear = self._average(self._set_to([dict(zip(names, each, strict=True)) for each in grid]))
         if self.model.pdf.thresholds:
             # The thresholds carry what centring the columns moved into the intercept.
-            linear -= of_columns(self.fit, self.coding.to_raw[0])
+            linear -= self.inference.raw[0]
         return Prediction(self._without_runaways(mean), linear)
 
     def slope(self, name: str, given: Setting | None = None) -> Uncertain:
-        """Per unit of a metric predictor, for each category."""
-        terms, metric = self.coding.terms_with(name, *(given or ())), self.coding.metrics[name]
+        """Per unit of a metric predictor, for each output."""
+        terms, metric = tuple(self.coding.terms_with(name, *(given or ()))), self.coding.metrics[name]
         is_transformed = any(atom.transform for term in terms for atom in term.atoms if atom.column == name)
 
         def nudged(rows: Rows, side: int) -> tuple[Rows, Floats | float]:
@@ -88,121 +99,119 @@ class Averages:
             return rows.setting({**(given or {}), name: values + side * size}), 1 / gap
 
         is_straight = len(terms) == 1 and len(terms[0].atoms) == 1 and terms[0].atoms[0].is_plain
-        changes = [partial(nudged, side=side) for side in (1, -1)]
-        exact = partial(self._over_bins, is_slope=True) if is_straight else self._over_all_rows
-        ends = self._average(changes, terms, exact).mean
+        ends = self._average(
+            Scenarios([partial(nudged, side=side) for side in (1, -1)], terms, is_straight, True)
+        ).mean
         slope = replace(ends[0] - ends[1], is_bounded=True)
         runs_away = self.fit.runaways[self.model.over_parameters(self.model.columns_of(terms), False)].any()
         return slope * np.nan if runs_away else slope
 
-    def _average(
-        self, changes: Sequence[Change], terms: list[Term], exact: Callable[..., Floats]
-    ) -> Prediction:
-        """`exact` gives the values over all rows, where the sample is not all of them."""
-        work = len(changes) * self.outputs * (self.model.pdf.equations + self.model.pdf.thresholds)
-        if self.fit.draws is not None:
-            limit = max(3 * 10**7 // (len(changes) * self.outputs * len(self.fit.draws)), 100)
-        else:
-            limit = 20_000 if work + self.coding.width < 200 else 4000 if work < 4000 else 500
-        block = self._sample(limit)
-        rough, spread = (self._by_gradient if self.fit.draws is None else self._by_draws)(
-            block, changes, terms
-        )
-        value = rough
-        if len(block.rows) < len(self.model.rows):
-            value = exact(changes, terms)
-            if self.fit.draws is not None:
-                spread = spread + (value - rough)[..., None]
-        both = Uncertain(value, spread)
+    def _average(self, scenarios: Scenarios) -> Prediction:
+        both = self.inference.carried(self._over_all_rows(scenarios), partial(self._curvature, scenarios))
         return Prediction(both[:, : self.outputs], both[:, self.outputs :])
 
-    def _summed(self, eta: Floats, shape: Floats, weight: Floats) -> Floats:
-        return np.concatenate([self.model.mean(eta, shape) @ weight, eta @ weight])
+    def _over_all_rows(self, scenarios: Scenarios, with_gradient: bool = True) -> Uncertain:
+        def work(block: Block) -> tuple[Floats, Floats]:
+            return self._sums(
+                self._points(block, eta[:, block.cut], scenarios.terms), scenarios, with_gradient
+            )
 
-    def _by_gradient(
-        self, block: Block, changes: Sequence[Change], terms: list[Term]
-    ) -> tuple[Floats, Floats]:
-        model, rows, equations = self.model, block.rows, self.model.pdf.equations
-        changed, shares = model.columns_of(terms), rows.size / rows.size.sum()
-        rest = block.linear(self.coefficients * ~changed)
-        values = np.empty((len(changes), self.outputs + equations))
-        gradients = np.zeros((*values.shape, model.size))
-        for change, value, gradient in zip(changes, values, gradients, strict=True):
-            moved, multiplier = change(rows)
-            eta, weight = rest + self.coding.linear(moved, self.coefficients, terms), shares * multiplier
-            value[:] = self._summed(eta, self.fit.shape, weight)
-            by_eta, by_threshold = mean_slopes(self.fit, eta)
-            pulls = np.vstack([by_eta.swapaxes(0, 1).reshape(-1, len(rows)) * weight, weight])
-            sums = np.where(changed, self.coding.column_sums(moved, pulls, terms), block.sums(pulls.T).T)
-            gradient[: self.outputs, : model.coefficient_count] = sums[:-1].reshape(self.outputs, -1)
-            gradient[self.outputs :, : model.coefficient_count] = np.kron(np.eye(equations), sums[-1])
-            gradient[: self.outputs, model.coefficient_count :][:, : len(by_threshold)] = (
-                by_threshold @ weight
-            ).T
-        return values, gradients
-
-    def _by_draws(self, block: Block, changes: Sequence[Change], terms: list[Term]) -> tuple[Floats, Floats]:
-        assert self.fit.draws is not None
-        coefficients, shape = self.model.split(np.vstack([self.fit.params, self.fit.draws]))
-        changed, shares = self.model.columns_of(terms), block.rows.size / block.rows.size.sum()
-        rest, found = (coefficients * ~changed) @ block.matrix.T, []
-        for change in changes:
-            moved, multiplier = change(block.rows)
-            eta = rest + coefficients[..., changed] @ block_of(self.coding, moved).matrix[:, changed].T
-            found.append(self._summed(eta, shape, shares * multiplier))
-        return np.array(found)[..., 0], np.array(found)[..., 1:]
+        eta, size = self.eta, self.model.rows.size.sum()
+        bins = self._bins_for(scenarios)
+        value, gradient = self._sums(bins, scenarios, with_gradient) if bins else self._blocks.total(work)
+        return Uncertain(value / size, gradient / size)
 
     def _own(self, rows: Rows, terms: Sequence[Term]) -> Floats:
         return self.coding.linear(rows, self.coefficients, terms)
 
-    def _over_all_rows(self, changes: Sequence[Change], terms: list[Term]) -> Floats:
-        eta = self.eta
-
-        def work(block: Block) -> tuple[Floats, float]:
-            rest, size = eta[:, block.cut] - self._own(block.rows, terms), block.rows.size
-            moves = (change(block.rows) for change in changes)
-            sums = [
-                self._summed(rest + self._own(to, terms), self.fit.shape, size * times) for to, times in moves
-            ]
-            return np.array(sums), size.sum()
-
-        sums, size = self._blocks.total(work)
-        return sums / size
-
-    def _over_bins(self, changes: Sequence[Change], terms: list[Term], is_slope: bool = False) -> Floats:
-        """For changes that set the terms, or for a slope move them, by the same amount in every row."""
-        if self.model.pdf.equations > 1:
-            return self._over_all_rows(changes, terms)
-        one = self.model.rows[:1]
-        rest, weight = self._bins(() if is_slope else tuple(terms))
-        rest, moves = rest - self._own(one, terms) * is_slope, (change(one) for change in changes)
-        return np.array(
-            [self._summed(rest + self._own(to, terms), self.fit.shape, weight * times) for to, times in moves]
+    def _points(self, block: Block, eta: Floats, terms: Sequence[Term]) -> Points:
+        rows, kept = block.rows, ~self.model.columns_of(terms)
+        return Points(
+            rows, eta - self._own(rows, terms), rows.size, lambda pulls: block.sums(pulls.T).T * kept
         )
 
-    def _rest_in_bins(self, terms: tuple[Term, ...]) -> tuple[Floats, Floats]:
-        eta = self.eta
-        parts = self._blocks.each(lambda b: _binned(eta[:, b.cut] - self._own(b.rows, terms), b.rows.size))
-        rest, weight = _binned(*(np.concatenate(each, axis=-1) for each in zip(*parts, strict=True)))
-        return rest, weight / weight.sum()
+    def _sums(self, points: Points, scenarios: Scenarios, with_gradient: bool) -> tuple[Floats, Floats]:
+        """For each change, the total of each output and linear predictor, and its gradient."""
+        model, terms, equations = self.model, scenarios.terms, self.model.pdf.equations
+        values = np.empty((len(scenarios.changes), self.outputs + equations))
+        gradients = np.zeros((*values.shape, model.size * with_gradient))
+        for change, value, gradient in zip(scenarios.changes, values, gradients, strict=True):
+            moved, multiplier = change(points.rows)
+            eta, weight = points.rest + self._own(moved, terms), points.size * multiplier
+            value[:] = *(self.means.at(eta, moved) @ weight), *(eta @ weight)
+            if not with_gradient:
+                continue
+            by_eta, by_rest = self.means.slopes(eta, moved)
+            pulls = np.vstack([by_eta.swapaxes(0, 1).reshape(-1, len(weight)) * weight, weight])
+            own = pulls if len(moved) == len(weight) else pulls.sum(axis=1, keepdims=True)
+            sums = points.sums(pulls) + self.coding.column_sums(moved, own, terms)
+            of_coefficients, of_rest = np.split(gradient, [model.coefficient_count], axis=1)
+            of_coefficients[: self.outputs] = sums[:-1].reshape(self.outputs, -1)
+            of_coefficients[self.outputs :] = (np.eye(equations)[..., None] * sums[-1]).reshape(equations, -1)
+            of_rest[: self.outputs, : len(by_rest)] = (by_rest @ weight).T
+        return values, gradients
+
+    def _bins_for(self, scenarios: Scenarios) -> Points | None:
+        model, varies = self.model, self.means.over_groups and self.model.grouping.has_slopes
+        is_worthwhile = len(model.rows) > FEW_ROWS or model.response_link is IDENTITY
+        if not (is_worthwhile and scenarios.is_alike) or model.pdf.equations > 1 or varies:
+            return None
+        bins = self._bins(() if scenarios.is_shift else scenarios.terms)
+        if not (bins and scenarios.is_shift):
+            return bins
+        # Every row keeps its own value, and moves as far as the one row does.
+        start = self.coding.column_sums(bins.rows, np.ones(1), scenarios.terms)
+        return bins._replace(
+            rest=bins.rest - self._own(bins.rows, scenarios.terms),
+            sums=lambda pulls: bins.sums(pulls) - np.outer(pulls.sum(axis=1), start),
+        )
+
+    def _binned(self, terms: tuple[Term, ...]) -> Points | None:
+        eta, rows, others = self.eta, self.model.rows, [t for t in self.coding.terms if t not in terms]
+        rest = (
+            self._blocks.joined(lambda block: eta[0, block.cut] - self._own(block.rows, terms)[0])
+            if terms
+            else eta[0]
+        )
+        low, to_bins = rest.min(), (self.model.response_link is not IDENTITY) / BIN_WIDTH
+        if not (rest.max() - low) * to_bins < MOST_BINS:
+            return None
+        bins, size = ((rest - low) * to_bins).astype(np.intp), rows.size
+        totals = np.bincount(bins, size)
+        filled = totals > 0
+
+        @cache
+        def means() -> Floats:
+            (sums,) = self._blocks.total(
+                lambda b: (self.coding.sums_by(b.rows, size[b.cut], bins[b.cut], len(totals), others),)
+            )
+            return sums[filled] / totals[filled, None]
+
+        centres = np.bincount(bins, size * rest)[filled] / totals[filled]
+        return Points(rows[:1], centres[None], totals[filled].astype(float), lambda pulls: pulls @ means())
+
+    def _curvature(self, scenarios: Scenarios, draws: Floats) -> Floats:
+        """How far the averages at each draw lie from their tangents. That is small, so some rows will do."""
+        model, terms, params = self.model, scenarios.terms, self.fit.params
+        work = len(scenarios.changes) * self.outputs * len(draws) * (8 if self.means.over_groups else 1)
+        block = block_of(self.coding, model.rows.thinned(max(3 * 10**7 // work, 100)))
+        points = self._points(block, block.linear(self.coefficients), terms)
+        value, gradient = self._sums(points, scenarios, with_gradient=True)
+        coefficients, found = model.split(draws)[0], []
+        rest = np.array([block.linear(each) for each in coefficients * ~model.columns_of(terms)])
+        for change in scenarios.changes:
+            moved, multiplier = change(block.rows)
+            eta, weight = rest + self.coding.linear(moved, coefficients, terms), points.size * multiplier
+            found.append(np.concatenate([self.means.at(eta, moved, draws) @ weight, eta @ weight]))
+        return (np.array(found) - value[..., None] - gradient @ (draws - params).T) / points.size.sum()
 
     def _without_runaways(self, mean: Uncertain) -> Uncertain:
         """A mean at its limit has no interval, and one that jumps or runs off has no value."""
         if not self.fit.is_separated:
             return replace(mean, is_bounded=True)
-        low, high = self.model.response_link.limits
+        low, high = np.array([output.link.limits for output in self.model.outputs]).T
         at_limit = (mean.value < low + 1e-7) | (mean.value > high - 1e-7)
         jumps = (mean.spread @ self.fit.covariance * mean.spread).sum(axis=-1) < 1e-12 * mean.value**2
         runs_away = (np.abs(mean.spread @ self.fit.runaways) > 1e-4 * mean.value[..., None]).any(axis=-1)
         value = np.where(at_limit, np.round(mean.value), np.where(jumps | runs_away, np.nan, mean.value))
         return Uncertain(value, np.where(at_limit[..., None], np.nan, mean.spread), is_bounded=True)
-
-
-def _binned(eta: Floats, weight: Floats) -> tuple[Floats, Floats]:
-    """Rows with nearly the same linear predictor, joined at their mean. The error is below 1e-6."""
-    low, high = eta.min(), eta.max()
-    if not high - low < 40:
-        return eta, weight
-    bins = ((eta[0] - low) * (1 / BIN_WIDTH)).astype(np.intp)
-    totals, sums = np.bincount(bins, weight), np.bincount(bins, weight * eta[0])
-    return (sums[totals > 0] / totals[totals > 0])[None], totals[totals > 0].astype(float)

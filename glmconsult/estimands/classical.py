@@ -16,20 +16,23 @@ from glmconsult.report import Test
 
 def classical_tests(reader: Reader) -> Iterator[Test]:
     model, coding = reader.model, reader.coding
-    if model.spec.null is not None and (
-        coding.width > 1 or model.pdf.categories or reader.fit.draws is not None
-    ):
+    if model.spec.null is not None and (coding.width > 1 or model.pdf.categories or reader.is_bayesian):
         raise UsageError(
             "--null tests the one mean of a model with no predictors, fitted by likelihood.",
             "Leave it out here.",
         )
-    if reader.fit.draws is not None:
+    if reader.is_bayesian:
         return
     if coding.width == 1 and (model.spec.null is not None or reader.is_linear):
         yield from _one_group(reader)
-    elif coding.width == 2 and coding.factors and model.pdf.is_quadratic and model.rows.group is None:
+    elif (
+        coding.width == 2
+        and coding.factors
+        and model.pdf.is_quadratic
+        and not (model.rows.groups or model.spec.cluster)
+    ):
         (move,) = reader.moves.of(coding.columns[1])
-        if reader.fit.se == "robust" and not model.spec.weights:
+        if reader.inference.se == "robust" and not model.spec.weights:
             yield _welch(reader, move)
         else:
             yield from _t_test(reader, 1, 0.0, move.column, f"Two-sample t test of {move.subject}")
@@ -43,7 +46,9 @@ def _one_group(reader: Reader) -> Iterator[Test]:
         hint = "Give a value above 0" + (" and below 1, such as 0.5." if link.limits[1] == 1 else ".")
         raise UsageError(f"--null {exact(null)} is not a value that {reader.words.mean()} can take.", hint)
     name = (
-        "One-sample t test" if reader.model.pdf.is_quadratic and reader.model.rows.group is None else "Test"
+        "One-sample t test"
+        if reader.model.pdf.is_quadratic and not (reader.model.rows.groups or reader.model.spec.cluster)
+        else "Test"
     )
     default = " (--null sets another value)" if reader.model.spec.null is None else ""
     title = f"{name} of {reader.words.mean()} against {exact(null)}{default}"
@@ -53,7 +58,7 @@ def _one_group(reader: Reader) -> Iterator[Test]:
 def _t_test(reader: Reader, place: int, null: float, term: str, title: str) -> Iterator[Test]:
     found = reader.link_estimates[place][0]
     if found.estimate is not None and found.se:
-        df = float(reader.fit.degrees_of_freedom(reader.raw.spread[place, 0]))
+        df = float(reader.inference.degrees_of_freedom(reader.raw.spread[place, 0]))
         yield _t(term, title, (found.estimate - null) / found.se, df)
 
 
@@ -80,12 +85,12 @@ def _contingency_table(reader: Reader) -> tuple[Floats, list[str]] | None:
     """Counts by two factors, or a categorical outcome by one."""
     model, factors = reader.model, list(reader.coding.factors.values())
     spec, rows = model.spec, model.rows
-    if reader.coding.metrics or reader.fit.se != "model" or spec.group or spec.exposure or spec.trials:
+    if reader.coding.metrics or reader.inference.se != "model" or spec.group or spec.exposure or spec.trials:
         return None
     names = [reader.words.name(factor.name) for factor in factors]
     if len(factors) == 1 and model.sample.outcome.scale.has_levels:
         codes, counts, names = [rows.y.astype(int), factors[0].values], rows.weight, [reader.words.y, *names]
-    elif len(factors) == 2 and model.pdf.takes_exposure and not model.pdf.shapes:
+    elif len(factors) == 2 and model.pdf.is_poisson:
         codes, counts = [factor.values for factor in factors], rows.weight * rows.y
     else:
         return None

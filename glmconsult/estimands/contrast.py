@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 from glmconsult.estimands.reader import Reader
-from glmconsult.inference.uncertain import estimates, of_columns
 from glmconsult.narrate.words import Move
 from glmconsult.report import Estimate
 
@@ -29,9 +28,9 @@ class Contrast:
         return self.reader.as_compared(self.link, self.step)
 
     def size_of(self, moves: Sequence[Move], given: Mapping[str, float]) -> Estimate:
-        fit = self.reader.fit
-        linear = of_columns(fit, self.reader.moves.contrast(moves, given))[self.equation]
-        return self.reader.as_compared(estimates(fit, linear, "difference")[0])
+        inference = self.reader.inference
+        linear = inference.of_columns(self.reader.moves.contrast(moves, given))[self.equation]
+        return self.reader.as_compared(inference.estimates(linear, "difference")[0])
 
     @property
     def kind(self) -> str:

@@ -9,15 +9,7 @@ from scipy import stats
 
 from glmconsult.errors import UsageError
 from glmconsult.estimands.reader import Reader
-from glmconsult.inference.uncertain import (
-    Uncertain,
-    bounds,
-    estimates,
-    finite,
-    logarithm,
-    mapped,
-    numbers_of,
-)
+from glmconsult.inference.uncertain import Uncertain, finite, mapped, numbers_of
 from glmconsult.narrate.words import Move, comparison, sentence
 from glmconsult.numerals import interval
 from glmconsult.report import Effect, Estimate, Level, Pair
@@ -28,7 +20,7 @@ MAX_PAIRWISE_LEVELS = 40
 def levels(reader: Reader) -> Iterator[Level]:
     words = reader.words
     for name, factor in reader.coding.factors.items():
-        linear = iter(estimates(reader.fit, reader.averages.levels(name).linear, "number"))
+        linear = iter(reader.inference.estimates(reader.averages.levels(name).linear, "number"))
         for label, rows, means in zip(
             factor.labels, factor.counts.tolist(), reader.level_means(name), strict=True
         ):
@@ -54,8 +46,8 @@ def _differences(reader: Reader, name: str) -> Iterator[Effect]:
     sizes = reader.differences(means[factor.others] - means[[factor.reference]])
     ratios: list[Estimate | None] = [None] * len(sizes)
     if reader.vocabulary.is_event:
-        logs = logarithm(reader.fit, means)
-        found = estimates(reader.fit, logs[factor.others] - logs[[factor.reference]], "difference")
+        logs = reader.inference.logarithm(means)
+        found = reader.inference.estimates(logs[factor.others] - logs[[factor.reference]], "difference")
         ratios = [mapped(each, np.exp, "ratio") for each in found]
     cases = product(factor.others, range(len(reader.words.categories)))
     for (level, category), size, ratio in zip(cases, sizes, ratios, strict=True):
@@ -65,7 +57,7 @@ def _differences(reader: Reader, name: str) -> Iterator[Effect]:
 
 def _slopes(reader: Reader, name: str) -> Iterator[Effect]:
     move, slope = reader.moves.by_step(name), reader.averages.slope(name)
-    per_unit = estimates(reader.fit, slope, "difference")
+    per_unit = reader.inference.estimates(slope, "difference")
     for category, size in enumerate(per_unit):
         yield _effect(reader, move, None, category, size, per_step(reader, size, move.step), None)
 
@@ -135,12 +127,12 @@ def pairwise(reader: Reader) -> Iterator[Pair]:
 
 
 def _by_tukey(reader: Reader, differences: Uncertain, count: int) -> list[Estimate]:
-    fit, plain = reader.fit, reader.differences(differences)
-    if fit.draws is not None:
+    inference, plain = reader.inference, reader.differences(differences)
+    if reader.is_bayesian:
         return plain
-    found = bounds(fit, differences)
+    found = inference.bounds(differences)
     value, se = found["estimate"].ravel(), found["se"].ravel()
-    df = float(np.nanmin(fit.degrees_of_freedom(differences.spread)))
+    df = float(np.nanmin(inference.degrees_of_freedom(differences.spread)))
     half = se * stats.studentized_range.ppf(reader.model.spec.confidence, count, df) / np.sqrt(2)
     p = stats.studentized_range.sf(np.abs(value / se) * np.sqrt(2), count, df)
     limit = 1 if reader.words.difference_form == "points" else np.inf

@@ -7,7 +7,7 @@ import numpy as np
 
 from glmconsult.estimands.effects import per_step
 from glmconsult.estimands.reader import Reader
-from glmconsult.inference.uncertain import estimates, numbers_of
+from glmconsult.inference.uncertain import numbers_of
 from glmconsult.numerals import exact
 from glmconsult.report import CellMean, SimpleSlope
 
@@ -29,7 +29,7 @@ def simple_slopes(reader: Reader) -> Iterator[SimpleSlope]:
             continue
         move = reader.moves.by_step(name)
         for label, value in values.items():
-            slopes = estimates(reader.fit, reader.averages.slope(name, {moderator: value}), "difference")
+            slopes = reader.inference.estimates(reader.averages.slope(name, {moderator: value}), "difference")
             for category, slope in zip(reader.words.categories, slopes, strict=True):
                 yield SimpleSlope(
                     **numbers_of(per_step(reader, slope, move.step)),

@@ -5,11 +5,11 @@ from functools import partial
 
 import numpy as np
 
-from glmconsult.design.coding import Column
+from glmconsult.design.coding import MatrixColumn
 from glmconsult.design.terms import Atom, Term
 from glmconsult.estimands.reader import Reader
-from glmconsult.inference.uncertain import WITHIN_ONE, estimates, mapped, numbers_of, through
-from glmconsult.models.links import LINKS
+from glmconsult.inference.uncertain import mapped, numbers_of
+from glmconsult.models.links import LINKS, WITHIN_ONE
 from glmconsult.narrate.words import sentence
 from glmconsult.numerals import interval
 from glmconsult.report import Estimate, Landmark
@@ -28,8 +28,8 @@ def _root(
 ) -> Estimate:
     """The value of the atom's column at which one coefficient, plus another times the atom, is `target`."""
     origin, both = reader.coding.origin(atom), reader.raw[list(places), equation]
-    root = through(reader.fit, lambda pair: origin + (target - pair[0]) / (atom.power * pair[1]), both)
-    found = estimates(reader.fit, root, "number")[0]
+    root = reader.inference.through(lambda pair: origin + (target - pair[0]) / (atom.power * pair[1]), both)
+    found = reader.inference.estimates(root, "number")[0]
     return mapped(found, partial(np.power, BASES[atom.transform]), "number") if atom.transform else found
 
 
@@ -46,7 +46,7 @@ def _is_inside(reader: Reader, name: str, place: Estimate) -> bool:
     return place.estimate is not None and reader.coding.metrics[name].covers(place.estimate)
 
 
-def turning_point(reader: Reader, column: Column, equation: int) -> str:
+def turning_point(reader: Reader, column: MatrixColumn, equation: int) -> str:
     """What the square of a parabola says about its shape; nothing for any other term."""
     atom, *others = column.term.atoms
     if (
@@ -112,10 +112,10 @@ def _cliff(reader: Reader, passes: str, target: float) -> Iterator[Landmark]:
         gain = np.sqrt((coefficients[1:] ** 2).sum(axis=0))
         return np.array([gain, (target - coefficients[0]) / gain, *(coefficients[1:] / gain)])
 
-    found = through(reader.fit, form, reader.raw[:, 0])
-    (gain,) = estimates(reader.fit, found[0], "number", LINKS["log"])
-    (threshold,) = estimates(reader.fit, found[1], "number")
-    weights = estimates(reader.fit, found[2:], "number", WITHIN_ONE)
+    found = reader.inference.through(form, reader.raw[:, 0])
+    (gain,) = reader.inference.estimates(found[0], "number", LINKS["log"])
+    (threshold,) = reader.inference.estimates(found[1], "number")
+    weights = reader.inference.estimates(found[2:], "number", WITHIN_ONE)
     inside = bool(reader.averages.eta.min() <= target <= reader.averages.eta.max())
     if reader.is_linear and not inside:
         return

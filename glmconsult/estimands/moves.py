@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 
 from glmconsult.arrays import Floats
-from glmconsult.design.coding import Column
+from glmconsult.design.coding import MatrixColumn
 from glmconsult.design.terms import Atom, Term
 from glmconsult.narrate.words import Move, Words
 from glmconsult.numerals import exact, listed
@@ -101,7 +101,7 @@ class Moves:
             name, low, high, f"at {after} \0 at {before}", f"{after} against {before}", per, high - low
         )
 
-    def of(self, column: Column) -> list[Move]:
+    def of(self, column: MatrixColumn) -> list[Move]:
         """One for each predictor in the column's term, with a slope before the levels that it differs by."""
         moves: dict[str, Move] = {}
         for atom in self.coding.metric_atoms(column.term):

@@ -8,14 +8,10 @@ import numpy as np
 from scipy import stats
 
 from glmconsult.estimands.reader import Reader
-from glmconsult.inference.uncertain import Uncertain, combination, estimates, numbers_of, through
+from glmconsult.inference.uncertain import numbers_of
 from glmconsult.models.links import LINKS, Sigmoid
 from glmconsult.numerals import counted, distinct, number
 from glmconsult.report import Estimate, GroupEstimate, Groups, Parameter
-
-
-def _alone(reader: Reader, place: int) -> Uncertain:
-    return combination(reader.fit, np.eye(1, reader.model.size, place))
 
 
 def thresholds(reader: Reader) -> Iterator[Parameter]:
@@ -23,7 +19,7 @@ def thresholds(reader: Reader) -> Iterator[Parameter]:
     for place, (below, above) in enumerate(
         pairwise(labels) if model.pdf.thresholds else (), model.coefficient_count
     ):
-        (cut,) = estimates(reader.fit, _alone(reader, place) - reader.raw[0], "number")
+        (cut,) = reader.inference.estimates(reader.inference.parameter(place) - reader.raw[0], "number")
         meaning = f"Where {below} gives way to {above} on the latent scale."
         if cut.estimate is None:
             meaning = "The data give this cut point no finite, unique estimate."
@@ -31,9 +27,11 @@ def thresholds(reader: Reader) -> Iterator[Parameter]:
 
 
 def parameters(reader: Reader) -> Iterator[Parameter]:
-    model, fit = reader.model, reader.fit
+    model, fit, inference = reader.model, reader.fit, reader.inference
     for place, shape in enumerate(model.pdf.shapes, model.coefficient_count):
-        (found,) = estimates(fit, through(fit, np.exp, _alone(reader, place)), "number", LINKS["log"])
+        (found,) = inference.estimates(
+            inference.through(np.exp, reader.inference.parameter(place)), "number", LINKS["log"]
+        )
         meaning = shape.meaning
         if fit.params[place] >= shape.bounds[1]:
             found, meaning = Estimate(), shape.at_bounds[1]
@@ -43,9 +41,9 @@ def parameters(reader: Reader) -> Iterator[Parameter]:
             meaning += " It is on the log scale."
         yield Parameter(**numbers_of(found), name=shape.name, meaning=meaning)
     if model.spec.group:
-        (sd,) = estimates(fit, _alone(reader, model.size - 1), "number", LINKS["log"])
+        (sd,) = inference.estimates(reader.inference.parameter(model.size - 1), "number", LINKS["log"])
         # Near zero, an interval built on the log of the SD runs off to no purpose.
-        if fit.draws is None and not (sd.se and sd.estimate and sd.estimate > sd.se):
+        if not reader.is_bayesian and not (sd.se and sd.estimate and sd.estimate > sd.se):
             sd = Estimate(estimate=sd.estimate, se=sd.se if sd.estimate else None)
         meaning = "The SD of the groups' intercepts, on the link scale."
         yield Parameter(**numbers_of(sd), name=f"sd({model.spec.group})", meaning=meaning)
@@ -55,7 +53,11 @@ def groups(reader: Reader) -> Groups | None:
     fit, model = reader.fit, reader.model
     if fit.groups is None or not model.spec.group:
         return None
-    labels, sd, share = model.sample.group_labels, float(fit.params[-1]), _variance_share(reader)
+    labels, sd, share = (
+        model.sample.group_labels[model.spec.group],
+        float(fit.params[-1]),
+        _variance_share(reader),
+    )
     reach = stats.norm.ppf((1 + model.spec.confidence) / 2)
     rows = np.add.reduceat(model.rows.weight, model.rows.group_starts()).tolist()
     found = [

@@ -1,70 +1,71 @@
 """Each row's own prediction: the mean with its interval, and the range that a new value should fall in."""
 
 import numpy as np
-from scipy import stats
+from scipy.special import ndtr, stdtrit
 
 from glmconsult.arrays import Floats
 from glmconsult.design.blocks import Block, Blocks
 from glmconsult.design.rows import Rows
-from glmconsult.estimands.averages import mean_slopes
-from glmconsult.fitting.fit import Fit
-from glmconsult.inference.uncertain import Uncertain, bounds
+from glmconsult.estimands.means import Means
+from glmconsult.inference.base import Inference
+from glmconsult.inference.posterior import Posterior
+from glmconsult.inference.uncertain import Uncertain
 
 
-def _critical(fit: Fit) -> float:
+def _critical(inference: Inference) -> float:
     # Satterthwaite's df differ by row; the intercept's are among the fewest.
-    df = fit.degrees_of_freedom(np.eye(1, fit.model.size))[0]
-    return float(stats.t.ppf((1 + fit.model.spec.confidence) / 2, df))
+    df = inference.degrees_of_freedom(np.eye(1, inference.model.size))[0]
+    return float(stdtrit(min(df, 1e15), (1 + inference.model.spec.confidence) / 2))
 
 
-def row_means(fit: Fit, rows: Rows) -> Floats:
-    """The estimate, low and high end, as (3, categories, rows); NaN where the data give none."""
-    model, critical = fit.model, _critical(fit)
-    equations, width, link = model.pdf.equations, model.coding.width, model.response_link
-    places = [slice(a * width, (a + 1) * width) for a in range(equations)]
-
-    def by_draws(block: Block) -> Floats:
-        assert fit.draws is not None
-        coefficients, shape = model.split(fit.draws)
-        eta = np.array([block.linear(each) for each in coefficients]) + block.rows.offset
-        draws = model.mean(eta, shape).swapaxes(1, 2)
-        found = bounds(fit, Uncertain(draws[..., 0], draws))
-        return np.array([found["estimate"], found["low"], found["high"]])
-
-    def by_gradient(block: Block) -> Floats:
-        eta = fit.likelihood.eta(block, fit.params)
-        mean, (by_eta, by_cut) = model.mean(eta, fit.shape), mean_slopes(fit, eta)
-        cuts = slice(model.coefficient_count, model.coefficient_count + len(by_cut))
-        variance = np.einsum("amn,ab,bmn->mn", by_cut, fit.covariance[cuts, cuts], by_cut)
-        for a, own in enumerate(places):
-            with_cuts = block.linear(fit.covariance[cuts, own])[:, None]
-            variance = variance + 2 * by_eta[a] * (by_cut * with_cuts).sum(axis=0)
-            for b, other in enumerate(places):
-                variance += by_eta[a] * by_eta[b] * block.quadratic(fit.covariance[own, other])
-        center = link.apply(mean)
-        reach = critical * np.sqrt(variance) / link.slope(center)
-        found = np.array([mean, link.inverse(center - reach), link.inverse(center + reach)])
-        for directions, lost in ((model.blind_spots, found), (fit.runaways, found[1:])):
-            moved = np.array([block.linear(directions[own].T) for own in places])
-            lost[..., (np.abs(moved) > 1e-4).any(axis=(0, 1))] = np.nan
-        return found
-
+def row_means(inference: Inference, rows: Rows, over_groups: bool = False) -> Floats:
+    """The estimate, low and high end, as (3, outputs, rows); NaN where the data give none."""
+    model, means = inference.model, Means(inference.fit, over_groups)
     if not len(rows):
-        return np.empty((3, len(model.pdf.categories) or 1, 0))
-    if fit.draws is not None:
-        return Blocks(model.coding, rows, depth=len(fit.draws) * equations).joined(by_draws)
-    return Blocks(model.coding, rows).joined(by_gradient)
+        return np.empty((3, len(model.outputs), 0))
+    if isinstance(inference, Posterior):
+        depth = len(inference.fit.draws) * model.pdf.equations
+        return Blocks(model.coding, rows, depth).joined(lambda block: _by_draws(inference, means, block))
+    return Blocks(model.coding, rows).joined(lambda block: _by_gradient(inference, means, block))
 
 
-def prediction_interval(fit: Fit, rows: Rows, means: Floats) -> Floats:
+def _by_draws(posterior: Posterior, means: Means, block: Block) -> Floats:
+    fit = posterior.fit
+    draws = means.at(fit.likelihood.eta(block, fit.draws), block.rows, fit.draws).swapaxes(1, 2)
+    found = posterior.bounds(Uncertain(draws[..., 0], draws))
+    return np.array([found["estimate"], found["low"], found["high"]])
+
+
+def _by_gradient(inference: Inference, means: Means, block: Block) -> Floats:
+    fit, model, covariance = inference.fit, inference.model, inference.covariance
+    eta, places = fit.likelihood.eta(block, fit.params), model.equation_slices
+    mean, (by_eta, by_rest) = means.at(eta, block.rows), means.slopes(eta, block.rows)
+    rest = slice(model.coefficient_count, model.coefficient_count + len(by_rest))
+    variance = np.einsum("amn,ab,bmn->mn", by_rest, covariance[rest, rest], by_rest)
+    for a, own in enumerate(places):
+        with_rest = block.linear(covariance[rest, own])[:, None]
+        variance = variance + 2 * by_eta[a] * (by_rest * with_rest).sum(axis=0)
+        for b, other in enumerate(places):
+            variance += by_eta[a] * by_eta[b] * block.quadratic(covariance[own, other])
+    found, reaches = np.array([mean, mean, mean]), _critical(inference) * np.sqrt(variance)
+    for (link, *_), ends, reach in zip(model.outputs, found.swapaxes(0, 1), reaches, strict=True):
+        center = link.apply(ends[0])
+        ends[1:] = link.inverse(center + reach / link.slope(center) * [[-1], [1]])
+    for directions, lost in ((model.blind_spots, found), (fit.runaways, found[1:])):
+        moved = np.array([block.linear(directions[own].T) for own in places])
+        lost[..., (np.abs(moved) > 1e-4).any(axis=(0, 1))] = np.nan
+    return found
+
+
+def prediction_interval(inference: Inference, rows: Rows, means: Floats) -> Floats:
     """The pdf's own range, widened in quadrature by the doubt about its mean. Exact for a normal pdf."""
-    model, pdf, critical = fit.model, fit.model.pdf, _critical(fit)
+    fit, model, pdf, critical = inference.fit, inference.model, inference.model.pdf, _critical(inference)
     center, low, high = model.response_link.apply(means[:, 0])
-    between_groups = critical * fit.params[-1] if model.spec.group else 0
+    between_groups = critical * np.sqrt(model.grouping.variance(rows, fit.spreads))
     doubts = np.hypot([center - low, high - center], between_groups) * [[-1], [1]]
     distribution = pdf.distribution(rows, center[None], fit.shape)
     mean, *ends = (pdf.mean(eta[None], fit.shape)[0] * rows.trials for eta in (center, *(center + doubts)))
-    ranges = [distribution.ppf(stats.norm.cdf(side * critical)) for side in (-1, 1)]
+    ranges = [distribution.ppf(ndtr(side * critical)) for side in (-1, 1)]
     limits = mean + np.hypot(ranges - mean, ends - mean) * [[-1], [1]]
     limits = np.clip(np.rint(np.maximum(limits, 0)) if pdf.is_discrete else limits, *distribution.support())
     return np.exp(limits) if model.sample.formula.predicted.transform else limits

@@ -1,7 +1,7 @@
 """The fit that the options ask for, with the model's own errors."""
 
 from glmconsult.errors import DataError, UsageError
-from glmconsult.fitting.firth import firth, takes_firth
+from glmconsult.fitting.firth import firth
 from glmconsult.fitting.fit import Fit
 from glmconsult.fitting.maximum import maximum_likelihood
 from glmconsult.fitting.mixed.quadrature import check_grouping, grouped
@@ -14,9 +14,9 @@ def estimate(model: Model, restricted: bool = True) -> Fit:
     if not fit.converged:
         raise DataError(
             f"The {model.cell.name} did not converge, so there is no result to report.",
-            f"Groups that nearly fix the outcome do this. Try --cluster {model.spec.group}, or --method "
-            "bayes."
-            if model.spec.group
+            f"Groups that nearly fix the outcome do this. Try --cluster {model.grouping.terms[0].columns[0]}"
+            ", or --method bayes."
+            if model.grouping.terms
             else "Try fewer predictors or interactions, look for extreme values, or choose another --pdf.",
         )
     return fit
@@ -24,10 +24,10 @@ def estimate(model: Model, restricted: bool = True) -> Fit:
 
 def _point_estimate(model: Model, restricted: bool) -> Fit:
     spec = model.spec
-    if spec.group:
+    if model.grouping.terms:
         check_grouping(model)
     if spec.method == "firth":
-        if not takes_firth(model.pdf):
+        if not model.pdf.takes_firth:
             raise UsageError(
                 f"--method firth is not offered for the {model.cell.pdf_in_words} pdf.",
                 "It suits the bernoulli, binomial and poisson pdfs. --method bayes is finite for any pdf.",
@@ -38,8 +38,8 @@ def _point_estimate(model: Model, restricted: bool) -> Fit:
         from glmconsult.fitting.bayes.sampler import posterior
 
         return posterior(fit)
-    if spec.group and model.pdf.is_quadratic and restricted:
+    if model.grouping.terms and model.pdf.is_quadratic and restricted:
         from glmconsult.fitting.mixed.reml import reml
 
         return reml(fit)
-    return grouped(fit) if spec.group else fit
+    return grouped(fit) if model.grouping.terms else fit

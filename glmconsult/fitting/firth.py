@@ -4,19 +4,14 @@ import math
 from dataclasses import replace
 
 import numpy as np
-from scipy import stats
 
 from glmconsult.arrays import Bools, Floats
 from glmconsult.design.blocks import Block
 from glmconsult.fitting.fit import Fit
-from glmconsult.fitting.newton import Search, Sums, inverse
-from glmconsult.models.likelihood import Likelihood
+from glmconsult.fitting.maximum import NEWTON
+from glmconsult.fitting.newton import inverse, maximise
+from glmconsult.models.likelihood import Likelihood, Search, Sums
 from glmconsult.models.model import Model
-from glmconsult.models.pdfs.base import Pdf
-
-
-def takes_firth(pdf: Pdf) -> bool:
-    return pdf.weight_slope(np.zeros(1)) is not None
 
 
 class Penalised(Likelihood):
@@ -55,63 +50,18 @@ def firth(model: Model, separated: Fit | None = None) -> Fit:
         # What the runaway directions leave of the plain fit is already close.
         moved = np.linalg.lstsq(separated.runaways, separated.params - start)[0]
         start = separated.params - 0.8 * separated.runaways @ moved
-    peak = likelihood.maximise(start, model.free)
+    peak = maximise(likelihood, start, model.free)
     plain = likelihood.sums(peak.params, expected=True)
     covariance = inverse(plain.information, model.free)
     return Fit(
         likelihood=likelihood,
         method="firth",
+        engine=NEWTON,
         params=peak.params,
         free=model.free,
         value=peak.sums.value,
         log_likelihood=plain.value,
-        model_covariance=covariance,
         covariance=covariance,
         converged=peak.converged,
         runaways=np.zeros((model.size, 0)),
     )
-
-
-class Profile:
-    """The penalised likelihood as a function of one combination of the parameters."""
-
-    def __init__(self, fit: Fit, combination: Floats) -> None:
-        self.fit, self.combination = fit, combination
-        self.estimate = float(combination @ fit.params)
-        self.se = math.sqrt(combination @ fit.covariance @ combination)
-        self._visited = [fit.params]
-
-    def _root(self, value: float) -> tuple[float, float]:
-        """The root of the likelihood-ratio statistic at `value`, and its derivative."""
-        fit, combination = self.fit, self.combination
-        nearest = min(self._visited, key=lambda params: abs(combination @ params - value))
-        gap = value - combination @ nearest
-        # Far from the estimate, the path so far points the way better than the covariance does.
-        path = nearest - fit.params if nearest is not fit.params else fit.covariance @ combination
-        start = nearest + path * gap / (combination @ path)
-        peak = fit.likelihood.maximise(start, fit.free, fixing=combination, tolerance=1e-5, unit=1e3)
-        if not math.isfinite(peak.sums.value):
-            return math.inf, math.nan
-        self._visited.append(peak.params)
-        root = math.sqrt(max(2 * (fit.value - peak.sums.value), 1e-30))
-        return root, -float(peak.sums.score @ path / (combination @ path)) / root
-
-    def end(self, side: int, confidence: float) -> float:
-        """Newton's method on the root, which is nearly straight, kept inside a shrinking bracket."""
-        target = stats.norm.ppf((1 + confidence) / 2)
-        inside, outside, distance = 0.0, math.inf, 0.7 * target * self.se
-        for _ in range(40):
-            root, slope = self._root(self.estimate + side * distance)
-            inside, outside = (distance, outside) if root < target else (inside, distance)
-            distance += (target - root) / (side * slope) if slope else math.nan
-            if abs(root - target) < 1e-3 and math.isfinite(distance):
-                break
-            if not inside < distance < min(outside, 3 * inside or math.inf):
-                distance = min((inside + outside) / 2, 3 * inside or math.inf)
-        return float(self.estimate + side * distance)
-
-    def p_value(self) -> float:
-        # A long way is walked in stages, so that each fit starts near its answer.
-        stages = int(np.clip(abs(self.estimate) / self.se / 3, 1, 4))
-        roots = [self._root(self.estimate * left)[0] for left in np.linspace(1, 0, stages + 1)[1:]]
-        return float(2 * stats.norm.sf(roots[-1]))

@@ -25,23 +25,17 @@ class GroupEffects:
 class Fit:
     likelihood: Likelihood
     method: str  # "ml", "reml", "firth" or "bayes"
+    engine: str  # what gave the estimates
     params: Floats
     free: Bools
     value: float  # of what was maximised, with the dispersion that the errors use
     log_likelihood: float | None
-    model_covariance: Floats
-    covariance: Floats
-    se: str = "model"
-    sandwich: str = ""  # "HC3", "HC0", ...
+    covariance: Floats  # the model's own
     df: float = math.inf
     df_by_gradient: Callable[[Floats], Floats] | None = None  # Satterthwaite's
     converged: bool = True
     runaways: Floats  # one column for each direction in which the likelihood never stops rising
-    lone_directions: Floats | None = None  # in which a sandwich is blind, and the model's variance stands
     groups: GroupEffects | None = None
-    draws: Floats | None = None
-    priors: tuple[str, ...] = ()
-    sampler_checks: tuple[Check, ...] = ()
 
     @property
     def model(self) -> Model:
@@ -56,19 +50,28 @@ class Fit:
         return self.params[self.model.shape_slice]
 
     @property
+    def spreads(self) -> Floats:
+        return self.params[self.model.spread_slice]
+
+    @property
     def parameter_count(self) -> int:
         return int(self.model.free.sum())
 
     def eta(self, rows: Rows) -> Floats:
         """For rows of the fit: with their offset and their own group's intercept."""
-        eta = self.model.coding.linear(rows, self.model.split(self.params)[0]) + rows.offset
+        eta = self.model.pdf.with_offset(
+            self.model.coding.linear(rows, self.model.split(self.params)[0]), rows
+        )
         return eta if self.groups is None else eta + self.groups.modes[:, rows.group]
 
-    def degrees_of_freedom(self, gradients: Floats) -> Floats:
-        if not self.df_by_gradient:
-            return np.full(gradients.shape[:-1], self.df)
-        df = self.df_by_gradient(gradients)
-        return np.where(df > 1e4, self.df, df) if self.method == "ml" else df
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Sampled(Fit):
+    """A posterior. Its `params` are the medians."""
+
+    draws: Floats
+    priors: tuple[str, ...]
+    sampler_checks: tuple[Check, ...]
 
 
 def moves_along(gradients: Floats, directions: Floats) -> Bools:

@@ -9,18 +9,20 @@ from scipy import linalg
 from glmconsult.arrays import Bools, Floats
 from glmconsult.errors import DataError
 from glmconsult.fitting.fit import Fit
-from glmconsult.fitting.newton import Peak, Sums, climb, inverse
+from glmconsult.fitting.newton import Peak, inverse, maximise
+from glmconsult.fitting.stock import stock_fit
 from glmconsult.models.likelihood import Likelihood
 from glmconsult.models.model import Model
 from glmconsult.models.pdfs.base import Dispersed
 
-WARM_UP_ROWS = 40_000
+FAR = 15
+NEWTON = "glmconsult's Newton method"
 
 
 def maximum_likelihood(model: Model) -> Fit:
     """Any groups are ignored here; `groups` and `reml` start from this fit."""
     pdf, free = model.pdf, model.free.copy()
-    free[model.shape_slice.stop :] = False
+    free[model.spread_slice] = False
     if isinstance(pdf, Dispersed):
         free[model.shape_slice] = False
     if not pdf.is_discrete and model.residual_df < len(pdf.shapes):
@@ -29,32 +31,31 @@ def maximum_likelihood(model: Model) -> Fit:
             "rows, which leaves too few to estimate the spread.",
             "Use fewer predictors or interactions, or more rows.",
         )
-    likelihood = Likelihood(model)
-    fit = fit_at(likelihood, likelihood.maximise(_start(model, free), free), free)
+    fit = _by_statsmodels(Likelihood(model), free)
     if isinstance(pdf, Dispersed):
         fit = _with_dispersion(fit, pdf)
     _check_spread(fit)
     return fit
 
 
-def _start(model: Model, free: Bools) -> Floats:
-    """On many rows, the fit of a few leaves only the last Newton steps to the rest."""
-    if len(model.rows) < 3 * WARM_UP_ROWS or model.pdf.is_quadratic:
-        return model.start(model.rows)
-    few = Likelihood(model, model.rows.thinned(WARM_UP_ROWS))
-    start = model.start(few.rows)
-    # A weak pull to the start keeps a level that the few rows miss or separate within reach.
-    pull = 1 / np.square(few.search(free).unit)
+def _by_statsmodels(likelihood: Likelihood, free: Bools) -> Fit:
+    """Newton's first pass checks that fit, and it carries on only if the score is not yet zero."""
+    model, stock = likelihood.model, stock_fit(likelihood, free)
+    # From far out, as after separation, Newton could not tell a flat likelihood from a peak.
+    if stock and np.abs((stock.params - model.start(model.rows)) / likelihood.search(free).unit).max() < FAR:
+        peak = maximise(likelihood, stock.params, free)
+        if peak.converged and not peak.stood:
+            return fit_at(likelihood, peak, free, f"{stock.engine}, then {NEWTON}")
+        if peak.stood:
+            fit = fit_at(likelihood, peak, free, stock.engine, expected=stock.covariance is None)
+            if stock.covariance is not None:
+                unit = model.pdf.dispersion_of(fit.shape) if isinstance(model.pdf, Dispersed) else 1
+                fit.covariance[np.ix_(free, free)] = stock.covariance * unit
+            return fit
+    return fit_at(likelihood, maximise(likelihood, model.start(model.rows), free), free, NEWTON)
 
-    def objective(params: Floats) -> Sums:
-        value, score, information = few.sums(params)
-        apart = params - start
-        return Sums(value - float(pull @ apart**2) / 2, score - pull * apart, information + np.diag(pull))
 
-    return climb(objective, start, replace(few.search(free), tolerance=0.1, level=0.1)).params
-
-
-def fit_at(likelihood: Likelihood, peak: Peak, free: Bools, expected: bool = True) -> Fit:
+def fit_at(likelihood: Likelihood, peak: Peak, free: Bools, engine: str, expected: bool = True) -> Fit:
     model, information = likelihood.model, peak.sums.information
     if not np.isfinite(information).all():
         raise DataError(
@@ -71,11 +72,11 @@ def fit_at(likelihood: Likelihood, peak: Peak, free: Bools, expected: bool = Tru
     return Fit(
         likelihood=likelihood,
         method="ml",
+        engine=engine,
         params=peak.params,
         free=free,
         value=peak.sums.value,
         log_likelihood=peak.sums.value,
-        model_covariance=covariance,
         covariance=covariance,
         df=model.residual_df if model.pdf.estimates_scale else math.inf,
         converged=peak.converged or bool(runaways.size),
@@ -113,7 +114,6 @@ def _with_dispersion(fit: Fit, pdf: Dispersed) -> Fit:
         params=params,
         value=value,
         log_likelihood=log_likelihood,
-        model_covariance=covariance,
         covariance=covariance,
     )
 

@@ -2,23 +2,18 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import linalg
 
 from glmconsult.arrays import Bools, Floats
+from glmconsult.models.likelihood import Likelihood, Search, Sums
 
 MAX_STEPS = 200
 MAX_HALVINGS = 40
 MAX_SHAPE_STEP = 2.0
-
-
-class Sums(NamedTuple):
-    value: float
-    score: Floats
-    information: Floats
 
 
 class Peak(NamedTuple):
@@ -26,19 +21,7 @@ class Peak(NamedTuple):
     sums: Sums
     converged: bool
     drifting: bool  # the likelihood has stopped rising while some parameters keep moving
-
-
-@dataclass(frozen=True)
-class Search:
-    free: Bools
-    bounds: tuple[Floats, Floats]
-    unit: Floats | float  # a sizeable change of each parameter
-    cautious: Bools  # parameters far from quadratic, which take short steps
-    tolerance: float  # on twice the gain that the next step promises
-    level: float  # the same, for calling the likelihood flat
-    slack: float = 0  # how far an approximate value may fall on a last, short step
-    exact: bool = False  # one step reaches the peak
-    fixing: Floats | None = None  # a combination of the parameters that must stay as it starts
+    stood: bool = False  # the start was the peak already
 
 
 def solve(information: Floats, right: Floats) -> Floats:
@@ -80,11 +63,17 @@ def _is_finite(sums: Sums) -> bool:
     return bool(np.isfinite(sums.value + sums.score.sum() + sums.information.sum()))
 
 
+def maximise(likelihood: Likelihood, start: Floats, free: Bools, **changes: Any) -> Peak:
+    return climb(likelihood.sums, start, replace(likelihood.search(free), **changes))
+
+
 def climb(objective: Callable[[Floats], Sums], params: Floats, search: Search) -> Peak:
     sums, flat_steps = objective(params), 0
-    for _ in range(MAX_STEPS if _is_finite(sums) else 0):
+    for steps in range(MAX_STEPS if _is_finite(sums) else 0):
         step = _step(params, sums, search)
         gain, reach = float(step @ sums.score), np.abs(step / search.unit).max()
+        if not steps and reach < 1e-8:
+            return Peak(params, sums, True, False, stood=True)
         flat_steps = flat_steps + 1 if gain < search.level else 0
         settled = search.exact or reach < 1e-13 or (gain < search.tolerance and reach < 1e-3)
         if settled or flat_steps > 3:

@@ -5,10 +5,11 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 
-from glmconsult.arrays import Floats
+from glmconsult.arrays import Floats, Ints
 from glmconsult.design.blocks import Block
 from glmconsult.errors import DataError
 from glmconsult.fitting.fit import Fit
+from glmconsult.inference.wald import Wald
 from glmconsult.models.pdfs.base import Dispersed, Terms
 from glmconsult.numerals import counted
 
@@ -23,14 +24,19 @@ class NoSandwich(DataError):
 def leverage(fit: Fit, block: Block, terms: Terms) -> Floats:
     """Of one observation: a row with a frequency shares its pull among its repeats."""
     width = fit.model.coding.width
-    return terms.curvature(True)[0, 0] * block.quadratic(fit.model_covariance[:width, :width])
+    return terms.curvature(True)[0, 0] * block.quadratic(fit.covariance[:width, :width])
 
 
-def sandwiched(fit: Fit) -> Fit:
-    return by_rows(fit) if fit.model.rows.group is None else by_clusters(fit)
+def sandwiched(fit: Fit) -> Wald:
+    model = fit.model
+    if model.grouping.terms:
+        return by_clusters(fit, model.grouping.terms[0].name, model.rows.group)
+    if model.sample.clusters and model.rows.cluster is not None:
+        return by_clusters(fit, model.sample.clusters.name, model.rows.cluster)
+    return by_rows(fit)
 
 
-def by_rows(fit: Fit) -> Fit:
+def by_rows(fit: Fit) -> Wald:
     model, likelihood, sampled = fit.model, fit.likelihood, bool(fit.model.spec.weights)
     corrected = model.pdf.has_leverage and not sampled
 
@@ -50,16 +56,12 @@ def by_rows(fit: Fit) -> Fit:
         products = {(a, b): scores[a] * scores[b] for a, b in pairs}
         return (likelihood.matrix(block, products, weight**2 if sampled else weight),)
 
-    return replace(
-        _around(fit, likelihood.blocks.total(work)[0], len(model.rows)),
-        se="robust",
-        sandwich="HC3" if corrected else "HC0",
-    )
+    errors = f"robust ({'HC3' if corrected else 'HC0'}) standard errors"
+    return _around(fit, likelihood.blocks.total(work)[0], len(model.rows), "robust", errors)
 
 
-def by_clusters(fit: Fit) -> Fit:
-    model, count = fit.model, len(fit.model.sample.group_labels)
-    column = model.spec.cluster or model.spec.group
+def by_clusters(fit: Fit, column: str, codes: Ints) -> Wald:
+    model, count = fit.model, int(codes.max()) + 1
     if count < MIN_CLUSTERS:
         raise NoSandwich(
             f"{column!r} has {counted(count, 'cluster')}, and clustered errors need at least {MIN_CLUSTERS}.",
@@ -67,37 +69,32 @@ def by_clusters(fit: Fit) -> Fit:
         )
     scores = np.zeros((count, model.size))
 
-    def work(block: Block) -> tuple[int, Floats]:
-        assert block.rows.group is not None
-        return int(block.rows.group[0]), fit.likelihood.group_scores(block, fit.params)
+    def work(block: Block) -> tuple[Ints, Floats]:
+        present, units = np.unique(codes[block.cut], return_inverse=True)
+        return present, fit.likelihood.unit_scores(block, fit.params, units)
 
-    for first, part in fit.likelihood.blocks.each(work):
-        scores[first : first + len(part)] += part
+    for present, part in fit.likelihood.blocks.each(work):
+        scores[present] += part
     correction = count / (count - 1)
     if isinstance(model.pdf, Dispersed) and model.pdf.exact_f:
         correction *= (model.sample.observations - 1) / model.residual_df
-    return replace(
-        _around(fit, correction * scores.T @ scores, count),
-        se="cluster",
-        sandwich="",
-        df=count - 1,
-        df_by_gradient=None,
-    )
+    errors = f"standard errors clustered by {column}"
+    return replace(_around(fit, correction * scores.T @ scores, count, "cluster", errors), df=count - 1)
 
 
-def _around(fit: Fit, meat: Floats, units: int) -> Fit:
+def _around(fit: Fit, meat: Floats, units: int, se: str, errors: str) -> Wald:
     """One row or cluster that alone settles a direction leaves no residual there, and a sandwich of zero.
 
     The model's variance stands in for it.
     """
-    covariance, root = fit.model_covariance @ meat @ fit.model_covariance, _root(fit.model_covariance)
+    covariance, root = fit.covariance @ meat @ fit.covariance, _root(fit.covariance)
     shares, axes = np.linalg.eigh(root.T @ meat @ root)
     is_empty = shares < 1e-8
     # With more parameters than units, the empty directions are an accident of counting instead.
     lone = (
         root @ axes[:, is_empty & (np.count_nonzero(~is_empty) < units - 1 or units == len(fit.model.rows))]
     )
-    return replace(fit, covariance=covariance + lone @ lone.T, lone_directions=lone)
+    return Wald(fit, covariance + lone @ lone.T, se, errors=errors, df=fit.df, lone_directions=lone)
 
 
 def _root(covariance: Floats) -> Floats:

@@ -12,12 +12,14 @@ from glmconsult.design.blocks import block_of
 from glmconsult.fitting.fit import Fit
 from glmconsult.fitting.maximum import maximum_likelihood
 from glmconsult.inference.sandwich import leverage
+from glmconsult.inference.wald import Wald
 
 SMALL_LEVEL, MOST_SMALL_ROWS, FEW_GROUPS = 12, 2000, 30
 
 
-def for_small_levels(fit: Fit) -> Fit:
+def for_small_levels(robust: Wald) -> Wald:
     """After HC3. A small level's spread is estimated from its own rows alone, as in Welch's test."""
+    fit = robust.fit
     model, owner, sizes = fit.model, np.full(len(fit.model.rows), -1), np.empty(0)
     for factor in model.coding.factors.values():
         if factor.counts.min() <= SMALL_LEVEL:
@@ -25,8 +27,8 @@ def for_small_levels(fit: Fit) -> Fit:
             owner[is_small] = factor.values[is_small].astype(int) + len(sizes)
             sizes = np.append(sizes, factor.counts)
     small = np.flatnonzero(owner >= 0)
-    if not 0 < len(small) <= MOST_SMALL_ROWS or fit.sandwich != "HC3":
-        return fit
+    if not 0 < len(small) <= MOST_SMALL_ROWS or model.spec.weights or not model.pdf.has_leverage:
+        return robust
     block, width = block_of(model.coding, model.rows[small]), model.coding.width
     terms = fit.likelihood.terms(block, fit.params)
     squares = block.rows.weight * (terms.scores[0] / (1 - leverage(fit, block, terms))) ** 2
@@ -34,24 +36,26 @@ def for_small_levels(fit: Fit) -> Fit:
 
     def degrees_of_freedom(gradients: Floats) -> Floats:
         flat = gradients.reshape(-1, model.size)
-        by_level = block.linear(flat @ fit.model_covariance[:, :width]) ** 2 * squares @ members
-        shares = by_level / (flat @ fit.covariance * flat).sum(axis=1, keepdims=True)
+        by_level = block.linear(flat @ fit.covariance[:, :width]) ** 2 * squares @ members
+        shares = by_level / (flat @ robust.covariance * flat).sum(axis=1, keepdims=True)
         doubt = shares**2 @ (1 / np.maximum(sizes - 1, 1)) + (1 - shares.sum(axis=1)) ** 2 / fit.df
-        return np.clip(1 / np.nan_to_num(doubt), 1, fit.df).reshape(gradients.shape[:-1])
+        df = np.clip(1 / np.nan_to_num(doubt), 1, fit.df).reshape(gradients.shape[:-1])
+        return np.where(df > 1e4, fit.df, df)
 
-    return replace(fit, df_by_gradient=degrees_of_freedom)
+    return replace(robust, df_by_gradient=degrees_of_freedom)
 
 
-def for_few_groups(fit: Fit) -> Fit:
+def for_few_groups(fit: Fit) -> Wald:
     """After quadrature. The part of a variance that the groups add is known only as well as their SD."""
-    model, count = fit.model, len(fit.model.sample.group_labels)
+    model, count = fit.model, fit.model.sample.group_count
     if count >= FEW_GROUPS:
-        return fit
+        return Wald.of(fit)
     between = [t for t in model.coding.terms if not any(map(model.rows.varies_within_groups, t.columns))]
     df, pooled = max(count - model.columns_of(between).sum(), 1), maximum_likelihood(model).covariance
 
     def degrees_of_freedom(gradients: Floats) -> Floats:
         without, total = ((gradients @ each * gradients).sum(axis=-1) for each in (pooled, fit.covariance))
-        return df / np.clip(np.nan_to_num(1 - without / total), 1e-3, 1) ** 2
+        found = df / np.clip(np.nan_to_num(1 - without / total), 1e-3, 1) ** 2
+        return np.where(found > 1e4, np.inf, found)
 
-    return replace(fit, df_by_gradient=degrees_of_freedom)
+    return replace(Wald.of(fit), df_by_gradient=degrees_of_freedom)

@@ -12,7 +12,9 @@ from glmconsult.design.blocks import Blocks
 from glmconsult.design.design import design_of, independent_columns
 from glmconsult.design.terms import INTERCEPT, Term
 from glmconsult.fitting.fit import Fit
-from glmconsult.fitting.newton import solve
+from glmconsult.fitting.newton import maximise, solve
+from glmconsult.inference.base import Inference
+from glmconsult.inference.wald import Wald
 from glmconsult.models.likelihood import Likelihood
 from glmconsult.models.pdfs.base import Dispersed
 from glmconsult.numerals import when
@@ -22,40 +24,40 @@ Omitted = frozenset[Term]
 LOCKSTEP_ROUNDS = 10
 
 
-def type_two(fit: Fit) -> tuple[list[Test], Test | None]:
+def type_two(inference: Inference) -> tuple[list[Test], Test | None]:
     """Each term after all others that do not contain it, and all the terms against none."""
-    terms = fit.model.coding.terms[1:]
-    if not terms:
+    terms = inference.model.coding.terms[1:]
+    if not terms or not isinstance(inference, Wald):
         return [], None
     above = [frozenset(other for other in terms if other.contains(term)) for term in terms]
     pairs = [(term.name, wider, wider | {term}) for term, wider in zip(terms, above, strict=True)]
-    *tests, whole = nested_tests(fit, [*pairs, ("all predictors", frozenset(), frozenset(terms))])
+    *tests, whole = nested_tests(inference, [*pairs, ("all predictors", frozenset(), frozenset(terms))])
     return tests, whole
 
 
-def nested_tests(fit: Fit, pairs: Sequence[tuple[str, Omitted, Omitted]]) -> list[Test]:
+def nested_tests(inference: Wald, pairs: Sequence[tuple[str, Omitted, Omitted]]) -> list[Test]:
     """For each name, the model that omits the second set of terms against the one that omits the first."""
-    model = fit.model
+    fit, model = inference.fit, inference.model
     gram = fit.likelihood.blocks.gram() if model.design.blind_spots.size else None
     frees = {omitted: _free_without(fit, omitted, gram) for _, *both in pairs for omitted in both}
-    by_wald = fit.se != "model" or model.pdf.is_quadratic
-    drops = {o: _wald(fit, o, gram) for o in frees} if by_wald else _deviances(fit, frees)
+    by_wald = inference.se != "model" or model.pdf.is_quadratic
+    drops = {o: _wald(inference, o, gram) for o in frees} if by_wald else _deviances(fit, frees)
     tests = []
     for name, wider, narrower in pairs:
         df = int(frees[wider].sum() - frees[narrower].sum())
         statistic = max(drops[narrower] - drops[wider], 0) if math.isfinite(drops[narrower]) else math.nan
         tested = model.over_parameters(model.columns_of(narrower - wider), False) & fit.free
-        tests.append(_named_test(fit, name, statistic, df, _residual_df(fit, tested)))
+        tests.append(_named_test(inference, name, statistic, df, _residual_df(inference, tested)))
     return tests
 
 
-def _named_test(fit: Fit, name: str, chi_squared: float, df: int, residual_df: float) -> Test:
-    pdf, is_wald = fit.model.pdf, fit.se != "model"
+def _named_test(inference: Wald, name: str, chi_squared: float, df: int, residual_df: float) -> Test:
+    pdf, is_wald = inference.model.pdf, inference.se != "model"
     if math.isfinite(residual_df) and (is_wald or (isinstance(pdf, Dispersed) and pdf.exact_f)):
         kind, statistic = "Wald F" if is_wald else "F", chi_squared / max(df, 1)
         p = stats.f.sf(statistic, df, residual_df)
     else:
-        kind = "Wald" if is_wald else when(fit.method == "firth", "penalised ") + "likelihood ratio"
+        kind = "Wald" if is_wald else when(inference.fit.method == "firth", "penalised ") + "likelihood ratio"
         statistic, residual_df, p = chi_squared, math.inf, stats.chi2.sf(chi_squared, df)
     if not df or math.isnan(statistic):
         return Test(term=name, kind=kind, statistic=None, df=df, p=None, meaning="The data cannot test this.")
@@ -63,13 +65,13 @@ def _named_test(fit: Fit, name: str, chi_squared: float, df: int, residual_df: f
     return Test(term=name, kind=kind, statistic=float(statistic), df=df, df_residual=known_df, p=float(p))
 
 
-def _residual_df(fit: Fit, tested: Bools) -> float:
-    if not fit.df_by_gradient or not tested.any():
-        return fit.df
+def _residual_df(inference: Wald, tested: Bools) -> float:
+    if not inference.df_by_gradient or not tested.any():
+        return inference.df
     # The F whose mean matches that of the independent t statistics (Fai and Cornelius).
     axes = np.zeros((tested.sum(), len(tested)))
-    axes[:, tested] = np.linalg.eigh(fit.covariance[np.ix_(tested, tested)])[1].T
-    each = fit.degrees_of_freedom(axes)
+    axes[:, tested] = np.linalg.eigh(inference.covariance[np.ix_(tested, tested)])[1].T
+    each = inference.degrees_of_freedom(axes)
     if len(each) == 1 or each.min() <= 2 or np.isinf(each).all():
         return float(each.min())
     mean = (1 + 2 / (each - 2)).sum()
@@ -87,11 +89,11 @@ def _free_without(fit: Fit, omitted: Omitted, gram: Floats | None) -> Bools:
     return free
 
 
-def _wald(fit: Fit, omitted: Omitted, gram: Floats | None) -> float:
+def _wald(inference: Wald, omitted: Omitted, gram: Floats | None) -> float:
     """NaN where the covariance cannot support the test."""
-    model, columns = fit.model, fit.model.columns_of(omitted)
+    fit, model, columns = inference.fit, inference.model, inference.model.columns_of(omitted)
     tested = np.flatnonzero(model.over_parameters(columns, False))
-    values, covariance = fit.params[tested], fit.covariance[np.ix_(tested, tested)]
+    values, covariance = fit.params[tested], inference.covariance[np.ix_(tested, tested)]
     if not len(tested):
         return 0.0
     if fit.runaways[tested].any():
@@ -99,7 +101,7 @@ def _wald(fit: Fit, omitted: Omitted, gram: Floats | None) -> float:
     if gram is not None:
         estimable = linalg.null_space(model.blind_spots[tested].T)
         values, covariance = values @ estimable, estimable.T @ covariance @ estimable
-    if fit.se == "cluster" and len(values) > fit.df:
+    if inference.se == "cluster" and len(values) > inference.df:
         return math.nan
     return float(values @ solve(covariance, values))
 
@@ -125,10 +127,10 @@ def _refitted(fit: Fit, free: Bools) -> float:
     # The full fit is the better start, unless the term was holding it up.
     starts = [plain] if fit.runaways[held].any() else [_held_at_zero(fit, fit.params, held), plain]
     for start in starts:
-        if model.spec.group:
+        if model.grouping.terms:
             start[-1] = max(abs(start[-1]), 0.3)
         # Only the value matters here, and the gain that the next step promises completes it.
-        peak = fit.likelihood.maximise(start, free, tolerance=1e-4, unit=1e6)
+        peak = maximise(fit.likelihood, start, free, tolerance=1e-4, unit=1e6)
         if peak.converged:
             return peak.sums.value
     return math.nan
@@ -136,7 +138,7 @@ def _refitted(fit: Fit, free: Bools) -> float:
 
 def _held_at_zero(fit: Fit, params: Floats, held: Bools) -> Floats:
     """The nearest point, by the fit's own information, at which the held parameters are zero."""
-    covariance = fit.model_covariance
+    covariance = fit.covariance
     moved = params - covariance[:, held] @ solve(covariance[np.ix_(held, held)], params[held])
     return np.where(held, 0, moved)
 
@@ -147,7 +149,7 @@ def null_value(fit: Fit) -> float:
     start, free = model.start(model.rows), model.free.copy()
     if isinstance(model.pdf, Dispersed):
         start[model.shape_slice], free[model.shape_slice] = fit.shape, False
-    return Likelihood(model).maximise(start, free, tolerance=1e-6).sums.value
+    return maximise(Likelihood(model), start, free, tolerance=1e-6).sums.value
 
 
 def _in_lockstep(fit: Fit, frees: dict[Omitted, Bools]) -> dict[Omitted, float]:
@@ -165,7 +167,7 @@ def _in_lockstep(fit: Fit, frees: dict[Omitted, Bools]) -> dict[Omitted, float]:
         results = fit.likelihood.slopes(np.array(list(trying.values())), blocks)
         for (omitted, params), value, score in zip(list(trying.items()), *results, strict=True):
             del trying[omitted]
-            step = _held_at_zero(fit, fit.model_covariance @ score, held[omitted])
+            step = _held_at_zero(fit, fit.covariance @ score, held[omitted])
             gain = step @ score
             if omitted in history:
                 # The last move shows how much steeper or flatter this model is than the full one.
@@ -173,7 +175,7 @@ def _in_lockstep(fit: Fit, frees: dict[Omitted, Bools]) -> dict[Omitted, float]:
                 if not gain < last_gain:
                     continue
                 change = before - score
-                answer = _held_at_zero(fit, fit.model_covariance @ change, held[omitted])
+                answer = _held_at_zero(fit, fit.covariance @ change, held[omitted])
                 step += (
                     (moved - answer) * ((moved - answer) @ score) / ((moved - answer) @ change or math.inf)
                 )

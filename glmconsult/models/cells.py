@@ -52,15 +52,14 @@ class Cell:
     scale: Scale
     pdf: str
     link: str
-    likelihood: str  # "module.Class" under models/pdfs
-    vocabulary: str  # the key in interpret/vocabulary.py
+    vocabulary: str  # the key in narrate/vocabulary.py
     name: str
     notation: str
     use: str  # completes "It suits ..."
 
     @property
     def needs_trials(self) -> bool:
-        return "trials" in self.notation
+        return self.pdf == "binomial"
 
     @property
     def pdf_in_words(self) -> str:
@@ -83,38 +82,37 @@ METRIC, DICHOTOMOUS, NOMINAL, ORDINAL, COUNT = Scale
 # The first line of a scale is its default, and the first line of a pdf gives its default link.
 # fmt: off
 CELLS = (
-    Cell(METRIC, "normal", "identity", "normal.Normal", "mean", "linear regression",
+    Cell(METRIC, "normal", "identity", "mean", "linear regression",
          "normal(μ, σ)", "amounts that scatter evenly around their mean"),
-    Cell(METRIC, "student-t", "identity", "student_t.StudentT", "typical", "robust regression",
+    Cell(METRIC, "student-t", "identity", "typical", "robust regression",
          "student-t(μ, σ, ν)", "amounts with outliers"),
-    Cell(METRIC, "gamma", "log", "gamma.Gamma", "log mean", "gamma regression",
+    Cell(METRIC, "gamma", "log", "log mean", "gamma regression",
          "gamma(μ, shape)", "positive, skewed amounts whose spread grows with their mean"),
-    Cell(METRIC, "normal", "log", "normal.Normal", "log mean", "log-link normal regression",
+    Cell(METRIC, "normal", "log", "log mean", "log-link normal regression",
          "normal(μ, σ)", "amounts whose mean changes by percentages while their spread stays the same"),
-    Cell(METRIC, "beta", "logit", "beta.Beta", "proportion", "beta regression",
+    Cell(METRIC, "beta", "logit", "proportion", "beta regression",
          "beta(μ, φ)", "proportions between 0 and 1 that are not counts out of trials"),
-    Cell(DICHOTOMOUS, "bernoulli", "logit", "binomial.Bernoulli", "odds", "logistic regression",
+    Cell(DICHOTOMOUS, "bernoulli", "logit", "odds", "logistic regression",
          "bernoulli(μ)", "an event that happens or does not, compared by its odds"),
-    Cell(DICHOTOMOUS, "bernoulli", "probit", "binomial.Bernoulli", "latent", "probit regression",
+    Cell(DICHOTOMOUS, "bernoulli", "probit", "latent", "probit regression",
          "bernoulli(μ)", "an event that happens when an unseen normal amount passes a threshold"),
-    Cell(DICHOTOMOUS, "bernoulli", "cloglog", "binomial.Bernoulli", "hazard", "cloglog regression",
+    Cell(DICHOTOMOUS, "bernoulli", "cloglog", "hazard", "cloglog regression",
          "bernoulli(μ)", "an event that has or has not happened by the end of a period"),
-    Cell(NOMINAL, "categorical", "softmax", "softmax.Softmax", "category odds", "softmax regression",
+    Cell(NOMINAL, "categorical", "softmax", "category odds", "softmax regression",
          "categorical(μ1, …, μK)", "one choice among categories that have no order"),
-    Cell(ORDINAL, "categorical", "probit", "ordinal.Ordinal", "latent order", "ordered probit regression",
+    Cell(ORDINAL, "categorical", "probit", "latent order", "ordered probit regression",
          "categorical(μ1, …, μK)", "ordered categories, read as slices of an unseen normal amount"),
-    Cell(ORDINAL, "categorical", "logit", "ordinal.Ordinal", "order odds", "ordered logistic regression",
+    Cell(ORDINAL, "categorical", "logit", "order odds", "ordered logistic regression",
          "categorical(μ1, …, μK)", "ordered categories, compared by the odds of a higher one"),
-    Cell(COUNT, "poisson", "log", "poisson.Poisson", "log mean", "Poisson regression",
+    Cell(COUNT, "poisson", "log", "log mean", "Poisson regression",
          "poisson(μ)", "counts of independent events with no fixed upper limit"),
-    Cell(COUNT, "negative-binomial", "log", "negative_binomial.NegativeBinomial", "log mean",
-         "negative binomial regression",
+    Cell(COUNT, "negative-binomial", "log", "log mean", "negative binomial regression",
          "negative-binomial(μ, θ)", "counts that vary more than a Poisson pdf allows"),
-    Cell(COUNT, "binomial", "logit", "binomial.Binomial", "odds", "logistic regression",
+    Cell(COUNT, "binomial", "logit", "odds", "logistic regression",
          "binomial(μ, trials)", "successes out of a known number of trials, compared by their odds"),
-    Cell(COUNT, "binomial", "probit", "binomial.Binomial", "latent", "probit regression",
+    Cell(COUNT, "binomial", "probit", "latent", "probit regression",
          "binomial(μ, trials)", "successes out of trials, such as responses to a dose"),
-    Cell(COUNT, "binomial", "cloglog", "binomial.Binomial", "hazard", "cloglog regression",
+    Cell(COUNT, "binomial", "cloglog", "hazard", "cloglog regression",
          "binomial(μ, trials)", "how many of the trials have had an event by the end of a period"),
 )
 # fmt: on

@@ -1,25 +1,43 @@
-"""The one statsmodels model behind every cell: likelihood, score and Hessian summed over blocks of rows."""
+"""A model's likelihood, score and information, summed over blocks of rows.
+
+statsmodels holds the whole matrix and overflows in the tails, so this checks its fit and carries on from it.
+"""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from statsmodels.base.model import LikelihoodModel
 
-from glmconsult.arrays import Bools, Floats
+from glmconsult.arrays import Bools, Floats, Ints
 from glmconsult.design.blocks import Block, Blocks
 from glmconsult.design.rows import Rows
-from glmconsult.fitting.newton import Peak, Search, Sums, climb
 from glmconsult.models.model import Model
 from glmconsult.models.pdfs.base import Curvature, Terms
 
 
-class Likelihood(LikelihoodModel):
+class Sums(NamedTuple):
+    value: float
+    score: Floats
+    information: Floats
+
+
+@dataclass(frozen=True)
+class Search:
+    free: Bools
+    bounds: tuple[Floats, Floats]
+    unit: Floats | float  # a sizeable change of each parameter
+    cautious: Bools  # parameters far from quadratic, which take short steps
+    tolerance: float  # on twice the gain that the next step promises
+    level: float  # the same, for calling the likelihood flat
+    slack: float = 0  # how far an approximate value may fall on a last, short step
+    exact: bool = False  # one step reaches the peak
+    fixing: Floats | None = None  # a combination of the parameters that must stay as it starts
+
+
+class Likelihood:
     def __init__(self, model: Model, rows: Rows | None = None) -> None:
-        # The rows stay with us: statsmodels would copy them and spend seconds on a rank check.
-        super().__init__(np.zeros(1))
         self.model, self.pdf = model, model.pdf
         self.rows = model.rows if rows is None else rows
         self.blocks = self._blocks()
@@ -29,19 +47,10 @@ class Likelihood(LikelihoodModel):
             self.model.coding, self.rows, depth=max(self.model.coefficient_count, 8) + 4 * self.pdf.thresholds
         )
 
-    def loglike(self, params: Floats) -> float:
-        return self.sums(params).value
-
-    def score(self, params: Floats) -> Floats:
-        return self.sums(params).score
-
-    def hessian(self, params: Floats) -> Floats:
-        return -self.sums(params).information
-
     def eta(self, block: Block, params: Floats) -> Floats:
         coefficients = self.model.split(params)[0]
         linear = block.linear(coefficients.reshape(-1, coefficients.shape[-1]))
-        return linear.reshape(*coefficients.shape[:-1], -1) + block.rows.offset
+        return self.pdf.with_offset(linear.reshape(*coefficients.shape[:-1], -1), block.rows)
 
     def terms(self, block: Block, params: Floats) -> Terms:
         return self.pdf.terms(block.rows, self.eta(block, params), self.model.split(params)[1])
@@ -69,9 +78,8 @@ class Likelihood(LikelihoodModel):
 
     def _place(self, coordinate: int) -> slice:
         """The parameters behind a linear predictor or a shape parameter."""
-        width, beyond = self.model.coding.width, coordinate - self.pdf.equations
-        if beyond < 0:
-            return slice(coordinate * width, (coordinate + 1) * width)
+        if (beyond := coordinate - self.pdf.equations) < 0:
+            return self.model.equation_slices[coordinate]
         return slice(self.model.coefficient_count + beyond, self.model.coefficient_count + beyond + 1)
 
     def vector(self, block: Block, scores: Sequence[Floats], weight: Floats) -> Floats:
@@ -106,24 +114,26 @@ class Likelihood(LikelihoodModel):
             total[:count, :count] -= block.stacked_gram(terms.shared * np.sqrt(block.rows.weight))
         return total
 
-    def by_group(self, block: Block, scores: Sequence[Floats]) -> Floats:
-        """Each group's score, from its rows' (..., rows), as (..., groups, parameters)."""
-        rows, starts = block.rows, block.rows.group_starts()
-        layers = scores[0].size // len(rows)
-        ends = np.append((starts + len(rows) * np.arange(layers)[:, None]).ravel(), scores[0].size)
-        total = np.zeros((layers * len(starts), self.model.size))
+    def by_unit(self, block: Block, scores: Sequence[Floats], units: Ints) -> Floats:
+        """Each unit's score, from its rows' (..., rows), as (..., units, parameters). Units count from 0."""
+        length, count = len(units), int(units.max()) + 1
+        layers = scores[0].size // length
+        targets = (units[:, None] + count * np.arange(layers)).ravel()
+        total = np.zeros((layers * count, self.model.size))
         for a, score in enumerate(scores):
-            weighted = (score * rows.weight).ravel()
+            weighted = (score * block.rows.weight).reshape(layers, length).T.ravel()
             if a < self.pdf.equations:
-                summing = sparse.csr_array((weighted, np.tile(np.arange(len(rows)), layers), ends))
-                part = summing @ block.matrix
+                part = sparse.csc_array((weighted, targets, layers * np.arange(length + 1))) @ block.matrix
                 total[:, self._place(a)] = part.toarray() if sparse.issparse(part) else part
             else:
-                total[:, self._place(a)] = np.add.reduceat(weighted, ends[:-1])[:, None]
-        return total.reshape(*scores[0].shape[:-1], len(starts), -1)
+                total[:, self._place(a)] = np.bincount(targets, weighted)[:, None]
+        return total.reshape(*scores[0].shape[:-1], count, -1)
 
-    def group_scores(self, block: Block, params: Floats) -> Floats:
-        return self.by_group(block, self.terms(block, params).scores)
+    def by_group(self, block: Block, scores: Sequence[Floats]) -> Floats:
+        return self.by_unit(block, scores, block.rows.group - block.rows.group[0])
+
+    def unit_scores(self, block: Block, params: Floats, units: Ints) -> Floats:
+        return self.by_unit(block, self.terms(block, params).scores, units)
 
     def search(self, free: Bools) -> Search:
         model, count = self.model, len(self.rows)
@@ -137,18 +147,3 @@ class Likelihood(LikelihoodModel):
             level=max(1e-9, 1e-12 * count),
             exact=self.pdf.is_quadratic and not free[model.coefficient_count :].any(),
         )
-
-    def maximise(self, start: Floats, free: Bools, **changes: Any) -> Peak:
-        def damped_newton(*_: Any, **__: Any) -> tuple[Floats, dict[str, Any]]:
-            peak = climb(self.sums, start, replace(self.search(free), **changes))
-            return peak.params, {"converged": peak.converged, "peak": peak}
-
-        results = self.fit(
-            start,
-            method="damped",
-            extra_fit_funcs={"damped": damped_newton},
-            skip_hessian=True,
-            warn_convergence=False,
-            disp=False,
-        )
-        return results.mle_retvals["peak"]

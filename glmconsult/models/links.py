@@ -1,4 +1,7 @@
-"""Links, written to stay exact far into the tails, where separated or outlying rows live."""
+"""Links for checking a fit and for predicting. statsmodels fits with its own, which `stock` names.
+
+Those clip the mean at 2e-16 and overflow to NaN in the tails, where separated or outlying rows live.
+"""
 
 import math
 from abc import ABC, abstractmethod
@@ -12,6 +15,12 @@ from glmconsult.arrays import Floats
 
 class Link(ABC):
     limits = (-math.inf, math.inf)  # of the mean
+
+    @property
+    def stock(self) -> Any:
+        from statsmodels.genmod.families import links
+
+        return getattr(links, type(self).__name__)()
 
     @abstractmethod
     def apply(self, mean: Any) -> Floats: ...
@@ -118,7 +127,7 @@ class Probit(Sigmoid):
         return Tails(log_yes, log_no, np.exp(log_slope - log_yes), np.exp(log_slope - log_no))
 
 
-class Cloglog(Sigmoid):
+class CLogLog(Sigmoid):
     latent_variance = math.pi**2 / 6
 
     def apply(self, mean: Any) -> Floats:
@@ -142,12 +151,26 @@ class Cloglog(Sigmoid):
         return np.exp(np.clip(eta, -700, 300))
 
 
+class WithinOne(Link):
+    """Keeps an interval, such as that of a difference of two shares, between −1 and 1."""
+
+    def apply(self, mean: Any) -> Floats:
+        return np.arctanh(mean)
+
+    def inverse(self, eta: Any) -> Floats:
+        return np.tanh(eta)
+
+    def slope(self, eta: Floats) -> Floats:
+        return 1 / np.cosh(eta) ** 2
+
+
+IDENTITY, LOG, LOGIT, WITHIN_ONE = Identity(), Log(), Logit(), WithinOne()
 # Softmax is the logit of each category against the reference; its pdf joins the categories.
 LINKS = {
-    "identity": Identity(),
-    "log": Log(),
-    "logit": Logit(),
+    "identity": IDENTITY,
+    "log": LOG,
+    "logit": LOGIT,
     "probit": Probit(),
-    "cloglog": Cloglog(),
-    "softmax": Logit(),
+    "cloglog": CLogLog(),
+    "softmax": LOGIT,
 }

@@ -1,13 +1,12 @@
 """A design joined to its cell, and the layout of its parameters.
 
-The vector holds each equation's coefficients, then the pdf's shape parameters or thresholds, then the SD
-between groups if there are groups.
+The vector holds three blocks: each linear predictor's coefficients, the pdf's shape parameters or thresholds,
+and the spreads of the group terms.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from importlib import import_module
 
 import numpy as np
 
@@ -20,8 +19,10 @@ from glmconsult.design.terms import Term
 from glmconsult.design.variables import Factor
 from glmconsult.errors import DataError, UsageError
 from glmconsult.models.cells import Cell, look_up
-from glmconsult.models.links import LINKS, Link
-from glmconsult.models.pdfs.base import Pdf
+from glmconsult.models.grouping import Grouping
+from glmconsult.models.links import LINKS, LOG, Link
+from glmconsult.models.pdfs import PDFS
+from glmconsult.models.pdfs.base import Output, Pdf
 from glmconsult.numerals import exact
 from glmconsult.spec import Spec
 
@@ -52,15 +53,28 @@ class Model:
     def coefficient_count(self) -> int:
         return self.pdf.equations * self.coding.width
 
+    @cached_property
+    def equation_slices(self) -> list[slice]:
+        width = self.coding.width
+        return [slice(start, start + width) for start in range(0, self.coefficient_count, width)]
+
     @property
     def shape_slice(self) -> slice:
         return slice(
             self.coefficient_count, self.coefficient_count + self.pdf.thresholds + len(self.pdf.shapes)
         )
 
+    @cached_property
+    def grouping(self) -> Grouping:
+        return Grouping(self.design)
+
+    @property
+    def spread_slice(self) -> slice:
+        return slice(self.shape_slice.stop, self.size)
+
     @property
     def size(self) -> int:
-        return self.shape_slice.stop + bool(self.spec.group)
+        return self.shape_slice.stop + self.grouping.size
 
     @property
     def residual_df(self) -> float:
@@ -79,7 +93,12 @@ class Model:
     @property
     def response_link(self) -> Link:
         """From the response scale to the linear predictor. A logged outcome is reported unlogged."""
-        return LINKS["log"] if self.sample.formula.predicted.transform else self.pdf.link
+        return LOG if self.sample.formula.predicted.transform else self.pdf.link
+
+    @property
+    def outputs(self) -> Sequence[Output]:
+        """What `mean` gives, along its first axis."""
+        return [Output(LOG)] if self.sample.formula.predicted.transform else self.pdf.outputs
 
     def mean(self, eta: Floats, shape: Floats) -> Floats:
         mean = self.pdf.mean(eta, shape)
@@ -129,18 +148,17 @@ def model_of(sample: Sample) -> Model:
             f"{sample.formula.predicted.name} cannot be combined with the {cell.link} link.",
             f"Predict {outcome.name} itself, or take its log as a metric column with the identity link.",
         )
-    module, _, name = cell.likelihood.partition(".")
-    pdf: Pdf = getattr(import_module(f"glmconsult.models.pdfs.{module}"), name)(LINKS[cell.link], sample)
+    pdf = PDFS[cell.scale, cell.pdf](LINKS[cell.link], sample)
     if spec.exposure and not pdf.takes_exposure:
         raise UsageError(
             f"--exposure needs a count, but {outcome.name!r} is {outcome.scale}.",
             f"Declare --scale {outcome.name}=count, or leave --exposure out.",
         )
-    if spec.group and not pdf.takes_groups and spec.method != "bayes":
+    if sample.formula.groups and not pdf.takes_groups and spec.method != "bayes":
         raise UsageError(
             f"--group is not offered for the {cell.pdf_in_words} pdf with the {cell.link} link by maximum "
             "likelihood.",
-            f"Add --method bayes, or use --cluster {spec.group} instead.",
+            f"Add --method bayes, or use --cluster {sample.formula.groups[0].columns[0]} instead.",
         )
     return Model(design_of(pdf.checked(), sample.formula.terms, pdf.equations), cell, pdf)
 

@@ -61,7 +61,8 @@ def variables(model: Model) -> Iterator[VariableRecord]:
         )
     for role in ROLES:
         if name := getattr(sample.spec, role):
-            count = f" ({len(sample.group_labels):,} of them)" if role in ("cluster", "group") else ""
+            units = sample.clusters.count if sample.clusters else sample.group_count
+            count = f" ({units:,} of them)" if role in ("cluster", "group") else ""
             yield VariableRecord(name=name, role=role, meaning=f"{name} {ROLE_MEANINGS[role]}{count}.")
 
 

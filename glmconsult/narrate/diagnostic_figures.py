@@ -8,6 +8,7 @@ from scipy import stats
 from glmconsult.design.variables import Factor
 from glmconsult.estimands.reader import Reader
 from glmconsult.figure import Figure, Panel, Series
+from glmconsult.fitting.fit import Sampled
 from glmconsult.numerals import when
 
 POINTS, REPLICATES, MAX_POSTERIORS = 600, 200, 6
@@ -15,7 +16,7 @@ POINTS, REPLICATES, MAX_POSTERIORS = 600, 200, 6
 
 def diagnostic_figures(reader: Reader) -> Iterator[Figure]:
     yield _residuals(reader)
-    if reader.fit.draws is not None:
+    if reader.is_bayesian:
         yield from _posteriors(reader)
         yield _posterior_predictive(reader)
 
@@ -86,7 +87,7 @@ def _posteriors(reader: Reader) -> Iterator[Figure]:
 
 def _posterior_predictive(reader: Reader) -> Figure:
     fit, model, rows = reader.fit, reader.model, reader.model.rows.thinned(5000)
-    assert fit.draws is not None
+    assert isinstance(fit, Sampled)
     random, outcome = np.random.default_rng(model.spec.seed), model.sample.outcome
     labels = None
     if isinstance(outcome, Factor):
@@ -104,8 +105,8 @@ def _posterior_predictive(reader: Reader) -> Figure:
     for params in fit.draws[:: len(fit.draws) // REPLICATES]:
         coefficients, shape = model.split(params)
         eta = model.coding.linear(rows, coefficients) + rows.offset
-        if rows.group is not None:
-            eta += random.normal(0, params[-1], (len(eta), len(model.sample.group_labels)))[:, rows.group]
+        if rows.groups:
+            eta += random.normal(0, params[-1], (len(eta), model.sample.group_count))[:, rows.group]
         simulated.append(shares(model.pdf.distribution(rows, eta, shape).ppf(random.uniform(size=len(rows)))))
     low, middle, high = np.quantile(simulated, [0.025, 0.5, 0.975], axis=0).tolist()
     x, seen = ((edges[1:] + edges[:-1]) / 2).tolist(), shares(rows.y)

@@ -9,7 +9,7 @@ from glmconsult.arrays import Floats
 from glmconsult.estimands.interactions import moderator_values
 from glmconsult.estimands.reader import Reader
 from glmconsult.figure import Figure, Panel, Series
-from glmconsult.inference.uncertain import Uncertain, bounds
+from glmconsult.inference.uncertain import Uncertain
 from glmconsult.models.links import LINKS, Link
 from glmconsult.narrate.diagnostic_figures import diagnostic_figures
 from glmconsult.numerals import distinct, when
@@ -38,7 +38,7 @@ def _grid(reader: Reader, name: str) -> list[float]:
 
 
 def _series(reader: Reader, name: str, label: str | None, quantity: Uncertain, link: Link) -> Series:
-    found = {key: values.tolist() for key, values in bounds(reader.fit, quantity, link).items()}
+    found = {key: values.tolist() for key, values in reader.inference.bounds(quantity, link).items()}
     return Series(
         kind="points" if name in reader.coding.factors else "line",
         label=label,

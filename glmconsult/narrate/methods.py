@@ -1,62 +1,11 @@
 """How the numbers were made: the captions of the tables, and a paragraph ready for a paper."""
 
-import math
 from collections.abc import Sequence
 
 from glmconsult.estimands.reader import Reader
-from glmconsult.numerals import counted, exact, listed, when
+from glmconsult.numerals import exact, listed, when
 from glmconsult.report import CellSummary, Check, Data, Estimation, Test
 from glmconsult.version import __version__
-
-
-def estimation(reader: Reader, checks: Sequence[Check]) -> Estimation:
-    fit = reader.fit
-    return Estimation(
-        method=fit.method,
-        se=fit.se,
-        confidence=reader.model.spec.confidence,
-        interval="confidence" if fit.draws is None else "credible",
-        summary=f"The model was fitted by {_method(reader)}. {_intervals(reader)}.",
-        repairs=[check.repair for check in checks if check.repair],
-        priors=fit.priors,
-    )
-
-
-def _method(reader: Reader) -> str:
-    fit = reader.fit
-    if fit.draws is not None:
-        return f"sampling its posterior ({len(fit.draws):,} draws by the No-U-Turn sampler)"
-    if fit.method == "ml" and fit.groups:
-        return "maximum likelihood, with adaptive Gauss-Hermite quadrature over the groups' intercepts"
-    plain = "least squares" if reader.model.pdf.is_quadratic else "maximum likelihood"
-    methods = {"reml": "restricted maximum likelihood (REML)", "firth": "Firth's penalised likelihood"}
-    return methods.get(fit.method, f"weighted {plain}" if reader.model.spec.weights else plain)
-
-
-def _intervals(reader: Reader) -> str:
-    fit, spec, share = reader.fit, reader.model.spec, reader.words.confidence
-    if fit.draws is not None:
-        return f"Estimates are posterior medians, with {share} highest-density credible intervals"
-    if fit.method == "firth":
-        source = "come from the penalised profile likelihood"
-        if len(reader.profiled) < reader.coding.width:
-            names = listed((reader.coding.columns[column].name for column in reader.profiled), 4)
-            source = (
-                f"{source} for {names}, and are Wald intervals for the rest"
-                if names
-                else "are Wald intervals"
-            )
-        return f"The coefficients' {share} confidence intervals {source}"
-    errors = {
-        "model": "the model's standard errors",
-        "robust": f"robust ({fit.sandwich}) standard errors",
-        "cluster": f"standard errors clustered by {spec.cluster or spec.group}",
-    }[fit.se]
-    if fit.df_by_gradient:
-        errors += " and t with Satterthwaite's degrees of freedom"
-    elif math.isfinite(fit.df):
-        errors += f" and t on {counted(fit.df, 'degree')} of freedom"
-    return f"The {share} confidence intervals use {errors}"
 
 
 def captions(reader: Reader) -> dict[str, str]:
@@ -70,7 +19,7 @@ def captions(reader: Reader) -> dict[str, str]:
     )
     brackets = f"Brackets hold {words.interval_name}s."
     if reader.fit.method == "firth":
-        brackets = f"{_intervals(reader)}."
+        brackets = f"{reader.inference.describe_intervals()}."
     if spec.rope is not None:
         brackets += f" The ROPE is ±{exact(spec.rope)} on the link scale, for the step shown."
     rough = when(reader.fit.method == "firth", " These are Wald intervals, rough under separation.")
@@ -78,7 +27,7 @@ def captions(reader: Reader) -> dict[str, str]:
         bool(averaged) and not reader.is_linear and model.pdf.equations == 1,
         " Each scale is averaged on its own.",
     )
-    adjusted = "Intervals and p allow for all the pairs (Tukey)." if reader.fit.draws is None else ""
+    adjusted = "Intervals and p allow for all the pairs (Tukey)." if not reader.is_bayesian else ""
     return {
         "coefficients": brackets,
         "thresholds": "A row falls in the higher category when its latent value passes the cut point.",

@@ -12,6 +12,7 @@ from tables import GRADES, OUTCOMES, link_scale, matrix, simulated
 
 from glmconsult import Spec, consult
 from glmconsult.analysis import sample_for, table_of
+from glmconsult.design.request import resolved
 from glmconsult.models.likelihood import Likelihood
 from glmconsult.models.model import model_of
 
@@ -107,13 +108,13 @@ def test_student_t():
 
 @pytest.mark.parametrize("name", OUTCOMES)
 def test_score_and_hessian_are_the_likelihoods_derivatives(name):
-    model = model_of(sample_for(table_of(FRAME), Spec(predictors=["x", "g"], **OUTCOMES[name])))
+    model = model_of(sample_for(resolved(table_of(FRAME), Spec(predictors=["x", "g"], **OUTCOMES[name]))))
     likelihood = Likelihood(model)
     params = model.start(model.rows) + np.random.default_rng(1).normal(0, 0.1, model.size)
-    for exact, function in ((likelihood.score, likelihood.loglike), (likelihood.hessian, likelihood.score)):
-        assert exact(params) == pytest.approx(
-            approx_fprime(params, function, centered=True), rel=1e-5, abs=1e-4
-        )
+    sums = likelihood.sums(params)
+    for exact, part in ((sums.score, 0), (-sums.information, 1)):
+        numerical = approx_fprime(params, lambda at, part=part: likelihood.sums(at)[part], centered=True)
+        assert exact == pytest.approx(numerical, rel=1e-5, abs=1e-4)
 
 
 def test_a_factor_of_many_levels_gives_each_levels_mean():

@@ -12,6 +12,7 @@ from tables import OUTCOMES, check, coefficient, link_scale, simulated
 
 from glmconsult import Spec, UsageError, consult
 from glmconsult.analysis import sample_for, table_of
+from glmconsult.design.request import resolved
 from glmconsult.fitting.bayes.density import Density
 from glmconsult.fitting.bayes.priors import priors_of
 from glmconsult.models.likelihood import Likelihood
@@ -96,7 +97,7 @@ def test_with_plenty_of_rows_student_t_agrees_with_its_likelihood():
 def test_the_gradient_is_the_densitys_derivative(name):
     frame = simulated(60).assign(site=np.arange(60) // 10)
     spec = Spec(predictors=["x"], group="site", method="bayes", **OUTCOMES[name])
-    model = model_of(sample_for(table_of(frame), spec))
+    model = model_of(sample_for(resolved(table_of(frame), spec)))
     density = Density(Likelihood(model), priors_of(model))
     x = np.random.default_rng(0).normal(0, 0.5, density.size)
     assert density(x)[1] == pytest.approx(approx_fprime(x, lambda x: density(x)[0], centered=True), abs=1e-4)

@@ -13,8 +13,8 @@ import numpy as np
 from glmconsult.arrays import Floats
 from glmconsult.design.blocks import block_of
 from glmconsult.fitting.bayes.priors import Priors
-from glmconsult.fitting.newton import Sums, climb, solve
-from glmconsult.models.likelihood import Likelihood
+from glmconsult.fitting.newton import climb, solve
+from glmconsult.models.likelihood import Likelihood, Sums
 from glmconsult.models.pdfs.base import Terms
 
 WARM_UP_ROUNDS = 10
@@ -24,7 +24,7 @@ class Density:
     def __init__(self, likelihood: Likelihood, priors: Priors) -> None:
         self.likelihood, self.priors, self.model = likelihood, priors, likelihood.model
         model = self.model
-        self.block, self.is_grouped = block_of(model.coding, model.rows), bool(model.spec.group)
+        self.block, self.is_grouped = block_of(model.coding, model.rows), bool(model.grouping.terms)
         self.count, self.equations = model.shape_slice.stop, model.pdf.equations
         self.cuts = slice(model.coefficient_count + 1, model.coefficient_count + model.pdf.thresholds)
         self.starts = model.rows.group_starts() if self.is_grouped else np.empty(0, int)

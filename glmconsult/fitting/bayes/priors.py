@@ -49,6 +49,6 @@ def priors_of(model: Model) -> Priors:
             f"normal({center}, {number(2 * scale)}) for the intercept at the predictors' means and references"
         )
     defaults += [f"normal({number(s.prior[0])}, {exact(s.prior[1])}) for log {s.name}" for s in pdf.shapes]
-    defaults += [f"half-normal({number(scale)}) for the SD between groups"] * bool(model.spec.group)
+    defaults += [f"half-normal({number(scale)}) for the SD between groups"] * bool(model.grouping.terms)
     described = ([f"Default priors: {'; '.join(defaults)}."] if defaults else []) + own
     return Priors(weights / sds[:, None], means / sds, scale, tuple(described))

@@ -2,7 +2,6 @@
 
 import math
 import warnings
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ from glmconsult.arrays import Floats
 from glmconsult.errors import DataError, UsageError
 from glmconsult.fitting.bayes.density import Density
 from glmconsult.fitting.bayes.priors import priors_of
-from glmconsult.fitting.fit import Fit, GroupEffects
+from glmconsult.fitting.fit import Fit, GroupEffects, Sampled
 from glmconsult.numerals import counted
 from glmconsult.progress import announce
 from glmconsult.report import Check
@@ -33,7 +32,7 @@ def _libraries() -> tuple[Any, Any]:
     return arviz, nutpie
 
 
-def posterior(pooled: Fit) -> Fit:
+def posterior(pooled: Fit) -> Sampled:
     model, (arviz, nutpie) = pooled.model, _libraries()
     if model.design.blind_spots.size:
         raise DataError(
@@ -47,21 +46,18 @@ def posterior(pooled: Fit) -> Fit:
     chains, divergences = _sampled(nutpie, density, model.spec.seed)
     draws, effects = map(np.array, zip(*map(density.natural, chains.reshape(-1, density.size)), strict=True))
     groups = None
-    if model.spec.group:
+    if model.grouping.terms:
         draws[:, -1] = np.exp(draws[:, -1])
         groups = GroupEffects(modes=np.median(effects, axis=0), sds=effects.std(axis=0))
-    covariance = np.atleast_2d(np.cov(draws.T))
-    return replace(
-        pooled,
+    return Sampled(
+        likelihood=pooled.likelihood,
+        engine="nutpie",
         method="bayes",
         params=np.median(draws, axis=0),
         free=model.free,
         value=math.nan,
         log_likelihood=None,
-        model_covariance=covariance,
-        covariance=covariance,
-        df=math.inf,
-        converged=True,
+        covariance=np.atleast_2d(np.cov(draws.T)),
         runaways=np.zeros((model.size, 0)),
         groups=groups,
         draws=draws,

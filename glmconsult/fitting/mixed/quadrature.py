@@ -10,13 +10,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import logsumexp
 
-from glmconsult.arrays import Bools, Floats
+from glmconsult.arrays import Bools, Floats, Ints
 from glmconsult.design.blocks import Block, Blocks
 from glmconsult.errors import DataError
 from glmconsult.fitting.fit import Fit, GroupEffects
-from glmconsult.fitting.maximum import fit_at
-from glmconsult.fitting.newton import Search, Sums
-from glmconsult.models.likelihood import Likelihood
+from glmconsult.fitting.maximum import NEWTON, fit_at
+from glmconsult.fitting.newton import maximise
+from glmconsult.models.likelihood import Likelihood, Search, Sums
 from glmconsult.models.model import Model
 from glmconsult.models.pdfs.base import Terms
 from glmconsult.numerals import counted
@@ -49,12 +49,11 @@ class Grouped(Likelihood):
 
     @cached_property
     def _last_modes(self) -> Floats:
-        return np.zeros(len(self.model.sample.group_labels))
+        return np.zeros(self.model.sample.group_count)
 
     def modes(self, block: Block, params: Floats) -> tuple[Floats, Floats]:
         """Each group's likeliest z, and the SD around it."""
         rows, sd, shape = block.rows, params[-1], self.model.split(params)[1]
-        assert rows.group is not None
         starts, members, eta = rows.group_starts(), rows.group - rows.group[0], self.eta(block, params)
         own = slice(rows.group[0], rows.group[-1] + 1)
         z, longest = self._last_modes[own].copy(), np.inf if self.pdf.is_quadratic else 1 / (abs(sd) + 1e-9)
@@ -73,7 +72,6 @@ class Grouped(Likelihood):
 
     def _nodes(self, block: Block, params: Floats) -> Nodes:
         rows, (points, log_weights) = block.rows, self._rule
-        assert rows.group is not None
         members, (mode, spread) = rows.group - rows.group[0], self.modes(block, params)
         z = mode + spread * points
         eta = self.eta(block, params)[:, None] + params[-1] * z[:, members]
@@ -89,7 +87,7 @@ class Grouped(Likelihood):
         scores[..., -1] = scores[..., 0] * nodes.z
         return np.nan_to_num(scores, copy=False)
 
-    def group_scores(self, block: Block, params: Floats) -> Floats:
+    def unit_scores(self, block: Block, params: Floats, units: Ints) -> Floats:
         nodes = self._nodes(block, params)
         return np.einsum("qg,qgp->gp", nodes.posterior, self._node_scores(block, nodes))
 
@@ -121,8 +119,8 @@ class Grouped(Likelihood):
 
 
 def check_grouping(model: Model) -> None:
-    sample, count = model.sample, len(model.sample.group_labels)
-    name = sample.spec.group
+    sample, count = model.sample, model.sample.group_count
+    name = model.grouping.terms[0].name
     if count < 3:
         raise DataError(
             f"{name!r} has {counted(count, 'group')}, too few to estimate a spread between groups.",
@@ -136,7 +134,7 @@ def check_grouping(model: Model) -> None:
             f"Keep one row for each group, or use --cluster {name} instead.",
         )
     # Counts have no spread of their own to estimate, so there a group of one row still tells something.
-    is_identified = model.pdf.takes_exposure and not model.pdf.shapes
+    is_identified = model.pdf.is_poisson
     if count >= sample.rows.weight @ sample.rows.trials and not is_identified:
         raise DataError(
             f"Every group of {name!r} has one row, so the spread between groups cannot be told from the "
@@ -149,11 +147,11 @@ def grouped(pooled: Fit) -> Fit:
     model, start = pooled.model, pooled.params.copy()
     likelihood, start[-1] = Grouped(model), 0.7 * model.pdf.unit
     start[model.shape_slice] = np.minimum(start[model.shape_slice], model.bounds[1][model.shape_slice] - 9)
-    peak = likelihood.maximise(start, model.free)
+    peak = maximise(likelihood, start, model.free)
     # The likelihood is the same at sd and -sd.
     flip = np.append(np.ones(model.size - 1), np.copysign(1, peak.params[-1]))
     sums = peak.sums._replace(information=peak.sums.information * np.outer(flip, flip))
     params = peak.params * flip
     params[-1] *= params[-1] > 1e-4 * model.pdf.unit
-    fit = fit_at(likelihood, peak._replace(params=params, sums=sums), model.free, expected=False)
+    fit = fit_at(likelihood, peak._replace(params=params, sums=sums), model.free, NEWTON, expected=False)
     return replace(fit, groups=likelihood.effects(params))

@@ -75,7 +75,7 @@ def reml(pooled: Fit) -> Fit:
     spreads, unit, fitted = restricted.best(), restricted.unit, np.flatnonzero(restricted.fitted)
     if spreads[1] > 0.9 * MAX_RATIO * spreads[0]:
         raise DataError(
-            f"Within each group of {model.spec.group!r}, the predictors determine "
+            f"Within each group of {model.grouping.terms[0].name!r}, the predictors determine "
             f"{model.sample.outcome.name!r}.",
             "Leave out the predictor that it was computed from.",
         )
@@ -107,11 +107,11 @@ def reml(pooled: Fit) -> Fit:
         pooled,
         likelihood=likelihood,
         method="reml",
+        engine="glmconsult's profiled REML",
         params=params,
         free=model.free,
         value=value,
         log_likelihood=value,
-        model_covariance=covariance,
         covariance=covariance,
         df_by_gradient=satterthwaite,
         groups=likelihood.effects(params),

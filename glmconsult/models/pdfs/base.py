@@ -17,6 +17,7 @@ from glmconsult.design.sample import Sample
 from glmconsult.design.variables import Factor, mean_and_sd
 from glmconsult.errors import DataError
 from glmconsult.models.links import Link
+from glmconsult.models.stock import Stock, stock_glm
 
 MAX_CATEGORIES = 200
 Curvature = Mapping[tuple[int, int], Any]
@@ -51,9 +52,24 @@ class Shape(NamedTuple):
     at_bounds: tuple[str, str] = ("", "")  # what it means when the estimate runs into each of them
 
 
+class LinearPredictor(NamedTuple):
+    outcome: str | None = None  # the category that it sets against the reference
+    part: str | None = None  # of a two-part pdf: "amount", and "any" or "never"
+    has_offset: bool = True
+
+
+class Output(NamedTuple):
+    """One of the means that a pdf predicts."""
+
+    link: Link  # keeps its interval in range
+    outcome: str | None = None  # the category whose probability it is
+    part: str | None = None  # of a two-part pdf: "any" (a probability) or "amount"; None is the overall mean
+
+
 class Pdf(ABC):
     checks: tuple[str, ...] = ()  # keys of the tables in checks/judge.py
-    equations = 1
+    linear_predictors: Sequence[LinearPredictor] = (LinearPredictor(),)
+    family = ""  # of statsmodels' GLM
     thresholds = 0  # they are shape parameters, and take the intercept's place
     categories: Sequence[str] = ()  # when the mean is a probability for each of them
     is_discrete = False
@@ -62,12 +78,32 @@ class Pdf(ABC):
     has_leverage = True
     estimates_scale = False  # so intervals use t
     takes_exposure = False
+    takes_firth = False  # it has `weight_slope`
+    is_poisson = False  # its variance is its mean, and its counts may be the cells of a table
     takes_groups = False  # by maximum likelihood; a posterior takes groups under every pdf
     unit = 1.0  # a sizeable change of the linear predictor
 
     def __init__(self, link: Link, sample: Sample) -> None:
         self.link, self.sample = link, sample
         self.shapes: Sequence[Shape] = ()
+
+    @property
+    def equations(self) -> int:
+        return len(self.linear_predictors)
+
+    @property
+    def outputs(self) -> Sequence[Output]:
+        return [Output(self.link, label) for label in self.categories] or [Output(self.link)]
+
+    def with_offset(self, linear: Floats, rows: Rows) -> Floats:
+        if all(each.has_offset for each in self.linear_predictors):
+            return linear + rows.offset
+        return np.array(
+            [
+                eta + rows.offset * each.has_offset
+                for eta, each in zip(linear, self.linear_predictors, strict=True)
+            ]
+        )
 
     def checked(self) -> Sample:
         """The sample, once its outcome is known to lie in this pdf's support."""
@@ -80,8 +116,12 @@ class Pdf(ABC):
     def distribution(self, rows: Rows, eta: Floats, shape: Floats) -> Any:
         """Each row's distribution, with the methods of a frozen scipy.stats one."""
 
+    def stock(self, rows: Rows, exog: Any) -> Stock | None:
+        """The statsmodels model of these rows, if it has one."""
+        return stock_glm(rows, exog, self.family, self.link, self.sample) if self.family else None
+
     def mean(self, eta: Floats, shape: Floats) -> Floats:
-        """Per trial or unit of exposure; one for each category along the first axis."""
+        """Per trial or unit of exposure; one for each output along the first axis."""
         return self.link.inverse(eta)
 
     def start(self, rows: Rows) -> tuple[Floats, Floats]:
@@ -91,8 +131,12 @@ class Pdf(ABC):
         return np.array([self.link.apply(mean)]), np.array([shape.prior[0] for shape in self.shapes])
 
     def weight_slope(self, eta: Floats) -> Any:
-        """The derivative of the log of a row's information, which Firth's penalty needs; else None."""
-        return None
+        """The derivative of the log of a row's information, which Firth's penalty needs."""
+        raise NotImplementedError
+
+    @property
+    def is_weighted(self) -> bool:
+        return bool(self.sample.spec.frequency or self.sample.spec.weights)
 
     @property
     def outcome_moments(self) -> tuple[float, float]:

@@ -10,6 +10,7 @@ from glmconsult.design.rows import Rows
 from glmconsult.design.sample import Sample
 from glmconsult.models.links import Link
 from glmconsult.models.pdfs.base import Curvature, Pdf, Shape, Terms
+from glmconsult.models.stock import Stock
 from glmconsult.numerals import counted, exact
 
 
@@ -37,6 +38,11 @@ class Beta(Pdf):
         )
         rows = replace(sample.rows, y=((count - 1) * y + 0.5) / count)
         return replace(sample, rows=rows, notes=[*sample.notes, note])
+
+    def stock(self, rows: Rows, exog: Any) -> Stock:
+        from statsmodels.othermod.betareg import BetaModel
+
+        return Stock(BetaModel(rows.y, exog), lacks_derivatives=self.is_weighted)
 
     def terms(self, rows: Rows, eta: Floats, shape: Floats) -> Terms:
         phi, mean = np.exp(shape[0]), self.link.inverse(eta[0])

@@ -13,8 +13,9 @@ from glmconsult.models.pdfs.base import Curvature, Pdf, Terms, require_counts
 
 
 class Bernoulli(Pdf):
+    family = "Binomial"
     checks: tuple[str, ...] = ("few events",)
-    is_discrete = takes_groups = True
+    is_discrete = takes_groups = takes_firth = True
     link: Sigmoid
 
     def __init__(self, link: Link, sample: Sample) -> None:

@@ -13,6 +13,7 @@ from glmconsult.models.pdfs.base import Curvature, Dispersed, Shape, Terms
 
 
 class Gamma(Dispersed):
+    family = "Gamma"
     checks = ("unequal spread",)
     reports_expected = True
 

@@ -10,6 +10,19 @@ from glmconsult.design.rows import Rows
 from glmconsult.design.sample import Sample
 from glmconsult.models.links import Link
 from glmconsult.models.pdfs.base import Curvature, Pdf, Shape, Terms, by_count, require_counts
+from glmconsult.models.stock import Layout, Stock
+
+
+class Alpha(Layout):
+    """statsmodels holds 1/θ where we hold log θ."""
+
+    def to_theirs(self, ours: Floats) -> Floats:
+        return np.append(ours[:-1], np.exp(-ours[-1]))
+
+    def to_ours(self, theirs: Floats) -> tuple[Floats, Floats]:
+        return np.append(theirs[:-1], -np.log(theirs[-1])), np.diag(
+            [*np.ones(len(theirs) - 1), -1 / theirs[-1]]
+        )
 
 
 class NegativeBinomial(Pdf):
@@ -31,6 +44,12 @@ class NegativeBinomial(Pdf):
     def checked(self) -> Sample:
         require_counts(self.sample)
         return self.sample
+
+    def stock(self, rows: Rows, exog: Any) -> Stock:
+        from statsmodels.discrete import discrete_model
+
+        model = discrete_model.NegativeBinomial(rows.y, exog, offset=rows.offset)
+        return Stock(model, layout=Alpha(), lacks_derivatives=self.is_weighted)
 
     def terms(self, rows: Rows, eta: Floats, shape: Floats) -> Terms:
         y, theta, mean = rows.y, np.exp(shape[0]), np.exp(eta[0])

@@ -10,9 +10,11 @@ from glmconsult.design.sample import Sample
 from glmconsult.errors import DataError
 from glmconsult.models.links import Identity, Link
 from glmconsult.models.pdfs.base import Curvature, Dispersed, Shape, Terms
+from glmconsult.models.stock import Stock
 
 
 class Normal(Dispersed):
+    family = "Gaussian"
     checks = ("unequal spread", "heavy tails or skew", "impossible means")
     exact_f = True
 
@@ -29,6 +31,14 @@ class Normal(Dispersed):
             name = self.sample.outcome.name
             raise DataError(f"A log link needs a positive mean, which {name!r} lacks.", "Leave --link out.")
         return self.sample
+
+    def stock(self, rows: Rows, exog: Any) -> Stock | None:
+        from statsmodels.regression.linear_model import OLS, WLS
+
+        if not self.is_quadratic or self.sample.spec.frequency:
+            return super().stock(rows, exog)
+        model = WLS(rows.y, exog, rows.weight) if self.is_weighted else OLS(rows.y, exog)
+        return Stock(model, lambda _: {}, has_covariance=True)
 
     def terms(self, rows: Rows, eta: Floats, shape: Floats) -> Terms:
         precision = np.exp(-shape[0])

@@ -1,3 +1,6 @@
+from dataclasses import dataclass
+from typing import Any
+
 import numpy as np
 
 from glmconsult.arrays import Floats
@@ -5,8 +8,24 @@ from glmconsult.design.rows import Rows
 from glmconsult.design.sample import Sample
 from glmconsult.models.links import Link
 from glmconsult.models.pdfs.base import Categorical, Curvature, Terms
+from glmconsult.models.stock import Layout, Stock
 
 FAR = 1e8  # stands in for the infinite outer thresholds, where infinity times zero would give NaN
+
+
+@dataclass
+class LogGaps(Layout):
+    """OrderedModel holds its first threshold, and then the log of each gap to the next."""
+
+    first: int
+
+    def to_theirs(self, ours: Floats) -> Floats:
+        return np.append(ours[: self.first + 1], np.log(np.diff(ours[self.first :])))
+
+    def to_ours(self, theirs: Floats) -> tuple[Floats, Floats]:
+        slopes, gaps = np.eye(len(theirs)), np.exp(theirs[self.first + 1 :])
+        slopes[self.first :, self.first :] = np.tri(len(gaps) + 1) * np.append(1, gaps)
+        return np.append(theirs[: self.first], theirs[self.first] + np.append(0, gaps.cumsum())), slopes
 
 
 class Ordinal(Categorical):
@@ -21,6 +40,12 @@ class Ordinal(Categorical):
 
     def start(self, rows: Rows) -> tuple[Floats, Floats]:
         return np.zeros(1), self.link.apply(self.shares(rows).cumsum()[:-1])
+
+    def stock(self, rows: Rows, exog: Any) -> Stock:
+        from statsmodels.miscmodels.ordinal_model import OrderedModel
+
+        model = OrderedModel(rows.y, exog, distr=type(self.link).__name__.lower())
+        return Stock(model, layout=LogGaps(exog.shape[1]), lacks_derivatives=True)
 
     def mean(self, eta: Floats, shape: Floats) -> Floats:
         below = [self.link.inverse(threshold - eta[0]) for threshold in shape]

@@ -1,10 +1,13 @@
+from typing import Any
+
 import numpy as np
 
 from glmconsult.arrays import Floats
 from glmconsult.design.rows import Rows
 from glmconsult.design.sample import Sample
 from glmconsult.models.links import Link
-from glmconsult.models.pdfs.base import Categorical, Terms
+from glmconsult.models.pdfs.base import Categorical, LinearPredictor, Terms
+from glmconsult.models.stock import Stock
 
 
 class Softmax(Categorical):
@@ -12,11 +15,18 @@ class Softmax(Categorical):
 
     def __init__(self, link: Link, sample: Sample) -> None:
         super().__init__(link, sample)
-        self.equations = len(self.categories) - 1
+        self.linear_predictors = [LinearPredictor(self.categories[code]) for code in self.outcome.others]
 
     def start(self, rows: Rows) -> tuple[Floats, Floats]:
         shares = self.shares(rows)
         return np.log(shares[1:] / shares[0]), np.empty(0)
+
+    def stock(self, rows: Rows, exog: Any) -> Stock:
+        from statsmodels.discrete.discrete_model import MNLogit
+
+        return Stock(
+            MNLogit(rows.y, exog), lacks_derivatives=self.is_weighted, has_covariance=not self.is_weighted
+        )
 
     def mean(self, eta: Floats, shape: Floats) -> Floats:
         return _probabilities(eta)[0][self.codes]

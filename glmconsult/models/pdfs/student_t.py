@@ -13,6 +13,8 @@ from glmconsult.models.pdfs.base import Curvature, Pdf, Shape, Terms
 
 
 class StudentT(Pdf):
+    """statsmodels' TLinearModel prints while it fits, and stops short in silence, so our Newton fits this."""
+
     checks = ("unequal spread",)
     estimates_scale = True
     has_leverage = False

@@ -1,0 +1,62 @@
+"""From linear predictors to the response scale: over all groups, or for a typical one."""
+
+from functools import reduce
+
+import numpy as np
+from scipy.special import ndtri
+
+from glmconsult.arrays import Floats
+from glmconsult.design.rows import Rows
+from glmconsult.fitting.fit import Fit
+from glmconsult.models.links import IDENTITY
+
+NUDGE = 1e-5
+NODES = 32
+
+
+def _normal_rule(dimensions: int) -> tuple[Floats, Floats]:
+    """Points (nodes, dimensions) and weights that average over a standard normal."""
+    if dimensions == 1:
+        points, weights = np.polynomial.hermite_e.hermegauss(NODES)
+        return points[:, None], weights / weights.sum()
+    from scipy.stats import qmc
+
+    half = ndtri(qmc.Sobol(dimensions, seed=0).random(NODES))
+    return np.vstack([half, -half]) / np.sqrt((half**2).mean(axis=0)), np.full(2 * NODES, 0.5 / NODES)
+
+
+class Means:
+    def __init__(self, fit: Fit, over_groups: bool) -> None:
+        self.fit, self.model = fit, fit.model
+        self.over_groups = (
+            over_groups and bool(fit.model.grouping.size) and fit.model.pdf.link is not IDENTITY
+        )
+        self._rule = _normal_rule(fit.model.pdf.equations) if self.over_groups else ((), ())
+
+    def at(self, eta: Floats, rows: Rows, params: Floats | None = None) -> Floats:
+        """(equations, ..., rows) to (outputs, ..., rows). A stack of `params` goes with the middle axis."""
+        model, params = self.model, self.fit.params if params is None else params
+        shape = model.split(params)[1]
+        if not self.over_groups:
+            return model.mean(eta, shape)
+        sd = np.broadcast_to(
+            np.sqrt(model.grouping.variance(rows, params[..., model.spread_slice])), eta.shape[1:]
+        )
+        nodes = zip(*self._rule, strict=True)
+        return reduce(
+            np.add,
+            (weight * model.mean(eta + np.multiply.outer(point, sd), shape) for point, weight in nodes),
+        )
+
+    def slopes(self, eta: Floats, rows: Rows) -> tuple[Floats, Floats]:
+        """The derivatives by each linear predictor, and by any other parameters that the means need."""
+        model, params = self.model, self.fit.params
+        if len(model.outputs) == 1 and not self.over_groups:
+            return np.broadcast_to(model.response_link.slope(eta), eta.shape)[None], np.empty((0, *eta.shape))
+        by_eta = [
+            self.at(eta + step, rows) - self.at(eta - step, rows)
+            for step in NUDGE * np.eye(len(eta))[..., None]
+        ]
+        steps = NUDGE * np.eye(model.size - model.coefficient_count, model.size, model.coefficient_count)
+        by_rest = [self.at(eta, rows, params + step) - self.at(eta, rows, params - step) for step in steps]
+        return np.array(by_eta) / (2 * NUDGE), np.reshape(by_rest, (-1, *by_eta[0].shape)) / (2 * NUDGE)

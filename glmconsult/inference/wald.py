@@ -1,0 +1,74 @@
+"""Intervals from a covariance, by the delta method."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from scipy.special import stdtr, stdtrit
+
+from glmconsult.arrays import Floats
+from glmconsult.fitting.fit import Fit, moves_along
+from glmconsult.inference.base import Inference
+from glmconsult.inference.uncertain import Uncertain
+from glmconsult.models.links import IDENTITY, Link
+from glmconsult.numerals import counted
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Wald(Inference):
+    errors: str = "the model's standard errors"
+    df: float = math.inf
+    df_by_gradient: Callable[[Floats], Floats] | None = None  # where each quantity has its own
+    df_rule: str = "Satterthwaite's"
+    lone_directions: Floats | None = None  # in which a sandwich is blind, and the model's variance stands
+    interval = "confidence"
+
+    @classmethod
+    def of(cls, fit: Fit) -> "Wald":
+        return cls(fit, fit.covariance, "model", df=fit.df, df_by_gradient=fit.df_by_gradient)
+
+    def combination(self, weights: Floats) -> Uncertain:
+        return Uncertain(weights @ self.fit.params, weights)
+
+    def through(self, function: Callable[[Any], Any], inputs: Uncertain) -> Uncertain:
+        # The complex step gives derivatives to full precision.
+        slopes = function(inputs.value[:, None] + 1e-100j * np.eye(len(inputs.value))).imag * 1e100
+        return Uncertain(function(inputs.value), slopes @ inputs.spread)
+
+    def logarithm(self, quantity: Uncertain) -> Uncertain:
+        return replace(
+            quantity, value=np.log(quantity.value), spread=quantity.spread / quantity.value[..., None]
+        )
+
+    def carried(self, linearised: Uncertain, curvature: Callable[[Floats], Floats]) -> Uncertain:
+        return linearised
+
+    def degrees_of_freedom(self, spread: Floats) -> Floats:
+        return self.df_by_gradient(spread) if self.df_by_gradient else np.full(spread.shape[:-1], self.df)
+
+    def bounds(self, quantity: Uncertain, link: Link = IDENTITY) -> dict[str, Floats]:
+        value, spread = quantity.value, quantity.spread
+        unknown = moves_along(spread, self.model.blind_spots)
+        if not quantity.is_bounded:
+            unknown |= moves_along(spread, self.fit.runaways)
+        se = np.sqrt((spread @ self.covariance * spread).sum(axis=-1))
+        value, se = np.where(unknown, np.nan, value), np.where(unknown | (se == 0), np.nan, se)
+        value = np.where(np.abs(value) < 1e-11 * se, 0, value)  # what rounding leaves of an exact zero
+        center, df = link.apply(value), np.minimum(self.degrees_of_freedom(spread), 1e15)
+        reach = se / link.slope(center)
+        half = reach * stdtrit(df, (1 + self.model.spec.confidence) / 2)
+        return {
+            "estimate": value,
+            "se": se,
+            "low": link.inverse(center - half),
+            "high": link.inverse(center + half),
+            "p": 2 * stdtr(df, -np.abs(center / reach)),
+        }
+
+    def describe_intervals(self) -> str:
+        said = f"The {self.confidence} confidence intervals use {self.errors}"
+        if self.df_by_gradient:
+            return f"{said} and t with {self.df_rule} degrees of freedom"
+        return f"{said} and t on {counted(self.df, 'degree')} of freedom" if math.isfinite(self.df) else said

@@ -1,0 +1,32 @@
+"""What really gave the estimates and their intervals."""
+
+from collections.abc import Sequence
+
+from glmconsult.fitting.fit import Fit, Sampled
+from glmconsult.inference.base import Inference
+from glmconsult.report import Check, Estimation
+
+
+def estimation(inference: Inference, checks: Sequence[Check]) -> Estimation:
+    fit = inference.fit
+    return Estimation(
+        method=fit.method,
+        engine=fit.engine,
+        se=inference.se,
+        confidence=fit.model.spec.confidence,
+        interval=inference.interval,
+        summary=f"The model was fitted by {_method(fit)}, using {fit.engine}. "
+        f"{inference.describe_intervals()}.",
+        repairs=[check.repair for check in checks if check.repair],
+        priors=fit.priors if isinstance(fit, Sampled) else (),
+    )
+
+
+def _method(fit: Fit) -> str:
+    if isinstance(fit, Sampled):
+        return f"sampling its posterior ({len(fit.draws):,} draws by the No-U-Turn sampler)"
+    if fit.method == "ml" and fit.groups:
+        return "maximum likelihood, with adaptive Gauss-Hermite quadrature over the groups' intercepts"
+    plain = "least squares" if fit.model.pdf.is_quadratic else "maximum likelihood"
+    methods = {"reml": "restricted maximum likelihood (REML)", "firth": "Firth's penalised likelihood"}
+    return methods.get(fit.method, f"weighted {plain}" if fit.model.spec.weights else plain)
