@@ -5,6 +5,7 @@ from glmconsult.errors import DataError
 MAX_COLUMNS = 20_000
 MAX_LEVELS = 2000
 MAX_COEFFICIENTS = 4000
+MAX_LINE_BYTES = 10_000_000
 
 
 def check_width(columns: int, source: str) -> None:

@@ -1,26 +1,21 @@
 """A table whose columns are read when they are asked for."""
 
 import hashlib
-import re
 import threading
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from glmconsult.data.cleaning.spelling import INVISIBLE, loosely
+from glmconsult.data.cleaning.spelling import INVISIBLE
 from glmconsult.data.column import Column
 from glmconsult.data.guessing.order import words_of
 from glmconsult.data.limits import check_width
-from glmconsult.data.readers.file_bytes import Content, pieces
+from glmconsult.data.readers.file_bytes import Content, opened
 from glmconsult.data.values.cells import Cells, Coded
 from glmconsult.errors import DataError, UsageError, suggest
+from glmconsult.names import matching
 from glmconsult.numerals import listed
 from glmconsult.spec import Reading
-
-
-def _run_together(name: str) -> str:
-    """ "Body Weight" as "bodyweight", though "1.5" is not "15"."""
-    return re.sub(r"(?<!\d)[\s_.-]|[\s_.-](?!\d)", "", loosely(name))
 
 
 def _distinct_names(header: Sequence[str]) -> tuple[str, ...]:
@@ -42,7 +37,7 @@ class Table(ABC):
     row_word = "row"
     delimiter = ","
     decimal = "."
-    _usual_decimal: str | None = "."
+    usual_decimal: str | None = "."  # the mark that the file's numbers show, if they show one
 
     def __init__(
         self, source: str, header: Iterable[str], reading: Reading, stored: Content | None = None
@@ -76,10 +71,8 @@ class Table(ABC):
         """Of the file as it is stored. Hashing releases the interpreter, so it can run on a thread."""
         if self._stored is None:
             return None
-        hashed = hashlib.sha256()
-        for piece in pieces(self._stored):
-            hashed.update(piece)
-        return hashed.hexdigest()
+        with opened(self._stored) as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
 
     def line(self, row: int) -> int:
         return row + 1
@@ -91,19 +84,15 @@ class Table(ABC):
         """The column with this name; failing that, the one that differs only in case or spacing."""
         if name in self._positions:
             return name
-        for key in (str.strip, loosely, _run_together):
-            found = [
-                real
-                for real, given in zip(self.names, self.header, strict=True)
-                if key(name) in (key(given), key(real))
-            ]
-            if len(found) == 1:
-                return found[0]
-            if found:
-                raise UsageError(
-                    f"{len(found)} columns are called {name!r}.",
-                    f"Say which: {listed(map(repr, found), last='or')}.",
-                )
+        places = matching(name, [*self.names, *self.header])
+        found = list(dict.fromkeys(self.names[place % len(self.names)] for place in places))
+        if len(found) == 1:
+            return found[0]
+        if found:
+            raise UsageError(
+                f"{len(found)} columns are called {name!r}.",
+                f"Say which: {listed(map(repr, found), last='or')}.",
+            )
         hint = suggest(name, self.names)
         if len(self.names) == 1 and words_of(name) in words_of(self.names[0]):
             hint = f"The only column is {self.names[0][:80]!r}. If that is several, give --delimiter."
@@ -122,7 +111,7 @@ class Table(ABC):
             if not self.row_count:
                 raise DataError(f"{self.title} has column names but no rows of data.", "Check the file.")
             for name, cells in zip(wanted, read, strict=True):
-                self._columns[name] = Column(name, cells, self.reading, self._usual_decimal, self.place)
+                self._columns[name] = Column(name, cells, self.reading, self.usual_decimal, self.place)
 
     def column(self, name: str) -> Column:
         self.load([name])

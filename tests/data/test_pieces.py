@@ -1,11 +1,15 @@
 """A file of several megabytes is read in pieces, which must not show."""
 
+import os
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from glmconsult import Reading
 from glmconsult.data.read import read_table
+from glmconsult.data.readers import delimited, file_bytes
+from glmconsult.errors import DataError
 
 ROWS = 60_000
 
@@ -19,3 +23,22 @@ def test_pieces_join_up_and_a_late_mark_is_missing(tmp_path, remark):
     x[-700] = np.nan
     np.testing.assert_array_equal(table.column("x").numbers().values, x)
     np.testing.assert_array_equal(table.column("n").numbers().values, frame.n)
+
+
+@pytest.mark.parametrize("shift", range(0, 60, 7))
+def test_a_quoted_line_break_on_the_cut_makes_no_row(table_of, monkeypatch, shift):
+    monkeypatch.setattr(delimited, "PIECE", 70_000)
+    rows = [f"{row % 9}.5,fine\n" for row in range(30_000)]
+    rows[70_000 // 9 - 6] = f'1.5,"{"a" * shift}\nb\n{"c" * 40} d"\n'
+    table = table_of("".join(["x,note\n", *rows]))
+    assert table.row_count == 30_000
+    assert table.line(29_999) == 30_003
+
+
+def test_a_file_cut_short_while_it_is_read_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(file_bytes, "LARGE", 1000)
+    (path := tmp_path / "long.csv").write_text("x,y\n" + "1.5,2\n" * 50_000)
+    table = read_table(path)
+    os.truncate(path, 5000)
+    with pytest.raises(DataError, match="changed while it was read"):
+        table.load(["x"])

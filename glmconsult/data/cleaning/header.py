@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise, zip_longest
+from typing import NamedTuple
 
 from glmconsult.data.cleaning.missing import is_mark
-from glmconsult.data.readers.dialect import Record
 from glmconsult.data.values.amounts import CURRENCY, UNIT, form_of
 from glmconsult.data.values.dates import is_date
 
@@ -15,6 +15,15 @@ SAMPLE = 200
 UNIT_CELL = re.compile(rf"[(\[].*[)\]]|{UNIT}|{CURRENCY}|[shnN]|units?|count|score|points|percent")
 RULE = re.compile(r":?[-=_]{3,}:?")
 ROUGH_NUMBER = re.compile(r"[<>~]?\s*[-.,]?\d(?!/[a-z]|0\^)")  # but 1/s and 10^3/uL are units
+
+
+class Record(NamedTuple):
+    line: int  # where it starts
+    cells: list[str]
+
+    @property
+    def filled(self) -> list[str]:
+        return [text for cell in self.cells if (text := cell.strip())]
 
 
 @dataclass(frozen=True)

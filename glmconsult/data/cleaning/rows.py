@@ -4,10 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from glmconsult.data.cleaning.header import Layout, is_value
+from glmconsult.data.cleaning.header import Layout, Record, is_value
 from glmconsult.data.cleaning.missing import is_mark
 from glmconsult.data.cleaning.spelling import INVISIBLE
-from glmconsult.data.readers.dialect import Record
 from glmconsult.errors import DataError
 from glmconsult.numerals import counted
 
@@ -24,17 +23,18 @@ class Tidier:
         self.width = width
         self.delimiter = delimiter  # None for a sheet, whose cells cannot run together
         self.left_out: dict[str, list[int]] = defaultdict(list)  # lines, by what they were taken for
+        self.waiting: list[Record] = []  # footnotes, unless more data follows
 
     def rows(self, records: Iterable[Record]) -> Iterator[Record]:
         """Each row of data, with exactly one cell for each column."""
         names = [name.strip(AROUND_NAMES) for name in self.layout.header[: self.width]]
-        waiting: list[Record] = []  # footnotes, unless more data follows
-        last_line = self.layout.first_line - 1
+        last_line = None
         for record in records:
             cells = record.cells
             if self.delimiter and not "".join(cells).isprintable():
                 self._check_quotes(record, self.delimiter)
-            set_apart = bool(waiting) or record.line > last_line + 1
+            last_line = record.line - 1 if last_line is None else last_line
+            set_apart = bool(self.waiting) or record.line > last_line + 1
             # Nearly every row is whole, and need not be looked at further.
             if len(cells) == self.width > 1 and cells[-1].strip() not in ("", names[-1]) and not set_apart:
                 last_line = record.line
@@ -44,12 +44,24 @@ class Tidier:
             elif [cell.strip(AROUND_NAMES) for cell in cells[: self.width]] == names:
                 self.left_out["a repeat of the column names"].append(record.line)
             elif self._may_be_note(record, set_apart):
-                waiting.append(record)
+                self.waiting.append(record)
             else:
-                yield from self._between_data(waiting)
-                waiting, last_line = [], record.line
+                yield from self.held_back()
+                last_line = record.line
                 yield self._fitted(record)
-        self.left_out["notes"] += [record.line for record in waiting]
+
+    def held_back(self) -> Iterator[Record]:
+        """The rows that were no footnotes after all, since more data follows."""
+        waiting, self.waiting = self.waiting, []
+        for record in waiting:
+            if NOTE.match(record.filled[0]):
+                self.left_out["notes"].append(record.line)
+            else:
+                yield self._fitted(record)
+
+    def finish(self) -> dict[str, list[int]]:
+        self.left_out["notes"] += [record.line for record in self.waiting]
+        return self.left_out
 
     def _numbers(self, cells: Sequence[str]) -> list[str]:
         """What a row holds in the columns of numbers, besides missing marks."""
@@ -93,13 +105,6 @@ class Tidier:
         if self.width == 1 or is_value(first) or not record.cells[0].strip():
             return False
         return set_apart or cut_short or 0 in self.layout.numeric or len(first.split()) > 3
-
-    def _between_data(self, records: list[Record]) -> Iterator[Record]:
-        for record in records:
-            if NOTE.match(record.filled[0]):
-                self.left_out["notes"].append(record.line)
-            else:
-                yield self._fitted(record)
 
     def _fitted(self, record: Record) -> Record:
         cells, width = record.cells, self.width

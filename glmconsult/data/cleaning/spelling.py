@@ -5,17 +5,13 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 
+from glmconsult.names import loosely
+
 INVISIBLE = " \t\r\n\0\x1a\u00a0\u2009\u200b\u202f\u3000\ufeff"
 GENOTYPE = re.compile(r"(?:(\w)/?\1)+")
 ANSWERS = (("male", "female"), ("yes", "no"), ("true", "false"))
 FEW_LEVELS = 30  # among more, Westside and West Side may well be two places
 JOINS = re.compile(r"(?<=[^\W\d_]{2})[-_ ](?=[^\W\d_]{3})")
-
-
-def loosely(text: str) -> str:
-    """The text without its letter case, its spacing, its style of quotes or a final full stop."""
-    plain = unicodedata.normalize("NFKC", text).casefold().replace("’", "'").replace("–", "-")
-    return " ".join(plain.split()).removesuffix(".")
 
 
 def answer_words(texts: Collection[str]) -> dict[str, str]:

@@ -2,14 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from itertools import islice, takewhile
 
 import numpy as np
 
 from glmconsult.arrays import Bools, Floats
-from glmconsult.data.values.amounts import amount
 from glmconsult.data.values.cells import Coded
 
 SUMS = (
@@ -26,21 +25,16 @@ KINDS = {
     r"range|iqr|mode|cv|skew(?:ness)?|kurtosis|(?:\d\d% )?ci",
 }
 LABEL = re.compile("|".join(rf"({words})(?: ?\(.*\))?" for words in KINDS.values()), re.IGNORECASE)
+LABELLED = rf"^[ \t*:.]*(?:{LABEL.pattern})[ \t*:.]*$"
+ENDING = 50  # the rows that the last one is compared with
 Label = tuple[str, int]  # its kind, and the position of its column
 Test = Callable[[float, Floats], bool]  # whether a value sums up some others
 
 
 @lru_cache(maxsize=1 << 12)
-def _kind(cell: str) -> str | None:
+def kind_of(cell: str) -> str | None:
     found = LABEL.fullmatch(cell.strip(" \t*:."))
     return list(KINDS)[(found.lastindex or 1) - 1] if found else None
-
-
-def label_of(cells: Sequence[str], positions: Sequence[int]) -> Label | None:
-    for position in positions:
-        if kind := _kind(cells[position]):
-            return kind, position
-    return None
 
 
 def _is_rounded(value: float, exact: float, loose: bool = False) -> bool:
@@ -64,32 +58,21 @@ def _known(values: Floats) -> Floats:
     return values[~np.isnan(values)]
 
 
-def may_end_with_summary(
-    rows: Sequence[Sequence[str]], numeric: Collection[int], decimal: str | None
-) -> bool:
+def may_end_with_summary(numbers: Sequence[Floats], words: Mapping[int, Coded]) -> bool:
     """Totals need no label, but then they leave a cell empty that the others fill, or hold a huge number."""
-    for position, cells in enumerate(zip(*rows, strict=True)):
-        *above, last = map(str.strip, cells)
-        if all(above) and not last:
-            return True
-        if position in numeric and last:
-            size = abs(amount(last, decimal))
-            if size > 0 and not any(2 * abs(amount(text, decimal)) > size for text in above):
-                return True
-    return False
+    ends = [np.abs(values[-ENDING:]) for values in numbers]
+    blanks = [[not each.texts[code].strip() for code in each.codes[-ENDING:]] for each in words.values()]
+    blanks += [np.isnan(end).tolist() for end in ends]
+    return any(blank[-1] and not any(blank[:-1]) for blank in blanks) or any(
+        end[-1] > 0 and not np.any(2 * end[:-1] > end[-1]) for end in ends
+    )
 
 
 class _Search:
-    def __init__(self, columns: Sequence[Coded], numeric: Collection[int], decimal: str | None) -> None:
-        self.columns = columns
-        self.count = len(columns[0].codes)
+    def __init__(self, numbers: Sequence[Floats], words: Mapping[int, Coded], count: int) -> None:
+        self.numbers, self.count, self.columns = numbers, count, words
+        self.words = {at: column.codes for at, column in words.items()}
         self.totals: list[int] = []
-        self.words = {at: column.codes for at, column in enumerate(columns) if at not in numeric}
-        self.numbers = [
-            np.array([amount(text.strip(), decimal) for text in column.texts])[column.codes]
-            for position, column in enumerate(columns)
-            if position in numeric
-        ]
 
     def data_without(self, rows: Sequence[int]) -> Bools:
         is_data = np.ones(self.count, bool)
@@ -98,8 +81,13 @@ class _Search:
 
     def has_gap(self, row: int, is_data: Bools) -> bool:
         """Whether a row leaves a cell empty that every row of data fills."""
-        codes = (column.codes for column in self.columns if not column.texts[column.codes[row]].strip())
-        return any(not np.any(each[is_data] == each[row]) for each in codes)
+        blanks = [
+            each.codes == each.codes[row]
+            for each in self.columns.values()
+            if not each.texts[each.codes[row]].strip()
+        ]
+        blanks += [np.isnan(values) for values in self.numbers if np.isnan(values[row])]
+        return any(not np.any(blank & is_data) for blank in blanks)
 
     def _parts(self, row: int, position: int, is_data: Bools) -> list[Bools | slice]:
         """What a row might sum: everything, the run above or below it, or the rows with its other labels."""
@@ -183,7 +171,7 @@ class _Search:
             below = range(rows[0] if at_foot else self.count, self.count)
             return self._are_totals(rows, label, self.data_without([*rows, *below]), at_foot)
         # N, Mean and SD, once each, need no checking. Levels would repeat.
-        codes = self.columns[position].codes
+        codes = self.words.get(position, np.arange(self.count))
         statistics = {
             row: each
             for row, (each, at) in islice(foot.items(), 20)
@@ -211,14 +199,14 @@ class _Search:
 
 @np.errstate(over="ignore", invalid="ignore")
 def find_totals(
-    columns: Sequence[Coded], labels: Mapping[int, Label], numeric: Collection[int], decimal: str | None
+    numbers: Sequence[Floats], words: Mapping[int, Coded], labels: Mapping[int, Label], count: int
 ) -> list[int]:
     """Which rows are summaries: of those that have `labels`, and the last, which may have none."""
-    search = _Search(columns, numeric, decimal)
+    search = _Search(numbers, words, count)
     groups: dict[Label, list[int]] = defaultdict(list)
     foot = {row: labels[row] for row in takewhile(labels.__contains__, reversed(range(search.count)))}
     ending = set(islice(foot, 20))
-    for row, label in labels.items():
+    for row, label in sorted(labels.items()):
         if label[0] != "other" or row in ending:
             groups[label].append(row)
     for label in sorted(groups, key=lambda label: (list(KINDS).index(label[0]), label[1])):

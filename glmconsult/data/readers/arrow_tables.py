@@ -8,11 +8,10 @@ import numpy as np
 import pyarrow as pa
 
 from glmconsult.arrays import Floats
-from glmconsult.data.readers.arrow_arrays import as_numpy, coded
 from glmconsult.data.readers.file_bytes import Content
 from glmconsult.data.table import Table
-from glmconsult.data.values.cells import Cells, Coded, cell_text
-from glmconsult.data.values.dates import SECONDS, date_text, unit_for
+from glmconsult.data.values.cells import Cells, Coded, as_numpy, cell_text
+from glmconsult.data.values.dates import SECONDS, unit_for
 from glmconsult.errors import DataError, UsageError
 from glmconsult.spec import Reading, Scale
 
@@ -23,24 +22,20 @@ PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 
 
 def _floats(array: pa.Array) -> Floats:
-    return as_numpy(array.cast(pa.float64(), safe=False), np.float64)
+    return as_numpy(array.cast(pa.float64(), safe=False))
 
 
 def _text(array: pa.Array) -> Coded:
-    return coded([array.cast(pa.string()).dictionary_encode()])
+    return Coded.of_arrow([array.cast(pa.string()).dictionary_encode()])
 
 
 def _spelt(array: pa.Array) -> list[str]:
     return [cell_text(value) for value in array.to_pylist()]
 
 
-def date_cells(seconds: Floats) -> Cells:
-    return Cells(text=lambda: Coded.of_numbers(seconds, date_text), values=seconds, are_dates=True)
-
-
 def _category_cells(array: pa.DictionaryArray) -> Cells:
     labels = _spelt(array.dictionary)
-    codes = as_numpy(array.indices.cast(pa.int32()), np.int32, null=len(labels))
+    codes = as_numpy(array.indices.cast(pa.int32()), null=len(labels))
     declared = Scale.ORDINAL if array.type.ordered else Scale.NOMINAL
     return replace(Cells.of_text(Coded(codes, [*labels, ""])), order=labels, declared=declared)
 
@@ -55,20 +50,19 @@ def arrow_cells(array: pa.Array | pa.ChunkedArray, name: str) -> Cells:
         return Cells(text=lambda: _text(array), values=_floats(array))
     if types.is_floating(kind) or types.is_decimal(kind):
         # By way of text, so that a float32 of 0.1 is not 0.10000000149.
-        values = _floats(array if kind == pa.float64() else array.cast(pa.string()))
-        return Cells(text=lambda: Coded.of_numbers(values), values=values)
+        return Cells.of_numbers(_floats(array if kind == pa.float64() else array.cast(pa.string())))
     if types.is_date(kind):
         array, kind = array.cast(pa.timestamp("s")), pa.timestamp("s")
     if types.is_timestamp(kind) or types.is_duration(kind):
         seconds = _floats(array.cast(pa.int64())) / PER_SECOND[kind.unit]
         if types.is_timestamp(kind):
-            return date_cells(seconds)
+            return Cells.of_dates(seconds)
         unit = unit_for(np.append(seconds, 0))
-        lengths = seconds / SECONDS[unit]
-        note = f"{name!r} holds durations, which were read in {unit}."
-        return Cells(text=lambda: Coded.of_numbers(lengths), values=lengths, notes=[note])
+        return Cells.of_numbers(
+            seconds / SECONDS[unit], [f"{name!r} holds durations, which were read in {unit}."]
+        )
     if types.is_boolean(kind):
-        codes = as_numpy(array.cast(pa.int8()), np.int8, null=2)
+        codes = as_numpy(array.cast(pa.int8()), null=2)
         return Cells.of_text(Coded(codes, ["False", "True", ""]))
     if types.is_string(kind) or types.is_large_string(kind):
         return Cells.of_text(_text(array))
@@ -81,7 +75,7 @@ class ParquetTable(Table):
 
         self._damaged = DataError(f"{source} is a damaged or unfinished Parquet file.", "Export it again.")
         try:
-            self._file = pyarrow.parquet.ParquetFile(pa.BufferReader(pa.py_buffer(content)))
+            self._file = pyarrow.parquet.ParquetFile(pa.py_buffer(content[:]))
         except (pa.ArrowException, OSError):
             raise self._damaged from None
         super().__init__(source, self._file.schema_arrow.names, reading, stored)

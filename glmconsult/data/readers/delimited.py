@@ -1,58 +1,76 @@
-"""CSV and its relatives. A large regular file goes to Arrow as it is; any other is tidied first."""
+"""CSV and its relatives. Regular pieces go to Arrow as they are, and the others are tidied first."""
 
-import io
+import codecs
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
-from itertools import islice
+import sys
+from collections.abc import Iterable, Iterator
+from itertools import accumulate, islice
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from glmconsult.data.cleaning.totals import label_of
+from glmconsult.arrays import Ints
+from glmconsult.data.cleaning.header import Record
+from glmconsult.data.cleaning.rows import NOTE
+from glmconsult.data.cleaning.totals import SUMS
+from glmconsult.data.limits import MAX_LINE_BYTES
 from glmconsult.data.readers import dialect
-from glmconsult.data.readers.csv_columns import Body
-from glmconsult.data.readers.dialect import Record
-from glmconsult.data.readers.file_bytes import Content, decoded
-from glmconsult.data.readers.scan import plain_lines, untidy_pattern
-from glmconsult.data.readers.text_table import ENDING, HEAD_ROWS, GridTable
-from glmconsult.data.values.cells import Cells
-from glmconsult.errors import DataError
+from glmconsult.data.readers.blocks import Block
+from glmconsult.data.readers.file_bytes import PIECE, Content
+from glmconsult.data.readers.text_table import HEAD_ROWS, TextTable
+from glmconsult.errors import DataError, UsageError
 from glmconsult.spec import Reading
+from glmconsult.threads import in_parallel
 
 TAIL_BYTES = 1 << 16
-LINE_END = re.compile(rb"\r\n?|\n")
+BLANK_LINE = re.compile(rb"\n(?=\r?\n)")
 
 
-def _lines(texts: Iterable[str]) -> Iterator[str]:
-    """Pieces of text as whole lines, whatever ends them."""
-    rest = ""
-    for text in texts:
-        *whole, rest = io.StringIO(rest + text, newline="").readlines() or [""]
-        yield from whole
-    yield from filter(None, [rest])
+def _not_text(line: int, source: str, encoding: str) -> DataError:
+    return DataError(
+        f"Line {line} of {source} is not {encoding} text.",
+        "Name its encoding, such as --encoding cp1252 (Excel's CSV on Windows) or --encoding utf-16.",
+    )
 
 
-class DelimitedTable(GridTable):
+def _as_utf8(content: Content, encoding: str | None, source: str) -> Content:
+    try:
+        return content if encoding in (None, "utf-8") else content[:].decode(encoding).encode()
+    except LookupError:
+        raise UsageError(f"There is no encoding {encoding!r}.", "Try utf-8, cp1252 or utf-16.") from None
+    except UnicodeError as error:
+        raise _not_text(
+            content[: getattr(error, "start", 0)].count(b"\n") + 1, source, str(encoding)
+        ) from None
+
+
+def _has(data: bytes, pattern: str) -> bool:
+    """By Arrow's regular expressions, which run many times quicker than Python's, and on any core."""
+    ends = pa.py_buffer(np.array([0, len(data)], np.int32))
+    text = pa.Array.from_buffers(pa.string(), 1, [None, ends, pa.py_buffer(data)])
+    text.validate(full=True)
+    return bool(pc.match_substring_regex(text, pattern)[0].as_py())
+
+
+class DelimitedTable(TextTable):
     row_word = "line"
 
     def __init__(self, source: str, stored: Content, content: Content, reading: Reading) -> None:
-        self.source, self.reading, self._content = source, reading, content
-        self._skipped = reading.skip_rows or 0
-        lines = list(islice(self._text_lines(), self._skipped, self._skipped + HEAD_ROWS))
+        self.source, self.reading = source, reading
+        self._content = _as_utf8(content, reading.encoding, source)
+        self._start = 3 * (self._content[:3] == codecs.BOM_UTF8)
+        skipped = reading.skip_rows or 0
+        lines = list(islice(self._lines(self._start, 1), skipped, skipped + HEAD_ROWS))
         if lines and lines[0].count("\0") > 1:
             raise DataError(
                 f"{source} is not a text file, or not in the encoding that was assumed.",
                 "Give a CSV, Excel, ODS, Parquet, SPSS or Stata file, or add --encoding utf-16-le.",
             )
-        self.separator = self._find_separator(lines)
-        head = list(dialect.records(lines, self.separator, self._skipped + 1))
-        head = [row for row in head if row.line > 1 or not dialect.SEP_LINE.match(lines[0])]
-        self._name_row_labels(head, lines)
-        super().__init__(source, stored, head, reading)
-        self._long = len(lines) == HEAD_ROWS
-        self._verified = False
-        self._usual_decimal = reading.decimal or dialect.find_decimal(self._sample[:100], self.separator)
-        self.decimal = self._usual_decimal or "."
+        self.separator = dialect.find_delimiter(lines, reading.delimiter)
+        super().__init__(source, stored, dialect.head_records(lines, self.separator, skipped + 1), reading)
+        self.usual_decimal = reading.decimal or dialect.find_decimal(self._sample[:100], self.separator)
+        self.decimal = self.usual_decimal or "."
         if self.separator != dialect.ONE_COLUMN:
             self.delimiter = self.separator
         if self.delimiter == ";":
@@ -60,95 +78,85 @@ class DelimitedTable(GridTable):
         if self.decimal == ",":
             self._notes.append("Numbers were read with decimal commas.")
 
-    def _text_lines(self) -> Iterator[str]:
-        return _lines(decoded(self._content, self.reading.encoding, self.title))
-
-    def _find_separator(self, lines: Sequence[str]) -> str:
-        if self.reading.delimiter:
-            return dialect.delimiter_named(self.reading.delimiter)
-        if lines and (stated := dialect.SEP_LINE.match(lines[0])):
-            return dialect.delimiter_named(stated[1])
-        return dialect.find_delimiter(lines) if any(map(str.strip, lines)) else ","
-
-    def _name_row_labels(self, head: list[Record], lines: Sequence[str]) -> None:
-        """R's write.table quotes a label at the start of each row, and gives that column no name."""
-        longer = all(
-            len(row.cells) == len(head[0].cells) + 1 and row.cells[-1] for row in head[1:] if row.cells
+    def _line_end(self, start: int, size: int) -> int:
+        """The last one within `size` bytes of the start of a line, or else the end of that line."""
+        for low, high in ((max(0, size - TAIL_BYTES), size), (0, size), (0, MAX_LINE_BYTES)):
+            if start + high >= len(self._content):
+                return len(self._content)
+            window = self._content[start + low : start + high]
+            if cut := window.rfind(b"\n") + 1 or window.rfind(b"\r", 0, -1) + 1:
+                return start + low + cut
+        raise DataError(
+            f"{self.title} has a line longer than the limit of {MAX_LINE_BYTES // 10**6} MB.",
+            "Give a table with one line for each row.",
         )
-        if len(head) > 2 and longer and all(line[0] in '"\r\n' for line in lines) and len(head[0].cells) > 1:
-            head[0].cells.insert(0, "")
 
-    def _records(self) -> Iterable[Record]:
-        first = self._layout.first_line
-        return dialect.records(islice(self._text_lines(), first - 1, None), str(self.separator), first)
+    def _raw_lines(self, start: int) -> Iterator[bytes]:
+        while start < len(self._content):
+            yield from self._content[start : (start := self._line_end(start, TAIL_BYTES))].splitlines(True)
 
-    def _starts_plainly(self) -> bool:
-        try:
-            kept = list(self._tidier().rows(self._sample))
-        except DataError:
-            return False
-        labels = (label_of(row.cells, self._label_positions) for row in kept)
-        has_totals = any(label and "total" in label[0] for label in labels)
-        return len(kept) == sum(bool(row.cells) for row in self._sample) and not has_totals
-
-    def _footer(self, lines: Sequence[bytes]) -> tuple[int, list[int]] | None:
-        """How many of the last lines follow the data, and which are notes. None if there may be totals."""
-        tidier = self._tidier()
-        texts = (line.decode(errors="replace") for line in lines)
-        try:
-            rows = list(tidier.rows(dialect.records(texts, self.delimiter, 1 - len(lines))))
-        except DataError:
-            return None
-        if len(rows) < 2 or "\n" in "".join(rows[-1].cells) or self._may_end_with_summary(rows):
-            return None
-        # A label such as Average is a level, and no summary, if rows well above the end have it too.
-        if label := label_of(rows[-1].cells, self._label_positions):
-            cells = (row.cells[label[1] : label[1] + 1] for row in (*self._sample, *rows[:-ENDING]))
-            if [rows[-1].cells[label[1]]] not in cells:
-                return None
-        left_out = [line for each in tidier.left_out.values() for line in each]
-        plain = left_out == tidier.left_out["notes"] and all(line > rows[-1].line for line in left_out)
-        return (-rows[-1].line, left_out) if plain else None
-
-    @cached_property
-    def _untouched(self) -> Body | None:
-        """The file's own rows, if none needs tidying. Arrow checks their lengths as it reads."""
-        if not (self._long and self._sample) or self.separator in (" ", dialect.ONE_COLUMN):
-            return None
-        content = self._content
-        if self.reading.encoding:
-            content = b"".join(text.encode() for text in decoded(content, self.reading.encoding, self.title))
-        above = islice(LINE_END.finditer(content), self._layout.first_line - 1)
-        start = max((each.end() for each in above), default=0)
-        window = max(start, len(content) - max(TAIL_BYTES, 500 * len(self.names)))
-        tail = content[window:].splitlines(keepends=True)[1:]
-        if not self._starts_plainly() or not (footer := self._footer(tail)):
-            return None
-        below, notes = footer
-        after = b"".join(tail[-below - 1 :])
-        end = len(content) - len(after) + len(tail[-below - 1].rstrip(b"\r\n"))
-        untidy = untidy_pattern(self.delimiter, self._layout.header[0])
-        try:
-            lines = plain_lines(content, slice(start, end), self._layout.first_line, untidy)
-        except pa.ArrowInvalid:
-            return None  # the line that is not text is named when the rows are tidied
-        if lines is None:
-            return None
-        self._left_out["notes"] = [lines[-1] + below + line for line in notes]
-        width = max(len(self.names), len(self._sample[0].cells))
-        return Body(content, slice(start, end), self.delimiter, width, lines, range(len(self.names), width))
-
-    def _cells(self, positions: Sequence[int], measured: Sequence[int]) -> list[Cells]:
-        if self._untouched:
+    def _lines(self, start: int, first_line: int) -> Iterator[str]:
+        for line, raw in enumerate(self._raw_lines(start), first_line):
             try:
-                cells = self._untouched.read(positions, measured, self.decimal)
-                self._verified = True
-                return cells
-            except pa.ArrowInvalid:
-                self._untouched = None  # a row of another length, or a cell of several lines
-        return super()._cells(positions, measured)
+                yield raw.decode()
+            except UnicodeError:
+                raise _not_text(line, self.title, "UTF-8") from None
 
-    def _row_lines(self) -> Sequence[int]:
-        if self._untouched and not self._verified:
-            self._read([0])
-        return self._untouched.lines if self._untouched else super()._row_lines()
+    def _scan(self, span: slice) -> tuple[int, range | Ints | None, bool]:
+        """How many lines a piece has, those of its rows unless one is untidy, and whether totals may lurk."""
+        mark = f"\\x{ord(self.separator or ','):02x}"
+        name = "".join(f"\\x{{{ord(char):x}}}" for char in self._layout.header[0])
+        starts = rf"(?i:{NOTE.pattern})" + (rf'|{name} *"?{mark}' if name else "")
+        # A row of separators, a note, the names again, a padded quote, an open quote, or a lone CR.
+        untidy = (
+            rf'\n(?:[{mark}" ]+[\r\n]|\x{{feff}}|[{mark}" ]*(?:{starts}))|[\n{mark}] +"|'
+            rf'[\n{mark}]"(?:[^"\n]|"")*\n|\r[^\n]|\r$'
+        )
+        totals = rf'[\n{mark}" *](?i:{SUMS})(?:\b|[{mark}"\r\n])'
+        data = b"\n" + self._content[span]  # so that patterns can find the start of the first row
+        is_end = np.frombuffer(data, np.uint8) == ord("\n")
+        count = int(np.count_nonzero(is_end)) - 1
+        try:
+            if not _has(data, rf"{untidy}|{totals}|\n\r?\n"):
+                return count, range(count), False
+            if not _has(data, untidy):
+                blank = np.searchsorted(
+                    np.flatnonzero(is_end), [each.start() for each in BLANK_LINE.finditer(data)]
+                )
+                return count, np.delete(np.arange(count), blank), _has(data, totals)
+        except pa.ArrowInvalid:
+            pass  # the line that is not text is named when the piece is tidied
+        return count + data.count(b"\r") - data.count(b"\r\n"), None, True
+
+    def _stretches(self, trusting: bool) -> Iterator[Block | Iterable[Record]]:
+        first_line, spans = self._layout.first_line, []
+        start = self._start + sum(map(len, islice(self._raw_lines(self._start), first_line - 1)))
+        # The end is always tidied, since notes and totals gather there.
+        tail = len(self._content) - max(TAIL_BYTES, 500 * len(self.names))
+        while trusting and self.separator != " " and tail - start > TAIL_BYTES:
+            if (stop := self._line_end(start, min(PIECE, tail - start))) > tail:
+                break
+            spans.append(slice(start, start := stop))
+        scans = [*in_parallel(self._scan, spans), (0, None, True)]
+        firsts = list(accumulate((count for count, _, _ in scans), initial=first_line))
+        regular = {line for line, (_, rows, _) in zip(firsts, scans, strict=False) if rows is not None}
+        resume = first_line
+
+        def records(start: int, line: int) -> Iterator[Record]:
+            """Up to a regular piece that starts with a row, and not inside a quoted cell."""
+            nonlocal resume
+            resume = sys.maxsize
+            for record in dialect.records(self._lines(start, line), str(self.separator), line):
+                if record.line in regular:
+                    resume = record.line
+                    return
+                yield record
+
+        width = max([len(self.names), *(len(row.cells) for row in self._sample[:1])])
+        for span, line, (_, rows, totals) in zip([*spans, slice(start, None)], firsts, scans, strict=False):
+            if line >= resume and rows is None:
+                yield records(span.start, line)
+            elif line >= resume and rows is not None and len(rows):
+                lines = range(line, line + len(rows)) if isinstance(rows, range) else rows + line
+                spare = range(len(self.names), width)
+                yield Block(self._content, span, str(self.separator), width, lines, spare, totals)

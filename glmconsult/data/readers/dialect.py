@@ -5,8 +5,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
-from typing import NamedTuple
 
+from glmconsult.data.cleaning.header import Record
 from glmconsult.data.values.amounts import decimal_marks, form_of
 from glmconsult.errors import UsageError
 
@@ -18,16 +18,7 @@ SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*$', re.IGNORECASE)
 csv.field_size_limit(2**31 - 1)
 
 
-class Record(NamedTuple):
-    line: int  # where it starts
-    cells: list[str]
-
-    @property
-    def filled(self) -> list[str]:
-        return [text for cell in self.cells if (text := cell.strip())]
-
-
-def delimiter_named(name: str) -> str:
+def _named(name: str) -> str:
     names = {word: mark for mark, word in DELIMITERS.items()} | {"\\t": "\t", "space": " "}
     mark = names.get(name.lower(), name)
     if len(mark) != 1 or not mark.isascii() or mark in '"\r\n\0':
@@ -45,9 +36,25 @@ def records(lines: Iterable[str], delimiter: str, first_line: int = 1) -> Iterat
         line = first_line + reader.line_num
 
 
-def find_delimiter(lines: Sequence[str]) -> str:
-    """The mark that cuts the most lines into the same number of cells."""
-    lines = [line for line in lines if line.strip()][:200]
+def head_records(lines: Sequence[str], delimiter: str, first_line: int) -> list[Record]:
+    head = [
+        row for row in records(lines, delimiter, first_line) if row.line > 1 or not SEP_LINE.match(lines[0])
+    ]
+    # R's write.table quotes a label at the start of each row, and gives that column no name.
+    longer = all(len(row.cells) == len(head[0].cells) + 1 and row.cells[-1] for row in head[1:] if row.cells)
+    if len(head) > 2 and longer and all(line[0] in '"\r\n' for line in lines) and len(head[0].cells) > 1:
+        head[0].cells.insert(0, "")
+    return head
+
+
+def find_delimiter(lines: Sequence[str], given: str | None) -> str:
+    """Unless it is given or stated, the mark that cuts the most lines into the same number of cells."""
+    if given:
+        return _named(given)
+    if lines and (stated := SEP_LINE.match(lines[0])):
+        return _named(stated[1])
+    if not (lines := [line for line in lines if line.strip()][:200]):
+        return ","
 
     def agreeing(delimiter: str) -> int:
         widths = [len(record.cells) for record in records(lines, delimiter)]

@@ -1,27 +1,60 @@
-"""The bytes of a file, a pipe or standard input, and their text."""
+"""The bytes of a file, a pipe or standard input."""
 
-import codecs
 import gzip
-import mmap
+import io
 import os
 import sys
 import zlib
-from collections.abc import Iterator
+from dataclasses import dataclass
 
 from glmconsult.errors import DataError, UsageError, suggest
 
-Content = bytes | mmap.mmap
-PIECE = 1 << 20
-MAP_FROM = 32 * PIECE
+PIECE = 1 << 21
+LARGE = 16 * PIECE
+
+
+@dataclass(frozen=True)
+class LargeFile:
+    """Read a slice at a time, so that it takes no memory. A mapped file that shrinks would kill the run."""
+
+    path: str
+    size: int
+    modified: int
+
+    def __len__(self) -> int:
+        return self.size
+
+    def __getitem__(self, span: slice) -> bytes:
+        start, stop, _ = span.indices(self.size)
+        with opened(self) as file:
+            file.seek(start)
+            data = file.read(stop - start)
+        self.check()
+        return data
+
+    def check(self) -> None:
+        now = os.stat(self.path) if os.access(self.path, os.R_OK) else None
+        if not now or (now.st_size, now.st_mtime_ns) != (self.size, self.modified):
+            raise DataError(f"{self.path} changed while it was read.", "Run again when it is complete.")
+
+
+Content = bytes | LargeFile
+
+
+def opened(content: Content) -> io.BufferedIOBase:
+    if isinstance(content, bytes):
+        return io.BytesIO(content)
+    content.check()
+    return open(content.path, "rb")
 
 
 def read_content(source: str) -> Content:
     try:
         if source == "-":
             return sys.stdin.buffer.read()
-        with open(os.path.expanduser(source), "rb") as file:
-            if os.fstat(file.fileno()).st_size >= MAP_FROM:
-                return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        with open(path := os.path.expanduser(source), "rb") as file:
+            if (status := os.fstat(file.fileno())).st_size >= LARGE:
+                return LargeFile(os.path.abspath(path), status.st_size, status.st_mtime_ns)
             return file.read()
     except FileNotFoundError:
         folder, name = os.path.split(source)
@@ -32,50 +65,10 @@ def read_content(source: str) -> Content:
         raise UsageError(f"{source!r} cannot be read: {error.strerror}.", "Name a data file.") from None
 
 
-def release(content: Content) -> None:
-    """Lets go of the pages of a mapped file, which would otherwise count as this program's memory."""
-    if isinstance(content, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
-        content.madvise(mmap.MADV_DONTNEED)
-
-
-def pieces(content: Content) -> Iterator[bytes]:
-    for start in range(0, len(content), PIECE):
-        yield content[start : start + PIECE]
-        release(content)
-
-
-def whole_lines(content: Content, span: slice, outside_quotes: bool = False) -> Iterator[slice]:
-    """The span in pieces that end with a line."""
-    start, end, _ = span.indices(len(content))
-    while start < end:
-        stop = content.find(b"\n", start + 2 * PIECE, end) + 1 or end
-        while outside_quotes and stop < end and content[start:stop].count(b'"') % 2:
-            stop = content.find(b"\n", stop, end) + 1 or end
-        yield slice(start, stop)
-        start = stop
-
-
 def unzipped(content: Content, source: str) -> Content:
     if content[:2] != b"\x1f\x8b":
         return content
     try:
-        return gzip.decompress(content)
+        return gzip.decompress(content[:])
     except (OSError, EOFError, zlib.error):
         raise DataError(f"{source} is a damaged or unfinished gzip file.", "Copy it again.") from None
-
-
-def decoded(content: Content, encoding: str | None, source: str) -> Iterator[str]:
-    """The text, a piece at a time."""
-    name = "utf-8-sig" if (encoding or "utf8").lower() in ("utf8", "utf-8") else str(encoding)
-    try:
-        "a".encode(name)  # refuses codecs such as hex, which do not make text
-        yield from codecs.iterdecode(pieces(content), name)
-    except LookupError:
-        raise UsageError(f"There is no encoding {name!r}.", "Try utf-8, cp1252 or utf-16.") from None
-    except UnicodeError:
-        before = str(content, name, "replace").partition("\ufffd")[0]
-        line = 1 + max(before.count("\n"), before.count("\r"))
-        raise DataError(
-            f"Line {line} of {source} is not {encoding or 'UTF-8'} text.",
-            "Name its encoding, such as --encoding cp1252 (Excel's CSV on Windows) or --encoding utf-16.",
-        ) from None

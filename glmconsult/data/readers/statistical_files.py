@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from glmconsult.arrays import Floats
-from glmconsult.data.readers.arrow_tables import date_cells
 from glmconsult.data.readers.file_bytes import Content
 from glmconsult.data.table import Table
 from glmconsult.data.values.cells import Cells, Coded, cell_text
@@ -48,7 +47,7 @@ class LabelledTable(Table):
 
         read: Any = pyreadstat.read_sav if self._program == "SPSS" else pyreadstat.read_dta
         try:
-            file = io.BytesIO(self._content)
+            file = io.BytesIO(self._content[:])
             return read(
                 file, output_format="dict", user_missing=True, encoding=self.reading.encoding, **options
             )
@@ -88,7 +87,7 @@ class LabelledTable(Table):
         declared = MEASURES.get(self._meta.variable_measure.get(name))
         kinds = set(map(type, cells)) - {type(None)}
         if any(issubclass(kind, date) for kind in kinds):
-            return date_cells(np.array([seconds_of(cell_text(cell)) for cell in cells]))
+            return Cells.of_dates(np.array([seconds_of(cell_text(cell)) for cell in cells]))
         if not kinds <= {int, float}:
             coded = Coded.of(cell_text(labels.get(cell, cell)) for cell in cells)
             order = [labels[code] for code in sorted(labels)]
@@ -97,7 +96,7 @@ class LabelledTable(Table):
             )
         values = np.array(cells, float)
         if not labels.keys() & set(cells):
-            return Cells(text=lambda: Coded.of_numbers(values), values=values, declared=declared, notes=notes)
+            return replace(Cells.of_numbers(values, notes), declared=declared)
         coded, order = _labelled(values, labels)
         return Cells(text=lambda: coded, values=values, order=order, declared=declared, notes=notes)
 

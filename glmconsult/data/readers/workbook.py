@@ -6,12 +6,13 @@ from datetime import timedelta
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from glmconsult.data.cleaning.spelling import loosely
-from glmconsult.data.readers.dialect import Record, find_decimal
+from glmconsult.data.cleaning.header import Record
+from glmconsult.data.readers.dialect import find_decimal
 from glmconsult.data.readers.file_bytes import Content
-from glmconsult.data.readers.text_table import HEAD_ROWS, GridTable
+from glmconsult.data.readers.text_table import HEAD_ROWS, TextTable
 from glmconsult.data.values.cells import cell_text
 from glmconsult.errors import DataError, UsageError, suggest
+from glmconsult.names import loosely
 from glmconsult.numerals import listed
 from glmconsult.spec import Reading
 
@@ -59,12 +60,12 @@ def _open_sheet(book: "CalamineWorkbook", name: str) -> tuple["CalamineSheet", l
     return sheet, sheet.merged_cell_ranges
 
 
-class SheetTable(GridTable):
+class SheetTable(TextTable):
     def __init__(self, source: str, stored: Content, content: Content, reading: Reading) -> None:
         from python_calamine import CalamineError, CalamineWorkbook
 
         try:
-            book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+            book = CalamineWorkbook.from_filelike(io.BytesIO(content[:]))
             names = book.sheet_names
             name = _first_table(book) if reading.sheet is None else _named_sheet(names, reading.sheet, source)
             sheet, merged = _open_sheet(book, name)
@@ -82,7 +83,7 @@ class SheetTable(GridTable):
         typed = [
             Record(0, [cell if isinstance(cell, str) else "" for cell in row]) for row in self._rows[:100]
         ]
-        self.decimal = self._usual_decimal = reading.decimal or find_decimal(typed, ",") or "."
+        self.decimal = self.usual_decimal = reading.decimal or find_decimal(typed, ",") or "."
         super().__init__(source, stored, list(islice(self._from(first), HEAD_ROWS)), reading)
         self.delimiter = ";" if self.decimal == "," else ","
         if others := [repr(other) for other in names if other != name and reading.sheet is None]:
@@ -111,5 +112,5 @@ class SheetTable(GridTable):
             if line >= first:
                 yield Record(line, list(map(self._text, row)))
 
-    def _records(self) -> Iterable[Record]:
-        return self._from(self._layout.first_line)
+    def _stretches(self, trusting: bool) -> Iterator[Iterable[Record]]:
+        yield self._from(self._layout.first_line)

@@ -6,8 +6,10 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 import numpy as np
+import pyarrow as pa
 
 from glmconsult.arrays import Floats, Ints
+from glmconsult.data.values.dates import date_text
 from glmconsult.spec import Scale
 
 BLOCK = 1 << 16
@@ -16,6 +18,16 @@ BLOCK = 1 << 16
 def code_type(count: int) -> np.dtype:
     """The smallest integer that holds `count` codes and -1."""
     return np.min_scalar_type(-count - 1)
+
+
+def as_numpy(array: pa.Array, null: float = math.nan) -> np.ndarray:
+    """Arrow's own `to_numpy` imports pandas, which would delay the wizard and the list of columns."""
+    known = np.from_dlpack(array.drop_null())
+    if not array.null_count:
+        return known
+    values = np.full(len(array), null, known.dtype)
+    values[np.from_dlpack(array.is_valid().cast(pa.uint8())).view(bool)] = known
+    return values
 
 
 def cell_text(value: object) -> str:
@@ -45,6 +57,16 @@ class Coded:
         codes = np.searchsorted(distinct, values).astype(code_type(len(distinct)))
         return cls(codes, [text(value) for value in distinct.tolist()])
 
+    @classmethod
+    def of_arrow(cls, chunks: Sequence[pa.DictionaryArray]) -> "Coded":
+        """Pieces of dictionary-encoded text as one column. A null becomes a blank."""
+        if not chunks:
+            return cls.of(())
+        chunks = pa.chunked_array(chunks).unify_dictionaries().chunks
+        texts = [*chunks[0].dictionary.to_pylist(), ""]
+        pieces = [as_numpy(chunk.indices, null=len(texts) - 1) for chunk in chunks]
+        return cls(np.concatenate(pieces, dtype=code_type(len(texts)), casting="unsafe"), texts)
+
     def counts(self) -> Ints:
         # bincount copies its input to int64, so short pieces stay in the cache.
         step = max(BLOCK, len(self.texts))
@@ -69,3 +91,13 @@ class Cells:
     @classmethod
     def of_text(cls, coded: Coded) -> "Cells":
         return cls(text=lambda: coded)
+
+    @classmethod
+    def of_numbers(cls, values: Floats, notes: Sequence[str] = ()) -> "Cells":
+        return cls(text=lambda: Coded.of_numbers(values), values=values, notes=notes)
+
+    @classmethod
+    def of_dates(cls, seconds: Floats, notes: Sequence[str] = ()) -> "Cells":
+        return cls(
+            text=lambda: Coded.of_numbers(seconds, date_text), values=seconds, are_dates=True, notes=notes
+        )

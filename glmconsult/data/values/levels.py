@@ -7,10 +7,10 @@ from itertools import count, repeat
 import numpy as np
 
 from glmconsult.arrays import Ints
-from glmconsult.data.cleaning.spelling import loosely
 from glmconsult.data.values.amounts import amount
 from glmconsult.data.values.cells import code_type
 from glmconsult.errors import UsageError, suggest
+from glmconsult.names import loosely
 
 
 @dataclass(frozen=True)
