@@ -79,15 +79,17 @@ def exact(value: float) -> str:
     return text.replace(",", "") if abs(value) < 10_000 else text
 
 
-def p_value(p: float | None) -> str:
-    """Such as "p = 0.21" or "p < 0.001"."""
+def p_number(p: float | None) -> str:
+    """Such as "0.21" or "<0.001"."""
     if p is None:
         return ""
-    if p < 0.001:
-        return "p < 0.001"
-    if p > 0.99:
-        return "p > 0.99"
-    return f"p = {p:.3f}" if p < 0.1 else f"p = {p:.2f}"
+    return "<0.001" if p < 0.001 else ">0.99" if p > 0.99 else f"{p:.{3 if p < 0.1 else 2}f}"
+
+
+def p_value(p: float | None) -> str:
+    """Such as "p = 0.21" or "p < 0.001"."""
+    text = p_number(p)
+    return text and (f"p {text[0]} {text[1:]}" if text[0] in "<>" else f"p = {text}")
 
 
 def counted(count: float, noun: str, plural: str = "") -> str:

@@ -1,17 +1,27 @@
-"""What is answered. The JSON report is these records, field for field, without those marked `UNSTORED`."""
+"""What is answered. The JSON report is these records, field for field, without those marked `unstored`."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, TypeVar
 
 from glmconsult.figure import Figure
 from glmconsult.spec import Detail, Spec
 
-UNSTORED = {"stored": False}
+T = TypeVar("T")
 # How a number reads: 12.3, +12.3, 2.25 (times), 40%, or +20 points (a difference of two shares).
 Form = Literal["number", "difference", "ratio", "share", "points"]
 COMPARISONS = ("difference", "points", "ratio")  # the forms that have a "no difference"
 Status = Literal["ok", "repaired", "warning"]
+
+
+def unstored(default: T) -> T:
+    """A field for laying the report out, which JSON leaves out."""
+    return field(default=default, metadata={"stored": False})
+
+
+def optional(default: T) -> T:
+    """A field that the schema does not require, since not every report of schema 1 has it."""
+    return field(default=default, metadata={"required": False})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,6 +55,9 @@ class LinkScale(Explained):
     """A coefficient as fitted, per one unit of its predictor."""
 
     share_in_rope: float | None = None
+    missing_information: float | None = optional(None)  # the fraction, under imputation
+    unit: str = unstored("")  # "log-odds"
+    gloss: str = unstored("")  # the meaning in a few words: "drug minus placebo"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,6 +65,8 @@ class ResponseScale(Explained):
     kind: str  # "odds ratio", "probability", "difference of means", ...
     step: float = 1
     per: str | None = None  # the step in words: "per 10", "per doubling"
+    noun: str = unstored("")  # stands before the number: "odds"
+    gloss: str = unstored("")  # "57% on drug, 43% on placebo"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,9 +74,15 @@ class Coefficient:
     name: str
     term: str
     outcome: str | None
+    part: str | None = optional(None)  # of a two-part pdf: "amount", and "any" or "never"
     status: Literal["ok", "not estimable", "no finite estimate"]
     link_scale: LinkScale
     response_scale: ResponseScale
+    is_bend: bool = optional(False)  # stands for all the bends of a curve: it has a shape and no number
+    label: str = unstored("")  # the term as it is read: "dose × supp"
+    level: str | None = unstored(None)
+    equation: str | None = unstored(None)  # heads the rows of one linear predictor among several
+    condition: str = unstored("")  # of a term inside an interaction: "where garden = no"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,6 +90,8 @@ class Parameter(Explained):
     """An ordinal threshold, or a parameter of the pdf such as sigma."""
 
     name: str
+    label: str = unstored("")
+    gloss: str = unstored("")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,8 +101,10 @@ class Level(Estimate):
     predictor: str
     level: str
     outcome: str | None
+    part: str | None = optional(None)
     rows: float
     linear_predictor: Estimate | None  # an ordinal outcome repeats it for each category
+    typical: Estimate | None = optional(None)  # in a typical group, where that differs from all groups
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,6 +114,7 @@ class Effect(Explained):
     predictor: str
     level: str | None
     outcome: str | None
+    part: str | None = optional(None)
     step: float
     per: str | None
     per_step: Estimate  # what a reader is shown; the same numbers for a level
@@ -103,6 +129,7 @@ class Pair(Estimate):
     level: str
     against: str
     outcome: str | None
+    part: str | None = optional(None)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -113,8 +140,22 @@ class SimpleSlope(Estimate):
     moderator: str
     at: str
     outcome: str | None
+    part: str | None = optional(None)
     step: float
     per: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class SimpleEffect(Estimate):
+    """A level's average difference from the reference, with every row set to one level of its moderator."""
+
+    predictor: str
+    level: str
+    moderator: str
+    at: str
+    outcome: str | None
+    part: str | None = None
+    rows: float
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -122,6 +163,7 @@ class CellMean(Estimate):
     predictors: Sequence[str]
     levels: Sequence[str]
     outcome: str | None
+    part: str | None = optional(None)
     rows: float
 
 
@@ -129,7 +171,7 @@ class CellMean(Estimate):
 class Landmark(Explained):
     """A place worth knowing on the fitted surface, or its steepness."""
 
-    kind: Literal["threshold", "gain", "weight", "sign change"]
+    kind: Literal["threshold", "gain", "weight", "sign change", "peak", "low"]
     predictor: str | None
     inside_data: bool | None = None
     headline: bool = True  # False for what only a full report prints
@@ -143,7 +185,13 @@ class Test:
     df: float
     df_residual: float | None = None
     p: float | None
+    effect_size: float | None = optional(None)  # partial eta squared, for an F test
     meaning: str = ""
+    label: str = unstored("")
+
+    @property
+    def symbol(self) -> str:
+        return self.kind if self.kind in ("t", "z") else "χ²" if self.df_residual is None else "F"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -185,14 +233,16 @@ class Check:
     command: str | None = None
     second_fit: str | None = None  # whether the conclusions survive the advised model
     evidence: Mapping[str, float | None] = field(default_factory=dict)
-    spec: Spec | None = field(default=None, metadata=UNSTORED)  # what `command` asks for
+    spec: Spec | None = unstored(None)  # what `command` asks for
+    short_command: str | None = unstored(None)  # the same, with no guess pinned
 
 
 @dataclass(frozen=True, kw_only=True)
 class Dropped:
     column: str | None
     reason: str
-    rows: int
+    rows: int  # each row counts once, under the first reason that applies
+    in_all: int | None = optional(None)  # with those that an earlier reason took
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -205,11 +255,13 @@ class Data:
     dropped: Sequence[Dropped]
     summary: str  # all of the above in a sentence
     notes: Sequence[str]  # how the file was read, where that was not plain
+    brief: str = unstored("")  # "236 of 240 rows (4 have no age)"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Variable:
     name: str
+    label: str = optional("")  # what the sentences call it
     role: str  # "predicted", "predictor", "trials", "exposure", "frequency", "weights", "cluster", "group"
     scale: str | None = None
     levels: Sequence[str] | None = None
@@ -228,12 +280,14 @@ class CellSummary:
     equation: Sequence[str]
     why: str
     link_unit: str  # "log-odds", "log of the mean", ...
+    lookup: str = unstored("")  # "dichotomous → Bernoulli pdf, logit link"
+    held: str = unstored("")  # what holds for every coefficient: "others equal"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Estimation:
     method: str  # "ml", "reml", "firth" or "bayes"
-    engine: str = ""  # what gave the estimates, such as "statsmodels GLM"
+    engine: str = optional("")  # what gave the estimates, such as "statsmodels GLM"
     se: str  # "model", "robust", "cluster" or "posterior"
     confidence: float
     interval: Literal["confidence", "credible"]
@@ -250,8 +304,10 @@ class Report:
     variables: Sequence[Variable]
     cell: CellSummary
     estimation: Estimation
+    focus: Sequence[str] = optional(())
     findings: Sequence[str] = ()
     coefficients: Sequence[Coefficient]
+    unadjusted: Sequence[Coefficient] = optional(())  # each focus alone, on the same rows
     thresholds: Sequence[Parameter] = ()
     parameters: Sequence[Parameter] = ()
     groups: Groups | None = None
@@ -259,6 +315,7 @@ class Report:
     effects: Sequence[Effect] = ()
     pairwise: Sequence[Pair] = ()
     simple_slopes: Sequence[SimpleSlope] = ()
+    simple_effects: Sequence[SimpleEffect] = optional(())
     cell_means: Sequence[CellMean] = ()
     landmarks: Sequence[Landmark] = ()
     tests: Sequence[Test] = ()
@@ -271,10 +328,13 @@ class Report:
     methods: str
     versions: Mapping[str, str]
     command: str
-    detail: Detail = field(default="normal", metadata=UNSTORED)
-    effects_repeat_coefficients: bool = field(default=False, metadata=UNSTORED)
-    figures: Sequence[Figure] = field(default=(), metadata=UNSTORED)
-    spec: Spec = field(metadata=UNSTORED)  # what `command` asks for: every guess pinned
+    short_command: str = unstored("")  # as it was asked, with no guess pinned
+    short_title: str = unstored("")  # without the predictors
+    guesses: str = unstored("")  # the guessed scales in one line
+    detail: Detail = unstored("normal")
+    effects_repeat_coefficients: bool = unstored(False)
+    figures: Sequence[Figure] = unstored(())
+    spec: Spec = field(metadata={"stored": False})  # what `command` asks for: every guess pinned
 
 
 @dataclass(frozen=True, kw_only=True)
