@@ -78,7 +78,7 @@ def in_background(work: Callable[[], object]) -> threading.Thread:
 
 
 def import_the_models() -> None:
-    import glmconsult.analysis  # noqa: F401
+    import glmconsult.assembly  # noqa: F401
 
 
 def needed_columns(names: Sequence[str], spec: Spec, formulas: Sequence[str] = ()) -> list[str]:
