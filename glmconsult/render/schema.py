@@ -20,7 +20,8 @@ def _record(record_type: Any, definitions: Schema) -> Schema:
     # A dataclass without a docstring is given its signature as one.
     documented = not record_type.__doc__.startswith(f"{record_type.__name__}(")
     description = {"description": record_type.__doc__} if documented else {}
-    return {**description, "type": "object", "required": list(properties), "properties": properties}
+    required = [field.name for field in stored_fields(record_type) if field.metadata.get("required", True)]
+    return {**description, "type": "object", "required": required, "properties": properties}
 
 
 def _schema(annotation: Any, definitions: Schema) -> Schema:

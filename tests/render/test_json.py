@@ -35,7 +35,7 @@ def test_every_sample_follows_the_schema(fitted, name):
 def test_each_scale_follows_the_schema_and_keeps_every_digit(report):
     document = json.loads(to_json(report))
     assert faults(document) == []
-    assert list(document) == SCHEMA["required"]
+    assert list(document) == list(SCHEMA["properties"])
     assert not {"spec", "figures", "detail"} & set(document)
     assert document["coefficients"][-1]["link_scale"]["se"] == report.coefficients[-1].link_scale.se
 
