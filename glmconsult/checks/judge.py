@@ -3,15 +3,13 @@
 from collections.abc import Callable
 
 from glmconsult.checks import form, influence, overlap, support, variance
+from glmconsult.checks.groups import regrouped
 from glmconsult.checks.inspection import Inspection
 from glmconsult.checks.repairs import with_right_errors
 from glmconsult.checks.separation import separation
 from glmconsult.fitting.estimate import estimate
 from glmconsult.fitting.fit import Sampled
-from glmconsult.fitting.maximum import maximum_likelihood
-from glmconsult.fitting.mixed.quadrature import grouped
 from glmconsult.inference.base import Inference
-from glmconsult.inference.sandwich import MIN_CLUSTERS
 from glmconsult.models.model import Model
 from glmconsult.progress import announce
 from glmconsult.report import Check
@@ -43,16 +41,20 @@ def judged(model: Model) -> tuple[Inference, list[Check]]:
     announce("Fitting")
     fit, separated = separation(estimate(model))
     announce("Checking the fit")
+    fit, of_groups = regrouped(fit) if fit.groups else (fit, [])
     look = Inspection(fit)
     of_variance = _run(look, [OF_VARIANCE[name] for name in model.pdf.checks if name in OF_VARIANCE])
-    if model.pdf.takes_groups and model.sample.group_count >= MIN_CLUSTERS:
-        # A posterior has no sandwich, so the likelihood's fit stands in for this one check.
-        by_likelihood = grouped(maximum_likelihood(model)) if isinstance(fit, Sampled) else fit
-        of_variance += filter(None, [variance.slopes_by_group(by_likelihood)])
     others = _run(look, [*(OF_SHAPE[name] for name in model.pdf.checks if name in OF_SHAPE), *OF_EVERY_PDF])
     inference, of_variance = with_right_errors(look, of_variance)
     converged = fit.sampler_checks if isinstance(fit, Sampled) else (CONVERGED,)
-    return inference, [*overlap.not_estimable(model), separated, *of_variance, *others, *converged]
+    return inference, [
+        *overlap.not_estimable(model),
+        separated,
+        *of_groups,
+        *of_variance,
+        *others,
+        *converged,
+    ]
 
 
 def _run(look: Inspection, checkers: list[Checker]) -> list[Check]:

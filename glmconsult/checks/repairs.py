@@ -6,13 +6,14 @@ from itertools import combinations
 
 import numpy as np
 
+from glmconsult.checks.groups import group_inference
 from glmconsult.checks.inspection import Inspection
 from glmconsult.design.terms import Atom, Formula, Term
 from glmconsult.fitting.fit import Fit, Sampled
 from glmconsult.inference.base import Inference
 from glmconsult.inference.methods import model_based
 from glmconsult.inference.sandwich import NoSandwich, sandwiched
-from glmconsult.inference.small_samples import for_few_groups, for_small_levels
+from glmconsult.inference.small_samples import for_small_levels
 from glmconsult.inference.wald import Wald
 from glmconsult.models.model import Model
 from glmconsult.numerals import listed, when
@@ -20,13 +21,16 @@ from glmconsult.report import Check
 
 
 def with_right_errors(look: Inspection, checks: list[Check]) -> tuple[Inference, list[Check]]:
-    (inference, checks), fit = _with_covariance(look, checks), look.fit
+    fit = look.fit
+    if fit.groups:
+        inference, found = group_inference(fit, [check for check in checks if check.status == "warning"])
+        checks = [*(check for check in checks if check.status == "ok"), *found]
+    else:
+        inference, checks = _with_covariance(look, checks)
     if not isinstance(inference, Wald):
         return inference, checks
     if fit.model.spec.se == "auto" and inference.se == "robust":
         inference = for_small_levels(inference)
-    elif fit.model.spec.se == "auto" and inference.se == "model" and fit.method == "ml" and fit.groups:
-        inference = for_few_groups(fit)
     return inference, [*checks, *_lone_units(inference)]
 
 

@@ -19,7 +19,7 @@ def separation(fit: Fit) -> tuple[Fit, Check]:
         return fit, Check(name="separation", status="ok", finding="Every coefficient has a finite estimate.")
     cause = listed(_one_sided_levels(model), 4) or _by_values(fit)
     finding = f"Separation: {cause}, so maximum likelihood has no finite estimate there."
-    may_penalise = model.pdf.takes_firth and not (model.grouping.terms or spec.cluster or spec.weights)
+    may_penalise = model.takes_firth
     if may_penalise and spec.method == "auto" and (penalised := firth(model, fit)).converged:
         return penalised, Check(
             name="separation",

@@ -30,10 +30,8 @@ def few_events(look: Inspection) -> Check | None:
     evidence = {"count": float(count), "coefficients": slopes}
     if support >= EVENTS_PER_COEFFICIENT * max(slopes, 1) and count >= 3:
         return Check(name="few events", status="ok", finding=finding, evidence=evidence)
-    spec = model.spec
     advice = "Use fewer predictors" + when(look.pdf.categories, ", or join rare categories with --merge")
-    rules_out_firth = model.grouping.terms or spec.cluster or spec.weights or spec.se == "robust"
-    suits_firth = look.pdf.takes_firth and look.fit.method == "ml" and not rules_out_firth
+    suits_firth = model.takes_firth and look.fit.method == "ml"
     return Check(
         name="few events",
         status="warning",

@@ -8,10 +8,8 @@ from scipy import stats
 
 from glmconsult.arrays import Floats
 from glmconsult.checks.inspection import Inspection
-from glmconsult.fitting.fit import Fit
 from glmconsult.fitting.newton import solve
-from glmconsult.inference.sandwich import sandwiched
-from glmconsult.numerals import counted, number, p_value, when
+from glmconsult.numerals import number, p_value, when
 from glmconsult.report import Check
 from glmconsult.spec import Spec
 
@@ -134,24 +132,3 @@ def excess_zeros(look: Inspection) -> Check:
     return Check(
         name="excess zeros", status="warning", finding=finding, advice=advice, spec=spec, evidence=evidence
     )
-
-
-def slopes_by_group(fit: Fit) -> Check | None:
-    """Slopes that differ by group show as a clustered variance well above the model's."""
-    model, groups = fit.model, fit.model.sample.group_count
-    varying = filter(model.rows.varies_within_groups, model.coding.variables)
-    places = np.flatnonzero(model.columns_of(model.coding.terms_with(*varying)) & model.design.fitted)
-    if not len(places):
-        return None
-    ratios = np.nan_to_num(np.diag(sandwiched(fit).covariance)[places] / np.diag(fit.covariance)[places])
-    ratio, df = float(ratios.max()), groups - 1
-    p = min(float(stats.chi2.sf(ratio * df, df)) * len(places), 1.0)
-    name, evidence = "slopes that differ by group", {"se_ratio": ratio**0.5, "p": p}
-    if not (p < LEVEL and ratio > SE_CHANGE**2):
-        return Check(name=name, status="ok", finding="The groups agree on the slopes.", evidence=evidence)
-    finding = (
-        f"The {counted(groups, 'group')} disagree on {model.coding.columns[places[ratios.argmax()]].name} "
-        f"more than one shared coefficient allows: its SE is {number(ratio**0.5)} times the model's "
-        f"({p_value(p)})."
-    )
-    return Check(name=name, status="warning", finding=finding, evidence=evidence)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from itertools import product
@@ -58,6 +59,11 @@ class Coding:
             return Power(atom, *self._standards[atom.base])
         lines = [each for each in atoms if each.column == atom.column and not each.knots]
         return Bends(atom, self.metrics[atom.column], [self._basis(each, atoms) for each in lines])
+
+    def in_raw_units(self) -> "Coding":
+        raw = copy(self)
+        raw.bases = {a: b if a.knots else Power(a, self.origin(a), 1.0) for a, b in self.bases.items()}
+        return raw
 
     def without(self, *terms: Term) -> "Coding":
         return Coding([term for term in self.terms[1:] if term not in terms], self.variables, self.zeros)

@@ -10,7 +10,7 @@ from glmconsult.data.limits import MAX_COEFFICIENTS
 from glmconsult.design.blocks import Blocks
 from glmconsult.design.coding import Coding
 from glmconsult.design.sample import Sample
-from glmconsult.design.terms import Term
+from glmconsult.design.terms import GroupTerm, Term
 from glmconsult.design.variables import Factor, Metric
 from glmconsult.errors import DataError, UsageError
 from glmconsult.numerals import counted, exact
@@ -33,12 +33,15 @@ class Redundant:
 class Design:
     sample: Sample
     coding: Coding
+    groups: Sequence[GroupTerm]
     redundant: Sequence[Redundant]
     fitted: Bools  # False for a column that the earlier ones determine
     blind_spots: Floats  # one column for each change of coefficients that moves no row's prediction
 
 
-def design_of(sample: Sample, terms: Sequence[Term], equations: int = 1) -> Design:
+def design_of(
+    sample: Sample, terms: Sequence[Term], equations: int = 1, groups: Sequence[GroupTerm] = ()
+) -> Design:
     """`equations` is the number of linear predictors that will share the columns."""
     constants = {name for name, each in sample.predictors.items() if each.is_constant}
     redundant = [Redundant(term) for term in terms if constants & set(term.columns)]
@@ -49,7 +52,7 @@ def design_of(sample: Sample, terms: Sequence[Term], equations: int = 1) -> Desi
     while True:
         fitted, blind_spots = _rank(sample, coding)
         if not (found := _redundant_term(coding, blind_spots)):
-            return Design(sample, coding, redundant, fitted, blind_spots)
+            return Design(sample, coding, groups, redundant, fitted, blind_spots)
         redundant.append(found)
         coding = coding.without(found.term)
 

@@ -4,7 +4,7 @@ from glmconsult.errors import DataError, UsageError
 from glmconsult.fitting.firth import firth
 from glmconsult.fitting.fit import Fit
 from glmconsult.fitting.maximum import maximum_likelihood
-from glmconsult.fitting.mixed.quadrature import check_grouping, grouped
+from glmconsult.fitting.mixed.estimate import grouped_fit
 from glmconsult.models.model import Model
 
 
@@ -25,7 +25,7 @@ def estimate(model: Model, restricted: bool = True) -> Fit:
 def _point_estimate(model: Model, restricted: bool) -> Fit:
     spec = model.spec
     if model.grouping.terms:
-        check_grouping(model)
+        return grouped_fit(model, restricted)
     if spec.method == "firth":
         if not model.pdf.takes_firth:
             raise UsageError(
@@ -38,8 +38,4 @@ def _point_estimate(model: Model, restricted: bool) -> Fit:
         from glmconsult.fitting.bayes.sampler import posterior
 
         return posterior(fit)
-    if model.grouping.terms and model.pdf.is_quadratic and restricted:
-        from glmconsult.fitting.mixed.reml import reml
-
-        return reml(fit)
-    return grouped(fit) if model.grouping.terms else fit
+    return fit

@@ -36,7 +36,7 @@ def stock_fit(likelihood: Likelihood, free: Bools) -> StockFit | None:
     ):
         return None
     params = model.start(rows)
-    if (results := results_of(stock, part, np.eye(model.size)[:, free], params)) is None:
+    if (results := results_of(stock, part, np.eye(model.size)[:, free], params, params[free])) is None:
         return None
     params[free] = stock.layout.to_ours(np.ravel(results.params, "F"))[0]
     engine = f"statsmodels {type(stock.model).__name__}"
@@ -46,9 +46,8 @@ def stock_fit(likelihood: Likelihood, free: Bools) -> StockFit | None:
     return StockFit(engine, params, results.normalized_cov_params if stock.has_covariance else None)
 
 
-def results_of(stock: Stock, likelihood: Likelihood, axes: Floats, start: Floats) -> Any:
-    """statsmodels estimates a weight for each column of `axes`, which lie in our parameters' space."""
-    first = np.linalg.lstsq(axes, start)[0].astype(float)
+def results_of(stock: Stock, likelihood: Likelihood, axes: Floats, start: Floats, first: Floats) -> Any:
+    """statsmodels estimates a weight for each column of `axes`, from `first`, which stands for `start`."""
     if stock.lacks_derivatives:
         _lend_derivatives(stock, likelihood, lambda own: start + axes @ (own - first), axes)
     try:

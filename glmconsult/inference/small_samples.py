@@ -9,12 +9,10 @@ import numpy as np
 
 from glmconsult.arrays import Floats
 from glmconsult.design.blocks import block_of
-from glmconsult.fitting.fit import Fit
-from glmconsult.fitting.maximum import maximum_likelihood
 from glmconsult.inference.sandwich import leverage
 from glmconsult.inference.wald import Wald
 
-SMALL_LEVEL, MOST_SMALL_ROWS, FEW_GROUPS = 12, 2000, 30
+SMALL_LEVEL, MOST_SMALL_ROWS = 12, 2000
 
 
 def for_small_levels(robust: Wald) -> Wald:
@@ -43,19 +41,3 @@ def for_small_levels(robust: Wald) -> Wald:
         return np.where(df > 1e4, fit.df, df)
 
     return replace(robust, df_by_gradient=degrees_of_freedom)
-
-
-def for_few_groups(fit: Fit) -> Wald:
-    """After quadrature. The part of a variance that the groups add is known only as well as their SD."""
-    model, count = fit.model, fit.model.sample.group_count
-    if count >= FEW_GROUPS:
-        return Wald.of(fit)
-    between = [t for t in model.coding.terms if not any(map(model.rows.varies_within_groups, t.columns))]
-    df, pooled = max(count - model.columns_of(between).sum(), 1), maximum_likelihood(model).covariance
-
-    def degrees_of_freedom(gradients: Floats) -> Floats:
-        without, total = ((gradients @ each * gradients).sum(axis=-1) for each in (pooled, fit.covariance))
-        found = df / np.clip(np.nan_to_num(1 - without / total), 1e-3, 1) ** 2
-        return np.where(found > 1e4, np.inf, found)
-
-    return replace(Wald.of(fit), df_by_gradient=degrees_of_freedom)

@@ -40,7 +40,7 @@ def nested_tests(inference: Wald, pairs: Sequence[tuple[str, Omitted, Omitted]])
     fit, model = inference.fit, inference.model
     gram = fit.likelihood.blocks.gram() if model.design.blind_spots.size else None
     frees = {omitted: _free_without(fit, omitted, gram) for _, *both in pairs for omitted in both}
-    by_wald = inference.se != "model" or model.pdf.is_quadratic
+    by_wald = inference.se != "model" or model.pdf.is_quadratic or not fit.likelihood.refits
     drops = {o: _wald(inference, o, gram) for o in frees} if by_wald else _deviances(fit, frees)
     tests = []
     for name, wider, narrower in pairs:
@@ -52,7 +52,10 @@ def nested_tests(inference: Wald, pairs: Sequence[tuple[str, Omitted, Omitted]])
 
 
 def _named_test(inference: Wald, name: str, chi_squared: float, df: int, residual_df: float) -> Test:
-    pdf, is_wald = inference.model.pdf, inference.se != "model"
+    pdf, is_wald = (
+        inference.model.pdf,
+        inference.se != "model" or not (inference.fit.likelihood.refits or inference.model.pdf.is_quadratic),
+    )
     if math.isfinite(residual_df) and (is_wald or (isinstance(pdf, Dispersed) and pdf.exact_f)):
         kind, statistic = "Wald F" if is_wald else "F", chi_squared / max(df, 1)
         p = stats.f.sf(statistic, df, residual_df)

@@ -37,6 +37,8 @@ class Search:
 
 
 class Likelihood:
+    refits = True  # cheaply enough to test a term by fitting without it
+
     def __init__(self, model: Model, rows: Rows | None = None) -> None:
         self.model, self.pdf = model, model.pdf
         self.rows = model.rows if rows is None else rows

@@ -5,17 +5,18 @@ and the spreads of the group terms.
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from glmconsult.arrays import Bools, Floats
+from glmconsult.combinations import refusal
 from glmconsult.design.coding import Coding
 from glmconsult.design.design import Design, design_of
 from glmconsult.design.rows import Rows
 from glmconsult.design.sample import Sample
-from glmconsult.design.terms import Term
+from glmconsult.design.terms import Formula, GroupTerm, Term
 from glmconsult.design.variables import Factor
 from glmconsult.errors import DataError, UsageError
 from glmconsult.models.cells import Cell, look_up
@@ -80,6 +81,20 @@ class Model:
     def residual_df(self) -> float:
         return self.sample.observations - self.design.fitted.sum()
 
+    @property
+    def takes_firth(self) -> bool:
+        return self.pdf.takes_firth and not refusal(
+            self.spec, "--method firth", *["--group"] * bool(self.design.groups)
+        )
+
+    def with_terms(self, terms: Iterable[Term] = (), groups: Sequence[GroupTerm] | None = None) -> "Model":
+        """With more terms, or other group terms. The sample keeps the formula as it was asked."""
+        every = Formula.of(
+            self.sample.formula.predicted, [*self.sample.formula.terms, *self.coding.terms[1:], *terms]
+        ).terms
+        groups = self.design.groups if groups is None else groups
+        return replace(self, design=design_of(self.sample, every, self.pdf.equations, groups))
+
     def split(self, params: Floats) -> tuple[Floats, Floats]:
         """Coefficients and shape. A stack gives (equations, stack, width) and (shapes, stack, 1)."""
         coefficients = params[..., : self.coefficient_count].reshape(
@@ -141,6 +156,8 @@ class Model:
 
 def model_of(sample: Sample) -> Model:
     spec, outcome = sample.spec, sample.outcome
+    if refused := refusal(spec, *["--group"] * bool(sample.formula.groups)):
+        raise refused
     _check_outcome(sample)
     cell = look_up(outcome.scale, spec.pdf, spec.link, bool(spec.trials))
     if sample.formula.predicted.transform and cell.link != "identity":
@@ -160,7 +177,9 @@ def model_of(sample: Sample) -> Model:
             "likelihood.",
             f"Add --method bayes, or use --cluster {sample.formula.groups[0].columns[0]} instead.",
         )
-    return Model(design_of(pdf.checked(), sample.formula.terms, pdf.equations), cell, pdf)
+    return Model(
+        design_of(pdf.checked(), sample.formula.terms, pdf.equations, sample.formula.groups), cell, pdf
+    )
 
 
 def _check_outcome(sample: Sample) -> None:

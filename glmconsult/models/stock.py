@@ -22,8 +22,13 @@ class Layout:
         return theirs, np.eye(len(theirs))
 
 
-def by_newton(start: Floats) -> dict[str, Any]:
+def by_newton(start: Floats | None) -> dict[str, Any]:
     return {"start_params": start, "method": "newton", "maxiter": 20, "disp": False}
+
+
+def from_its_own_start(_: Floats) -> dict[str, Any]:
+    """Its Newton takes whole steps, so it needs the nearer start that it gets from a simpler fit."""
+    return by_newton(None)
 
 
 class Stock(NamedTuple):
@@ -49,5 +54,6 @@ def stock_glm(rows: Rows, exog: Any, family: str, link: Link, sample: Sample) ->
         freq_weights=rows.weight if spec.frequency else None,
         var_weights=rows.weight if spec.weights else None,
     )
-    options = {"tol": 1e-9, "rtol": 1e-9, "tol_criterion": "params", "maxiter": 30, "scale": 1.0}
+    options: dict[str, Any] = {"tol": 1e-9, "rtol": 1e-9, "tol_criterion": "params", "maxiter": 30}
+    options |= {"use_t": family in ("Gaussian", "Gamma")}
     return Stock(model, lambda start: {"start_params": start, **options}, has_covariance=True)

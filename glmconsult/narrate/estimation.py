@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from glmconsult.fitting.fit import Fit, Sampled
+from glmconsult.fitting.mixed.estimate import method_in_words
 from glmconsult.inference.base import Inference
 from glmconsult.report import Check, Estimation
 
@@ -25,8 +26,9 @@ def estimation(inference: Inference, checks: Sequence[Check]) -> Estimation:
 def _method(fit: Fit) -> str:
     if isinstance(fit, Sampled):
         return f"sampling its posterior ({len(fit.draws):,} draws by the No-U-Turn sampler)"
-    if fit.method == "ml" and fit.groups:
-        return "maximum likelihood, with adaptive Gauss-Hermite quadrature over the groups' intercepts"
+    if fit.groups:
+        return method_in_words(fit)
     plain = "least squares" if fit.model.pdf.is_quadratic else "maximum likelihood"
-    methods = {"reml": "restricted maximum likelihood (REML)", "firth": "Firth's penalised likelihood"}
-    return methods.get(fit.method, f"weighted {plain}" if fit.model.spec.weights else plain)
+    if fit.method == "firth":
+        return "Firth's penalised likelihood"
+    return f"weighted {plain}" if fit.model.spec.weights else plain

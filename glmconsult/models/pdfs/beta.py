@@ -10,7 +10,7 @@ from glmconsult.design.rows import Rows
 from glmconsult.design.sample import Sample
 from glmconsult.models.links import Link
 from glmconsult.models.pdfs.base import Curvature, Pdf, Shape, Terms
-from glmconsult.models.stock import Stock
+from glmconsult.models.stock import Stock, from_its_own_start
 from glmconsult.numerals import counted, exact
 
 
@@ -42,7 +42,7 @@ class Beta(Pdf):
     def stock(self, rows: Rows, exog: Any) -> Stock:
         from statsmodels.othermod.betareg import BetaModel
 
-        return Stock(BetaModel(rows.y, exog), lacks_derivatives=self.is_weighted)
+        return Stock(BetaModel(rows.y, exog), from_its_own_start, lacks_derivatives=self.is_weighted)
 
     def terms(self, rows: Rows, eta: Floats, shape: Floats) -> Terms:
         phi, mean = np.exp(shape[0]), self.link.inverse(eta[0])

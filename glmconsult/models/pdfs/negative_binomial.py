@@ -10,7 +10,7 @@ from glmconsult.design.rows import Rows
 from glmconsult.design.sample import Sample
 from glmconsult.models.links import Link
 from glmconsult.models.pdfs.base import Curvature, Pdf, Shape, Terms, by_count, require_counts
-from glmconsult.models.stock import Layout, Stock
+from glmconsult.models.stock import Layout, Stock, from_its_own_start
 
 
 class Alpha(Layout):
@@ -49,7 +49,7 @@ class NegativeBinomial(Pdf):
         from statsmodels.discrete import discrete_model
 
         model = discrete_model.NegativeBinomial(rows.y, exog, offset=rows.offset)
-        return Stock(model, layout=Alpha(), lacks_derivatives=self.is_weighted)
+        return Stock(model, from_its_own_start, Alpha(), lacks_derivatives=self.is_weighted)
 
     def terms(self, rows: Rows, eta: Floats, shape: Floats) -> Terms:
         y, theta, mean = rows.y, np.exp(shape[0]), np.exp(eta[0])
