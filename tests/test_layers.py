@@ -18,6 +18,7 @@ LAYERS = [
         "command",
         "names",
         "combinations",
+        "shells",
     },
     {"data"},
     {"design"},

@@ -137,8 +137,6 @@ class Blocks:
                     return work(self._kept[number])
                 return work(self._kind(self.coding, self.rows, self._cuts[number]))
 
-        # Freeing one large array teaches malloc to reuse the blocks' memory, which halves a pass's time.
-        np.empty(3_500_000 * (len(self._cuts) > 8))
         return in_parallel(run, range(len(self._cuts)))
 
     def total(self, work: Callable[[Block], tuple[Any, ...]]) -> tuple[Any, ...]:
