@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import stats
 
+from glmconsult.arrays import Floats
 from glmconsult.fitting.fit import Fit, Sampled
 from glmconsult.fitting.maximum import maximum_likelihood
 from glmconsult.inference.base import Inference
