@@ -18,7 +18,7 @@ from glmconsult.inference.term_tests import nested_tests
 from glmconsult.inference.wald import Wald
 from glmconsult.models.model import Model, model_of
 from glmconsult.narrate.description import data_summary
-from glmconsult.narrate.words import sentence
+from glmconsult.narrate.grammar import sentence
 from glmconsult.numerals import listed, number, p_value, when
 from glmconsult.report import Candidate, Comparison, Test
 from glmconsult.spec import Spec

@@ -13,9 +13,10 @@ from glmconsult.data.table import Table
 from glmconsult.design.request import resolved
 from glmconsult.design.rows import Rows
 from glmconsult.estimands.new_rows import beyond_the_data, new_rows
-from glmconsult.estimands.reader import Reader
+from glmconsult.estimands.results import Results
 from glmconsult.estimands.row_predictions import prediction_interval, row_means
 from glmconsult.models.model import model_of
+from glmconsult.narrate.wording import Wording
 from glmconsult.numerals import counted, when
 from glmconsult.spec import Scale, Spec
 
@@ -33,7 +34,8 @@ class Predictions:
 class Predictor:
     def __init__(self, table: Table, spec: Spec) -> None:
         self.inference, checks = judged(model_of(sample_for(resolved(table, spec))))
-        self.reader, self.fit, self.model = Reader(self.inference), self.inference.fit, self.inference.model
+        self.words = Wording(Results(self.inference))
+        self.fit, self.model = self.inference.fit, self.inference.model
         self.notes = [check.repair for check in checks if check.repair]
         self.notes += [check.finding for check in checks if check.status == "warning"]
         self.misfit = next((c.name for c in checks if c.name in MISFITS and c.status != "ok"), None)
@@ -67,11 +69,7 @@ class Predictor:
             columns = self.by_category(means)
         else:
             columns = dict(zip(("predicted", "predicted_low", "predicted_high"), means[:, 0], strict=True))
-            what = (
-                f"the mean of {self.reader.words.y}"
-                if spec.exposure and found.has_size
-                else self.reader.words.mean()
-            )
+            what = f"the mean of {self.words.y}" if spec.exposure and found.has_size else self.words.mean()
             self.notes.append(f"The prediction is {what}{when(spec.group, ', in a typical group')}.")
         if found.has_size and (ranges := self.ranges(rows, means)) is not None:
             columns |= {"prediction_low": ranges[0], "prediction_high": ranges[1]}

@@ -1,4 +1,5 @@
 """What is answered. The JSON report is these records, field for field, without those marked `unstored`."""
+# ruff: noqa: RUF009
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -47,7 +48,7 @@ class Estimate:
 
 @dataclass(frozen=True, kw_only=True)
 class Explained(Estimate):
-    meaning: str
+    meaning: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -116,7 +117,7 @@ class Effect(Explained):
     outcome: str | None
     part: str | None = optional(None)
     step: float
-    per: str | None
+    per: str | None = None
     per_step: Estimate  # what a reader is shown; the same numbers for a level
     ratio: Estimate | None  # the risk ratio of a level, for an event
 
@@ -142,7 +143,7 @@ class SimpleSlope(Estimate):
     outcome: str | None
     part: str | None = optional(None)
     step: float
-    per: str
+    per: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -218,7 +219,7 @@ class GroupEstimate(Estimate):
 class Groups:
     column: str
     variance_share: float | None
-    meaning: str
+    meaning: str = ""
     estimates: Sequence[GroupEstimate]
 
 
@@ -325,7 +326,7 @@ class Report:
     checks: Sequence[Check]
     # By the name of a field above: what its numbers are, and over whom they are averaged.
     captions: Mapping[str, str] = field(default_factory=dict)
-    methods: str
+    methods: str = ""
     versions: Mapping[str, str]
     command: str
     short_command: str = unstored("")  # as it was asked, with no guess pinned

@@ -14,10 +14,10 @@ from glmconsult.data.table import Table
 from glmconsult.errors import DataError, UsageError
 from glmconsult.estimands.averages import Setting
 from glmconsult.estimands.new_rows import values_of
-from glmconsult.estimands.reader import Reader
 from glmconsult.estimands.row_predictions import row_means
 from glmconsult.inference.uncertain import Uncertain, finite, numbers_of
-from glmconsult.narrate.words import sentence
+from glmconsult.narrate.grammar import sentence
+from glmconsult.narrate.wording import Wording
 from glmconsult.numerals import distinct, exact, interval, listed, when
 from glmconsult.predict import Predictor
 from glmconsult.report import Scenario, WhatIf
@@ -31,40 +31,40 @@ def what_if(data: Table | pd.DataFrame, spec: Spec, at: Mapping[str, Sequence[st
     with computing():
         table = table_of(data)
         predictor = Predictor(table, spec)
-        reader, names = predictor.reader, map(table.find, at)
-        values = {name: _values(reader, name, texts) for name, texts in zip(names, at.values(), strict=True)}
+        words, names = predictor.words, map(table.find, at)
+        values = {name: _values(words, name, texts) for name, texts in zip(names, at.values(), strict=True)}
         if math.prod(map(len, values.values())) > MAX_SCENARIOS:
             raise UsageError(
                 f"--at makes more than {MAX_SCENARIOS:,} combinations.", "Put them in a file for --on."
             )
-        exposures = values.pop(reader.model.spec.exposure or "", [0.0])
+        exposures = values.pop(words.spec.exposure or "", [0.0])
         settings = [dict(zip(values, chosen, strict=True)) for chosen in product(*values.values())]
-        means, predictions, meanings = reader.averages.at(settings).mean, [], []
+        means, predictions, meanings = words.results.averages.at(settings).mean, [], []
         for (place, setting), exposure in product(enumerate(settings), exposures):
             found = list(_scenarios(predictor, setting, exposure, means[place]))
             predictions += found
-            meanings.append(_meaning(reader, setting, exposure, found))
+            meanings.append(_meaning(words, setting, exposure, found))
     notes = list(dict.fromkeys(predictor.notes))
-    for name in dict.fromkeys(name for setting in settings for name in reader.moves.outside(setting)):
-        low, high = (reader.words.shown(name, end) for end in reader.coding.metrics[name].range)
+    for name in dict.fromkeys(name for setting in settings for name in words.results.steps.outside(setting)):
+        low, high = (words.shown(name, end) for end in words.coding.metrics[name].range)
         notes.append(f"{name} runs from {low} to {high} in the data; beyond that is an extrapolation.")
     return WhatIf(
         predictions=predictions,
         meanings=meanings,
-        notes=[*notes, f"Brackets hold {reader.words.interval_name}s."],
+        notes=[*notes, f"Brackets hold {words.interval_name}s."],
     )
 
 
-def _values(reader: Reader, name: str, texts: Sequence[str]) -> list[float]:
-    settable = [*reader.coding.variables, *filter(None, [reader.model.spec.exposure])]
+def _values(words: Wording, name: str, texts: Sequence[str]) -> list[float]:
+    settable = [*words.coding.variables, *filter(None, [words.spec.exposure])]
     if name not in settable:
         raise UsageError(
             f"--at cannot set {name!r}.", f"In this model it can set {listed(settable) or 'nothing'}."
         )
-    table, factor = table_of(pd.DataFrame({name: list(map(str, texts))})), reader.coding.factors.get(name)
+    table, factor = table_of(pd.DataFrame({name: list(map(str, texts))})), words.coding.factors.get(name)
     try:
-        if name in reader.coding.variables:
-            values = values_of(reader.model, table, name)
+        if name in words.coding.variables:
+            values = values_of(words.model, table, name)
         else:
             values = table.column(name).numbers().values
             values = np.where(values > 0, values, np.nan)
@@ -84,28 +84,27 @@ def _scenarios(
     predictor: Predictor, setting: Setting, exposure: float, mean: Uncertain
 ) -> Iterator[Scenario]:
     """An exposure of 0 stands for none given, which leaves a rate."""
-    reader, spec, ranges = predictor.reader, predictor.model.spec, None
-    if not (reader.has_others(*setting) or spec.trials or (spec.exposure and not exposure)):
+    words, spec, ranges = predictor.words, predictor.model.spec, None
+    if not (words.results.has_others(*setting) or spec.trials or (spec.exposure and not exposure)):
         row = replace(predictor.model.rows[:1].setting(setting), offset=np.log([exposure or 1]))
         ranges = predictor.ranges(row, row_means(predictor.inference, row))
     low, high = (None, None) if ranges is None else map(finite, ranges[:, 0])
-    factors = reader.coding.factors
-    at = {
-        n: factors[n].labels[int(x)] if n in factors else reader.words.shown(n, x) for n, x in setting.items()
-    }
+    factors = words.coding.factors
+    at = {n: factors[n].labels[int(x)] if n in factors else words.shown(n, x) for n, x in setting.items()}
     at |= {spec.exposure: exact(exposure)} if spec.exposure and exposure else {}
-    for category, found in zip(reader.words.categories, reader.means(mean * (exposure or 1)), strict=True):
+    (means,) = words.results.means(mean[None] * (exposure or 1))
+    for (_, category, _), found in zip(words.results.outputs, means, strict=True):
         yield Scenario(**numbers_of(found), at=at, outcome=category, prediction_low=low, prediction_high=high)
 
 
-def _meaning(reader: Reader, setting: Setting, exposure: float, found: Sequence[Scenario]) -> str:
-    first, words, spec = found[0], reader.words, reader.model.spec
-    scope = [f"with {reader.moves.flagged(setting)}"] * bool(setting)
+def _meaning(words: Wording, setting: Setting, exposure: float, found: Sequence[Scenario]) -> str:
+    first, spec = found[0], words.spec
+    scope = [f"with {words.setting(setting, flagged=True)}"] * bool(setting)
     scope += [f"over {spec.exposure} = {exact(exposure)}"] * bool(exposure)
     if first.estimate is None:
         return sentence(", ".join([*scope, "the data give no prediction"]))
     scope += ["in a typical group"] * bool(spec.group)
-    scope += ["averaged over the other predictors as observed"] * reader.has_others(*setting)
+    scope += ["averaged over the other predictors as observed"] * words.results.has_others(*setting)
     if len(found) > 1:
         shares = listed((f"{each.outcome} {interval(each)}" for each in found), len(found))
         return sentence(", ".join([*scope, f"the probabilities of {words.y} are {shares}"]))
@@ -114,6 +113,6 @@ def _meaning(reader: Reader, setting: Setting, exposure: float, found: Sequence[
     if first.prediction_low is None or first.prediction_high is None:
         return text
     ends = [first.prediction_low, first.prediction_high]
-    low, high = map(exact, ends) if reader.model.pdf.is_discrete else distinct(ends)
+    low, high = map(exact, ends) if words.model.pdf.is_discrete else distinct(ends)
     rows = "such rows from new groups" if spec.group else "such rows"
     return f"{text} About {words.confidence} of {rows} should fall between {low} and {high}."

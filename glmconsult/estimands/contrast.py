@@ -1,65 +1,61 @@
 """What one coefficient compares: which values, in which rows, and how large the comparison is."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
-from glmconsult.estimands.reader import Reader
-from glmconsult.narrate.words import Move
+from glmconsult.design.terms import Atom, Term
+from glmconsult.estimands.averages import Setting
+from glmconsult.estimands.results import Results
+from glmconsult.estimands.steps import Step
 from glmconsult.report import Estimate
 
 
 class Contrast:
-    def __init__(self, reader: Reader, place: int, equation: int) -> None:
-        self.reader, self.place, self.equation = reader, place, equation
-        self.column, self.category = reader.coding.columns[place], reader.words.focus(equation)
-        self.link = reader.link_estimates[place][equation]
-        self.moves = reader.moves.of(self.column)
-        self.given = reader.moves.condition(self.column.term) if place else {}
-        self.step = math.prod(move.step for move in self.moves)
-        self.is_curved = any(reader.moves.is_curved(move.column) for move in self.moves)
-        self.has_others = reader.has_others(*self.column.term.columns, *self.given)
+    def __init__(self, results: Results, place: int, equation: int) -> None:
+        self.results, self.place, self.equation = results, place, equation
+        self.column, self.output = results.coding.columns[place], results.output_of(equation)
+        self.link = results.inference.coefficients[place][equation]
+        self.steps = results.steps.of(self.column)
+        self.given = results.steps.condition(self.column.term) if place else {}
+        self.units = math.prod(step.size for step in self.steps)  # of the coefficient, in `size`
+        self.is_curved = any(results.steps.is_curved(step.column) for step in self.steps)
+        self.has_others = results.has_others(*self.column.term.columns, *self.given)
 
     @cached_property
     def size(self) -> Estimate:
         """On the response scale. The terms of a curve move together, so there it is more than this one's."""
         if self.is_curved:
-            return self.size_of(self.moves, self.given)
-        return self.reader.as_compared(self.link, self.step)
+            return self._size_of(self.steps, self.given)
+        return self.results.as_compared(self.link, self.units)
 
-    def size_of(self, moves: Sequence[Move], given: Mapping[str, float]) -> Estimate:
-        inference = self.reader.inference
-        linear = inference.of_columns(self.reader.moves.contrast(moves, given))[self.equation]
-        return self.reader.as_compared(inference.estimates(linear, "difference")[0])
+    def _size_of(self, steps: Sequence[Step], given: Setting) -> Estimate:
+        inference = self.results.inference
+        linear = inference.of_columns(self.results.steps.contrast(steps, given))[self.equation]
+        return self.results.as_compared(inference.estimates(linear, "difference")[0])
 
-    @property
-    def kind(self) -> str:
-        vocabulary = self.reader.vocabulary
-        if len(self.moves) == 1:
-            return vocabulary.kind
-        return "ratio of ratios" if vocabulary.is_ratio else "difference of differences"
+    def sides(self) -> tuple[Step, Setting, list[Estimate]]:
+        """A product's last predictor at two values, any others that must be fixed, and the size at each."""
+        steps, (*focal, last) = self.results.steps, self.steps
+        ends = last if last.kind == "levels" else steps.across(last.column)
+        # Those sizes may depend on predictors that the gap between them does not.
+        wider = steps.condition(Term(tuple(Atom(step.column) for step in focal)))
+        also = {name: steps.typical(name) for name in wider if name not in (last.column, *self.given)}
+        settings = (self.given | also | {last.column: end} for end in (ends.before, ends.after))
+        return ends, also, [self._size_of(focal, setting) for setting in settings]
 
-    @property
-    def per(self) -> str | None:
-        steps = [move.per for move in self.moves if move.per]
-        if len(steps) < 2:
-            return "".join(steps) or None
-        if set(steps) == {"per unit"}:
-            return "per unit of each"
-        return f"per {' × '.join(step.removeprefix('per ') for step in steps)}"
-
-    @property
-    def condition(self) -> str:
-        return f"where {self.reader.moves.flagged(self.given)}" if self.given else ""
-
-    @property
-    def scope(self) -> list[str]:
-        """Which rows the comparison is between, as clauses that open a sentence."""
-        model, clauses = self.reader.model, [self.condition] if self.given else []
-        if model.spec.group:
-            group = self.reader.words.name(model.spec.group)
-            varies = any(map(model.rows.varies_within_groups, self.column.term.columns))
-            clauses.append(
-                f"within one {group}" if varies else f"between otherwise similar groups of {group}"
-            )
-        return [*clauses, "other predictors equal"] if self.has_others else clauses
+    def two_means(self) -> list[float]:
+        """The average predictions before and after a single step, where they help and the data give both."""
+        results, (step,) = self.results, self.steps
+        settings = [self.given | {step.column: end} for end in (step.before, step.after)]
+        if step.kind == "levels" and not self.given:
+            by_level = results.level_means(step.column)
+            means = [by_level[int(end)][self.output].estimate for end in (step.before, step.after)]
+        elif results.steps.outside(settings[1]):
+            return []
+        elif step.kind == "levels" or results.mean_form(self.output) == "share":
+            means = results.averages.values(settings)[:, self.output].tolist()
+        else:
+            return []
+        known = [mean for mean in means if mean is not None and math.isfinite(mean)]
+        return known if len(known) == 2 else []

@@ -3,113 +3,87 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations, product
+from typing import NamedTuple
 
 import numpy as np
 from scipy import stats
 
 from glmconsult.errors import UsageError
-from glmconsult.estimands.reader import Reader
+from glmconsult.estimands.results import Results
+from glmconsult.estimands.steps import Step
 from glmconsult.inference.uncertain import Uncertain, finite, mapped, numbers_of
-from glmconsult.narrate.words import Move, comparison, sentence
-from glmconsult.numerals import interval
-from glmconsult.report import Effect, Estimate, Level, Pair
+from glmconsult.report import Estimate, Level, Pair
 
 MAX_PAIRWISE_LEVELS = 40
 
 
-def levels(reader: Reader) -> Iterator[Level]:
-    words = reader.words
-    for name, factor in reader.coding.factors.items():
-        linear = iter(reader.inference.estimates(reader.averages.levels(name).linear, "number"))
-        for label, rows, means in zip(
-            factor.labels, factor.counts.tolist(), reader.level_means(name), strict=True
-        ):
-            by_equation = {equation: next(linear) for equation in words.equations}
-            for category, mean in zip(words.categories, means, strict=True):
-                yield Level(
-                    **numbers_of(mean),
-                    predictor=name,
-                    level=label,
-                    outcome=category,
-                    rows=rows,
-                    linear_predictor=by_equation.get(category, by_equation.get(None)),
-                )
+class Change(NamedTuple):
+    """How one output differs over a step, averaged over the rows."""
+
+    step: Step
+    output: int
+    per_unit: Estimate
+    per_step: Estimate
+    ratio: Estimate | None = None  # the risk ratio, for an event
 
 
-def effects(reader: Reader) -> Iterator[Effect]:
-    for name in reader.coding.variables:
-        yield from _differences(reader, name) if name in reader.coding.factors else _slopes(reader, name)
+def levels(results: Results) -> Iterator[Level]:
+    equation_of = {results.output_of(equation): equation for equation in range(len(results.equations))}
+    if results.model.pdf.thresholds:
+        equation_of = dict.fromkeys(range(len(results.outputs)), 0)
+    for name, factor in results.coding.factors.items():
+        linear = results.averages.levels(name).linear
+        on_link = {k: results.inference.estimates(linear[:, own], "number") for k, own in equation_of.items()}
+        for code, (k, output) in product(range(len(factor.labels)), enumerate(results.outputs)):
+            yield Level(
+                **numbers_of(results.level_means(name)[code][k]),
+                predictor=name,
+                level=factor.labels[code],
+                outcome=output.outcome,
+                part=output.part,
+                rows=float(factor.counts[code]),
+                linear_predictor=on_link[k][code] if k in on_link else None,
+            )
 
 
-def _differences(reader: Reader, name: str) -> Iterator[Effect]:
-    factor, means = reader.coding.factors[name], reader.averages.levels(name).mean
-    sizes = reader.differences(means[factor.others] - means[[factor.reference]])
-    ratios: list[Estimate | None] = [None] * len(sizes)
-    if reader.vocabulary.is_event:
-        logs = reader.inference.logarithm(means)
-        found = reader.inference.estimates(logs[factor.others] - logs[[factor.reference]], "difference")
-        ratios = [mapped(each, np.exp, "ratio") for each in found]
-    cases = product(factor.others, range(len(reader.words.categories)))
-    for (level, category), size, ratio in zip(cases, sizes, ratios, strict=True):
-        move = reader.moves.between_levels(name, level)
-        yield _effect(reader, move, factor.labels[level], category, size, size, ratio)
+def changes(results: Results, name: str) -> Iterator[Change]:
+    """Each level against the reference, or the slope."""
+    if factor := results.coding.factors.get(name):
+        means = results.averages.levels(name).mean
+        sizes = results.differences(means[factor.others] - means[[factor.reference]])
+        ratios: list[Estimate | None] = [None] * len(sizes)
+        if results.is_event:
+            logs = results.inference.logarithm(means)
+            found = results.inference.estimates(logs[factor.others] - logs[[factor.reference]], "difference")
+            ratios = [mapped(each, np.exp, "ratio") for each in found]
+        for level, by_output, ratio in zip(factor.others, sizes, ratios, strict=True):
+            step = results.steps.to_level(name, level)
+            yield from (Change(step, k, size, size, ratio) for k, size in enumerate(by_output))
+    else:
+        yield from slopes(results, name)
 
 
-def _slopes(reader: Reader, name: str) -> Iterator[Effect]:
-    move, slope = reader.moves.by_step(name), reader.averages.slope(name)
-    per_unit = reader.inference.estimates(slope, "difference")
-    for category, size in enumerate(per_unit):
-        yield _effect(reader, move, None, category, size, per_step(reader, size, move.step), None)
+def slopes(results: Results, name: str, given: dict[str, float] | None = None) -> Iterator[Change]:
+    step, slope = results.steps.by_amount(name), results.averages.slope(name, given)
+    for k, per_unit in enumerate(results.inference.estimates(slope, "difference")):
+        # A slope is not a difference of two shares, so its interval is rescaled as it is.
+        yield Change(step, k, per_unit, mapped(per_unit, lambda x: x * step.size, results.difference_form(k)))
 
 
-def per_step(reader: Reader, slope: Estimate, step: float) -> Estimate:
-    """A slope is not a difference of two shares, so its interval is rescaled as it is."""
-    return mapped(slope, lambda value: value * step, reader.words.difference_form)
-
-
-def _effect(
-    reader: Reader,
-    move: Move,
-    level: str | None,
-    category: int,
-    size: Estimate,
-    shown: Estimate,
-    ratio: Estimate | None,
-) -> Effect:
-    words = reader.words
-    scope = ["averaged over the rows"]
-    scope += ["in a typical group"] * bool(reader.model.spec.group)
-    scope += ["other predictors as observed"] * reader.has_others(move.column)
-    said = comparison(words.mean(category), move, shown)
-    if shown.low is not None and _coefficient_disagrees(reader, move, shown):
-        said = f"the difference in {words.mean(category)} for {move.subject} is {interval(shown)}"
-        said += "; that interval is approximate, so judge the direction by the coefficient"
-    return Effect(
-        **numbers_of(size),
-        predictor=move.column,
-        level=level,
-        outcome=words.categories[category],
-        step=move.step,
-        per=move.per,
-        per_step=shown,
-        ratio=ratio,
-        meaning=sentence(", ".join([*scope, said])),
-    )
-
-
-def _coefficient_disagrees(reader: Reader, move: Move, size: Estimate) -> bool:
+def coefficient_disagrees(results: Results, change: Change) -> bool:
     """Where one coefficient settles the sign, its interval is the better one and gives the verdict."""
-    term, *others = reader.coding.terms_with(move.column)
-    if others or reader.model.pdf.categories:
+    coding, step = results.coding, change.step
+    term, *others = coding.terms_with(step.column)
+    if others or len(results.outputs) > 1 or change.per_step.low is None:
         return False
-    factor, place = reader.coding.factors.get(move.column), reader.coding.slices[term].start
-    link = reader.link_estimates[place + (factor.others.index(int(move.after)) if factor else 0)][0]
-    return term.atoms[0].power == 1 and link.direction != size.direction
+    factor, place = coding.factors.get(step.column), coding.slices[term].start
+    link = results.inference.coefficients[place + (factor.others.index(int(step.after)) if factor else 0)][0]
+    return term.atoms[0].power == 1 and link.direction != change.per_step.direction
 
 
-def pairwise(reader: Reader) -> Iterator[Pair]:
-    for name in reader.model.spec.pairwise:
-        if (factor := reader.coding.factors.get(name)) is None:
+def pairwise(results: Results) -> Iterator[Pair]:
+    for name in results.spec.pairwise:
+        if (factor := results.coding.factors.get(name)) is None:
             continue
         count = len(factor.labels)
         if count > MAX_PAIRWISE_LEVELS:
@@ -118,24 +92,30 @@ def pairwise(reader: Reader) -> Iterator[Pair]:
                 "Join levels with --merge, or keep some with --where.",
             )
         earlier, later = map(list, zip(*combinations(range(count), 2), strict=True))
-        means = reader.averages.levels(name).mean
-        sizes = _by_tukey(reader, means[later] - means[earlier], count)
-        cases = product(zip(later, earlier, strict=True), reader.words.categories)
-        for ((level, against), category), size in zip(cases, sizes, strict=True):
-            labels = {"level": factor.labels[level], "against": factor.labels[against]}
-            yield Pair(**numbers_of(size), predictor=name, outcome=category, **labels)
+        means = results.averages.levels(name).mean
+        sizes = by_tukey(results, means[later] - means[earlier], count)
+        cases = product(zip(later, earlier, strict=True), results.outputs)
+        for ((level, against), output), size in zip(cases, sizes, strict=True):
+            yield Pair(
+                **numbers_of(size),
+                predictor=name,
+                level=factor.labels[level],
+                against=factor.labels[against],
+                outcome=output.outcome,
+                part=output.part,
+            )
 
 
-def _by_tukey(reader: Reader, differences: Uncertain, count: int) -> list[Estimate]:
-    inference, plain = reader.inference, reader.differences(differences)
-    if reader.is_bayesian:
+def by_tukey(results: Results, differences: Uncertain, count: int) -> list[Estimate]:
+    """Differences among `count` levels, flattened, with tests and intervals that allow for every pair."""
+    plain = [each for by_output in results.differences(differences) for each in by_output]
+    if all(each.p is None for each in plain):
         return plain
-    found = inference.bounds(differences)
-    value, se = found["estimate"].ravel(), found["se"].ravel()
-    df = float(np.nanmin(inference.degrees_of_freedom(differences.spread)))
-    half = se * stats.studentized_range.ppf(reader.model.spec.confidence, count, df) / np.sqrt(2)
+    value, se = np.array([(each.estimate, each.se) for each in plain], float).T
+    df = float(np.nanmin(results.inference.degrees_of_freedom(differences.spread)))
+    half = se * stats.studentized_range.ppf(results.spec.confidence, count, df) / np.sqrt(2)
     p = stats.studentized_range.sf(np.abs(value / se) * np.sqrt(2), count, df)
-    limit = 1 if reader.words.difference_form == "points" else np.inf
+    limit = np.array([1 if each.form == "points" else np.inf for each in plain])
     lows, highs = np.maximum(value - half, -limit), np.minimum(value + half, limit)
     return [
         replace(each, low=finite(low), high=finite(high), p=finite(chance))

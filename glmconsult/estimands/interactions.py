@@ -5,8 +5,8 @@ from itertools import permutations, product
 
 import numpy as np
 
-from glmconsult.estimands.effects import per_step
-from glmconsult.estimands.reader import Reader
+from glmconsult.estimands.effects import slopes
+from glmconsult.estimands.results import Results
 from glmconsult.inference.uncertain import numbers_of
 from glmconsult.numerals import exact
 from glmconsult.report import CellMean, SimpleSlope
@@ -14,36 +14,34 @@ from glmconsult.report import CellMean, SimpleSlope
 MAX_CELLS = 400
 
 
-def moderator_values(reader: Reader, name: str) -> dict[str, float]:
+def moderator_values(results: Results, name: str) -> dict[str, float]:
     """Each level, or a low, a middle and a high value, by label."""
-    if factor := reader.coding.factors.get(name):
+    if factor := results.coding.factors.get(name):
         return {label: code for code, label in enumerate(factor.labels)}
-    return {exact(value): value for value in reader.moves.quantiles(name, 0.1, 0.5, 0.9)}
+    return {exact(value): value for value in results.steps.quantiles(name, 0.1, 0.5, 0.9)}
 
 
-def simple_slopes(reader: Reader) -> Iterator[SimpleSlope]:
-    pairs = (pair for term in reader.coding.terms for pair in permutations(term.columns, 2))
+def simple_slopes(results: Results) -> Iterator[SimpleSlope]:
+    pairs = (pair for term in results.coding.terms for pair in permutations(term.columns, 2))
     for name, moderator in dict.fromkeys(pairs):
-        values = moderator_values(reader, moderator)
-        if name not in reader.coding.metrics or len(values) > MAX_CELLS:
+        values = moderator_values(results, moderator)
+        if name not in results.coding.metrics or len(values) > MAX_CELLS:
             continue
-        move = reader.moves.by_step(name)
         for label, value in values.items():
-            slopes = reader.inference.estimates(reader.averages.slope(name, {moderator: value}), "difference")
-            for category, slope in zip(reader.words.categories, slopes, strict=True):
+            for slope, output in zip(slopes(results, name, {moderator: value}), results.outputs, strict=True):
                 yield SimpleSlope(
-                    **numbers_of(per_step(reader, slope, move.step)),
+                    **numbers_of(slope.per_step),
                     predictor=name,
                     moderator=moderator,
                     at=label,
-                    outcome=category,
-                    step=move.step,
-                    per=move.per or "",
+                    outcome=output.outcome,
+                    part=output.part,
+                    step=slope.step.size,
                 )
 
 
-def cell_means(reader: Reader) -> Iterator[CellMean]:
-    coding = reader.coding
+def cell_means(results: Results) -> Iterator[CellMean]:
+    coding = results.coding
     crossed = dict.fromkeys(tuple(f.name for f in coding.factors_of(term)) for term in coding.terms)
     for names in crossed:
         factors = [coding.factors[name] for name in names]
@@ -53,9 +51,14 @@ def cell_means(reader: Reader) -> Iterator[CellMean]:
         cells = list(product(*map(range, shape)))
         codes = np.ravel_multi_index([factor.values for factor in factors], shape)
         counts = np.bincount(codes, factors[0].weight, len(cells)).tolist()
-        means = iter(reader.means(reader.averages.at([dict(zip(names, c, strict=True)) for c in cells]).mean))
-        for (cell, rows), category in product(zip(cells, counts, strict=True), reader.words.categories):
-            labels = [factor.labels[code] for factor, code in zip(factors, cell, strict=True)]
-            yield CellMean(
-                **numbers_of(next(means)), predictors=names, levels=labels, outcome=category, rows=rows
-            )
+        means = results.means(results.averages.at([dict(zip(names, c, strict=True)) for c in cells]).mean)
+        for cell, rows, by_output in zip(cells, counts, means, strict=True):
+            for mean, output in zip(by_output, results.outputs, strict=True):
+                yield CellMean(
+                    **numbers_of(mean),
+                    predictors=names,
+                    levels=[factor.labels[code] for factor, code in zip(factors, cell, strict=True)],
+                    outcome=output.outcome,
+                    part=output.part,
+                    rows=rows,
+                )

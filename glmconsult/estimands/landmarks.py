@@ -2,173 +2,117 @@
 
 from collections.abc import Iterator
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from glmconsult.design.coding import MatrixColumn
 from glmconsult.design.terms import Atom, Term
-from glmconsult.estimands.reader import Reader
-from glmconsult.inference.uncertain import mapped, numbers_of
-from glmconsult.models.links import LINKS, WITHIN_ONE
-from glmconsult.narrate.words import sentence
-from glmconsult.numerals import interval
-from glmconsult.report import Estimate, Landmark
+from glmconsult.estimands.averages import Setting
+from glmconsult.estimands.results import Results
+from glmconsult.estimands.steps import Step
+from glmconsult.inference.uncertain import mapped
+from glmconsult.models.links import LOG, WITHIN_ONE
+from glmconsult.report import Estimate
 
 BASES = {"log": np.e, "log2": 2.0, "log10": 10.0}
 
 
-def landmarks(reader: Reader) -> list[Landmark]:
-    if reader.model.pdf.equations > 1:
-        return []
-    return [*_threshold_form(reader), *_sign_changes(reader)]
+class Cliff(NamedTuple):
+    """A plane in several predictors, as a steepness, a threshold and a direction."""
+
+    gain: Estimate
+    threshold: Estimate
+    weights: list[Estimate]
+    is_inside: bool
+
+
+class SignChange(NamedTuple):
+    step: Step  # whose difference changes sign
+    moderator: str
+    place: Estimate
+    given: Setting
+    rises: bool
 
 
 def _root(
-    reader: Reader, atom: Atom, places: tuple[int, int], equation: int = 0, target: float = 0
+    results: Results, atom: Atom, places: tuple[int, int], equation: int = 0, target: float = 0
 ) -> Estimate:
     """The value of the atom's column at which one coefficient, plus another times the atom, is `target`."""
-    origin, both = reader.coding.origin(atom), reader.raw[list(places), equation]
-    root = reader.inference.through(lambda pair: origin + (target - pair[0]) / (atom.power * pair[1]), both)
-    found = reader.inference.estimates(root, "number")[0]
+    inference, origin = results.inference, results.coding.origin(atom)
+    both = inference.raw[list(places), equation]
+    root = inference.through(lambda pair: origin + (target - pair[0]) / (atom.power * pair[1]), both)
+    found = inference.estimates(root, "number")[0]
     return mapped(found, partial(np.power, BASES[atom.transform]), "number") if atom.transform else found
 
 
-def _place(reader: Reader, name: str, found: Estimate) -> str:
-    ends = (found.estimate, found.low, found.high)
-    if reader.coding.metrics[name].numbers.unit and _is_inside(reader, name, found) and None not in ends:
-        return "{} = {} [{}, {}]".format(
-            reader.words.name(name), *(reader.words.shown(name, round(x or 0, 0)) for x in ends)
-        )
-    return f"{reader.words.name(name)} = {interval(found)}"
+def is_inside(results: Results, name: str, place: Estimate) -> bool:
+    return place.estimate is not None and results.coding.metrics[name].covers(place.estimate)
 
 
-def _is_inside(reader: Reader, name: str, place: Estimate) -> bool:
-    return place.estimate is not None and reader.coding.metrics[name].covers(place.estimate)
+def turning_point(results: Results, column: MatrixColumn, equation: int) -> Estimate | None:
+    """For the square of a parabola only."""
+    (atom, *others), slices = column.term.atoms, results.coding.slices
+    if others or atom.power != 2 or atom.transform == "sqrt" or Term((atom.base,)) not in slices:
+        return None
+    if results.steps.atoms[atom.column] != [atom.base, atom]:
+        return None
+    return _root(results, atom, (slices[Term((atom.base,))].start, slices[column.term].start), equation)
 
 
-def turning_point(reader: Reader, column: MatrixColumn, equation: int) -> str:
-    """What the square of a parabola says about its shape; nothing for any other term."""
-    atom, *others = column.term.atoms
-    if (
-        others
-        or atom.power != 2
-        or atom.transform == "sqrt"
-        or reader.moves.atoms[atom.column] != [atom.base, atom]
-    ):
-        return ""
-    if (line := reader.coding.slices.get(Term((atom.base,)))) is None:
-        return ""
-    place = reader.coding.slices[column.term].start
-    if not (bend := reader.link_estimates[place][equation].direction):
-        return "Whether the curve bends up or down is unclear."
-    turn = _root(reader, atom, (line.start, place), equation)
-    shape = f"The curve bends {'up' if bend > 0 else 'down'}"
-    if not _is_inside(reader, atom.column, turn):
-        return f"{shape}, but its turning point lies outside the data."
+def _target(results: Results) -> float | None:
+    """For a plane in metric predictors, the linear predictor of a mean of zero or a probability of a half."""
+    coding = results.coding
+    is_plane = not coding.factors and all(len(term.atoms) == 1 for term in coding.terms[1:])
+    if not is_plane or any(map(results.steps.is_curved, coding.metrics)):
+        return None
+    # With slopes that could all be zero, the crossing could be anywhere.
+    if not any(found[0].direction for found in results.inference.coefficients[1:]):
+        return None
     return (
-        f"{shape}, with its turning point (the {'low' if bend > 0 else 'peak'}) at "
-        f"{_place(reader, atom.column, turn)}."
+        float(results.model.response_link.apply(0.5))
+        if results.is_event
+        else 0
+        if results.is_linear
+        else None
     )
 
 
-def _threshold_form(reader: Reader) -> Iterator[Landmark]:
-    coding, words, terms = reader.coding, reader.words, reader.coding.terms[1:]
-    is_plane = terms and not coding.factors and all(len(term.atoms) == 1 for term in terms)
-    is_event = reader.vocabulary.is_event
-    if not is_plane or any(map(reader.moves.is_curved, coding.metrics)) or not (is_event or reader.is_linear):
-        return
-    target = float(reader.model.response_link.apply(0.5)) if is_event else 0.0
-    passes = f"{words.mean()} passes {'50%' if is_event else 'zero'}"
-    if len(terms) > 1:
-        yield from _cliff(reader, passes, target)
-    elif reader.link_estimates[1][0].direction:
-        # With a slope that could be zero, the crossing could be anywhere.
-        (atom,) = terms[0].atoms
-        place = _root(reader, atom, (0, 1), target=target)
-        inside = _is_inside(reader, atom.column, place)
-        where = f"at {_place(reader, atom.column, place)}"
-        yield Landmark(
-            **numbers_of(place),
-            kind="threshold",
-            predictor=atom.column,
-            inside_data=inside,
-            headline=inside or is_event,
-            meaning=sentence(f"{passes} {where}" + ("" if inside else ", which is outside the data")),
-        )
-        gain = reader.link_estimates[1][0]
-        meaning = (
-            f"The gain, or steepness there on the link scale, is {interval(gain)} per unit of {atom.name}."
-        )
-        yield Landmark(
-            **numbers_of(gain), kind="gain", predictor=atom.column, headline=False, meaning=meaning
-        )
+def crossing(results: Results) -> Estimate | None:
+    if results.coding.width != 2 or (target := _target(results)) is None:
+        return None
+    return _root(results, results.coding.terms[1].atoms[0], (0, 1), target=target)
 
 
-def _cliff(reader: Reader, passes: str, target: float) -> Iterator[Landmark]:
-    if not any(found[0].direction for found in reader.link_estimates[1:]):
-        return
+def cliff(results: Results) -> Cliff | None:
+    if results.coding.width < 3 or (target := _target(results)) is None:
+        return None
+    inference, inside = results.inference, results.averages.eta.min() <= target <= results.averages.eta.max()
+    if results.is_linear and not inside:
+        return None
 
     def form(coefficients: np.ndarray) -> np.ndarray:
         gain = np.sqrt((coefficients[1:] ** 2).sum(axis=0))
         return np.array([gain, (target - coefficients[0]) / gain, *(coefficients[1:] / gain)])
 
-    found = reader.inference.through(form, reader.raw[:, 0])
-    (gain,) = reader.inference.estimates(found[0], "number", LINKS["log"])
-    (threshold,) = reader.inference.estimates(found[1], "number")
-    weights = reader.inference.estimates(found[2:], "number", WITHIN_ONE)
-    inside = bool(reader.averages.eta.min() <= target <= reader.averages.eta.max())
-    if reader.is_linear and not inside:
-        return
-    meaning = (
-        f"The gain, or steepest slope on the link scale, is {interval(gain)}; it depends on the columns' "
-        "units."
+    found = inference.through(form, inference.raw[:, 0])
+    (gain,), (threshold,) = (
+        inference.estimates(found[0], "number", LOG),
+        inference.estimates(found[1], "number"),
     )
-    yield Landmark(**numbers_of(gain), kind="gain", predictor=None, headline=False, meaning=meaning)
-    meaning = f"{passes} where the weighted sum of the predictors is {interval(threshold)}"
-    meaning = sentence(meaning + ("" if inside else ", which is outside the data"))
-    yield Landmark(
-        **numbers_of(threshold),
-        kind="threshold",
-        predictor=None,
-        inside_data=inside,
-        headline=False,
-        meaning=meaning,
-    )
-    for term, weight in zip(reader.coding.terms[1:], weights, strict=True):
-        meaning = f"The weight of {term.name} in that sum is {interval(weight)}."
-        yield Landmark(
-            **numbers_of(weight), kind="weight", predictor=term.columns[0], headline=False, meaning=meaning
-        )
+    return Cliff(gain, threshold, inference.estimates(found[2:], "number", WITHIN_ONE), bool(inside))
 
 
-def _sign_changes(reader: Reader) -> Iterator[Landmark]:
-    coding, moves = reader.coding, reader.moves
-    for place, column in enumerate(coding.columns):
-        clear = reader.link_estimates[place][0].direction
-        if len(column.term.atoms) != 2 or not clear or any(map(moves.is_curved, column.term.columns)):
+def sign_changes(results: Results) -> Iterator[SignChange]:
+    coding, steps = results.coding, results.steps
+    for place, column in enumerate(coding.columns if len(results.equations) == 1 else ()):
+        clear = results.inference.coefficients[place][0].direction
+        if len(column.term.atoms) != 2 or not clear or any(map(steps.is_curved, column.term.columns)):
             continue
         for atom in coding.metric_atoms(column.term):
-            focal = column.term.lowered(atom)
-            if focal not in coding.slices:
+            if (focal := column.term.lowered(atom)) not in coding.slices:
                 continue
             own = coding.slices[focal].start + place - coding.slices[column.term].start
-            root = _root(reader, atom, (own, place))
-            if not _is_inside(reader, atom.column, root):
-                continue
-            given = {name: value for name, value in moves.condition(focal).items() if name != atom.column}
-            (move,) = moves.of(coding.columns[own])
-            subject = (
-                f"difference for {move.subject}"
-                if column.levels
-                else f"slope of {reader.words.name(move.column)}"
-            )
-            turn = "negative to positive" if clear > 0 else "positive to negative"
-            text = f"the estimated {subject} changes from {turn} at {_place(reader, atom.column, root)}"
-            meaning = sentence(f"where {moves.described(given)}, {text}" if given else text)
-            yield Landmark(
-                **numbers_of(root),
-                kind="sign change",
-                predictor=move.column,
-                inside_data=True,
-                meaning=meaning,
-            )
+            if is_inside(results, atom.column, root := _root(results, atom, (own, place))):
+                given = {name: value for name, value in steps.condition(focal).items() if name != atom.column}
+                yield SignChange(steps.of(coding.columns[own])[0], atom.column, root, given, clear > 0)

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from glmconsult.command import quoted
-from glmconsult.design.request import ROLES
 from glmconsult.design.sample import Sample
 from glmconsult.design.variables import Factor, Variable
 from glmconsult.models.model import Model
@@ -18,7 +17,6 @@ ROLE_MEANINGS = {
     "frequency": "says how many times each row occurs",
     "weights": "holds sampling weights",
     "cluster": "marks clusters of rows that may be related",
-    "group": "marks groups, each with its own intercept",
 }
 
 
@@ -59,11 +57,13 @@ def variables(model: Model) -> Iterator[VariableRecord]:
             guessed=each.reason is not None,
             meaning=_meaning(model, each, predicted),
         )
-    for role in ROLES:
+    for role, meaning in ROLE_MEANINGS.items():
         if name := getattr(sample.spec, role):
-            units = sample.clusters.count if sample.clusters else sample.group_count
-            count = f" ({units:,} of them)" if role in ("cluster", "group") else ""
-            yield VariableRecord(name=name, role=role, meaning=f"{name} {ROLE_MEANINGS[role]}{count}.")
+            count = f" ({sample.clusters.count:,} of them)" if role == "cluster" and sample.clusters else ""
+            yield VariableRecord(name=name, role=role, meaning=f"{name} {meaning}{count}.")
+    for name, labels in sample.group_labels.items():
+        meaning = f"{name} marks groups, each with its own intercept ({len(labels):,} of them)."
+        yield VariableRecord(name=name, role="group", meaning=meaning)
 
 
 def _meaning(model: Model, each: Variable, predicted: bool) -> str:

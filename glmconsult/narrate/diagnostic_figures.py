@@ -6,24 +6,24 @@ import numpy as np
 from scipy import stats
 
 from glmconsult.design.variables import Factor
-from glmconsult.estimands.reader import Reader
 from glmconsult.figure import Figure, Panel, Series
 from glmconsult.fitting.fit import Sampled
+from glmconsult.narrate.wording import Wording
 from glmconsult.numerals import when
 
 POINTS, REPLICATES, MAX_POSTERIORS = 600, 200, 6
 
 
-def diagnostic_figures(reader: Reader) -> Iterator[Figure]:
-    yield _residuals(reader)
-    if reader.is_bayesian:
-        yield from _posteriors(reader)
-        yield _posterior_predictive(reader)
+def diagnostic_figures(words: Wording) -> Iterator[Figure]:
+    yield _residuals(words)
+    if isinstance(words.results.fit, Sampled):
+        yield from _posteriors(words)
+        yield _posterior_predictive(words)
 
 
-def _residuals(reader: Reader) -> Figure:
+def _residuals(words: Wording) -> Figure:
     """Quantile residuals (Dunn and Smyth, 1996) are standard normal under any pdf that is right."""
-    fit, pdf, rows = reader.fit, reader.model.pdf, reader.model.rows.thinned(POINTS)
+    fit, pdf, rows = words.results.fit, words.model.pdf, words.model.rows.thinned(POINTS)
     if fit.is_separated:
         # A row that is predicted without error has no place on the link scale.
         unsettled = np.abs(fit.eta(rows)).max(axis=0) < 7
@@ -41,7 +41,7 @@ def _residuals(reader: Reader) -> Figure:
         Series(kind="data", x=expected, y=np.sort(residuals).tolist()),
         Series(kind="line", x=ends, y=ends),
     ]
-    some = when(len(rows) < len(reader.model.rows), f" of {POINTS} rows drawn at random")
+    some = when(len(rows) < len(words.model.rows), f" of {POINTS} rows drawn at random")
     return Figure(
         title="Residuals",
         description=f"Quantile residuals{some}. If the model is right, they form a level band of even width "
@@ -60,16 +60,21 @@ def _residuals(reader: Reader) -> Figure:
     )
 
 
-def _posteriors(reader: Reader) -> Iterator[Figure]:
-    panels, first = [], int(reader.coding.width > 1 or bool(reader.model.pdf.thresholds))
-    for column, draws in list(zip(reader.coding.columns, reader.raw.spread, strict=True))[first:][
-        :MAX_POSTERIORS
-    ]:
+def _posteriors(words: Wording) -> Iterator[Figure]:
+    panels, first = [], int(words.coding.width > 1 or bool(words.model.pdf.thresholds))
+    for column, draws in list(zip(words.coding.columns, words.results.inference.raw.spread, strict=True))[
+        first:
+    ][:MAX_POSTERIORS]:
         series = []
-        for label, own in zip(reader.words.equations, draws, strict=True):
+        for equation, own in zip(words.results.equations, draws, strict=True):
             grid = np.linspace(np.quantile(own, 0.001), np.quantile(own, 0.999), 60)
             series.append(
-                Series(kind="line", label=label, x=grid.tolist(), y=stats.gaussian_kde(own)(grid).tolist())
+                Series(
+                    kind="line",
+                    label=equation.outcome,
+                    x=grid.tolist(),
+                    y=stats.gaussian_kde(own)(grid).tolist(),
+                )
             )
         panels.append(
             Panel(
@@ -85,8 +90,8 @@ def _posteriors(reader: Reader) -> Iterator[Figure]:
         yield Figure(title=f"Posterior of {names}", description=description, panels=panels[start : start + 2])
 
 
-def _posterior_predictive(reader: Reader) -> Figure:
-    fit, model, rows = reader.fit, reader.model, reader.model.rows.thinned(5000)
+def _posterior_predictive(words: Wording) -> Figure:
+    fit, model, rows = words.results.fit, words.model, words.model.rows.thinned(5000)
     assert isinstance(fit, Sampled)
     random, outcome = np.random.default_rng(model.spec.seed), model.sample.outcome
     labels = None
@@ -114,7 +119,7 @@ def _posterior_predictive(reader: Reader) -> Figure:
         Series(kind="points" if labels else "line", label="simulated", x=x, y=middle, low=low, high=high),
         Series(kind="points", label="observed", x=x, y=seen.tolist()),
     ]
-    name = model.sample.formula.predicted.written(reader.words.y)
+    name = words.predicted
     return Figure(
         title="Posterior predictive check",
         description=f"The observed distribution of {name} beside data simulated from the posterior. "

@@ -7,64 +7,66 @@ import numpy as np
 
 from glmconsult.arrays import Floats
 from glmconsult.estimands.interactions import moderator_values
-from glmconsult.estimands.reader import Reader
 from glmconsult.figure import Figure, Panel, Series
 from glmconsult.inference.uncertain import Uncertain
 from glmconsult.models.links import LINKS, Link
 from glmconsult.narrate.diagnostic_figures import diagnostic_figures
+from glmconsult.narrate.wording import Wording
 from glmconsult.numerals import distinct, when
 
 MAX_PREDICTORS, MAX_LEVELS, MAX_LINES = 12, 30, 8
 GRID, DATA_POINTS, DATA_BINS = 25, 400, 12
 
 
-def figures(reader: Reader) -> list[Figure]:
-    coding = reader.coding
-    drawn = [name for name in coding.variables if len(_grid(reader, name)) <= MAX_LEVELS][:MAX_PREDICTORS]
+def figures(words: Wording) -> list[Figure]:
+    coding = words.coding
+    drawn = [name for name in coding.variables if len(_grid(words, name)) <= MAX_LEVELS][:MAX_PREDICTORS]
     pairs = {
         frozenset(pair): pair
         for term in coding.terms
         for pair in sorted(permutations(term.columns, 2), key=lambda pair: pair[0] in coding.metrics)
-        if set(pair) <= set(drawn) and len(moderator_values(reader, pair[1])) <= MAX_LINES
+        if set(pair) <= set(drawn) and len(moderator_values(words.results, pair[1])) <= MAX_LINES
     }
-    crossed = [_figure(reader, *pair) for pair in list(pairs.values())[:MAX_PREDICTORS]]
-    return [*(_figure(reader, name) for name in drawn), *crossed, *diagnostic_figures(reader)]
+    crossed = [_figure(words, *pair) for pair in list(pairs.values())[:MAX_PREDICTORS]]
+    return [*(_figure(words, name) for name in drawn), *crossed, *diagnostic_figures(words)]
 
 
-def _grid(reader: Reader, name: str) -> list[float]:
-    if factor := reader.coding.factors.get(name):
+def _grid(words: Wording, name: str) -> list[float]:
+    if factor := words.coding.factors.get(name):
         return list(range(len(factor.labels)))
-    return np.linspace(*reader.coding.metrics[name].range, GRID).tolist()
+    return np.linspace(*words.coding.metrics[name].range, GRID).tolist()
 
 
-def _series(reader: Reader, name: str, label: str | None, quantity: Uncertain, link: Link) -> Series:
-    found = {key: values.tolist() for key, values in reader.inference.bounds(quantity, link).items()}
+def _series(words: Wording, name: str, label: str | None, quantity: Uncertain, link: Link) -> Series:
+    found = {key: values.tolist() for key, values in words.results.inference.bounds(quantity, link).items()}
     return Series(
-        kind="points" if name in reader.coding.factors else "line",
+        kind="points" if name in words.coding.factors else "line",
         label=label,
-        x=_grid(reader, name),
+        x=_grid(words, name),
         y=found["estimate"],
         low=found["low"],
         high=found["high"],
     )
 
 
-def _figure(reader: Reader, name: str, moderator: str | None = None) -> Figure:
+def _figure(words: Wording, name: str, moderator: str | None = None) -> Figure:
     """With a moderator, one line for each of its values; else one for each category."""
-    words, grid, link = reader.words, _grid(reader, name), reader.model.response_link
+    grid, link = _grid(words, name), words.model.response_link
     lines: Mapping[str | None, Mapping[str, float]] = {None: {}}
     if moderator:
-        lines = {label: {moderator: value} for label, value in moderator_values(reader, moderator).items()}
-    straight, curved, focus = [], [], words.focus()
+        lines = {
+            label: {moderator: value} for label, value in moderator_values(words.results, moderator).items()
+        }
+    straight, curved, focus = [], [], words.results.output_of(0)
     for label, given in lines.items():
-        mean, linear = reader.averages.at([{**given, name: value} for value in grid])
-        for k, equation in list(enumerate(words.equations))[: 1 if moderator else MAX_LINES]:
-            straight.append(_series(reader, name, label or equation, linear[:, k], LINKS["identity"]))
-        for k in [focus] if moderator else range(len(words.categories))[-MAX_LINES - 4 :]:
-            curved.append(_series(reader, name, label or words.categories[k], mean[:, k], link))
-    is_split = len(words.categories) > 1 and not moderator
-    data = [] if moderator else list(_data(reader, name))
-    factor = reader.coding.factors.get(name)
+        mean, linear = words.results.averages.at([{**given, name: value} for value in grid])
+        for k, equation in list(enumerate(words.results.equations))[: 1 if moderator else MAX_LINES]:
+            straight.append(_series(words, name, label or equation.outcome, linear[:, k], LINKS["identity"]))
+        for k in [focus] if moderator else range(len(words.results.outputs))[-MAX_LINES - 4 :]:
+            curved.append(_series(words, name, label or words.results.outputs[k].outcome, mean[:, k], link))
+    is_split = len(words.results.outputs) > 1 and not moderator
+    data = [] if moderator else list(_data(words, name))
+    factor = words.coding.factors.get(name)
     subject = f"the probabilities of {words.y}" if is_split else words.mean()
 
     def panel(title: str, y_label: str, series: Sequence[Series], shares: bool = False) -> Panel:
@@ -81,43 +83,48 @@ def _figure(reader: Reader, name: str, moderator: str | None = None) -> Figure:
         )
 
     response = panel(
-        "Response scale", subject.removeprefix("the "), [*data, *curved], words.mean_form == "share"
+        "Response scale",
+        subject.removeprefix("the "),
+        [*data, *curved],
+        words.results.mean_form(words.results.main) == "share",
     )
-    on_link = [] if reader.is_linear else [panel("Link scale", reader.vocabulary.link_unit, straight)]
+    on_link = [] if words.results.is_linear else [panel("Link scale", words.vocabulary.link_unit, straight)]
     by = words.name(name) + (f" and {words.name(moderator)}" if moderator else "")
     return Figure(
         title=f"{subject[0].upper()}{subject[1:]} by {by}",
-        description=_described(reader, name, curved, bool(data), reader.has_others(name, moderator or name)),
+        description=_described(
+            words, name, curved, bool(data), words.results.has_others(name, moderator or name)
+        ),
         panels=[*on_link, response],
     )
 
 
-def _described(reader: Reader, name: str, curves: Sequence[Series], has_data: bool, has_others: bool) -> str:
-    said, factor = [], reader.coding.factors.get(name)
+def _described(words: Wording, name: str, curves: Sequence[Series], has_data: bool, has_others: bool) -> str:
+    said, factor = [], words.coding.factors.get(name)
     for curve in curves:
-        values = distinct([None if np.isnan(y) else y for y in curve.y], reader.words.mean_form)
+        values = distinct(
+            [None if np.isnan(y) else y for y in curve.y], words.results.mean_form(words.results.main)
+        )
         if factor:
             course = ", ".join(
                 f"{value} for {label}" for value, label in zip(values, factor.labels, strict=True)
             )
         else:
-            course = (
-                f"from {values[0]} at the lowest {reader.words.name(name)} to {values[-1]} at the highest"
-            )
+            course = f"from {values[0]} at the lowest {words.name(name)} to {values[-1]} at the highest"
         said.append(f"{curve.label}: {course}" if curve.label else course)
     intro = (
         f"Predictions{when(has_others, ', averaged over the other predictors,')} with "
-        f"{reader.words.confidence} intervals"
+        f"{words.confidence} intervals"
     )
     data = " Pale dots show the data as observed" + when(has_others, ", unadjusted for the others") + "."
     return f"{intro}: {'; '.join(said)}.{data * has_data}"
 
 
-def _data(reader: Reader, name: str) -> Iterator[Series]:
+def _data(words: Wording, name: str) -> Iterator[Series]:
     """Amounts as they are; events and categories as their shares within slices of the predictor."""
-    model, is_factor = reader.model, name in reader.coding.factors
+    model, is_factor = words.model, name in words.coding.factors
     rows = model.rows.thinned(100_000)
-    is_event = reader.words.mean_form == "share" and model.pdf.is_discrete
+    is_event = words.results.mean_form(words.results.main) == "share" and model.pdf.is_discrete
     if not (is_event or model.spec.exposure or model.spec.frequency):
         rows = rows.thinned(DATA_POINTS)
         y = np.exp(rows.y) if model.sample.formula.predicted.transform else rows.y
@@ -135,12 +142,12 @@ def _data(reader: Reader, name: str) -> Iterator[Series]:
         return (np.bincount(bins, values)[totals > 0] / totals[totals > 0]).tolist()
 
     codes = getattr(model.pdf, "codes", None)
-    for k, category in list(enumerate(reader.words.categories))[-MAX_LINES - 4 :]:
+    for k, output in list(enumerate(words.results.outputs))[-MAX_LINES - 4 :]:
         seen = rows.y if codes is None else rows.y == codes[k]
         seen = np.exp(seen) if model.sample.formula.predicted.transform else seen
         yield Series(
             kind="data",
-            label=category,
+            label=output.outcome,
             x=per_bin(x * rows.size, rows.size),
             y=per_bin(seen * rows.weight, rows.size),
         )

@@ -2,32 +2,34 @@
 
 from collections.abc import Sequence
 
-from glmconsult.estimands.reader import Reader
+from glmconsult.narrate.wording import Wording
 from glmconsult.numerals import exact, listed, when
-from glmconsult.report import CellSummary, Check, Data, Estimation, Test
+from glmconsult.report import Pair, Report
 from glmconsult.version import __version__
 
 
-def captions(reader: Reader) -> dict[str, str]:
-    words, model, spec = reader.words, reader.model, reader.model.spec
+def captions(words: Wording, pairs: Sequence[Pair]) -> dict[str, str]:
+    model, spec = words.model, words.spec
     mean = f"the probability of each category of {words.y}" if model.pdf.categories else words.mean()
     by = [name for name in (spec.frequency, spec.weights, spec.trials, spec.exposure) if name]
     rows = "the rows used" + (f" (weighted by {listed(by)})" if by else "")
-    scope = when(spec.group, ", in a typical group")
+    scope = when(model.grouping.terms, ", in a typical group")
     averaged = when(
-        len(reader.coding.variables) > 1, f", averaged over {rows} with other predictors as observed"
+        len(words.coding.variables) > 1, f", averaged over {rows} with other predictors as observed"
     )
     brackets = f"Brackets hold {words.interval_name}s."
-    if reader.fit.method == "firth":
-        brackets = f"{reader.inference.describe_intervals()}."
+    if words.results.fit.method == "firth":
+        brackets = f"{words.results.inference.describe_intervals()}."
     if spec.rope is not None:
         brackets += f" The ROPE is ±{exact(spec.rope)} on the link scale, for the step shown."
-    rough = when(reader.fit.method == "firth", " These are Wald intervals, rough under separation.")
+    rough = when(words.results.fit.method == "firth", " These are Wald intervals, rough under separation.")
     apart = when(
-        bool(averaged) and not reader.is_linear and model.pdf.equations == 1,
+        bool(averaged) and not words.results.is_linear and model.pdf.equations == 1,
         " Each scale is averaged on its own.",
     )
-    adjusted = "Intervals and p allow for all the pairs (Tukey)." if not reader.is_bayesian else ""
+    adjusted = when(
+        any(pair.p is not None for pair in pairs), "Intervals and p allow for all the pairs (Tukey)."
+    )
     return {
         "coefficients": brackets,
         "thresholds": "A row falls in the higher category when its latent value passes the cut point.",
@@ -41,17 +43,11 @@ def captions(reader: Reader) -> dict[str, str]:
     }
 
 
-def methods_paragraph(
-    reader: Reader,
-    data: Data,
-    cell: CellSummary,
-    made: Estimation,
-    tests: Sequence[Test],
-    checks: Sequence[Check],
-) -> str:
-    model, coding, spec = reader.model, reader.coding, reader.model.spec
+def paragraph(words: Wording, report: Report) -> str:
+    data, cell, made, tests, checks = report.data, report.cell, report.estimation, report.tests, report.checks
+    model, coding, spec = words.model, words.coding, words.spec
     names = [term.name for term in coding.terms[1:]]
-    subject = model.sample.formula.predicted.name if model.pdf.categories else reader.words.mean()
+    subject = model.sample.formula.predicted.name if model.pdf.categories else words.mean()
     said = [
         f"We modelled {subject} with the {model.cell.pdf_in_words} distribution and the {cell.link} link "
         f"({cell.name}), "
@@ -60,7 +56,7 @@ def methods_paragraph(
     if model.pdf.thresholds:
         said.append(f"The order was {' < '.join(model.pdf.categories)}.")
     elif model.pdf.categories:
-        said.append(reader.words.phrase("The reference category was {base}."))
+        said.append(words.phrase("The reference category was {base}."))
     if references := [
         f"{name} = {factor.labels[factor.reference]}" for name, factor in coding.factors.items()
     ]:
@@ -72,7 +68,9 @@ def methods_paragraph(
         "The log of {} was an offset.": spec.exposure,
         "Rows were repeated by {}.": spec.frequency,
         "Rows carried the sampling weights in {}.": spec.weights,
-        "Each level of {} had a normally distributed intercept.": spec.group,
+        "Each level of {} had a normally distributed intercept.": listed(
+            term.name for term in model.grouping.terms
+        ),
     }
     said += [text.format(name) for text, name in roles.items() if name]
     said += [data.summary, made.summary, *made.priors]

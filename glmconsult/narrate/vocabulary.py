@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from glmconsult.narrate.grammar import PLAINLY, Reading
+
 
 @dataclass(frozen=True)
 class Vocabulary:
@@ -13,23 +15,26 @@ class Vocabulary:
     kind: str  # the name of that comparison
     mean_kind: str  # what a prediction is
     mean: str = "the {mean_kind} of {event}"
-    unit: str = ""  # of a difference
-    in_percent: bool = False  # a ratio reads as a percentage
-    is_event: bool = False  # probabilities have a risk ratio, an AUC and a point where they pass one half
-
-    @property
-    def is_ratio(self) -> bool:
-        return "ratio" in self.kind
+    reading: Reading = PLAINLY  # of `compared`
+    ratio: str = ""  # what two values of `compared` make, where it has a name of its own
 
 
 def _by_ratio(noun: str, plural: str, linear: str, mean: str = "the {mean_kind} of {event}") -> Vocabulary:
-    return Vocabulary(
-        linear.removeprefix("the "), linear, mean, f"ratio of {plural}", noun, mean, in_percent=True
-    )
+    reading = Reading(in_percent=True)
+    return Vocabulary(linear.removeprefix("the "), linear, mean, f"ratio of {plural}", noun, mean, reading)
 
 
-LATENT = "the latent tendency towards {event}"
+def _by_odds(
+    link_unit: str, linear: str, of: str, kind: str = "odds ratio", noun: str = "probability"
+) -> Vocabulary:
+    odds, ratio = f"the odds of {of}", f"the odds ratio of {of}"
+    return Vocabulary(link_unit, linear, odds, kind, noun, reading=Reading(is_plural=True), ratio=ratio)
+
+
 # fmt: off
+LATENT = Vocabulary(
+    "latent SDs", "the latent tendency (in SDs)", "the latent tendency towards {event}", "latent shift",
+    "probability", reading=Reading(unit=" standard deviations"))
 VOCABULARIES = {
     "mean": Vocabulary("the mean", "the mean", "the mean of {y}", "difference", "mean"),
     "typical": Vocabulary(
@@ -39,26 +44,19 @@ VOCABULARIES = {
         "rate", "rates", "the log of the rate", "the rate of {y} per unit of {exposure}"),
     "mean, logged": _by_ratio("geometric mean", "geometric means", "the mean of the log"),
     "typical, logged": _by_ratio("typical value", "typical values", "the typical value of the log"),
-    "proportion": Vocabulary(
+    "proportion": _by_odds(
         "log-odds of the mean", "the log-odds of the mean proportion",
-        "the odds of the mean proportion of {y}, μ/(1 − μ),", "odds ratio of the mean", "mean proportion"),
-    "odds": Vocabulary(
-        "log-odds", "the log-odds", "the odds of {event}", "odds ratio", "probability", is_event=True),
-    "latent": Vocabulary(
-        "latent SDs", "the latent tendency (in SDs)", LATENT, "latent shift", "probability",
-        unit=" standard deviations", is_event=True),
+        "the mean proportion of {y}, μ/(1 − μ),", "odds ratio of the mean", "mean proportion"),
+    "odds": _by_odds("log-odds", "the log-odds", "{event}"),
+    "latent": LATENT,
     "hazard": Vocabulary(
         "log hazard", "the log of the cumulative hazard", "the hazard of {event}", "hazard ratio",
-        "probability", is_event=True),
-    "category odds": Vocabulary(
-        "log-odds", "the log-odds of {category} against {base}", "the odds of {event} rather than {base}",
-        "odds ratio", "probability"),
-    "latent order": Vocabulary(
-        "latent SDs", "the latent tendency (in SDs)", LATENT, "latent shift", "probability",
-        unit=" standard deviations"),
-    "order odds": Vocabulary(
+        "probability"),
+    "category odds": _by_odds(
+        "log-odds", "the log-odds of {category} against {base}", "{event} rather than {base}"),
+    "latent order": LATENT,
+    "order odds": _by_odds(
         "log-odds", "the log-odds of a higher category",
-        "the odds of a higher category of {y} (towards {category}), "
-        "at every cut,", "odds ratio", "probability"),
+        "a higher category of {y} (towards {category}), at every cut,"),
 }
 # fmt: on

@@ -4,14 +4,14 @@ import math
 from collections.abc import Mapping, Sequence
 from functools import cache
 from itertools import product
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from glmconsult.arrays import Floats
 from glmconsult.design.coding import MatrixColumn
 from glmconsult.design.terms import Atom, Term
-from glmconsult.narrate.words import Move, Words
-from glmconsult.numerals import exact, listed
+from glmconsult.models.model import Model
 
 TYPICAL_ROWS = 20_000
 
@@ -20,9 +20,19 @@ def rounded(value: float, step: float) -> float:
     return float(f"{round(value / step) * step:.12g}")
 
 
-class Moves:
-    def __init__(self, words: Words) -> None:
-        self.words, self.model, self.coding = words, words.model, words.model.coding
+class Step(NamedTuple):
+    """Two values of one predictor. An "amount" or a "ratio" compares the same way from any start."""
+
+    column: str
+    before: float
+    after: float
+    kind: Literal["levels", "values", "amount", "ratio"]
+    size: float = 1  # in the coefficient's own column, so log 2 for a doubling
+
+
+class Steps:
+    def __init__(self, model: Model) -> None:
+        self.model, self.coding = model, model.coding
         self._typical_rows = self.model.rows.thinned(TYPICAL_ROWS)
         self.quantiles = cache(self._quantiles)
         self.atoms = {
@@ -45,24 +55,19 @@ class Moves:
         atoms = self.atoms.get(name, ())
         return len(atoms) > 1 or any(atom.power > 1 or atom.transform == "sqrt" for atom in atoms)
 
-    def step(self, name: str) -> float:
-        return self.model.spec.steps.get(name) or self.coding.metrics[name].natural_step
+    def to_level(self, name: str, level: int) -> Step:
+        return Step(name, self.coding.factors[name].reference, level, "levels")
 
-    def between_levels(self, name: str, level: int, base: int | None = None) -> Move:
-        base = self.coding.factors[name].reference if base is None else base
-        after, before = self.words.value(name, level), self.words.label(name, base)
-        return Move(
-            name,
-            base,
-            level,
-            f"for {after} \0 for {self.words.level(name, base)}",
-            f"{after} against {before}",
-        )
+    def between(self, name: str, low: float, high: float) -> Step:
+        return Step(name, low, high, "values", high - low)
 
-    def by_step(self, name: str) -> Move:
-        metric, step = self.coding.metrics[name], self.step(name)
-        unit = metric.numbers.unit or "units"
-        amount = unit.removesuffix("s") if step == 1 else f"{exact(step)} {unit}"
+    def across(self, name: str) -> Step:
+        """From a low value to a high one."""
+        return self.between(name, *self.quantiles(name, 0.1, 0.9))
+
+    def by_amount(self, name: str) -> Step:
+        metric = self.coding.metrics[name]
+        step = self.model.spec.steps.get(name) or metric.natural_step
         middle = self.quantiles(name, 0.5)[0]
         # The roundest start that keeps the step inside the data and near its middle.
         grains = [grain for grain in (step, step / 2, step / 10) if grain % 1 == 0 or not metric.is_whole]
@@ -70,46 +75,33 @@ class Moves:
         inside = [x for x in starts if metric.covers(x) and metric.covers(x + step)]
         near = [x for x in inside if abs(x + step / 2 - middle) <= 0.3 * step]
         start = [*near, *inside, metric.range[0]][0]
-        each = f"each extra {amount} of {self.words.name(name)}"
-        per = f"per {amount if metric.numbers.unit or step == 1 else exact(step)}"
-        return Move(name, start, start + step, f"for {each}", each, per, step)
+        return Step(name, start, start + step, "amount", step)
 
-    def by_ratio(self, atom: Atom) -> Move:
+    def by_ratio(self, atom: Atom) -> Step:
         """A doubling, or 10% where the data do not span one."""
         name, (low, high) = atom.column, self.coding.metrics[atom.column].range
-        ratio, amount = (2, "doubling of") if high >= 2 * low else (1.1, "10% more")
+        ratio = 2 if high >= 2 * low else 1.1
         start = float(f"{self.quantiles(name, 0.5)[0] / math.sqrt(ratio):.2g}")
         start = max(min(start, high / ratio), low)
-        each = f"each {amount} {self.words.name(name)}"
-        step = float(atom.transformed(np.array(ratio)))
-        return Move(
-            name, start, ratio * start, f"for {each}", each, f"per {amount.removesuffix(' of')}", step
-        )
+        return Step(name, start, ratio * start, "ratio", float(atom.transformed(np.array(ratio))))
 
-    def along_curve(self, atom: Atom) -> Move:
+    def along_curve(self, atom: Atom) -> Step:
         """The first of a curve's terms tells of its lower half, and the others of its upper half."""
         name = atom.column
         low, middle, high = self.quantiles(name, 0.1, 0.5, 0.9)
         if len(self.atoms[name]) > 1 and low < middle < high:
             low, high = (low, middle) if atom == self.atoms[name][0] else (middle, high)
-        return self.between_values(name, low, high)
+        return self.between(name, low, high)
 
-    def between_values(self, name: str, low: float, high: float) -> Move:
-        after, before = self.words.value(name, high), self.words.shown(name, low)
-        per = f"from {before} to {self.words.shown(name, high)}"
-        return Move(
-            name, low, high, f"at {after} \0 at {before}", f"{after} against {before}", per, high - low
-        )
-
-    def of(self, column: MatrixColumn) -> list[Move]:
+    def of(self, column: MatrixColumn) -> list[Step]:
         """One for each predictor in the column's term, with a slope before the levels that it differs by."""
-        moves: dict[str, Move] = {}
+        steps: dict[str, Step] = {}
         for atom in self.coding.metric_atoms(column.term):
             if self.is_curved(atom.column):
-                moves[atom.column] = self.along_curve(atom)
+                steps[atom.column] = self.along_curve(atom)
             else:
-                moves[atom.column] = self.by_ratio(atom) if atom.transform else self.by_step(atom.column)
-        return [*moves.values(), *(self.between_levels(*pair) for pair in column.levels.items())]
+                steps[atom.column] = self.by_ratio(atom) if atom.transform else self.by_amount(atom.column)
+        return [*steps.values(), *(self.to_level(*pair) for pair in column.levels.items())]
 
     def zero(self, name: str) -> float:
         """Where a predictor's columns are zero."""
@@ -129,26 +121,16 @@ class Moves:
             name for name, value in setting.items() if name in metrics and not metrics[name].covers(value)
         ]
 
-    def described(self, setting: Mapping[str, float]) -> str:
-        return listed((self.words.value(*pair) for pair in setting.items()), limit=6)
-
-    def flagged(self, setting: Mapping[str, float]) -> str:
-        """Like `described`, with a mark on each value that the data do not reach."""
-        marks = dict.fromkeys(self.outside(setting), " (outside the data)")
-        return listed(
-            (self.words.value(name, value) + marks.get(name, "") for name, value in setting.items()), 6
-        )
-
     def typical(self, name: str) -> float:
         return self.zero(name) if name in self.coding.factors else self.quantiles(name, 0.5)[0]
 
-    def contrast(self, moves: Sequence[Move], given: Mapping[str, float]) -> Floats:
+    def contrast(self, steps: Sequence[Step], given: Mapping[str, float]) -> Floats:
         """The weights of the fitted columns in a difference (of differences) of the linear predictor."""
-        corners = np.array(list(product(*((move.before, move.after) for move in moves))))
-        signs = np.prod(list(product((-1.0, 1.0), repeat=len(moves))), axis=1)
+        corners = np.array(list(product(*((step.before, step.after) for step in steps))))
+        signs = np.prod(list(product((-1.0, 1.0), repeat=len(steps))), axis=1)
         setting: dict[str, float | np.ndarray] = dict(given)
-        for move, values in zip(moves, corners.T, strict=True):
-            setting[move.column] = values.astype(int) if move.column in self.coding.factors else values
+        for step, values in zip(steps, corners.T, strict=True):
+            setting[step.column] = values.astype(int) if step.column in self.coding.factors else values
         rows = self.model.rows[np.zeros(len(signs), int)].setting(setting)
-        terms = [term for term in self.coding.terms if all(move.column in term.columns for move in moves)]
+        terms = [term for term in self.coding.terms if all(step.column in term.columns for step in steps)]
         return self.coding.column_sums(rows, signs, terms)

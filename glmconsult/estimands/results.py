@@ -1,0 +1,63 @@
+"""One fit, ready to be read on the response scale. Every estimand starts from here."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+
+from glmconsult.estimands.averages import Averages
+from glmconsult.estimands.steps import Steps
+from glmconsult.inference.base import Inference
+from glmconsult.inference.uncertain import Uncertain, mapped
+from glmconsult.models.links import IDENTITY, LINKS
+from glmconsult.report import Estimate, Form
+
+ByOutput = Sequence[Estimate]
+
+
+class Results:
+    def __init__(self, inference: Inference) -> None:
+        self.inference, self.fit, self.model = inference, inference.fit, inference.model
+        self.coding, self.spec = self.model.coding, self.model.spec
+        self.equations, self.outputs = self.model.pdf.linear_predictors, self.model.outputs
+        self.steps, self.averages = Steps(self.model), Averages(inference)
+        self.is_linear = self.model.response_link is IDENTITY
+        self.is_ratio = not self.is_linear and self.model.response_link is not LINKS["probit"]
+        self.is_event = self.model.cell.pdf in ("bernoulli", "binomial")
+        # The output that speaks for the model: its overall mean, or its last category.
+        self.main = max(k for k, output in enumerate(self.outputs) if output.part is None)
+        self.level_means = cache(lambda name: self.means(self.averages.levels(name).mean))
+
+    def output_of(self, equation: int) -> int:
+        """The prediction that stands beside an equation's coefficients."""
+        outcome, part, _ = self.equations[equation]
+        own = (outcome, "any" if part == "never" else part)
+        return next((k for k, each in enumerate(self.outputs) if (each.outcome, each.part) == own), self.main)
+
+    def mean_form(self, output: int) -> Form:
+        return "share" if self.outputs[output].link.limits == (0, 1) else "number"
+
+    def difference_form(self, output: int) -> Form:
+        return "points" if self.mean_form(output) == "share" else "difference"
+
+    def means(self, quantity: Uncertain) -> list[ByOutput]:
+        """For each setting of a quantity that is (settings, outputs)."""
+        found = (
+            self.inference.estimates(quantity[:, k], self.mean_form(k), output.link)
+            for k, output in enumerate(self.outputs)
+        )
+        return list(zip(*found, strict=True))
+
+    def differences(self, quantity: Uncertain) -> list[ByOutput]:
+        outputs = range(len(self.outputs))
+        found = (self.inference.estimates(quantity[:, k], self.difference_form(k)) for k in outputs)
+        return list(zip(*found, strict=True))
+
+    def as_compared(self, linear: Estimate, step: float = 1) -> Estimate:
+        """A difference of linear predictors, as this cell compares on the response scale."""
+        if self.is_ratio:
+            return mapped(linear, lambda value: np.exp(step * value), "ratio")
+        return mapped(linear, lambda value: step * value, "difference")
+
+    def has_others(self, *names: str) -> bool:
+        return not set(self.coding.variables) <= set(names)
