@@ -105,6 +105,10 @@ class Level(Estimate):
     part: str | None = optional(None)
     rows: float
     linear_predictor: Estimate | None  # an ordinal outcome repeats it for each category
+    events: float | None = optional(None)  # as observed, out of `trials` or else of `rows`
+    trials: float | None = optional(None)
+    observed: float | None = optional(None)  # the observed mean of an amount or a count
+    sd: float | None = optional(None)
     typical: Estimate | None = optional(None)  # in a typical group, where that differs from all groups
 
 
@@ -157,6 +161,8 @@ class SimpleEffect(Estimate):
     outcome: str | None
     part: str | None = None
     rows: float
+    against: str = ""
+    term: str = unstored("")  # the interaction, as its test names it
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -166,6 +172,36 @@ class CellMean(Estimate):
     outcome: str | None
     part: str | None = optional(None)
     rows: float
+    sd: float | None = optional(None)  # as observed
+
+
+@dataclass(frozen=True, kw_only=True)
+class EffectSize(Estimate):
+    name: str  # "Cohen's d", "number needed to treat"
+    predictor: str
+    level: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Described:
+    """A variable, or one of its levels, in each group of a description."""
+
+    variable: str
+    label: str
+    level: str | None
+    kind: Literal["count", "mean", "median", "missing"]
+    values: Sequence[Sequence[float | None]]  # (n, share), (mean, SD), (median, Q1, Q3) or (n,)
+    standardised_difference: float | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Description:
+    """The rows used, in all and at each level of the focus."""
+
+    by: str | None
+    groups: Sequence[str]
+    rows: Sequence[float]
+    entries: Sequence[Described]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -187,6 +223,8 @@ class Test:
     df_residual: float | None = None
     p: float | None
     effect_size: float | None = optional(None)  # partial eta squared, for an F test
+    effect_low: float | None = optional(None)
+    effect_high: float | None = optional(None)
     meaning: str = ""
     label: str = unstored("")
 
@@ -317,6 +355,8 @@ class Report:
     pairwise: Sequence[Pair] = ()
     simple_slopes: Sequence[SimpleSlope] = ()
     simple_effects: Sequence[SimpleEffect] = optional(())
+    effect_sizes: Sequence[EffectSize] = optional(())
+    description: Description | None = optional(None)
     cell_means: Sequence[CellMean] = ()
     landmarks: Sequence[Landmark] = ()
     tests: Sequence[Test] = ()
@@ -327,6 +367,7 @@ class Report:
     # By the name of a field above: what its numbers are, and over whom they are averaged.
     captions: Mapping[str, str] = field(default_factory=dict)
     methods: str = ""
+    results: str = optional("")  # a paragraph in the style of a journal
     versions: Mapping[str, str]
     command: str
     short_command: str = unstored("")  # as it was asked, with no guess pinned

@@ -31,7 +31,7 @@ def one_group(results: Results) -> Test | None:
         return (
             _t_test(results, 0, 0.0, "Intercept") if results.coding.width == 1 and results.is_linear else None
         )
-    if results.coding.width > 1 or len(results.outputs) > 1 or results.fit.log_likelihood is None:
+    if results.coding.width > 1 or len(results.outputs) > 1 or results.spec.method == "bayes":
         raise UsageError(
             "--null tests the one mean of a model with no predictors, fitted by likelihood.",
             "Leave it out here.",
