@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, fields, replace
 from enum import StrEnum
 from typing import Any, Literal
 
+from glmconsult.combinations import refusal
 from glmconsult.errors import UsageError, suggest
 
 
@@ -218,6 +219,8 @@ class Spec:
         for broken, problem, hint in self._rules():
             if broken:
                 raise UsageError(problem, hint)
+        if refused := refusal(self):
+            raise refused
 
     def renamed(self, find: Callable[[str], str]) -> "Spec":
         """With `find` applied to each name of a column that the analysis uses, outside free texts."""
@@ -231,8 +234,6 @@ class Spec:
         return replace(self, **{name: found(value) for name in naming if (value := getattr(self, name))})
 
     def _rules(self) -> list[tuple[object, str, str]]:
-        bayes = self.method == "bayes"
-        sandwich = self.se == "robust" or self.cluster or self.weights
         return [
             (
                 self.formula and (self.predicted or self.predictors or self.interactions),
@@ -250,37 +251,12 @@ class Spec:
                 "Give a share from 0.5 to below 1, such as 0.95.",
             ),
             (
-                self.trials and self.exposure,
-                "--trials and --exposure cannot be combined.",
-                "Use --trials for successes out of a fixed number, and --exposure for a rate.",
+                self.impute is not None and not 2 <= self.impute <= 200,
+                f"--impute cannot be {self.impute}.",
+                "Give a number from 2 to 200, such as 20.",
             ),
             (
-                self.frequency and self.weights,
-                "--frequency and --weights cannot be combined.",
-                "Use --frequency when a row stands for repeats, and --weights for a survey's weights.",
-            ),
-            (
-                self.se == "model" and (self.weights or self.cluster),
-                f"--se model cannot be combined with {'--weights' if self.weights else '--cluster'}.",
-                "The model's own errors would be wrong there. Leave --se out.",
-            ),
-            (
-                self.group and (self.weights or self.cluster or self.method == "firth"),
-                "--group cannot be combined with --weights, --cluster or --method firth.",
-                "For errors clustered by the same groups, use --group with --se robust.",
-            ),
-            (
-                self.method == "firth" and sandwich,
-                "--method firth cannot be combined with --se robust, --cluster or --weights.",
-                "Its intervals come from the penalised likelihood. Use --method ml for a sandwich.",
-            ),
-            (
-                bayes and sandwich,
-                "--method bayes cannot be combined with --se robust, --cluster or --weights.",
-                "Its intervals come from the posterior. For rows that come in groups, use --group.",
-            ),
-            (
-                not bayes and (self.priors or self.rope is not None),
+                self.method != "bayes" and (self.priors or self.rope is not None),
                 "--prior and --rope belong to a Bayesian fit.",
                 "Add --method bayes.",
             ),
