@@ -1,6 +1,7 @@
 """Pictures of how well the model fits: residuals that suit any pdf, and a posterior with its predictions."""
 
 from collections.abc import Iterator
+from itertools import product
 
 import numpy as np
 from scipy import stats
@@ -9,15 +10,15 @@ from glmconsult.design.variables import Factor
 from glmconsult.figure import Figure, Panel, Series
 from glmconsult.fitting.fit import Sampled
 from glmconsult.narrate.wording import Wording
-from glmconsult.numerals import when
+from glmconsult.numerals import interval, when
 
-POINTS, REPLICATES, MAX_POSTERIORS = 600, 200, 6
+POINTS, REPLICATES, MAX_POSTERIORS = 600, 200, 24
 
 
 def diagnostic_figures(words: Wording) -> Iterator[Figure]:
     yield _residuals(words)
     if isinstance(words.results.fit, Sampled):
-        yield from _posteriors(words)
+        yield _posteriors(words)
         yield _posterior_predictive(words)
 
 
@@ -42,52 +43,60 @@ def _residuals(words: Wording) -> Figure:
         Series(kind="line", x=ends, y=ends),
     ]
     some = when(len(rows) < len(words.model.rows), f" of {POINTS} rows drawn at random")
+    beyond = f"{np.mean(np.abs(residuals) > 1.96):.0%} lie beyond ±1.96, where 5% are expected."
     return Figure(
+        name="residuals",
         title="Residuals",
         description=f"Quantile residuals{some}. If the model is right, they form a level band of even width "
-        f"in the first panel and follow the line in the second. {np.mean(np.abs(residuals) > 1.96):.0%} lie "
-        "beyond ±1.96, where 5% are expected.",
+        f"in the first panel and follow the line in the second. {beyond}",
         panels=[
             Panel(
                 title="Against the fit",
+                description=f"Quantile residuals against the linear predictor. {beyond}",
                 x_label="linear predictor",
                 y_label="quantile residual",
                 series=[scatter],
-                zero_line=True,
+                zero_line="y",
             ),
-            Panel(title="Against the pdf", x_label="expected", y_label="quantile residual", series=ordered),
+            Panel(
+                title="Against the pdf",
+                description=f"The residuals run from {residuals.min():.1f} to {residuals.max():.1f}, "
+                f"where the pdf expects {ends[0]:.1f} to {ends[1]:.1f}.",
+                x_label="expected",
+                y_label="quantile residual",
+                series=ordered,
+            ),
         ],
     )
 
 
-def _posteriors(words: Wording) -> Iterator[Figure]:
-    panels, first = [], int(words.coding.width > 1 or bool(words.model.pdf.thresholds))
-    for column, draws in list(zip(words.coding.columns, words.results.inference.raw.spread, strict=True))[
-        first:
-    ][:MAX_POSTERIORS]:
-        series = []
-        for equation, own in zip(words.results.equations, draws, strict=True):
-            grid = np.linspace(np.quantile(own, 0.001), np.quantile(own, 0.999), 60)
-            series.append(
-                Series(
-                    kind="line",
-                    label=equation.outcome,
-                    x=grid.tolist(),
-                    y=stats.gaussian_kde(own)(grid).tolist(),
-                )
-            )
-        panels.append(
-            Panel(
-                title=column.name,
-                x_label="coefficient, on the link scale",
-                y_label="posterior density",
-                series=series,
-            )
-        )
-    for start in range(0, len(panels), 2):
-        names = " and ".join(panel.title for panel in panels[start : start + 2])
-        description = f"How credible each value of {names} is, on the link scale."
-        yield Figure(title=f"Posterior of {names}", description=description, panels=panels[start : start + 2])
+def _posterior(words: Wording, place: int, equation: int) -> Panel:
+    results = words.results
+    raw, (outcome, part, _) = results.inference.raw[place, equation], results.equations[equation]
+    (summary,) = results.inference.estimates(raw, "number")
+    grid = np.linspace(np.quantile(raw.spread, 0.001), np.quantile(raw.spread, 0.999), 60)
+    against = when(outcome, words.phrase(", {category} against {base}", results.output_of(equation)))
+    title = words.coding.columns[place].name + against + when(part, f", {part}")
+    return Panel(
+        title=title,
+        description=f"The posterior of {title} on the link scale: {interval(summary)}.",
+        x_label="coefficient",
+        y_label="density",
+        series=[Series(kind="line", x=grid.tolist(), y=stats.gaussian_kde(raw.spread)(grid).tolist())],
+        zero_line="x",
+    )
+
+
+def _posteriors(words: Wording) -> Figure:
+    first = int(words.coding.width > 1 or bool(words.model.pdf.thresholds))
+    places = list(product(range(first, words.coding.width), range(len(words.results.equations))))
+    cut = when(places[MAX_POSTERIORS:], f" These are the first {MAX_POSTERIORS} of {len(places):,}.")
+    return Figure(
+        name="posteriors",
+        title="Posteriors of the coefficients",
+        description=f"How credible each value is, on the link scale. An upright line marks zero.{cut}",
+        panels=[_posterior(words, *place) for place in places[:MAX_POSTERIORS]],
+    )
 
 
 def _posterior_predictive(words: Wording) -> Figure:
@@ -120,14 +129,16 @@ def _posterior_predictive(words: Wording) -> Figure:
         Series(kind="points", label="observed", x=x, y=seen.tolist()),
     ]
     name = words.predicted
+    within = np.sum((seen >= low) & (seen <= high))
+    inside = f"{within} of the {len(seen)} observed shares lie in the simulated 95% range."
     return Figure(
+        name="predictive",
         title="Posterior predictive check",
-        description=f"The observed distribution of {name} beside data simulated from the posterior. "
-        f"{np.sum((seen >= low) & (seen <= high))} of the {len(seen)} observed shares lie in the simulated "
-        "95% range.",
+        description=f"The observed distribution of {name} beside data simulated from the posterior. {inside}",
         panels=[
             Panel(
                 title="Observed and simulated",
+                description=f"The observed and simulated shares of {name}. {inside}",
                 x_label=name,
                 y_label="share of rows",
                 series=series,

@@ -1,6 +1,7 @@
 """The numbers behind each predictor's picture: straight on the link scale, curved on the response scale."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import permutations
 
 import numpy as np
@@ -9,26 +10,45 @@ from glmconsult.arrays import Floats
 from glmconsult.estimands.interactions import moderator_values
 from glmconsult.figure import Figure, Panel, Series
 from glmconsult.inference.uncertain import Uncertain
-from glmconsult.models.links import LINKS, Link
+from glmconsult.models.links import IDENTITY, LINKS, Link
 from glmconsult.narrate.diagnostic_figures import diagnostic_figures
+from glmconsult.narrate.figure_captions import courses
 from glmconsult.narrate.wording import Wording
-from glmconsult.numerals import distinct, when
+from glmconsult.numerals import listed, when
 
-MAX_PREDICTORS, MAX_LEVELS, MAX_LINES = 12, 30, 8
-GRID, DATA_POINTS, DATA_BINS = 25, 400, 12
+MAX_PREDICTORS, MAX_LEVELS, MAX_PANELS = 12, 60, 24
+MAX_LINES, MAX_POINTS = 5, 18  # in one panel; more are parted into small panels
+VALUES_IN_A_CAPTION = 6
+GRID, DATA_POINTS, DATA_BINS = 41, 400, 12
+PARTS = {"any": ("Whether any", "probability"), "amount": ("How much, if any", "mean")}
+Lines = Mapping[str | None, Sequence[Series]]
 
 
 def figures(words: Wording) -> list[Figure]:
-    coding = words.coding
-    drawn = [name for name in coding.variables if len(_grid(words, name)) <= MAX_LEVELS][:MAX_PREDICTORS]
+    coding, focus = words.coding, words.spec.focus
+    names = sorted(coding.variables, key=lambda name: name not in focus)
+    drawn = [name for name in names if len(_grid(words, name)) <= MAX_LEVELS][:MAX_PREDICTORS]
+
+    def legibility(pair: tuple[str, str]) -> tuple[bool, int, bool]:
+        """A metric predictor runs along the axis, and the lines are few, or else the focus's."""
+        return pair[0] in coding.metrics, -len(moderator_values(words.results, pair[1])), pair[1] in focus
+
     pairs = {
         frozenset(pair): pair
         for term in coding.terms
-        for pair in sorted(permutations(term.columns, 2), key=lambda pair: pair[0] in coding.metrics)
-        if set(pair) <= set(drawn) and len(moderator_values(words.results, pair[1])) <= MAX_LINES
+        for pair in sorted(permutations(term.columns, 2), key=legibility)
+        if set(pair) <= set(drawn) and len(moderator_values(words.results, pair[1])) <= MAX_PANELS
     }
-    crossed = [_figure(words, *pair) for pair in list(pairs.values())[:MAX_PREDICTORS]]
-    return [*(_figure(words, name) for name in drawn), *crossed, *diagnostic_figures(words)]
+    subjects: list[tuple[str, ...]] = [*((name,) for name in drawn), *list(pairs.values())[:MAX_PREDICTORS]]
+    # The fullest picture of the focus, or one that holds every predictor, answers the question.
+    main = max((each for each in subjects if set(focus[:1] or names) <= set(each)), key=len, default=None)
+    found = [replace(_Predictions(words, *each).figure(), is_main=each is main) for each in subjects]
+    if left_out := [words.name(name) for name in names if name not in drawn]:
+        limits = f"At most {MAX_PREDICTORS} predictors are drawn, each with at most {MAX_LEVELS} levels."
+        found.append(
+            Figure(name="", title="", description=f"Not drawn: {listed(left_out)}. {limits}", panels=())
+        )
+    return [*found, *diagnostic_figures(words)]
 
 
 def _grid(words: Wording, name: str) -> list[float]:
@@ -37,117 +57,165 @@ def _grid(words: Wording, name: str) -> list[float]:
     return np.linspace(*words.coding.metrics[name].range, GRID).tolist()
 
 
-def _series(words: Wording, name: str, label: str | None, quantity: Uncertain, link: Link) -> Series:
-    found = {key: values.tolist() for key, values in words.results.inference.bounds(quantity, link).items()}
-    return Series(
-        kind="points" if name in words.coding.factors else "line",
-        label=label,
-        x=_grid(words, name),
-        y=found["estimate"],
-        low=found["low"],
-        high=found["high"],
+def _sharing_an_axis(panels: Sequence[Panel]) -> list[Panel]:
+    values = np.concatenate(
+        [part for each in panels for s in each.series for part in (s.y, s.low, s.high) if part]
     )
+    known = values[np.isfinite(values)].tolist()
+    return [replace(panel, y_covers=(min(known), max(known)) if known else ()) for panel in panels]
 
 
-def _figure(words: Wording, name: str, moderator: str | None = None) -> Figure:
-    """With a moderator, one line for each of its values; else one for each category."""
-    grid, link = _grid(words, name), words.model.response_link
-    lines: Mapping[str | None, Mapping[str, float]] = {None: {}}
-    if moderator:
-        lines = {
-            label: {moderator: value} for label, value in moderator_values(words.results, moderator).items()
+class _Predictions:
+    """One predictor's predictions, with a line for each value of any moderator."""
+
+    def __init__(self, words: Wording, name: str, moderator: str | None = None) -> None:
+        self.words, self.results, self.name, self.moderator = words, words.results, name, moderator
+        self.factor, self.grid = words.coding.factors.get(name), _grid(words, name)
+        self.given: dict[str | None, dict[str, float]] = {None: {}}
+        if moderator:
+            self.given = {
+                label: {moderator: x} for label, x in moderator_values(self.results, moderator).items()
+            }
+        self.lines = {
+            line: self.results.averages.at([at | {name: x} for x in self.grid])
+            for line, at in self.given.items()
         }
-    straight, curved, focus = [], [], words.results.output_of(0)
-    for label, given in lines.items():
-        mean, linear = words.results.averages.at([{**given, name: value} for value in grid])
-        for k, equation in list(enumerate(words.results.equations))[: 1 if moderator else MAX_LINES]:
-            straight.append(_series(words, name, label or equation.outcome, linear[:, k], LINKS["identity"]))
-        for k in [focus] if moderator else range(len(words.results.outputs))[-MAX_LINES - 4 :]:
-            curved.append(_series(words, name, label or words.results.outputs[k].outcome, mean[:, k], link))
-    is_split = len(words.results.outputs) > 1 and not moderator
-    data = [] if moderator else list(_data(words, name))
-    factor = words.coding.factors.get(name)
-    subject = f"the probabilities of {words.y}" if is_split else words.mean()
 
-    def panel(title: str, y_label: str, series: Sequence[Series], shares: bool = False) -> Panel:
-        legend = words.name(moderator) if moderator else words.y if len(series) > 1 and is_split else None
-        levels = factor.labels if factor else None
-        return Panel(
+    def _series(self, quantity: Uncertain, link: Link) -> Series:
+        found = {
+            key: values.tolist() for key, values in self.results.inference.bounds(quantity, link).items()
+        }
+        line = Series(kind="line", x=self.grid, y=found["estimate"], low=found["low"], high=found["high"])
+        return replace(line, kind="points") if self.factor else line
+
+    def _panel(self, title: str, y_label: str, lines: Lines, shares: bool = False) -> Panel:
+        words, is_keyed = self.words, len(lines) > 1
+        panel = Panel(
             title=title,
-            x_label=words.name(name),
-            y_label=y_label,
-            series=series,
-            x_levels=levels,
-            legend=legend,
+            x_label=words.name(self.name),
+            y_label=y_label.removeprefix("the "),
+            series=[
+                replace(each, label=key if is_keyed else None) for key, own in lines.items() for each in own
+            ],
+            x_levels=self.factor.labels if self.factor else None,
+            legend=words.name(self.moderator) if self.moderator else words.y,
             shares=shares,
         )
+        return replace(panel, description=f"{title}: {panel.y_label} by {panel.x_label}: {courses(panel)}.")
 
-    response = panel(
-        "Response scale",
-        subject.removeprefix("the "),
-        [*data, *curved],
-        words.results.mean_form(words.results.main) == "share",
-    )
-    on_link = [] if words.results.is_linear else [panel("Link scale", words.vocabulary.link_unit, straight)]
-    by = words.name(name) + (f" and {words.name(moderator)}" if moderator else "")
-    return Figure(
-        title=f"{subject[0].upper()}{subject[1:]} by {by}",
-        description=_described(
-            words, name, curved, bool(data), words.results.has_others(name, moderator or name)
-        ),
-        panels=[*on_link, response],
-    )
+    def _means(self, title: str, y_label: str, outputs: Sequence[int], lines: Sequence[str | None]) -> Panel:
+        """Several outputs or several lines, but not both."""
+        drawn = {}
+        for line in lines:
+            for k in outputs:
+                output = self.results.outputs[k]
+                data = [] if self.moderator or output.part else [_observed(self.words, self.name, k)]
+                drawn[line or output.outcome] = [
+                    *data,
+                    self._series(self.lines[line].mean[:, k], output.link),
+                ]
+        return self._panel(title, y_label, drawn, self.results.mean_form(outputs[0]) == "share")
 
-
-def _described(words: Wording, name: str, curves: Sequence[Series], has_data: bool, has_others: bool) -> str:
-    said, factor = [], words.coding.factors.get(name)
-    for curve in curves:
-        values = distinct(
-            [None if np.isnan(y) else y for y in curve.y], words.results.mean_form(words.results.main)
-        )
-        if factor:
-            course = ", ".join(
-                f"{value} for {label}" for value, label in zip(values, factor.labels, strict=True)
+    def _response_panels(self, subject: str, outputs: Sequence[int]) -> list[Panel]:
+        words, lines, kind = self.words, list(self.lines), self.words.vocabulary.mean_kind
+        if self.moderator and len(lines) > MAX_LINES:
+            titles = {line: f"{words.name(self.moderator)} = {line}" for line in lines}
+            return _sharing_an_axis(
+                [self._means(title, kind, outputs, [line]) for line, title in titles.items()]
             )
-        else:
-            course = f"from {values[0]} at the lowest {words.name(name)} to {values[-1]} at the highest"
-        said.append(f"{curve.label}: {course}" if curve.label else course)
-    intro = (
-        f"Predictions{when(has_others, ', averaged over the other predictors,')} with "
-        f"{words.confidence} intervals"
-    )
-    data = " Pale dots show the data as observed" + when(has_others, ", unadjusted for the others") + "."
-    return f"{intro}: {'; '.join(said)}.{data * has_data}"
+        is_crowded = len(outputs) > MAX_LINES or (self.factor and len(outputs) * len(self.grid) > MAX_POINTS)
+        if len(outputs) > 1 and (self.moderator or is_crowded):
+            return _sharing_an_axis(
+                [self._means(words.phrase("{event}", k), kind, [k], lines) for k in outputs]
+            )
+        return [self._means("Response scale", subject, outputs, lines)]
+
+    def _asides(self, is_parted: bool) -> list[Panel]:
+        """What stands before the response scale: the two parts of a two-part pdf, or else the link scale."""
+        results, lines, equations = self.results, list(self.lines), self.results.equations
+        if len(lines) > MAX_LINES:
+            return []
+        parts = [
+            self._means(*PARTS[each.part], [k], lines) for k, each in enumerate(results.outputs) if each.part
+        ]
+        if parts or results.is_linear or (is_parted and len(equations) > 1):
+            return parts
+        straight = {
+            line or equation.outcome: [self._series(found.linear[:, k], IDENTITY)]
+            for line, found in self.lines.items()
+            for k, equation in enumerate(equations)
+        }
+        against = when(len(equations) > 1, self.words.phrase(" against {base}"))
+        return [self._panel("Link scale", self.words.vocabulary.link_unit + against, straight)]
+
+    def _of_means(self) -> tuple[str, str, list[Panel]]:
+        """The subject, the caption and the panels."""
+        words, results = self.words, self.results
+        overall = [k for k, each in enumerate(results.outputs) if not each.part]
+        outputs = [results.main] if len(self.lines) > MAX_LINES else overall[-MAX_PANELS:]
+        subject = f"the probabilities of {words.y}" if len(outputs) > 1 else words.mean(outputs[0])
+        panels = self._response_panels(subject, outputs)
+        asides = [replace(panel, is_aside=True) for panel in self._asides(len(panels) > 1)]
+        others = results.has_others(self.name, self.moderator or self.name)
+        caption = (
+            f"Predictions{when(others, ', averaged over the other predictors,')} {self._summary(panels)}"
+            + when(not self.moderator, f" Pale dots show the data as observed{when(others, ', unadjusted')}.")
+            + when(1 < len(outputs) < len(overall), f" Only the last {MAX_PANELS} categories are drawn.")
+        )
+        return subject, caption, [*asides, *panels]
+
+    def _of_odds(self) -> tuple[str, str, list[Panel]]:
+        """Rows that were sampled by their outcome give ratios of odds, and no probabilities."""
+        base = self.factor.reference if self.factor else self.results.steps.quantiles(self.name, 0.5)[0]
+        drawn: dict[str | None, list[Series]] = {}
+        for line, at in self.given.items():
+            baseline = self.results.averages.at([at | {self.name: base}] * len(self.grid)).linear[:, 0]
+            ratio = self._series(self.lines[line].linear[:, 0] - baseline, IDENTITY)
+            y, low, high = (
+                LINKS["log"].inverse(np.array(each)).tolist() for each in (ratio.y, ratio.low, ratio.high)
+            )
+            drawn[line] = [replace(ratio, y=y, low=low, high=high)]
+        parted = [drawn] if len(drawn) <= MAX_LINES else [{line: own} for line, own in drawn.items()]
+        panels = [
+            self._panel(listed(filter(None, each)) or "Response scale", "odds ratio", each) for each in parted
+        ]
+        caption = f"Odds ratios against {self.words.value(self.name, base)}, {self._summary(panels)}"
+        return (
+            self.words.phrase("the odds of {event}"),
+            caption,
+            [replace(each, is_ratio=True) for each in panels],
+        )
+
+    def _summary(self, panels: Sequence[Panel]) -> str:
+        values = sum(len(self.grid) if self.factor else 1 for s in panels[0].series if s.kind != "data")
+        is_short = len(panels) == 1 and values <= VALUES_IN_A_CAPTION
+        return f"with {self.words.interval_name}s{when(is_short, f': {courses(panels[0])}')}."
+
+    def figure(self) -> Figure:
+        has_means = not (self.words.spec.case_control or self.words.spec.matched)
+        subject, caption, panels = self._of_means() if has_means else self._of_odds()
+        names = [self.name, *filter(None, [self.moderator])]
+        title = f"{subject[0].upper()}{subject[1:]} by {listed(map(self.words.name, names))}"
+        return Figure(name=":".join(names), title=title, description=caption, panels=panels)
 
 
-def _data(words: Wording, name: str) -> Iterator[Series]:
+def _observed(words: Wording, name: str, output: int) -> Series:
     """Amounts as they are; events and categories as their shares within slices of the predictor."""
     model, is_factor = words.model, name in words.coding.factors
-    rows = model.rows.thinned(100_000)
-    is_event = words.results.mean_form(words.results.main) == "share" and model.pdf.is_discrete
-    if not (is_event or model.spec.exposure or model.spec.frequency):
-        rows = rows.thinned(DATA_POINTS)
-        y = np.exp(rows.y) if model.sample.formula.predicted.transform else rows.y
+    is_event = words.results.mean_form(output) == "share" and model.pdf.is_discrete
+    is_sliced = is_event or model.spec.exposure or model.spec.frequency
+    rows = model.rows.thinned(100_000 if is_sliced else DATA_POINTS)
+    x, y = rows.columns[name], np.exp(rows.y) if model.sample.formula.predicted.transform else rows.y
+    if not is_sliced:
         jitter = np.random.default_rng(0).uniform(-0.15, 0.15, len(rows)) * is_factor
-        yield Series(kind="data", x=(rows.columns[name] + jitter).tolist(), y=y.tolist())
-        return
-    x = rows.columns[name]
-    count = int(np.clip(rows.size.sum() // 20, 3, DATA_BINS))
-    bins = (
-        x if is_factor else np.searchsorted(np.unique(np.quantile(x, np.linspace(0, 1, count + 1)[1:-1])), x)
-    )
+        return Series(kind="data", x=(x + jitter).tolist(), y=y.tolist())
+    edges = np.linspace(0, 1, int(np.clip(rows.size.sum() // 20, 3, DATA_BINS)) + 1)[1:-1]
+    bins = x if is_factor else np.searchsorted(np.unique(np.quantile(x, edges)), x)
 
-    def per_bin(values: Floats, size: Floats) -> list[float]:
-        totals = np.bincount(bins, size)
+    def per_bin(values: Floats) -> list[float]:
+        totals = np.bincount(bins, rows.size)
         return (np.bincount(bins, values)[totals > 0] / totals[totals > 0]).tolist()
 
     codes = getattr(model.pdf, "codes", None)
-    for k, output in list(enumerate(words.results.outputs))[-MAX_LINES - 4 :]:
-        seen = rows.y if codes is None else rows.y == codes[k]
-        seen = np.exp(seen) if model.sample.formula.predicted.transform else seen
-        yield Series(
-            kind="data",
-            label=output.outcome,
-            x=per_bin(x * rows.size, rows.size),
-            y=per_bin(seen * rows.weight, rows.size),
-        )
+    seen = y if codes is None else y == codes[output]
+    return Series(kind="data", x=per_bin(x * rows.size), y=per_bin(seen * rows.weight))

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from glmconsult.render.json import plain
 from glmconsult.render.safe import spreadsheet_text
-from glmconsult.report import Estimate, Report
+from glmconsult.report import Coefficient, Estimate, Report
 
 COLUMNS = (
     "section", "name", "level", "against", "at", "outcome", "scale", "kind", "step",
@@ -18,21 +18,27 @@ Row = Mapping[str, object]
 def _row(section: str, name: str | None, scale: str | None, record: Estimate, **given: object) -> Row:
     """The record's fields that are named like a column, and what is given beside them."""
     own = {column: getattr(record, column, None) for column in COLUMNS}
+    own["outcome"] = own["outcome"] or getattr(record, "part", None)
     return {**own, "section": section, "name": name, "scale": scale, **given}
 
 
+def _coefficients(report: Report, section: str, records: Sequence[Coefficient]) -> Iterator[Row]:
+    for c in records:
+        shared: Row = {"outcome": c.outcome or c.part, "status": c.status}
+        unit = c.link_scale.unit or report.cell.link_unit
+        yield _row(section, c.name, "link", c.link_scale, kind=unit, step=1, **shared)
+        yield _row(section, c.name, "response", c.response_scale, **shared)
+
+
 def _rows(report: Report) -> Iterator[Row]:
-    for c in report.coefficients:
-        shared: Row = {"outcome": c.outcome, "status": c.status}
-        yield _row("coefficients", c.name, "link", c.link_scale, kind=report.cell.link_unit, step=1, **shared)
-        yield _row("coefficients", c.name, "response", c.response_scale, **shared)
+    yield from _coefficients(report, "coefficients", report.coefficients)
     yield from (_row("thresholds", cut.name, "link", cut) for cut in report.thresholds)
     yield from (_row("parameters", parameter.name, None, parameter) for parameter in report.parameters)
     if groups := report.groups:
         yield from (_row("groups", groups.column, "link", g, level=g.name) for g in groups.estimates)
     yield from (_row("levels", level.predictor, "response", level) for level in report.levels)
     for e in report.effects:
-        shared = {"level": e.level, "outcome": e.outcome, "step": e.step}
+        shared = {"level": e.level, "outcome": e.outcome or e.part, "step": e.step}
         kind = "slope" if e.level is None else "difference"
         yield _row("effects", e.predictor, "response", e.per_step, kind=kind, meaning=e.meaning, **shared)
         if e.ratio:
@@ -43,6 +49,14 @@ def _rows(report: Report) -> Iterator[Row]:
     for cell in report.cell_means:
         yield _row("cell_means", ":".join(cell.predictors), "response", cell, level=":".join(cell.levels))
     yield from (_row("landmarks", mark.predictor, None, mark) for mark in report.landmarks)
+    yield from _coefficients(report, "unadjusted", report.unadjusted)
+    for effect in report.simple_effects:
+        yield _row(
+            "simple_effects", effect.predictor, "response", effect, at=f"{effect.moderator}={effect.at}"
+        )
+    yield from (
+        _row("effect_sizes", size.predictor, None, size, kind=size.name) for size in report.effect_sizes
+    )
 
 
 def tidy_rows(report: Report) -> list[Row]:

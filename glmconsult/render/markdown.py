@@ -2,19 +2,24 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from urllib.parse import quote
 
 from glmconsult.render.document.blocks import (
     Block,
     Bullets,
     Command,
+    Entry,
     Equation,
     Grid,
     Notice,
     Paragraph,
+    Picture,
     Side,
     Translation,
 )
-from glmconsult.render.document.outline import outline
+from glmconsult.render.document.cells import joined
+from glmconsult.render.document.outline import Edition, outline
+from glmconsult.render.formats import Origin
 from glmconsult.render.safe import printable
 from glmconsult.report import Report
 
@@ -43,14 +48,34 @@ def _fenced(lines: Iterable[str], language: str) -> str:
     return f"{fence}{language}\n{body}\n{fence}"
 
 
-def _table(headings: Sequence[str], rows: Iterable[Iterable[str]]) -> str:
-    lines = [map(escaped, headings), ["---"] * len(headings), *rows]
-    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
+def _table(headings: Sequence[str], rows: Iterable[Sequence[str]], alignments: Sequence[str]) -> str:
+    lines = [[*map(escaped, headings)], alignments, *rows]
+    return "\n".join(f"| {' | '.join([*cells, *[''] * (len(headings) - len(cells))])} |" for cells in lines)
+
+
+def _grid(grid: Grid) -> str:
+    rows = (
+        ["&emsp;" * row.indented + escaped(row.label), *(escaped(str(cell)) for cell in row.cells)]
+        for row in grid.rows
+    )
+    alignments = ["---", *("--:" if numeric else "---" for numeric in grid.numeric)]
+    table = _table([grid.corner, *grid.headings], rows, alignments)
+    return joined(_strong(grid.title), table, escaped(grid.note), by="\n\n")
+
+
+def _strong(text: str) -> str:
+    return f"**{escaped(text)}**" if text.strip() else ""
 
 
 def _side(side: Side) -> str:
-    numbers = f"{escaped(side.before)} **{escaped(side.number)}** {escaped(side.after)}".strip()
-    return f"{numbers}<br>{escaped(side.meaning)}"
+    numbers = joined(escaped(side.kind), _strong(side.figures), escaped(side.per))
+    return joined(numbers, escaped(side.meaning), by="<br>")
+
+
+def _entry(entry: Entry) -> list[str]:
+    if entry.link is None:
+        return [_strong(entry.label)]
+    return [escaped(entry.label), _side(entry.link), _side(entry.response), escaped(entry.evidence)]
 
 
 def _block(block: Block) -> str:
@@ -64,17 +89,22 @@ def _block(block: Block) -> str:
         case Command(text):
             return _fenced([text], "sh")
         case Notice(_, text, command):
-            notice = f"**{block.label}:** {escaped(text)}"
-            return f"{notice}\n\n{_block(Command(command))}" if command else notice
-        case Grid(headings, rows):
-            return _table(headings, ([escaped(str(cell)) for cell in row] for row in rows))
-        case Translation(scales, entries):
-            cells = ([escaped(entry.name), _side(entry.link), _side(entry.response)] for entry in entries)
-            return _table(["Coefficient", *scales], cells)
+            return joined(
+                f"**{block.label}:** {escaped(text)}", command and _block(Command(command)), by="\n\n"
+            )
+        case Grid():
+            return _grid(block)
+        case Translation(headings, entries):
+            return _table(["Coefficient", *headings], map(_entry, entries), ["---"] * 3 + ["--:"])
+        case Picture():
+            return ""
 
 
-def report_markdown(report: Report) -> str:
+def report_markdown(report: Report, origin: Origin | None) -> str:
     parts: list[str] = []
-    for section in outline(report, to_hand_on=True):
-        parts += [f"{'##' if parts else '#'} {escaped(section.title)}", *map(_block, section.blocks)]
+    for section in outline(report, Edition.PAGE, origin):
+        if blocks := list(filter(None, map(_block, section.blocks))):
+            parts += [f"{'##' if parts else '#'} {escaped(section.title)}", *blocks]
+    if origin:
+        parts.append(f"[All analyses]({quote(origin.index)})")
     return "\n\n".join(parts) + "\n"

@@ -2,6 +2,8 @@ import csv
 import shlex
 from functools import cache
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from glmconsult.cli.options import parse_fit_arguments
@@ -22,6 +24,7 @@ AWKWARD_TEXTS = [
     "[link](page) $x^$",
     "\x1b[2J[/red]\x07",
     "_東京 \"q\" 'é'",
+    "\\input{x} 5% #1 ~ -- ≥ β Αθήνα Москва",
 ]
 
 
@@ -52,6 +55,31 @@ def worked():
     return _fitted("sample:worked-binomial -y recovered -x group --trials patients")
 
 
+@pytest.fixture
+def trial():
+    """Counted in the sample: 69 of 119 recovered on the drug, and 49 of 117 on placebo."""
+    return _fitted("sample:recovery -y recovered --focus treatment -x age")
+
+
+@pytest.fixture(scope="session")
+def crowded(tmp_path_factory):
+    """Fits a table of many categories and levels, in which `event` peaks where age is 50."""
+    random, rows = np.random.default_rng(1), 1500
+    age = random.uniform(20, 80, rows).round(1)
+    columns = {
+        "age": age,
+        "party": random.choice([f"party {letter}" for letter in "ABCDEFG"], rows),
+        "region": random.choice([f"the region of {letter}" for letter in "ABCDEFG"], rows),
+        "county": random.choice([f"county {number:02}" for number in range(30)], rows),
+        "score": (age / 10 + random.normal(0, 2, rows)).round().clip(0, 10),
+        "income": random.normal(30_000, 5000, rows).round(2),
+        "event": np.where(random.logistic(size=rows) < 1 - ((age - 50) / 15) ** 2, "yes", "no"),
+    }
+    path = tmp_path_factory.mktemp("crowded") / "crowded.csv"
+    pd.DataFrame(columns).to_csv(path, index=False)
+    return lambda options: _fitted(f"{shlex.quote(str(path))} {options}")
+
+
 @pytest.fixture(scope="session")
 def awkward_texts():
     return AWKWARD_TEXTS
@@ -63,5 +91,5 @@ def awkward(tmp_path_factory):
     path = tmp_path_factory.mktemp("awkward") / "it's <b>.csv"
     y, x = "<i>$y_$</i> é", "@x \x1b[1m"
     with path.open("w", newline="", encoding="utf-8") as file:
-        csv.writer(file).writerows([(y, x), *((i * 7 % 11 + 0.5, AWKWARD_TEXTS[i % 6]) for i in range(60))])
+        csv.writer(file).writerows([(y, x), *((i * 5 % 11 + 0.5, AWKWARD_TEXTS[i % 7]) for i in range(70))])
     return _fitted(shlex.join([str(path), "-y", y, "-x", x, "--full"]))

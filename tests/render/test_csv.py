@@ -39,6 +39,23 @@ def test_the_worked_example(worked):
     assert found["group", "B", "risk ratio"] == pytest.approx(1.5)
 
 
+def test_new_estimates_are_new_rows_under_the_same_columns(trial, fitted):
+    alone = {r["kind"]: float(r["estimate"]) for r in rows_of(trial) if r["section"] == "unadjusted"}
+    assert alone["odds ratio"] == pytest.approx((69 / 50) / (49 / 68))
+    rows = rows_of(fitted("sample:recovery --formula 'recovered ~ treatment * smoker' --focus treatment"))
+    within = {
+        (r["name"], r["level"], r["against"], r["at"]) for r in rows if r["section"] == "simple_effects"
+    }
+    assert {("treatment", "drug", "placebo", f"smoker={at}") for at in ("no", "yes")} <= within
+
+
+def test_the_parts_of_a_two_part_model_are_told_apart(fitted):
+    rows = rows_of(fitted("sample:absences -y absences -x shift --zeros hurdle"))
+    intercepts = {r["outcome"]: r["kind"] for r in rows if (r["name"], r["scale"]) == ("Intercept", "link")}
+    assert set(intercepts) == {"any", "amount"}
+    assert intercepts["any"] == "log-odds" != intercepts["amount"]
+
+
 @pytest.mark.parametrize("text", ["=1+1", "+A1", "-2+3", "@SUM(A1)", " =A1", "＝A1", "-e1"])
 def test_a_formula_becomes_text(text):
     assert spreadsheet_text(text) == f"'{text}"

@@ -1,12 +1,13 @@
 import re
 from collections import Counter
+from dataclasses import replace
 from html.parser import HTMLParser
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from glmconsult.render.formats import render
+from glmconsult.render.formats import Origin, render
 from glmconsult.render.markdown import escaped
 from glmconsult.render.safe import printable
 
@@ -49,7 +50,7 @@ def test_users_text_stays_text_in_markdown(awkward, awkward_texts):
     page = Page(MARKDOWN.render(render(awkward, "markdown")))
     assert set(page.tags) <= OUR_MARKDOWN_TAGS | TABLE_TAGS
     for text in awkward_texts:
-        assert f": {printable(text)}\n" in page.text
+        assert f"\u2003{printable(text)}\n" in page.text
 
 
 @settings(derandomize=True, deadline=None, max_examples=300)
@@ -64,13 +65,49 @@ def test_html_of_each_scale_is_whole_and_needs_nothing_else(report):
     html = render(report, "html")
     page = Page(html)
     assert [said for said in what_a_colleague_needs(report) if said not in page.text] == []
-    assert page.tags["svg"] == 1 + sum(len(figure.panels) for figure in report.figures)
-    assert len([text for text in page.values("aria-label") if len(text) > 40]) == page.tags["svg"]
+    assert page.tags["svg"] > sum(len(figure.panels) for figure in report.figures)
+    assert len({text for text in page.values("aria-label") if len(text) > 40}) == page.tags["svg"]
     ids = page.values("id")
     assert len(ids) == len(set(ids))
     references = [*page.values("src", "href", "xlink:href"), *re.findall(r"url\((.*?)\)", html)]
     assert set(references) <= {f"#{name}" for name in ids}
     assert len(html) < 400_000
+
+
+def test_the_contents_link_to_every_section(report):
+    html = render(report, "html")
+    assert re.findall(r'<li><a href="#(.*?)">(.*?)<', html) == re.findall(
+        r'<section id="(.*?)">\n<h2>(.*?)<', html
+    )
+    assert html.count("<h2>") > 6
+
+
+def test_a_table_to_copy_has_one_quantity_a_cell(worked):
+    rows = re.findall("<tr>.*</tr>", render(worked, "html").partition("<h2>Tables to copy")[2])
+    cells = [re.findall(">([^<>]*)</t[hd]>", row) for row in rows]
+    assert ["B", "12/20", "2.25", "0.635 to 7.97", "0.21"] in cells
+    assert ["A", "8/20", "reference", "", ""] in cells
+
+
+def test_advice_and_a_changed_conclusion_stand_at_the_top_with_a_link(worked):
+    said = {
+        "repair": "Mended.",
+        "advice": "Try this.",
+        "second_fit": "It changes.",
+        "command": "glmconsult x",
+    }
+    check = replace(worked.checks[0], status="repaired", **said)
+    top, _, rest = render(replace(worked, checks=[check]), "html").partition("<nav")
+    (target,) = re.findall(r'Mended\. Try this\. It changes\. <a href="#(.*?)"', top)
+    assert "glmconsult x" in rest.partition(f'id="{target}"')[2].partition("</div>")[0]
+
+
+def test_a_report_of_a_batch_says_which_it_is(worked):
+    origin = Origin("<By ward>", "north.csv", "index.html")
+    page = Page(render(worked, "html", origin=origin))
+    assert "<By ward>, from north.csv" in page.text
+    assert "index.html" in page.values("href")
+    assert "<By ward>, from north.csv" in render(worked, "text", origin=origin)
 
 
 def test_the_same_report_gives_the_same_page(worked):
@@ -80,7 +117,8 @@ def test_the_same_report_gives_the_same_page(worked):
 def test_users_text_stays_text_in_html(awkward, awkward_texts):
     html = render(awkward, "html")
     page = Page(html)
-    assert not {"script", "i", "a"} & set(page.tags)
+    assert not {"script", "i"} & set(page.tags)
+    assert all(target.startswith("#") for target in page.values("href"))
     assert "\x1b" not in html
     for text in awkward_texts:
         assert printable(text) in page.text

@@ -19,34 +19,67 @@ def titles(text):
     return re.findall(r"^── (.*?) ─", text, re.MULTILINE)
 
 
-@pytest.mark.parametrize("width", [50, 67, 68, 80, 140])
+def words_of(text):
+    return " ".join(text.split())
+
+
+@pytest.mark.parametrize("width", [42, 50, 66, 80, 140])
 def test_lines_fit_the_width_and_no_number_is_cut(report, width):
-    text = render(replace(report, detail="full"), "text", width)
-    assert max(map(cell_len, text.splitlines())) <= width
+    usual, full = render(report, "text", width), render(replace(report, detail="full"), "text", width)
+    assert max(map(cell_len, (usual + full).splitlines())) <= width
     for coefficient in report.coefficients:
-        assert interval(coefficient.link_scale) in text
-        assert interval(coefficient.response_scale) in text
+        assert interval(coefficient.link_scale) in usual
+        assert interval(coefficient.response_scale) in usual
     for estimate in [*report.levels, *report.pairwise, *(effect.per_step for effect in report.effects)]:
         _, low, high = parts(estimate)
-        assert f"[{low}, {high}]" in text
+        assert f"[{low}, {high}]" in full
 
 
-def test_the_worked_example_shows_both_scales_side_by_side(worked):
+def test_a_trial_fits_one_screen_and_leads_with_its_answer(trial):
+    text = render(trial, "text", 80)
+    assert len(text.splitlines()) <= 26
+    assert words_of(text.split("\n\n")[1]).startswith(trial.findings[0])
+    assert re.search(r"\ntreatment: drug +\+0\.594 \[0\.0627, 1\.13\] +odds × 1\.81 .* 0\.028\n", text)
+
+
+def test_five_predictors_fit_in_45_lines():
+    table = simulated().assign(site=lambda rows: rows.index % 4).astype({"site": str})
+    report = consult(table, formula="event ~ x + z + g + years + site", scales={"site": "nominal"})
+    assert len(render(report, "text", 80).splitlines()) <= 45
+
+
+def test_the_worked_example_shows_each_levels_own_value_on_both_scales(worked):
     text = render(worked, "text", 80)
-    assert re.search(r"\+0\.811 \[-0\.454, 2\.08\] .* odds ratio 2\.25 \[0\.635, 7\.97\]", text)
-    assert re.findall(r"group: [ABC] .* (\d+%) \[", text) == ["40%", "60%", "72%"]
+    assert re.search(r"\+0\.811 \[-0\.454, 2\.08\] +odds × 2\.25 \[0\.635, 7\.97\]", text)
+    # The log-odds of 8 in 20, 12 in 20 and 18 in 25.
+    for link, response in (("-0.405", "40%"), (" 0.405", "60%"), ("0.944", "72%")):
+        assert re.search(f"{link}.*  .*{response}", text)
 
 
-def test_a_narrow_terminal_stacks_the_scales_and_keeps_every_sentence(report):
-    words = " ".join(render(report, "text", 50).split())
+def test_several_levels_stand_under_the_test_of_their_term(fitted):
+    text = render(fitted("sample:worked-normal -y y -x group --scale y=metric"), "text")
+    # Between the groups the sum of squares is 6, and within them 28.
+    assert re.search(r"\ngroup +F\(2, 5\) = 0\.536 +0\.62\n  B +\+2\.00 ", text)
+
+
+def test_each_category_has_its_heading_and_thresholds_have_theirs(fitted):
+    assert "\nbus against bike ─" in render(fitted("sample:commute -y mode -x distance_km"), "text")
+    ordinal = fitted("sample:satisfaction -y rating -x wait_min")
+    below = render(ordinal, "text").partition("\nThresholds ─")[2]
+    assert [interval(threshold) in below for threshold in ordinal.thresholds] == [True] * 3
+
+
+def test_a_narrow_terminal_stacks_the_scales_and_keeps_their_meanings(report):
+    words = words_of(render(report, "text", 50))
     for coefficient in report.coefficients:
-        assert f"{coefficient.link_scale.meaning} Response scale" in words
-        assert coefficient.response_scale.meaning in words
+        link, response = coefficient.link_scale, coefficient.response_scale
+        assert f"{interval(link)} {link.gloss} →" in words
+        assert response.gloss in words
 
 
 def test_only_an_interval_that_spans_the_null_touches_its_mark(worked):
-    lines = render(worked, "text", 80).splitlines()
-    unclear, clear = (next(line for line in lines if line.startswith(f"group[{name}]")) for name in "BC")
+    lines = render(replace(worked, detail="full"), "text", 80).splitlines()
+    unclear, clear = (next(line for line in lines if line.startswith(f"group: {name}")) for name in "BC")
     assert re.search("─┼─+●", unclear)
     assert re.search("│ +─+●", clear)
     assert unclear.index("┼") == clear.index("│")
@@ -66,39 +99,45 @@ def test_ascii_spells_the_symbols_and_still_fits(report):
     assert max(map(len, text.splitlines())) <= 60
 
 
-def test_brief_and_full(fitted):
-    line = "sample:absences -y absences -x shift"
-    brief, usual, full = (render(fitted(line + flag), "text") for flag in (" --brief", "", " --full"))
-    assert titles(brief) == ["The model", "What the coefficients mean", "Checks", "To repeat this analysis"]
-    assert "Repaired:" in brief.partition("── ")[0]
-    assert {"Levels", "Tests and fit"} <= set(titles(usual))
-    assert set(titles(full)) - set(titles(usual)) == {"Methods", "Provenance"}
-    assert "Passed:" in full
-    assert "Passed:" not in usual
+def test_what_leaves_the_screen_is_in_the_full_report(report):
+    usual, full = render(report, "text"), render(replace(report, detail="full"), "text")
+    assert titles(usual) == []
+    assert {"The model", "Levels", "Average effects", "Tests and fit", "Methods"} <= set(titles(full))
+    sides = [side for c in report.coefficients for side in (c.link_scale, c.response_scale)]
+    sentences = [each.meaning for each in (*sides, *report.variables, *report.thresholds, report.fit)]
+    checks = [check.finding for check in report.checks]
+    assert [said for said in [*sentences, *checks] if words_of(said) not in words_of(full)] == []
+
+
+def test_a_repair_and_a_warning_stand_between_the_findings_and_the_table(worked):
+    warning = replace(worked.checks[0], status="warning", finding="Mind this.")
+    estimation = replace(worked.estimation, repairs=["Mended that."])
+    text = render(replace(worked, checks=[warning], estimation=estimation), "text")
+    assert "\nRepaired: Mended that.\nWarning: Mind this." in text.split("\n\n")[1]
+    assert "Mind the warning above." in text
+    assert "passed" not in text
 
 
 def test_checks_that_advise_one_command_give_it_once(worked):
     warning = replace(worked.checks[0], status="warning", command="glmconsult fit other.csv")
     text = render(replace(worked, checks=[warning, warning]), "text")
-    checks = text.partition("── Checks")[2]
-    assert (checks.count("Warning:"), text.count("other.csv")) == (2, 1)
+    assert (text.count("Warning:"), text.count("other.csv")) == (2, 1)
 
 
-def test_a_long_factor_is_cut_openly_and_hides_no_other_predictor(fitted, tmp_path):
-    rows = "".join(f"{i * 7 % 13}.5,site{i % 40:02},{i * 5 % 17}.5\n" for i in range(200))
-    (tmp_path / "sites.csv").write_text(f"y,site,dose\n{rows}")
-    report = fitted(f"{(tmp_path / 'sites.csv').as_posix()} -y y -x site -x dose")
+def test_a_long_factor_is_cut_openly_and_hides_no_other_predictor(crowded):
+    report = crowded("-y income -x county -x age")
     usual, full = render(report, "text"), render(replace(report, detail="full"), "text")
-    assert usual.count("\nsite[") == 12
-    assert "Not shown: 27 more for site." in usual
-    assert "\ndose " in usual
-    assert full.count("\nsite[") == 39
+    rows = r"\n  county \d\d +[-+]"
+    assert len(re.findall(rows, usual)) == 12
+    assert "Not shown: 17 more for county." in words_of(usual)
+    assert "\nage " in usual
+    assert len(re.findall(rows, full.partition("── ")[0])) == 29
 
 
 def test_a_coefficient_without_an_estimate_shows_no_number(fitted, tmp_path):
     (tmp_path / "zeros.csv").write_text("y,g\n" + "3,a\n5,a\n4,a\n0,b\n0,b\n0,b\n")
     report = fitted(f"{(tmp_path / 'zeros.csv').as_posix()} -y y -x g --scale y=count --method ml")
-    assert re.search(r"\ng\[b\]\n  no finite estimate +–\n", render(report, "text"))
+    assert re.search(r"\ng: b +no finite estimate[^0-9\n]*\n", render(report, "text"))
 
 
 def test_users_text_cannot_act_on_the_terminal(awkward):
@@ -118,7 +157,8 @@ def test_the_wrapped_command_pastes_as_the_same_words(awkward, ascii_only):
         script = 'glmconsult() { printf "%s\\0" "$@"; }\n' + command
         return subprocess.run(["bash"], input=script.encode(), capture_output=True, check=True).stdout
 
-    printed = render(awkward, "text", 40, ascii_only=ascii_only).partition("To repeat this analysis")[2]
+    closing = render(awkward, "text", 40, ascii_only=ascii_only).partition("To repeat this analysis")[2]
+    printed = re.split("\n[-•] Input", closing)[0]
     assert printed.count("\\\n") > 2
     assert words(printed.partition("\n")[2]) == words(awkward.command)
     assert "<i>$y_$</i> é\0".encode() in words(awkward.command)
@@ -133,12 +173,3 @@ def test_a_what_if_gives_its_sentences_and_notes():
         "60 is outside.",
         "",
     ]
-
-
-def test_tests_that_repeat_the_coefficients_are_kept_for_the_full_report():
-    shown = {
-        detail: render(consult(simulated(), formula="amount ~ x + z", detail=detail), "text")
-        for detail in ("normal", "full")
-    }
-    assert ["(type II)" in text for text in shown.values()] == [False, True]
-    assert "all predictors" in shown["normal"]

@@ -1,15 +1,27 @@
 """The pieces that a report is made of, whatever its format. Their text is not yet escaped."""
 
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import chain
+from typing import Literal
 
-from glmconsult.report import Estimate, Status
+from glmconsult.figure import Panel
+from glmconsult.report import Estimate, Form
+
+# A statistic's letter, as in "F(2, 54) = 4.11, p = .022", which journals set in italics.
+SYMBOL = re.compile(r"(?<![^ (])(SD|SE|[FMNVbdnprtz]|R(?=²))(?=(?:²|_z|\([0-9., ]+\))? [=<>] [-−]?[0-9.])")
 
 
 @dataclass(frozen=True)
 class Paragraph:
     text: str
     quiet: bool = False
+
+    @property
+    def spans(self) -> list[tuple[str, bool]]:
+        """The text in pieces, each with whether it is a statistic's letter."""
+        return [(piece, place % 2 == 1) for place, piece in enumerate(SYMBOL.split(self.text)) if piece]
 
 
 @dataclass(frozen=True)
@@ -29,23 +41,29 @@ class Command:
 
 @dataclass(frozen=True)
 class Notice:
-    """A check or a repair, with the command that acts on it."""
+    """A check, a repair or advice, with the command that acts on it."""
 
-    status: Status
+    status: Literal["ok", "repaired", "warning", "advice"]
     text: str
     command: str | None = None
+    anchor: str | None = None  # in a page, its own name
+    details: str | None = None  # in a page, the anchor of the notice that says more
 
     @property
     def label(self) -> str:
-        return {"ok": "Passed", "repaired": "Repaired", "warning": "Warning"}[self.status]
+        return {"ok": "Passed", "repaired": "Repaired", "warning": "Warning", "advice": "Advice"}[self.status]
 
 
 @dataclass(frozen=True)
 class Numeral:
-    """A rounded number, which is never cut or wrapped, and the interval that follows it."""
+    """A rounded number, which is never cut or wrapped, with the ends of any interval."""
 
     value: str
-    bracket: str = ""
+    ends: tuple[str, str] | None = None
+
+    @property
+    def bracket(self) -> str:
+        return "[{}, {}]".format(*self.ends) if self.ends else ""
 
     def __str__(self) -> str:
         return f"{self.value} {self.bracket}".rstrip()
@@ -54,47 +72,138 @@ class Numeral:
 Cell = str | Numeral
 
 
+def printed(cell: Cell) -> str:
+    """In print a number has a true minus sign, while a label keeps its hyphens."""
+    return str(cell).replace("-", "−") if isinstance(cell, Numeral) else cell
+
+
+@dataclass(frozen=True)
+class Row:
+    """Without cells, it heads the indented rows below it."""
+
+    label: str
+    cells: Sequence[Cell] = ()
+    indented: bool = False
+
+
 @dataclass(frozen=True)
 class Grid:
-    """A table whose first column names the row."""
-
+    corner: str  # heads the labels
     headings: Sequence[str]
-    rows: Sequence[Sequence[Cell]]
+    rows: Sequence[Row]
+    title: str = ""
+    note: str = ""
 
     @property
-    def is_wide(self) -> bool:
-        """Whether its numbers would not fit across a phone."""
-        return any(len("  ".join(map(str, row[1:]))) > 26 for row in self.rows)
+    def columns(self) -> list[list[Cell]]:
+        return [[row.cells[i] for row in self.rows if row.cells] for i in range(len(self.headings))]
+
+    @property
+    def numeric(self) -> list[bool]:
+        return [any(isinstance(cell, Numeral) for cell in cells) for cells in self.columns]
+
+    def parts(self, widths: Sequence[float], room: float) -> list[tuple[slice, "Grid"]]:
+        """Tables of as many neighbouring columns as fit the room, each with the labels."""
+        runs, start = [], 0
+        for end in range(1, len(widths) + 1):
+            if end == len(widths) or sum(widths[start : end + 1]) > room:
+                runs.append(slice(start, end))
+                start = end
+        return [
+            (
+                run,
+                replace(
+                    self,
+                    headings=self.headings[run],
+                    rows=[replace(r, cells=r.cells[run]) for r in self.rows],
+                ),
+            )
+            for run in runs
+        ]
+
+    def intervals_apart(self, heading: str) -> "Grid":
+        """With one quantity a cell: intervals move to columns of their own, which get this heading."""
+        split = [any(isinstance(cell, Numeral) and cell.ends for cell in cells) for cells in self.columns]
+
+        def two(cell: Cell) -> tuple[Cell, Cell]:
+            if isinstance(cell, Numeral) and cell.ends:
+                return Numeral(cell.value.removeprefix("+")), Numeral(" to ".join(cell.ends))
+            return cell, ""
+
+        def widened(row: Row) -> Row:
+            cells = (two(cell)[: 1 + is_split] for cell, is_split in zip(row.cells, split, strict=False))
+            return replace(row, cells=list(chain(*cells)))
+
+        headings = (
+            (own, heading)[: 1 + is_split] for own, is_split in zip(self.headings, split, strict=True)
+        )
+        return replace(self, headings=list(chain(*headings)), rows=list(map(widened, self.rows)))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Side:
-    """A coefficient on one scale: "odds ratio", "2.25 [0.635, 7.97]", "per 10", and the sentence."""
+    """A coefficient on one scale: briefly, as "odds ×" and a gloss, and at length, as "odds ratio"."""
 
-    before: str
-    number: str
-    after: str
-    meaning: str
+    number: Numeral | None = None
+    noun: str = ""
+    gloss: str = ""
+    kind: str = ""
+    per: str = ""
+    meaning: str = ""
+
+    @property
+    def figures(self) -> str:
+        return str(self.number or "")
 
 
 @dataclass(frozen=True)
 class Entry:
-    name: str
-    link: Side
-    response: Side
-    comparison: Estimate | None  # what an interval plot draws
+    """A row of the translation table. With neither side, it heads those below it."""
+
+    label: str
+    link: Side | None = None
+    response: Side = Side()
+    evidence: str = ""
+    indented: bool = False
+    comparison: Estimate | None = None  # what an interval plot draws
 
 
 @dataclass(frozen=True)
 class Translation:
-    headings: tuple[str, str]
+    headings: tuple[str, str, str]  # of the link scale, the response scale and the evidence
     entries: Sequence[Entry]
+    in_words: bool  # with each coefficient's sentences
+
+    @property
+    def sentences(self) -> Bullets:
+        said = (each for entry in self.entries if entry.link for each in [(entry, entry.link)])
+        return Bullets(
+            [f"{entry.label}: {link.meaning} {entry.response.meaning}".strip() for entry, link in said]
+        )
 
 
-Block = Paragraph | Bullets | Equation | Command | Notice | Grid | Translation
+@dataclass(frozen=True)
+class Forest:
+    """Comparisons that can share an axis. A row without an estimate heads those below it."""
+
+    form: Form
+    x_label: str
+    rows: Sequence[tuple[str, Estimate | None]]
+
+
+@dataclass(frozen=True)
+class Picture:
+    name: str  # what --figure calls it
+    title: str
+    caption: str
+    plots: Sequence[Panel | Forest]
+
+
+Block = Paragraph | Bullets | Equation | Command | Notice | Grid | Translation | Picture
 
 
 @dataclass(frozen=True)
 class Section:
-    title: str
+    title: str  # "" for one that only stands apart from the last
     blocks: Sequence[Block]
+    aside: str = ""  # beside the title

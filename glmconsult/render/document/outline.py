@@ -1,207 +1,272 @@
-"""What a report says, and in which order. Text, Markdown and HTML all lay out this one outline."""
+"""What a report says, and in which order. Every format for people lays out this one outline."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from enum import Enum, auto
 
-from glmconsult.numerals import exact, interval, listed, number, p_value
-from glmconsult.render.document import tables
+from glmconsult.numerals import counted, number, when
+from glmconsult.render.document import manuscript
 from glmconsult.render.document.blocks import (
     Block,
     Bullets,
-    Cell,
     Command,
     Equation,
+    Grid,
     Notice,
     Numeral,
     Paragraph,
+    Row,
     Section,
 )
-from glmconsult.report import Check, Comparison, Data, Parameter, Report, WhatIf
+from glmconsult.render.document.cells import grid, joined
+from glmconsult.render.document.pictures import main_picture, pictures
+from glmconsult.render.document.tables import Tables, table_of_tests
+from glmconsult.render.document.translation import translation
+from glmconsult.render.formats import Origin
+from glmconsult.report import Check, Comparison, Data, Report, WhatIf
 
-METHODS = "Methods"
 
-
-def _sentences(*parts: str | None) -> str:
-    return " ".join(filter(None, parts))
+class Edition(Enum):
+    SCREEN = auto()  # each fact once, in a terminal
+    PAGE = auto()  # to read and hand on
+    PAPER = auto()  # to paste into a manuscript
 
 
 def _paragraph(*parts: str | None, quiet: bool = False) -> list[Block]:
-    return [Paragraph(text, quiet)] if (text := _sentences(*parts)) else []
+    return [Paragraph(text, quiet)] if (text := joined(*parts)) else []
 
 
 def _bullets(items: Iterable[str]) -> list[Block]:
     return [Bullets(said)] if (said := list(dict.fromkeys(filter(None, items)))) else []
 
 
-def _captioned(report: Report, field: str, blocks: Sequence[Block]) -> list[Block]:
-    return [*_paragraph(report.captions.get(field), quiet=True), *blocks] if blocks else []
-
-
 def _rows_read(data: Data) -> list[Block]:
     return _paragraph(data.summary, *data.notes, quiet=True)
 
 
-def _opening(report: Report) -> list[Block]:
-    repairs = [Notice("repaired", repair) for repair in report.estimation.repairs]
-    findings = () if report.detail == "brief" else report.findings
-    warned = dict.fromkeys(check.name for check in report.checks if check.status == "warning")
-    pointer = (
-        [Notice("warning", f"Read the checks below before quoting this: {listed(warned)}.")] if warned else []
-    )
-    return [*_rows_read(report.data), *repairs, *pointer, *_bullets(findings)]
-
-
-def _model(report: Report) -> list[Block]:
+def _once_each(notices: Iterable[Notice]) -> list[Block]:
+    """Notices that advise the same command stand together, with that command after the last."""
+    together: dict[object, list[Notice]] = {}
+    for place, notice in enumerate(notices):
+        together.setdefault(notice.command or place, []).append(notice)
     return [
-        Equation(report.cell.equation),
-        *_paragraph(report.cell.why),
-        *_bullets(variable.meaning for variable in report.variables),
-        *_bullets(report.estimation.priors),
+        each if each is own[-1] else replace(each, command=None) for own in together.values() for each in own
     ]
 
 
-def _translation(report: Report) -> list[Block]:
-    share = f"{exact(100 * report.estimation.confidence)}%"
-    brackets = f"Brackets hold {share} {report.estimation.interval} intervals."
-    table = tables.translation(report)
-    return [*_paragraph(report.captions.get("coefficients", brackets), quiet=True), *table] if table else []
+def _with_status(report: Report, *statuses: str) -> list[tuple[str, Check]]:
+    """Checks after their anchors."""
+    numbered = list(enumerate(report.checks, 1))
+    return [
+        (f"check-{place}", check)
+        for status in statuses
+        for place, check in numbered
+        if check.status == status
+    ]
 
 
-def _parameters(report: Report, field: str) -> list[Block]:
-    records: Sequence[Parameter] = getattr(report, field)
-    return _captioned(
-        report,
-        field,
-        _bullets(
-            f"{p.name}: {p.meaning}" if p.estimate is None else f"{p.name} {interval(p)}. {p.meaning}"
-            for p in records
+def _whole(check: Check, anchor: str) -> Notice:
+    text = joined(check.finding, check.meaning, check.advice, check.second_fit)
+    return Notice(check.status, text, check.command, anchor)
+
+
+def _checks(report: Report, *statuses: str) -> list[Block]:
+    return _once_each(_whole(check, anchor) for anchor, check in _with_status(report, *statuses))
+
+
+def _cautions(report: Report) -> list[Block]:
+    """What a reader must know before quoting a page, each with a link to its check."""
+    told = [(anchor, check) for anchor, check in _with_status(report, "repaired", "warning")]
+    untied = [repair for repair in report.estimation.repairs if all(c.repair != repair for _, c in told)]
+    return [
+        *(Notice("repaired", repair) for repair in untied),
+        *(
+            Notice(
+                check.status,
+                joined(check.repair or check.finding, check.advice, check.second_fit),
+                details=anchor,
+            )
+            for anchor, check in told
+            if check.repair or check.status == "warning"
         ),
+    ]
+
+
+def _tally(report: Report) -> str:
+    passed, warnings = (len(_with_status(report, status)) for status in ("ok", "warning"))
+    if warnings:
+        return f"Mind the {'warning' if warnings == 1 else counted(warnings, 'warning')} above."
+    return when(passed, "All checks passed." if passed == len(report.checks) else "The other checks passed.")
+
+
+def _screen(report: Report) -> Iterator[Section]:
+    """The answer, then the translation table, then what was assumed."""
+    cell, is_full, tables = report.cell, report.detail == "full", Tables(report, True)
+    heading = [Equation([cell.lookup, *cell.equation[1:]]), *_paragraph(*report.data.notes, quiet=True)]
+    yield Section(report.short_title or report.title, heading, report.data.brief)
+    answers = [
+        *report.findings,
+        *(mark.meaning for mark in report.landmarks if mark.headline and not is_full),
+    ]
+    repairs = [Notice("repaired", repair) for repair in report.estimation.repairs]
+    yield Section("", [*map(Paragraph, dict.fromkeys(answers)), *repairs, *_checks(report, "warning")])
+    yield Section("", translation(report, in_words=False))
+    if is_full:
+        return
+    yield Section("", tables.pairwise())
+    asked = [each for each in report.simple_effects if each.predictor in report.focus]
+    yield Section("", Tables(replace(report, simple_effects=asked), True).simple_effects())
+    advised = [check for _, check in _with_status(report, "repaired") if check.command]
+    advice = _once_each(
+        Notice("advice", joined(check.advice, check.second_fit), check.command) for check in advised
     )
+    more = "--full adds levels, effects, tests and every sentence."
+    closing = [*_paragraph(report.guesses, quiet=True), *_paragraph(_tally(report), more, quiet=True)]
+    yield Section("", [*advice, *closing, Command(report.short_command or report.command)])
 
 
-def _thresholds(report: Report) -> list[Block]:
-    if report.detail == "full" or not any(each.estimate is not None for each in report.thresholds):
-        return _parameters(report, "thresholds")
-    rows = [(threshold.name, tables.numeral(threshold)) for threshold in report.thresholds]
-    return _captioned(report, "thresholds", [tables.grid(("Cut point", "Link scale"), rows)])
+def _titled(title: str, grids: Sequence[Grid]) -> list[Grid]:
+    return [replace(each, title=title) for each in grids]
 
 
-def _effects(report: Report) -> list[Block]:
-    if report.detail == "full":
-        sentences = _bullets(effect.meaning for effect in report.effects)
-        return _captioned(report, "effects", [*tables.effects(report), *sentences])
-    return [] if report.effects_repeat_coefficients else _captioned(report, "effects", tables.effects(report))
-
-
-def _landmarks(report: Report) -> list[Block]:
-    shown = (mark.meaning for mark in report.landmarks if mark.headline or report.detail == "full")
-    return _captioned(report, "landmarks", _bullets(shown))
-
-
-def _tests_repeat_coefficients(report: Report) -> bool:
-    """Each test has the p of one coefficient. An ANOVA's table is wanted anyway."""
-    slopes = [each.link_scale.p for each in report.coefficients if each.term != "Intercept"]
-    shown = [p_value(test.p) for test in report.tests]
-    is_anova = report.cell.predictors == "several-nominal"
-    return report.detail != "full" and not is_anova and shown == list(map(p_value, slopes))
-
-
-def _tests(report: Report) -> list[Block]:
-    whole_model = [report.model_test] if report.model_test else []
+def _term_tests(report: Report) -> list[Grid]:
     # With one term, the test of the whole model is that term's test again.
-    tabled = [*report.tests, *(whole_model if len(report.tests) != 1 else [])]
-    table = _captioned(report, "tests", tables.tests(tabled))
-    if report.tests and _tests_repeat_coefficients(report):
-        table = tables.tests(tabled[len(report.tests) :])
-    explained = [*report.classical_tests, *(tabled if report.detail == "full" else [])]
-    return [
-        *table,
-        *_bullets(test.meaning for test in explained if test.meaning not in report.findings),
-        *_paragraph(report.fit.meaning),
+    whole_model = [report.model_test] if report.model_test and len(report.tests) != 1 else []
+    return table_of_tests([*report.tests, *whole_model], report.captions.get("tests", ""))
+
+
+def _paper(report: Report) -> Iterator[Section]:
+    yield Section("Methods", _paragraph(report.methods))
+    yield Section("Results", _paragraph(report.results or joined(*report.findings)))
+    tables = Tables(report, False)
+    # A term's test is news where it has an effect size, or more coefficients than one.
+    is_tested = any(test.effect_size is not None or test.df > 1 for test in report.tests)
+    exhibits: list[Block] = [
+        *manuscript.description(report),
+        *manuscript.estimates(report),
+        *_titled("Differences within each level", tables.simple_effects()),
+        *_titled("Differences between pairs of levels", tables.pairwise()),
+        *_titled("Tests of the terms", _term_tests(report) if is_tested else []),
+        *manuscript.coefficients(report),
+        *([main] if (main := main_picture(report)) else []),
     ]
+    yield Section("", exhibits)
 
 
-def _checks(report: Report) -> list[Block]:
-    """Checks that advise the same command stand together, with that command after the last."""
-    statuses = ("warning", "repaired", "ok") if report.detail == "full" else ("warning", "repaired")
-    together: dict[object, list[Check]] = {}
-    for place, check in enumerate(c for status in statuses for c in report.checks if c.status == status):
-        together.setdefault(check.command or place, []).append(check)
-    return [
-        Notice(
-            check.status,
-            _sentences(check.finding, check.meaning, check.advice, check.second_fit),
-            check.command if place == len(checks) else None,
+def _explanation(report: Report, edition: Edition) -> Iterator[Section]:
+    is_full, tables = report.detail == "full", Tables(report, edition is not Edition.PAPER)
+    variables = (variable.meaning for variable in report.variables)
+    model = [Equation(report.cell.equation), Paragraph(report.cell.why), *_bullets(variables)]
+    rows = _paragraph(report.data.summary) if edition is Edition.SCREEN else []
+    yield Section("The model", [*model, *_bullets(report.estimation.priors), *rows])
+    in_words = translation(report, in_words=True)
+    yield Section("What the coefficients mean", in_words if edition is Edition.PAGE else in_words[:1])
+    if edition is Edition.PAGE:
+        clean = [
+            *manuscript.description(report),
+            *manuscript.estimates(report),
+            *manuscript.coefficients(report),
+        ]
+        yield Section("Tables to copy", clean)
+    elif edition is Edition.SCREEN:
+        yield Section("The rows analysed", _titled("", manuscript.description(report)))
+        yield Section(
+            "Unadjusted and adjusted", _titled("", manuscript.estimates(report) if report.unadjusted else [])
         )
-        for checks in together.values()
-        for place, check in enumerate(checks, 1)
-    ]
+    if report.detail == "brief":
+        return
+    yield Section("Groups", [*_paragraph(report.groups.meaning if report.groups else None), *tables.groups()])
+    yield Section("Levels", tables.levels())
+    if is_full or not report.effects_repeat_coefficients:
+        sentences = _bullets(effect.meaning for effect in report.effects if is_full)
+        yield Section("Average effects", [*tables.effects(), *sentences])
+    yield Section("Effect sizes", tables.effect_sizes())
+    if edition is not Edition.PAPER:
+        yield Section("Pairs of levels", tables.pairwise())
+        yield Section("Simple effects", tables.simple_effects())
+    yield Section("Simple slopes", tables.simple_slopes())
+    yield Section("Cell means", tables.cell_means())
+    yield Section(
+        "Landmarks", _bullets(mark.meaning for mark in report.landmarks if mark.headline or is_full)
+    )
+    explained = [*report.classical_tests, *(report.tests if is_full else [])]
+    sentences = _bullets(test.meaning for test in explained if test.meaning not in report.findings)
+    yield Section("Tests and fit", [*_term_tests(report), *sentences, *_paragraph(report.fit.meaning)])
 
 
 def _provenance(report: Report) -> list[Block]:
-    digest = f", SHA-256 {report.data.sha256}" if report.data.sha256 else ""
+    digest = when(report.data.sha256, f", SHA-256 {report.data.sha256}")
     versions = ", ".join(f"{name} {version}" for name, version in report.versions.items())
     return _bullets([f"Input: {report.data.source}{digest}", f"Software: {versions}"])
 
 
-def _sections(report: Report, to_hand_on: bool) -> Iterator[tuple[str, list[Block]]]:
-    yield report.title, _opening(report)
-    yield "The model", _model(report)
-    yield "What the coefficients mean", _translation(report)
-    yield "Thresholds", _thresholds(report)
-    if report.detail != "brief":
-        yield "Other parameters", _parameters(report, "parameters")
-        yield "Groups", _captioned(report, "groups", tables.groups(report))
-        yield "Levels", _captioned(report, "levels", tables.levels(report))
-        yield "Average effects", _effects(report)
-        yield "Pairs of levels", _captioned(report, "pairwise", tables.pairwise(report))
-        yield "Simple slopes", _captioned(report, "simple_slopes", tables.simple_slopes(report))
-        yield "Cell means", _captioned(report, "cell_means", tables.cell_means(report))
-        yield "Landmarks", _landmarks(report)
-        yield "Tests and fit", _tests(report)
-    yield "Checks", _checks(report)
-    if to_hand_on or report.detail == "full":
-        yield METHODS, _paragraph(report.methods)
-        yield "Provenance", _provenance(report)
-    yield "To repeat this analysis", [Command(report.command)]
+def _sections(report: Report, edition: Edition, origin: Origin | None) -> Iterator[Section]:
+    is_full = report.detail == "full"
+    whence = [Paragraph(f"{origin.name}, from {origin.file}", quiet=True)] if origin else []
+    if edition is Edition.SCREEN:
+        first, *rest = _screen(report)
+        yield from (replace(first, blocks=[*whence, *first.blocks]), *rest)
+        if not is_full:
+            return
+    else:
+        findings = _bullets(report.findings if edition is Edition.PAGE else ())
+        yield Section(report.title, [*whence, *_rows_read(report.data), *findings, *_cautions(report)])
+    if edition is Edition.PAPER:
+        yield from _paper(report)
+    if edition is Edition.PAGE or is_full:
+        yield from _explanation(report, edition)
+        if edition is Edition.PAGE:
+            undrawn = _paragraph(
+                *(each.description for each in report.figures if not each.panels), quiet=True
+            )
+            yield Section("Plots", [*pictures(report), *undrawn])
+        warned = ["warning"] * (edition is not Edition.SCREEN)
+        yield Section("Checks", _checks(report, *warned, "repaired", *["ok"] * is_full))
+    if edition is not Edition.PAPER:
+        yield Section("Methods", _paragraph(report.methods))
+        yield Section("Results", _paragraph(report.results))
+    yield Section("To repeat this analysis", [Command(report.command), *_provenance(report)])
 
 
-def outline(report: Report, to_hand_on: bool = False) -> list[Section]:
-    """The first section is the title and what stands under it. A report to hand on says how it was made."""
-    return [Section(title, blocks) for title, blocks in _sections(report, to_hand_on) if blocks]
+def _with_clean_cells(report: Report, block: Block) -> Block:
+    """Outside a terminal an interval gets its own column, unless a row holds many."""
+    if not isinstance(block, Grid):
+        return block
+    short = "CI" if report.estimation.interval == "confidence" else "CrI"
+    apart = block.intervals_apart(f"{100 * report.estimation.confidence:g}% {short}")
+    return apart if len(apart.headings) <= len(block.headings) + 2 else block
+
+
+def outline(report: Report, edition: Edition, origin: Origin | None = None) -> list[Section]:
+    """The first section is the title and what stands under it."""
+    sections = [section for section in _sections(report, edition, origin) if section.blocks]
+    if edition is Edition.SCREEN:
+        return sections
+    return [replace(each, blocks=[_with_clean_cells(report, b) for b in each.blocks]) for each in sections]
 
 
 def comparison_outline(comparison: Comparison) -> list[Section]:
     places = {model.formula: str(place) for place, model in enumerate(comparison.models, 1)}
-    rows: list[list[Cell]] = [
-        [
-            f"{place}. {model.formula}",
-            Numeral(str(model.parameters)),
-            *(
-                Numeral(number(value, resolution=0.1))
-                for value in (model.log_likelihood, model.aic, model.bic)
-            ),
-        ]
-        for place, model in enumerate(comparison.models, 1)
+    rows, nested = [], []
+    for place, model in enumerate(comparison.models, 1):
+        measures = (number(value, resolution=0.1) for value in (model.log_likelihood, model.aic, model.bic))
+        rows.append(Row(f"{place}. {model.formula}", [*map(Numeral, (str(model.parameters), *measures))]))
+        if model.test:
+            against = places.get(model.against or "", model.against)
+            nested.append(replace(model.test, label=f"{places[model.formula]} against {against}"))
+    return [
+        Section("Comparison of models", _rows_read(comparison.data)),
+        Section("", grid("Model", ["Parameters", "Log likelihood", "AIC", "BIC"], rows)),
+        Section(
+            "",
+            [
+                *(replace(each, corner="Nested models") for each in table_of_tests(nested)),
+                *_bullets(comparison.notes),
+            ],
+        ),
+        Section("Verdict", [Paragraph(comparison.verdict)]),
     ]
-    tests: list[list[Cell]] = [
-        [
-            f"{places[model.formula]} against {places.get(model.against or '', model.against)}",
-            model.test.kind,
-            Numeral(number(model.test.statistic)),
-            tables.degrees_of_freedom(model.test),
-            p_value(model.test.p),
-        ]
-        for model in comparison.models
-        if model.test
-    ]
-    blocks = [
-        *_rows_read(comparison.data),
-        tables.grid(["Model", "Parameters", "Log likelihood", "AIC", "BIC"], rows),
-        *([tables.grid(["Nested models", "Test", "Statistic", "df", "p value"], tests)] if tests else []),
-        *_bullets(comparison.notes),
-    ]
-    return [Section("Comparison of models", blocks), Section("Verdict", [Paragraph(comparison.verdict)])]
 
 
 def what_if_outline(what_if: WhatIf) -> list[Section]:
-    return [Section("Prediction", [*_bullets(what_if.meanings), *_paragraph(*what_if.notes)])]
+    return [Section("Prediction", _bullets(what_if.meanings)), Section("", _paragraph(*what_if.notes))]

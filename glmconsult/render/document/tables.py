@@ -1,268 +1,227 @@
-"""A report's records as tables of rounded numbers."""
+"""A report's further results as tables of rounded numbers."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from glmconsult.numerals import NO_NUMBER, counted, exact, interval, number, p_value, parts
-from glmconsult.render.document.blocks import Block, Cell, Entry, Grid, Numeral, Paragraph, Side, Translation
+from glmconsult.numerals import counted, number, p_number, p_value, when
+from glmconsult.render.document.blocks import Cell, Grid, Numeral, Row
+from glmconsult.render.document.cells import (
+    capitalised,
+    count,
+    degrees_of_freedom,
+    evidence,
+    evidence_heading,
+    grid,
+    grouped,
+    joined,
+    label_of,
+    numeral,
+    shortened,
+)
 from glmconsult.report import (
-    COMPARISONS,
     CellMean,
-    Coefficient,
     Effect,
     Estimate,
     GroupEstimate,
     Level,
     Pair,
     Report,
+    SimpleEffect,
     SimpleSlope,
     Test,
 )
 
-LONGEST_LIST = 25
-KEPT_OF_A_LONG_LIST = 12
 EXTREME_GROUPS = 3
-Item = TypeVar("Item", bound=Coefficient | Level | Effect | Pair | SimpleSlope | CellMean | GroupEstimate)
-Row = TypeVar("Row", bound=Level | Effect | Pair | SimpleSlope | CellMean | GroupEstimate)
+Record = TypeVar(
+    "Record", bound=Level | Effect | Pair | SimpleEffect | SimpleSlope | CellMean | GroupEstimate
+)
 
 
-def shorten(
-    report: Report, items: Sequence[Item], family: Callable[[Item], str], name: Callable[[Item], str]
-) -> tuple[Sequence[Item], list[Block]]:
-    """Cuts a long list of the outcome's categories, then any long family of names."""
-    items, of_outcomes = _cut(
-        report, items, lambda _: report.variables[0].name, lambda item: str(item.outcome)
-    )
-    items, of_names = _cut(report, items, family, name)
-    return items, [*of_outcomes, *of_names]
+def simple_effect_heading(report: Report, effect: SimpleEffect) -> str:
+    compared = f"{label_of(report, effect.predictor)}: {effect.level} against {effect.against}"
+    tested = (f" (interaction {p_value(test.p)})" for test in report.tests if test.term == effect.term)
+    return f"{compared}, by {label_of(report, effect.moderator)}{next(tested, '')}"
 
 
-def _cut(
-    report: Report, items: Sequence[Item], family: Callable[[Item], str], name: Callable[[Item], str]
-) -> tuple[Sequence[Item], list[Block]]:
-    """The first few names of each very long family, so that one factor cannot crowd out the others."""
-    names: dict[str, dict[str, int]] = defaultdict(dict)
-    for item in items:
-        places = names[family(item)]
-        places.setdefault(name(item), len(places))
-    long = {key: places for key, places in names.items() if len(places) > LONGEST_LIST}
-    if report.detail == "full" or not long:
-        return items, []
-    kept = [i for i in items if family(i) not in long or long[family(i)][name(i)] < KEPT_OF_A_LONG_LIST]
-    cuts = (f"{len(places) - KEPT_OF_A_LONG_LIST:,} more for {key}" for key, places in long.items())
-    return kept, [Paragraph(f"Not shown: {'; '.join(cuts)}. --full shows them all.", quiet=True)]
+def _part(record: Record) -> str | None:
+    return None if isinstance(record, GroupEstimate) else record.part
 
 
-def numeral(estimate: Estimate, with_unit: bool = True) -> Numeral:
-    value, low, high = parts(estimate)
-    if with_unit and estimate.form == "points" and estimate.estimate is not None:
-        value += " points"
-    return Numeral(value, "" if estimate.low is None or low == high else f"[{low}, {high}]")
+def _sd(record: Level | CellMean) -> Cell:
+    return "" if record.sd is None else Numeral(number(record.sd))
 
 
-def evidence(estimate: Estimate) -> str:
-    if (share := estimate.probability_of_direction) is None:
-        return p_value(estimate.p)
-    # A few thousand draws cannot show certainty.
-    return "direction >99.9% probable" if share > 0.999 else f"direction {number(share, 'share')} probable"
+@dataclass(frozen=True)
+class Tables:
+    report: Report
+    categories_across: bool  # an outcome's categories get a column each, or else rows of their own
 
+    def _estimates(
+        self,
+        field: str,
+        records: Sequence[Record],
+        headings: tuple[str, str],
+        family: Callable[[Record], str],
+        label: Callable[[Record], str],
+        before: Mapping[str, Callable[[Record], Cell]] = {},
+        after: Mapping[str, Callable[[Record], Cell]] = {},
+        value: Callable[[Record], Estimate] = lambda record: record,
+    ) -> list[Grid]:
+        """A row for each label, under the name of its family. Each part of a two-part model has its table."""
+        shown, cuts = shortened(self.report, records, family, label)
+        outcomes = list(dict.fromkeys(record.outcome for record in shown))
+        across = self.categories_across and len(outcomes) > 1
 
-def coefficient_name(coefficient: Coefficient) -> str:
-    return (
-        coefficient.name if coefficient.outcome is None else f"{coefficient.name}, for {coefficient.outcome}"
-    )
+        def cells(own: Sequence[Record]) -> list[Cell]:
+            found = {each.outcome: value(each) for each in own}
+            return [
+                *(write(own[0]) for write in before.values()),
+                *(numeral(found.get(each, Estimate())) for each in (outcomes if across else found)),
+                *(write(own[0]) for write in after.values() if not across),
+            ]
 
+        def rows(relatives: Sequence[Record]) -> list[Row]:
+            first, labelled = relatives[0], grouped(relatives, label)
+            name = joined(family(first), None if across else first.outcome, by=", for ")
+            if len(labelled) == 1:
+                return [Row(joined(name, label(first), by=": "), cells(relatives))]
+            return [Row(name), *(Row(label(own[0]), cells(own), indented=True) for own in labelled)]
 
-def is_comparison(coefficient: Coefficient) -> bool:
-    """Whether it has an interval to draw against "no difference", which an intercept has not."""
-    shown = coefficient.response_scale
-    return coefficient.term != "Intercept" and shown.form in COMPARISONS and shown.estimate is not None
+        grids = []
+        part_names = {each.part: each.equation or each.part for each in self.report.coefficients if each.part}
+        for part in grouped(shown, _part):
+            corner = part_names.get(_part(part[0]) or "", "Overall") if part_names else headings[0]
+            heading = headings[1] + when(value(part[0]).form == "points", ", in points")
+            families = grouped(part, lambda each: (family(each), across or each.outcome))
+            columns = [*before, *(map(str, outcomes) if across else [heading, *after])]
+            grids += grid(
+                heading if across else corner, columns, [row for each in families for row in rows(each)]
+            )
+        note = joined(self.report.captions.get(field), cuts)
+        return [*grids[:-1], *(replace(last, note=note) for last in grids[-1:])]
 
+    def _name(self, record: Level | Effect | Pair | SimpleSlope) -> str:
+        return label_of(self.report, record.predictor)
 
-def _entry(coefficient: Coefficient) -> Entry:
-    link, response = coefficient.link_scale, coefficient.response_scale
-    remarks = [] if coefficient.term == "Intercept" else [evidence(link)]
-    if link.share_in_rope is not None:
-        remarks.append(f"{number(link.share_in_rope, 'share')} in ROPE {response.per or ''}".rstrip())
-    value = coefficient.status if link.estimate is None and coefficient.status != "ok" else interval(link)
-    translated = (response.kind, interval(response), response.per or "")
-    return Entry(
-        coefficient_name(coefficient),
-        Side("", value, ", ".join(filter(None, remarks)), link.meaning),
-        Side(*(("", NO_NUMBER, "") if response.estimate is None else translated), response.meaning),
-        response if is_comparison(coefficient) else None,
-    )
+    @property
+    def _evidence(self) -> Mapping[str, Callable[[Estimate], Cell]]:
+        return {evidence_heading(self.report): lambda record: Numeral(evidence(record))}
 
+    def levels(self) -> list[Grid]:
+        def linear(level: Level) -> Cell:
+            # Under the identity link it would repeat the mean, and under softmax each category has its own.
+            own, is_full = level.linear_predictor, self.report.detail == "full"
+            crowded = level.outcome is not None and not (is_full and self.report.thresholds)
+            return numeral(own) if own and own.estimate != level.estimate and not crowded else ""
 
-def shown_coefficients(report: Report) -> tuple[Sequence[Coefficient], list[Block]]:
-    return shorten(report, report.coefficients, lambda c: c.term, lambda c: c.name)
-
-
-def translation(report: Report) -> list[Block]:
-    shown, cuts = shown_coefficients(report)
-    headings = (f"Link scale: {report.cell.link_unit}", "Response scale")
-    return [Translation(headings, [_entry(coefficient) for coefficient in shown]), *cuts] if shown else []
-
-
-def grid(headings: Sequence[str], rows: Sequence[Sequence[Cell]]) -> Grid:
-    """A table without the columns that have nothing in them."""
-    used = [i for i in range(len(headings)) if any(row[i] for row in rows)]
-    return Grid([headings[i] for i in used], [[row[i] for i in used] for row in rows])
-
-
-def _estimates(
-    report: Report,
-    records: Sequence[Row],
-    headings: tuple[str, str],
-    family: Callable[[Row], str],
-    label: Callable[[Row], str],
-    before: dict[str, Callable[[Row], Cell]] | None = None,
-    after: dict[str, Callable[[Row], Cell]] | None = None,
-    value: Callable[[Row], Estimate] = lambda record: record,
-) -> list[Block]:
-    """A row a label. An outcome with categories has a column for each, and no room for the `after` ones."""
-    shown, cuts = shorten(report, records, family, label)
-    if not shown:
-        return []
-    outcomes = list(dict.fromkeys(record.outcome for record in shown))
-    before, after = before or {}, (after or {}) if len(outcomes) == 1 else {}
-    in_points = all(value(record).form == "points" for record in shown)
-    by_row: dict[tuple[str, str], dict[str | None, Row]] = defaultdict(dict)
-    for record in shown:
-        by_row[family(record), label(record)][record.outcome] = record
-
-    def cells(name: str, found: dict[str | None, Row]) -> Iterator[Cell]:
-        first = next(iter(found.values()))
-        yield name
-        yield from (write(first) for write in before.values())
-        for outcome in outcomes:
-            yield numeral(value(found[outcome]) if outcome in found else Estimate(), not in_points)
-        yield from (write(first) for write in after.values())
-
-    first_heading, value_heading = headings
-    if in_points and outcomes != [None]:
-        first_heading = f"{value_heading}, in points"
-    elif in_points:
-        value_heading += ", in points"
-    columns = [first_heading, *before, *(value_heading if o is None else o for o in outcomes), *after]
-    return [grid(columns, [list(cells(name, found)) for (_, name), found in by_row.items()]), *cuts]
-
-
-def _rows(record: Level | CellMean | GroupEstimate) -> Numeral:
-    return Numeral(exact(round(record.rows, 1)))
-
-
-def levels(report: Report) -> list[Block]:
-    def linear(level: Level) -> Cell:
-        # Under the identity link it would repeat the mean, and under softmax each category has its own.
-        own = level.linear_predictor
-        crowded = level.outcome is not None and (report.detail != "full" or not report.thresholds)
-        return numeral(own) if own and own.estimate != level.estimate and not crowded else ""
-
-    return _estimates(
-        report,
-        report.levels,
-        ("Level", "Response scale"),
-        lambda level: level.predictor,
-        lambda level: f"{level.predictor}: {level.level}",
-        before={"Rows": _rows, "Link scale": linear},
-    )
-
-
-def effects(report: Report) -> list[Block]:
-    references = {variable.name: variable.reference for variable in report.variables}
-
-    def label(effect: Effect) -> str:
-        if effect.level is not None:
-            return f"{effect.predictor}: {effect.level} against {references[effect.predictor]}"
-        return f"{effect.predictor}, {effect.per}" if effect.per else effect.predictor
-
-    return _estimates(
-        report,
-        report.effects,
-        ("Predictor", "Difference"),
-        lambda effect: effect.predictor,
-        label,
-        after={"Risk ratio": lambda effect: numeral(effect.ratio) if effect.ratio else ""},
-        value=lambda effect: effect.per_step,
-    )
-
-
-def pairwise(report: Report) -> list[Block]:
-    return _estimates(
-        report,
-        report.pairwise,
-        ("Pair", "Difference"),
-        lambda pair: pair.predictor,
-        lambda pair: f"{pair.predictor}: {pair.level} against {pair.against}",
-        after={"Evidence": evidence},
-    )
-
-
-def simple_slopes(report: Report) -> list[Block]:
-    return _estimates(
-        report,
-        report.simple_slopes,
-        ("Slope of", "Difference"),
-        lambda slope: f"{slope.predictor} by {slope.moderator}",
-        lambda slope: f"{slope.predictor}, {slope.per}, at {slope.moderator} = {slope.at}",
-        after={"Evidence": evidence},
-    )
-
-
-def cell_means(report: Report) -> list[Block]:
-    blocks = []
-    for predictors in dict.fromkeys(tuple(cell.predictors) for cell in report.cell_means):
-        blocks += _estimates(
-            report,
-            [cell for cell in report.cell_means if tuple(cell.predictors) == predictors],
-            (" × ".join(predictors), "Response scale"),
-            lambda cell: " × ".join(cell.predictors),
-            lambda cell: " × ".join(cell.levels),
-            before={"Rows": _rows},
+        return self._estimates(
+            "levels",
+            self.report.levels,
+            ("Level", "Response scale"),
+            self._name,
+            lambda level: level.level,
+            {"Rows": lambda level: count(level.rows), "Link scale": linear},
+            {"In a typical group": lambda level: numeral(level.typical) if level.typical else ""},
         )
-    return blocks
 
+    def effects(self) -> list[Grid]:
+        references = {variable.name: variable.reference for variable in self.report.variables}
+        return self._estimates(
+            "effects",
+            self.report.effects,
+            ("Predictor", "Difference"),
+            self._name,
+            lambda e: e.per or "" if e.level is None else f"{e.level} against {references[e.predictor]}",
+            after={"Risk ratio": lambda effect: numeral(effect.ratio) if effect.ratio else ""},
+            value=lambda effect: effect.per_step,
+        )
 
-def groups(report: Report) -> list[Block]:
-    if report.groups is None:
-        return []
-    column, shown, cuts = report.groups.column, report.groups.estimates, []
-    if not any(group.estimate for group in shown):
-        return [Paragraph(report.groups.meaning)]
-    names = list(dict.fromkeys(group.name for group in sorted(shown, key=lambda group: group.estimate or 0)))
-    if report.detail != "full" and len(names) > 3 * EXTREME_GROUPS:
-        extremes = [*names[:EXTREME_GROUPS], *names[-EXTREME_GROUPS:]]
-        shown = sorted((g for g in shown if g.name in extremes), key=lambda g: extremes.index(g.name))
-        cut = f"The lowest and highest of {counted(len(names), 'group')}. --full shows them all."
-        cuts = [Paragraph(cut, quiet=True)]
-    table = _estimates(
-        report, shown, (column, "Link scale"), lambda _: column, lambda group: group.name, {"Rows": _rows}
-    )
-    return [Paragraph(report.groups.meaning), *table, *cuts]
+    def pairwise(self) -> list[Grid]:
+        return self._estimates(
+            "pairwise",
+            self.report.pairwise,
+            ("Pair", "Difference"),
+            self._name,
+            lambda pair: f"{pair.level} against {pair.against}",
+            after=self._evidence,
+        )
 
+    def simple_effects(self) -> list[Grid]:
+        return self._estimates(
+            "simple_effects",
+            self.report.simple_effects,
+            ("Within each level", "Difference"),
+            lambda effect: simple_effect_heading(self.report, effect),
+            lambda effect: effect.at,
+            {"n": lambda effect: count(effect.rows)},
+            self._evidence,
+        )
 
-def degrees_of_freedom(test: Test) -> Numeral:
-    return Numeral(", ".join(exact(round(df, 1)) for df in (test.df, test.df_residual) if df is not None))
+    def simple_slopes(self) -> list[Grid]:
+        return self._estimates(
+            "simple_slopes",
+            self.report.simple_slopes,
+            ("Slope", "Difference"),
+            lambda slope: f"{self._name(slope)}, {slope.per}, by {label_of(self.report, slope.moderator)}",
+            lambda slope: slope.at,
+            after=self._evidence,
+        )
 
+    def cell_means(self) -> list[Grid]:
+        return self._estimates(
+            "cell_means",
+            self.report.cell_means,
+            ("Cell", "Response scale"),
+            lambda cell: " × ".join(label_of(self.report, name) for name in cell.predictors),
+            lambda cell: " × ".join(cell.levels),
+            {"Rows": lambda cell: count(cell.rows)},
+            {"Observed SD": _sd},
+        )
 
-def tests(records: Sequence[Test]) -> list[Block]:
-    if not records:
-        return []
-    kinds = {test.kind for test in records}
-    alike = len(kinds) == 1
-    rows: list[list[Cell]] = [
-        [
-            test.term,
-            "" if alike else test.kind,
-            Numeral(number(test.statistic)),
-            degrees_of_freedom(test),
-            p_value(test.p),
+    def groups(self) -> list[Grid]:
+        if not (groups := self.report.groups) or not any(group.estimate for group in groups.estimates):
+            return []
+        shown = sorted(groups.estimates, key=lambda group: group.estimate or 0)
+        names, family = (
+            list(dict.fromkeys(group.name for group in shown)),
+            label_of(self.report, groups.column),
+        )
+        if self.report.detail != "full" and len(names) > 3 * EXTREME_GROUPS:
+            shown = [
+                each for each in shown if each.name in (*names[:EXTREME_GROUPS], *names[-EXTREME_GROUPS:])
+            ]
+            family += f": the lowest and highest of {counted(len(names), 'group')}"
+        rows = {"Rows": lambda group: count(group.rows)}
+        return self._estimates(
+            "groups", shown, ("Group", "Link scale"), lambda _: family, lambda g: g.name, rows
+        )
+
+    def effect_sizes(self) -> list[Grid]:
+        rows = [
+            Row(
+                joined(label_of(self.report, size.predictor), size.level, by=": "),
+                [size.name + when(size.form == "points", ", in points"), numeral(size)],
+            )
+            for size in self.report.effect_sizes
         ]
-        for test in records
-    ]
-    kind = records[0].kind
-    return [
-        grid(["Term", "Test", kind[:1].upper() + kind[1:] if alike else "Statistic", "df", "p value"], rows)
-    ]
+        return grid(
+            "Predictor", ["Measure", "Estimate"], rows, note=self.report.captions.get("effect_sizes", "")
+        )
+
+
+def table_of_tests(records: Sequence[Test], note: str = "") -> list[Grid]:
+    kinds = list(dict.fromkeys(test.kind for test in records))
+
+    def cells(test: Test) -> list[Cell]:
+        size = Estimate(estimate=test.effect_size, low=test.effect_low, high=test.effect_high)
+        numbers = (number(test.statistic), degrees_of_freedom(test), p_number(test.p))
+        return [
+            when(kinds[1:], test.kind),
+            *map(Numeral, numbers),
+            "" if size.estimate is None else numeral(size),
+        ]
+
+    statistic = capitalised(kinds[0]) if len(kinds) == 1 else "Statistic"
+    rows = [Row(test.label or test.term, cells(test)) for test in records]
+    return grid("Term", ["Test", statistic, "df", "p", "Partial η²"], rows, note=note)

@@ -1,120 +1,91 @@
-"""A report's plots as files, or as SVG to set inside a page. The same report gives the same bytes."""
+"""A report's pictures at a given width, and as files."""
 
-import io
 import math
-import re
-import threading
-import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import replace
 
-import matplotlib.style
-from matplotlib.backends.backend_svg import FigureCanvasSVG
-from matplotlib.figure import Figure as Sheet
-
-from glmconsult.errors import DataError
-from glmconsult.render.plots.drawing import GREY, PALE, Plot, draw, label, size_of
-from glmconsult.render.plots.forest import forests
+from glmconsult.errors import DataError, UsageError, suggest
+from glmconsult.figure import Panel
+from glmconsult.render.document.blocks import Forest, Picture
+from glmconsult.render.document.pictures import main_picture, pictures
+from glmconsult.render.plots.forest import drawn_forest
+from glmconsult.render.plots.marks import (
+    BOLD_ROOM,
+    GUTTER,
+    LEADING,
+    Drawing,
+    Text,
+    arranged,
+    paragraph,
+    wrapped,
+)
+from glmconsult.render.plots.panel import drawn_panel
+from glmconsult.render.plots.svg import svg
 from glmconsult.report import Report
 
-STYLE = {
-    "text.parse_math": False,
-    "font.size": 9,
-    "axes.titlesize": 9.5,
-    "axes.titlelocation": "left",
-    "axes.edgecolor": GREY,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.axisbelow": True,
-    "xtick.color": GREY,
-    "ytick.color": GREY,
-    "grid.color": PALE,
-    "legend.frameon": False,
-    "legend.handletextpad": 0.5,
-    "legend.columnspacing": 1.2,
-    "lines.linewidth": 1.8,
-    "figure.constrained_layout.w_pad": 0.07,
-    "savefig.dpi": 150,
-    "svg.fonttype": "none",
-    "svg.hashsalt": "glmconsult",
-    "pdf.fonttype": 42,
-}
-PLOTS_A_ROW = 2
-TITLE_HEIGHT = 0.4
-_one_at_a_time = threading.Lock()  # matplotlib's settings are global
-UNDATED = {"svg": {"Date": None}, "png": {}}
+POINTS_A_MM = 72 / 25.4
+JOURNAL_COLUMN = 85  # mm
+SHEET_WIDTH, LONE_WIDTH = 640, 400
+NARROWEST_PANEL, NARROWEST_SMALL = 200, 112
+MARGIN = 2
+PRINT_DOTS, SCREEN_DOTS = 300, 150  # an inch
 
 
-@dataclass(frozen=True)
-class Picture:
-    title: str
-    description: str
-    plots: Sequence[Plot]
-    needs_caption: bool = True
+def drawings(picture: Picture, width: float) -> list[Drawing]:
+    """Its plots, sized to fill rows of this width. More than two panels are small ones."""
+    panels = [plot for plot in picture.plots if isinstance(plot, Panel)]
+    if not panels:
+        own = width if len(picture.plots) == 1 or width < 1.5 * LONE_WIDTH else (width - GUTTER) / 2
+        return [drawn_forest(plot, own) for plot in picture.plots if isinstance(plot, Forest)]
+    # Names down the side of a panel need more room.
+    narrowest = NARROWEST_PANEL if len(panels) <= 2 or panels[0].x_levels else NARROWEST_SMALL
+    across = max(min(len(panels), width // narrowest, 2 if len(panels) == 4 else 3), 1)
+    # A lone panel's title would only repeat the picture's.
+    titled = panels if len(panels) > 1 else [replace(panels[0], title="")]
+    return [drawn_panel(panel, panels, (width + GUTTER) / across - GUTTER) for panel in titled]
 
 
-def pictures(report: Report) -> list[Picture]:
-    coefficients = [Picture(forest.title, forest.description, [forest], False) for forest in forests(report)]
-    return [*coefficients, *(Picture(f.title, f.description, f.panels) for f in report.figures if f.panels)]
+def natural_width(picture: Picture, room: float) -> float:
+    return room if len(picture.plots) > 1 else min(LONE_WIDTH, room)
 
 
-@contextmanager
-def _styled() -> Iterator[None]:
-    # Starting from the defaults keeps a user's own matplotlibrc out of the result.
-    with (
-        _one_at_a_time,
-        matplotlib.style.context(["default", STYLE]),
-        warnings.catch_warnings(action="ignore"),
-    ):
-        yield
+def whole(picture: Picture, width: float) -> Drawing:
+    """All its plots as one drawing."""
+    return arranged(drawings(picture, width - 2 * MARGIN), width - 2 * MARGIN, MARGIN)
 
 
-def _sheet(shown: Sequence[Picture]) -> Sheet:
-    """The pictures one under another, each with its plots in rows."""
-    sizes = [max(map(size_of, picture.plots)) for picture in shown]
-    rows = [math.ceil(len(picture.plots) / PLOTS_A_ROW) for picture in shown]
-    heights = [TITLE_HEIGHT + height * count for (_, height), count in zip(sizes, rows, strict=True)]
-    sheet = Sheet((sizes[0][0] * PLOTS_A_ROW, sum(heights)), layout="constrained")
-    bands = sheet.subfigures(len(shown), squeeze=False, height_ratios=heights)
-    for picture, band, count in zip(shown, bands.flat, rows, strict=True):
-        band.suptitle(label(picture.title, 80), fontsize=11, fontweight="bold")
-        places = band.subfigures(count, min(len(picture.plots), PLOTS_A_ROW), squeeze=False)
-        for plot, place in zip(picture.plots, places.flat, strict=False):
-            draw(place.add_subplot(), plot, picture.plots)
-    return sheet
+def _page(picture: Picture) -> Drawing:
+    lines = wrapped(picture.title, BOLD_ROOM * SHEET_WIDTH)
+    title = Drawing(SHEET_WIDTH, LEADING * len(lines), paragraph(Text((0, LEADING), "", bold=True), lines))
+    return arranged([title, whole(picture, natural_width(picture, SHEET_WIDTH))], SHEET_WIDTH, GUTTER)
 
 
-def plot_bytes(report: Report, extension: str) -> bytes:
-    """All the plots as one PNG or SVG image, or as a PDF with a page for each picture."""
-    kind, shown, file = extension.lower().removeprefix("."), pictures(report), io.BytesIO()
-    if not shown:
+def _chosen(report: Report, name: str) -> Picture:
+    named = {picture.name: picture for picture in pictures(report)}
+    if name not in named and (main := main_picture(report)):
+        named["main"] = main
+    if name not in named:
+        raise UsageError(f"This report has no figure {name!r}.", suggest(name, named))
+    return named[name]
+
+
+def plot_bytes(
+    report: Report, extension: str, figure: str | None = None, width_mm: float | None = None
+) -> bytes:
+    """One figure at a journal's size; or else all of them, as one image or as the pages of a PDF."""
+    if not (shown := pictures(report)):
         raise DataError("This model has nothing to plot.", "Leave --plot out, or add a predictor.")
-    with _styled():
-        if kind == "pdf":
-            from matplotlib.backends.backend_pdf import PdfPages
+    if is_chosen := bool(figure or width_mm):
+        chosen = _chosen(report, figure or "main")
+        columns = min(len(chosen.plots), 2)
+        image = whole(chosen, (width_mm or columns * JOURNAL_COLUMN) * POINTS_A_MM)
+        pages = [image]
+    else:
+        pages = list(map(_page, shown))
+        # In columns, so that the image is no strip.
+        across = max(round(math.sqrt(sum(page.height for page in pages) / SHEET_WIDTH / 1.5)), 1)
+        image = arranged(pages, across * (pages[0].width + GUTTER) - GUTTER)
+    if (kind := extension.lower()) == ".svg":
+        return f'<?xml version="1.0" encoding="utf-8"?>\n{svg(image)}\n'.encode()
+    from glmconsult.render.plots.painting import pdf, png
 
-            with PdfPages(file, metadata={"CreationDate": None}) as pages:
-                for picture in shown:
-                    pages.savefig(_sheet([picture]))
-        else:
-            _sheet(shown).savefig(file, format=kind, metadata=UNDATED[kind])
-    return file.getvalue()
-
-
-def svg_drawing(plot: Plot, picture: Picture, key: str) -> str:
-    """What stands inside an <svg> element. `key` keeps its ids apart from its neighbours'."""
-    file = io.StringIO()
-    with _styled(), matplotlib.rc_context({"svg.hashsalt": key}):
-        sheet = Sheet(size_of(plot), layout="constrained")
-        draw(sheet.add_subplot(), plot, picture.plots)
-        FigureCanvasSVG(sheet).print_svg(file)  # savefig would draw everything twice
-    # The first <defs> holds a style, which would act on the whole page.
-    drawing = file.getvalue().partition("</defs>")[2].rpartition("</svg>")[0]
-    return re.sub(r"<[^>]*>\s*", _compact, drawing)
-
-
-def _compact(tag: re.Match[str]) -> str:
-    """Without the ids that every plot would repeat, and to a hundredth of a point."""
-    text = re.sub(r'^<g id="[^"]*"', "<g", tag[0].rstrip())
-    return re.sub(r"(\.[0-9]{2})[0-9]+", r"\1", text).replace(" \n", " ")
+    return pdf(pages) if kind == ".pdf" else png(image, PRINT_DOTS if is_chosen else SCREEN_DOTS)

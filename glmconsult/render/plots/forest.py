@@ -1,45 +1,70 @@
-"""Which coefficients are drawn together with their intervals."""
+"""A forest plot, laid out as marks: names on the left, numbers on the right, and intervals between."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
 
-from glmconsult.numerals import exact, interval, listed
-from glmconsult.render.document.tables import coefficient_name, is_comparison, shown_coefficients
-from glmconsult.report import Coefficient, Estimate, Form, Report
+from glmconsult.render.document.blocks import Forest, printed
+from glmconsult.render.document.cells import numeral
+from glmconsult.render.plots.axis import Axis, bottom_axis
+from glmconsult.render.plots.marks import (
+    BOLD_ROOM,
+    COLORS,
+    GREY,
+    LEADING,
+    Dots,
+    Drawing,
+    Line,
+    Mark,
+    Text,
+    around,
+    text_width,
+    wrapped,
+)
+from glmconsult.report import Estimate
 
-ROWS_A_PLOT = 30
-
-
-@dataclass(frozen=True)
-class Forest:
-    """Comparisons of one form, which can share an axis."""
-
-    title: str
-    form: Form
-    x_label: str
-    rows: Sequence[tuple[str, Estimate]]
-
-    @property
-    def description(self) -> str:
-        return f"{self.x_label}: {'; '.join(f'{name} {interval(value)}' for name, value in self.rows)}."
-
-
-def _label(coefficient: Coefficient) -> str:
-    return ", ".join(filter(None, (coefficient_name(coefficient), coefficient.response_scale.per)))
+NARROWEST_AXIS = 0.36  # of the width
+SPACING = 5
 
 
-def forests(report: Report) -> list[Forest]:
-    drawn = list(filter(is_comparison, shown_coefficients(report)[0]))
-    estimation = report.estimation
-    title = f"Coefficients with {exact(100 * estimation.confidence)}% {estimation.interval} intervals"
-    if len(drawn) < (total := sum(map(is_comparison, report.coefficients))):
-        title += f" ({len(drawn):,} of {total:,})"
-    plots = []
-    for form in dict.fromkeys(coefficient.response_scale.form for coefficient in drawn):
-        alike = [coefficient for coefficient in drawn if coefficient.response_scale.form == form]
-        for start in range(0, len(alike), ROWS_A_PLOT):
-            part = alike[start : start + ROWS_A_PLOT]
-            kinds = listed(dict.fromkeys(c.response_scale.kind for c in part), last="or")
-            axis = {"ratio": " (log axis)", "points": " (percentage points)"}.get(form, "")
-            plots.append(Forest(title, form, kinds + axis, [(_label(c), c.response_scale) for c in part]))
-    return plots
+def drawn_forest(forest: Forest, width: float) -> Drawing:
+    is_ratio, unit = forest.form == "ratio", 100 if forest.form == "points" else 1
+    rows = [(name, row, numeral(row)) for name, row in forest.rows if row]
+    known = [unit * x for _, row, _ in rows for x in (row.low, row.estimate, row.high) if x is not None]
+    axis = Axis.around([float(is_ratio), *known], is_log=is_ratio)
+    indent = 6 * any(row is None for _, row in forest.rows)
+    names_room = min(max(text_width(name) for name, _, _ in rows), 0.36 * width)
+    left = (
+        indent
+        + max(text_width(line) for name, _, _ in rows for line in wrapped(name, names_room, 4))
+        + SPACING
+    )
+    # Where the axis would be squeezed, each interval's numbers go under the estimate.
+    right = width - max(text_width(printed(numbers)) for _, _, numbers in rows) - SPACING
+    if is_stacked := right - left < NARROWEST_AXIS * width:
+        right = width - max(text_width(numbers.bracket or numbers.value) for _, _, numbers in rows) - SPACING
+
+    def x(value: float) -> float:
+        return left + (right - left) * axis.share(unit * value)
+
+    def interval(row: Estimate, middle: float) -> Iterator[Mark]:
+        if row.low is not None and row.high is not None:
+            yield Line([(x(row.low), middle), (x(row.high), middle)], COLORS[0], 1.3)
+        if row.estimate is not None:
+            yield Dots([(x(row.estimate), middle)], COLORS[0], 2.7)
+
+    marks: list[Mark] = []
+    top, null = 2.0, x(is_ratio)
+    for name, row in forest.rows:
+        lines = wrapped(name, names_room, 4) if row else wrapped(name, BOLD_ROOM * width, 3)
+        figures = printed(numeral(row)).split(" ", is_stacked) if row else []
+        height = LEADING * max(len(lines), len(figures)) + SPACING
+        middle = top + height / 2
+        # The line of no difference breaks where it would cross a heading.
+        if row or max(map(text_width, lines)) < BOLD_ROOM * (null - SPACING):
+            marks.append(Line([(null, top), (null, top + height)], GREY))
+        marks += around(Text((indent if row else 0, middle), "", bold=not row), lines)
+        marks += around(Text((width, middle), "", "end", GREY), figures)
+        marks += interval(row, middle) if row else ()
+        top += height
+    below, depth = bottom_axis(axis, forest.x_label, left, right, top, width)
+    said = "; ".join(f"{name} {numeral(row)}" if row else name for name, row in forest.rows)
+    return Drawing(width, depth, [*marks, *below], f"{forest.x_label}: {said}.")

@@ -13,63 +13,70 @@ from glmconsult.render.document.blocks import (
     Section,
     Translation,
 )
-from glmconsult.render.document.outline import comparison_outline, outline, what_if_outline
-from glmconsult.render.text.screen import GAP, Screen
-from glmconsult.render.text.tables import grid_lines, translation_lines
+from glmconsult.render.document.outline import Edition, comparison_outline, outline, what_if_outline
+from glmconsult.render.formats import Origin
+from glmconsult.render.text.screen import GAP, Screen, pad, width_of
+from glmconsult.render.text.tables import grid_lines
+from glmconsult.render.text.translation import translation_lines
 from glmconsult.report import Comparison, Report, WhatIf
 
 NARROWEST, WIDEST = 30, 160
-WIDEST_PROSE = 120
 
 
-def _hanging(first: str, lines: Sequence[str]) -> list[str]:
-    return [(GAP if place else first) + line for place, line in enumerate(lines)]
+def _spread(texts: Sequence[str], styles: Sequence[str | None], screen: Screen) -> list[str]:
+    """Two texts at the two ends of a line where they fit, and else one under another."""
+    lines = [
+        GAP * bool(place) + line
+        for text, style in zip(texts, styles, strict=False)
+        for place, line in enumerate(
+            screen.wrap(text, screen.prose - 2 * (width_of(screen.clean(text)) > screen.prose), style)
+        )
+    ]
+    if len(lines) == len(texts) == 2 and width_of(GAP.join(lines)) < screen.prose:
+        return [pad(lines[0], screen.prose - width_of(lines[1])) + lines[1]]
+    return lines
 
 
 def _lines(block: Block, screen: Screen) -> Iterator[str]:
-    prose = min(screen.width, WIDEST_PROSE)
     match block:
         case Paragraph(text, quiet):
-            yield from screen.wrap(text, prose, "quiet" if quiet else None)
+            yield from screen.wrap(text, screen.prose, "quiet" if quiet else None)
         case Bullets(items):
-            for item in items:
-                yield from _hanging(screen.clean("• "), screen.wrap(item, prose - 2))
+            yield from (line for item in items for line in screen.hanging("• ", item))
         case Equation(lines):
-            for line in lines:
-                yield from (GAP + part for part in _hanging("", screen.wrap(line, prose - 4, "accent")))
+            yield from _spread(lines, ["accent"] * len(lines), screen)
         case Command(text):
-            yield from (GAP + line for line in screen.command(text, screen.width - 2))
+            yield from screen.command(text, screen.width)
         case Notice(status, text, command):
             label = f"{block.label}:"
-            first, *rest = screen.wrap(f"{label} {text}", prose - 2)
-            yield from _hanging("", [screen.paint(label, status) + first.removeprefix(label), *rest])
+            first, *rest = screen.wrap(f"{label} {text}", screen.prose - 2)
+            yield screen.paint(label, status) + first.removeprefix(label)
+            yield from (GAP + line for line in rest)
             if command:
-                yield from (GAP * 2 + line for line in screen.command(command, screen.width - 4))
+                yield from (GAP + line for line in screen.command(command, screen.width - 2))
         case Grid():
-            yield from ((GAP + line).rstrip() for line in grid_lines(block, screen, screen.width - 2))
+            yield from grid_lines(block, screen)
+            yield from screen.wrap(block.note, screen.prose, "quiet")
         case Translation():
-            yield from translation_lines(block, screen, screen.width)
+            yield from translation_lines(block, screen)
 
 
 def _text(sections: Sequence[Section], width: int, color: bool, ascii_only: bool) -> str:
     screen = Screen(min(max(width, NARROWEST), WIDEST), color, ascii_only)
-    lines: list[str] = []
-    for section in sections:
-        if lines:
+    lines = _spread([sections[0].title, sections[0].aside], ["strong", None], screen)
+    for place, section in enumerate(section for section in sections if section.blocks):
+        lines += [""] * bool(place)
+        if place and section.title:
             title = screen.paint(section.title, "strong")
-            lines += ["", f"{screen.rule(2)} {title} {screen.rule(screen.width - len(section.title) - 4)}"]
-        else:
-            lines += screen.wrap(section.title, screen.width, "strong")
+            lines.append(f"{screen.rule(2)} {title} {screen.rule(screen.prose - len(section.title) - 4)}")
         for previous, block in zip([None, *section.blocks], section.blocks, strict=False):
-            under_the_title = section is sections[0] and previous is section.blocks[0]
-            if under_the_title or (isinstance(previous, Grid) and isinstance(block, Grid)):
-                lines.append("")
+            lines += [""] * (isinstance(previous, Grid) and isinstance(block, Grid))
             lines += _lines(block, screen)
     return "\n".join(lines) + "\n"
 
 
-def report_text(report: Report, width: int = 80, color: bool = False, ascii_only: bool = False) -> str:
-    return _text(outline(report), width, color, ascii_only)
+def report_text(report: Report, width: int, color: bool, ascii_only: bool, origin: Origin | None) -> str:
+    return _text(outline(report, Edition.SCREEN, origin), width, color, ascii_only)
 
 
 def comparison_text(

@@ -10,6 +10,7 @@ from rich.cells import cell_len, chop_cells
 from glmconsult.render.safe import printable, to_ascii
 
 GAP = "  "
+WIDEST_PROSE = 100
 STYLES = {
     "title": "1;4",
     "strong": "1",
@@ -18,6 +19,7 @@ STYLES = {
     "ok": "32",
     "repaired": "1;36",
     "warning": "1;33",
+    "advice": "1",
 }
 STYLE_CODE = re.compile("\x1b\\[[0-9;]*m")
 NUMBER = r"[-+<>]?(?:[0-9][0-9.,]*(?:e[-+][0-9]+)?|∞|inf)%?"
@@ -92,6 +94,16 @@ class Screen:
         text = self.clean(text)
         lines = [text] if 0 < width_of(text) <= width else _fill(_pieces(text, width), width)
         return [self.paint(line, style) for line in lines]
+
+    @property
+    def prose(self) -> int:
+        return min(self.width, WIDEST_PROSE)
+
+    def hanging(self, first: str, text: str) -> list[str]:
+        """Prose that starts after `first`, with its later lines indented as far."""
+        first = self.clean(first)
+        lines = self.wrap(text, self.prose - len(first))
+        return [(" " * len(first) if place else first) + line for place, line in enumerate(lines)]
 
     def rule(self, width: int) -> str:
         return self.paint(self.clean("─") * width, "quiet")

@@ -1,0 +1,46 @@
+"""What a panel of predictions shows, in words."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from glmconsult.figure import Panel, Series
+from glmconsult.numerals import listed, when
+
+MOST_DECIMALS = 4  # that a share near 0% or 100% is given
+
+
+def _alike(values: Sequence[float], as_shares: bool) -> list[str]:
+    """All with the decimals that their spread calls for."""
+    scaled = np.array(values) * (100 if as_shares else 1)
+    known = scaled[np.isfinite(scaled)]
+    spread = max(np.ptp(known), np.abs(known).max() / 50) if known.any() else 10
+    decimals = min(max(1 - math.floor(math.log10(spread)), 0), 12)
+
+    def written(value: float) -> str:
+        if not math.isfinite(value):
+            return "no estimate"
+        # Only certainty reads as 0% or 100%.
+        gap = min(abs(value), abs(100 - value)) * as_shares
+        needed = min(-math.floor(math.log10(gap)), MOST_DECIMALS) if gap else 0
+        return f"{value:z,.{max(decimals, needed)}f}{'%' * as_shares}"
+
+    return list(map(written, scaled))
+
+
+def _course(curve: Series, levels: Sequence[str] | None, as_shares: bool) -> str:
+    """Each level's value; or a line's two ends, with its highest and lowest points if they lie between."""
+    values = _alike(curve.y, as_shares)
+    if levels:
+        pairs = zip(values, levels, strict=True)
+        return listed((f"{value} for {level}" for value, level in pairs), limit=len(levels))
+    known = np.nan_to_num(curve.y, nan=curve.y[0])
+    extremes = sorted([(int(known.argmax()), "a peak"), (int(known.argmin()), "a low")])
+    turns = [f"{word} of {values[i]}" for i, word in extremes if values[i] not in (values[0], values[-1])]
+    return f"from {values[0]} to {values[-1]}{when(turns, f', with {listed(turns)} between')}"
+
+
+def courses(panel: Panel) -> str:
+    fitted = (series for series in panel.series if series.kind != "data")
+    return "; ".join(when(s.label, f"{s.label}, ") + _course(s, panel.x_levels, panel.shares) for s in fitted)

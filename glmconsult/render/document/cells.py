@@ -1,0 +1,108 @@
+"""What the tables share: numbers as cells, names as labels, and long lists cut openly."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from typing import Protocol, TypeVar
+
+from glmconsult.numerals import exact, number, p_number, parts
+from glmconsult.render.document.blocks import Cell, Grid, Numeral, Row
+from glmconsult.report import COMPARISONS, Coefficient, Estimate, Report, Test
+
+LONGEST_LIST = 25
+KEPT_OF_A_LONG_LIST = 12
+
+
+class _OfAnOutcome(Protocol):
+    @property
+    def outcome(self) -> str | None: ...
+
+
+Item = TypeVar("Item", bound=_OfAnOutcome)
+
+
+def joined(*texts: str | None, by: str = " ") -> str:
+    return by.join(filter(None, texts))
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def numeral(estimate: Estimate) -> Numeral:
+    value, low, high = parts(estimate)
+    return Numeral(value, None if estimate.low is None or low == high else (low, high))
+
+
+def count(value: float | None) -> Cell:
+    return "" if value is None else Numeral(exact(round(value, 1)))
+
+
+def evidence_heading(report: Report) -> str:
+    return "p" if report.estimation.interval == "confidence" else "P(sign)"
+
+
+def evidence(estimate: Estimate) -> str:
+    if (share := estimate.probability_of_direction) is None:
+        return p_number(estimate.p)
+    # A few thousand draws cannot show certainty.
+    return ">99.9%" if share > 0.999 else number(share, "share")
+
+
+def interval_name(report: Report) -> str:
+    return f"{exact(100 * report.estimation.confidence)}% {report.estimation.interval} interval"
+
+
+def degrees_of_freedom(test: Test) -> str:
+    return ", ".join(exact(round(df, 1)) for df in (test.df, test.df_residual) if df is not None)
+
+
+def label_of(report: Report, column: str) -> str:
+    return next((each.label for each in report.variables if each.name == column and each.label), column)
+
+
+def coefficient_label(coefficient: Coefficient) -> str:
+    return joined(coefficient.label, coefficient.level, by=": ") if coefficient.label else coefficient.name
+
+
+def is_comparison(coefficient: Coefficient) -> bool:
+    """Whether it has an interval to set against "no difference", which an intercept has not."""
+    shown = coefficient.response_scale
+    return coefficient.term != "Intercept" and shown.form in COMPARISONS and shown.estimate is not None
+
+
+def grouped(items: Iterable[Item], key: Callable[[Item], object]) -> list[list[Item]]:
+    """Those with the same key together, in the order of their first."""
+    groups = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return list(groups.values())
+
+
+def shortened(
+    report: Report, items: Sequence[Item], family: Callable[[Item], str], name: Callable[[Item], str]
+) -> tuple[Sequence[Item], str]:
+    """Without most of a very long list, so that one factor cannot crowd out the others, and a note of it."""
+    cuts: list[str] = []
+    by_outcome = (lambda _: report.variables[0].name, lambda item: str(item.outcome))
+    for family_of, name_of in (by_outcome, (family, name)) if report.detail != "full" else ():
+        places: dict[str, dict[str, int]] = defaultdict(dict)
+        for item in items:
+            own = places[family_of(item)]
+            own.setdefault(name_of(item), len(own))
+        long = {key: own for key, own in places.items() if len(own) > LONGEST_LIST}
+        items = [i for i in items if long.get(family_of(i), {}).get(name_of(i), 0) < KEPT_OF_A_LONG_LIST]
+        cuts += (f"{len(own) - KEPT_OF_A_LONG_LIST:,} more for {key}" for key, own in long.items())
+    return items, f"Not shown: {'; '.join(cuts)}. --full shows them all." if cuts else ""
+
+
+def shown_coefficients(report: Report) -> tuple[Sequence[Coefficient], str]:
+    return shortened(report, report.coefficients, lambda each: each.term, lambda each: each.name)
+
+
+def grid(
+    corner: str, headings: Sequence[str], rows: Sequence[Row], title: str = "", note: str = ""
+) -> list[Grid]:
+    """The table, if it has rows, without the columns that have nothing in them."""
+    used = [i for i, cells in enumerate(Grid(corner, headings, rows).columns) if any(map(str, cells))]
+    kept = [Row(row.label, [row.cells[i] for i in used if row.cells], row.indented) for row in rows]
+    return [Grid(corner, [headings[i] for i in used], kept, title, note)] if used else []

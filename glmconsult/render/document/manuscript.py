@@ -1,0 +1,196 @@
+"""The tables that a paper prints: who was studied, the estimates, and the model's coefficients."""
+
+from collections.abc import Iterator, Sequence
+
+from glmconsult.numerals import NO_NUMBER, distinct, number, when
+from glmconsult.render.document.blocks import Cell, Grid, Numeral, Row
+from glmconsult.render.document.cells import (
+    capitalised,
+    coefficient_label,
+    count,
+    evidence,
+    evidence_heading,
+    grid,
+    grouped,
+    is_comparison,
+    joined,
+    numeral,
+    shown_coefficients,
+)
+from glmconsult.report import Coefficient, Described, Level, Report
+
+SUMMARIES = {"count": "n (%)", "mean": "mean (SD)", "median": "median (IQR)", "missing": "n"}
+
+
+def _summary(entry: Described, values: Sequence[float | None]) -> Cell:
+    first, *rest = values
+    if first is None:
+        return NO_NUMBER
+    if entry.kind in ("count", "missing"):
+        return Numeral(joined(str(count(first)), *(f"({number(share, 'share')})" for share in rest)))
+    if entry.kind == "mean":
+        return Numeral(f"{number(first, resolution=(rest[0] or first) / 10)} ({number(rest[0])})")
+    return Numeral("{} ({} to {})".format(*distinct(values)))
+
+
+def _described(entries: Sequence[Described]) -> Iterator[Row]:
+    for place, entry in enumerate(entries):
+        name, gap = f"{entry.label}, {SUMMARIES[entry.kind]}", entry.standardised_difference
+        is_under = bool(place) or entry.kind == "count"
+        if is_under and not place:
+            yield Row(name)
+        cells = [
+            *(_summary(entry, each) for each in entry.values),
+            "" if gap is None else Numeral(f"{gap:.2f}"),
+        ]
+        yield Row((entry.level or "missing, n") if is_under else name, cells, is_under)
+
+
+def description(report: Report) -> list[Grid]:
+    if not (table := report.description):
+        return []
+    variables: dict[str, list[Described]] = {}
+    for entry in table.entries:
+        variables.setdefault(entry.variable, []).append(entry)
+    groups = [f"{name} (n = {count(rows)})" for name, rows in zip(table.groups, table.rows, strict=True)]
+    return grid(
+        "Variable",
+        [*groups, "Standardised difference"],
+        [row for entries in variables.values() for row in _described(entries)],
+        f"The rows analysed{when(table.by, f', by {table.by}')}",
+        report.captions.get("description", ""),
+    )
+
+
+def comparison_label(coefficient: Coefficient, name: str, usual_kind: str) -> str:
+    """With all that a comparison needs to be read without its sentence."""
+    shown = coefficient.response_scale
+    kind = when(shown.estimate is not None and shown.kind != usual_kind, f"({shown.kind})")
+    return joined(joined(name, shown.per, coefficient.condition, by=", "), kind)
+
+
+def _observed(level: Level | None) -> list[Cell]:
+    """The cells under "n", "Events/n" and "Mean (SD)"."""
+    if level is None:
+        return ["", "", ""]
+    if level.events is not None:
+        return ["", Numeral(f"{count(level.events)}/{count(level.trials or level.rows)}"), ""]
+    mean = when(
+        level.observed is not None, joined(number(level.observed), when(level.sd, f"({number(level.sd)})"))
+    )
+    return [count(level.rows), "", mean and Numeral(mean)]
+
+
+def _compared(coefficient: Coefficient | None) -> list[Cell]:
+    if coefficient is None:
+        return ["", ""]
+    if coefficient.response_scale.estimate is None:
+        return [
+            when(coefficient.status != "ok", coefficient.status),
+            Numeral(evidence(coefficient.link_scale)),
+        ]
+    return [numeral(coefficient.response_scale), Numeral(evidence(coefficient.link_scale))]
+
+
+def _term_rows(report: Report, own: Sequence[Coefficient], kind: str) -> Iterator[Row]:
+    first = own[0]
+    alone = {
+        each.name: each
+        for each in report.unadjusted
+        if (each.outcome, each.part) == (first.outcome, first.part)
+    }
+    levels = {
+        level.level: level
+        for level in report.levels
+        if (level.predictor, level.part) == (first.term, None)
+        and (level.outcome == first.outcome or level.events is None)
+    }
+
+    def cells(each: Coefficient) -> list[Cell]:
+        return [*_observed(levels.get(each.level or "")), *_compared(alone.get(each.name)), *_compared(each)]
+
+    if first.level is None:
+        yield from (Row(comparison_label(each, coefficient_label(each), kind), cells(each)) for each in own)
+        return
+    yield Row(comparison_label(first, first.label, kind))
+    rows = [Row(each.level or each.name, cells(each), indented=True) for each in own]
+    factor = next((each for each in report.variables if each.name == first.term), None)
+    if factor and factor.levels and factor.reference is not None:
+        unadjusted = when(first.name in alone, "reference")
+        baseline = [*_observed(levels.get(factor.reference)), unadjusted, "", "reference", ""]
+        order = {level: place for place, level in enumerate(factor.levels)}
+        rows.append(Row(factor.reference, baseline, indented=True))
+        # The reference leads, unless the levels have an order of their own.
+        rows.sort(
+            key=lambda row: (
+                order.get(row.label, len(order))
+                if factor.scale == "ordinal"
+                else row.label != factor.reference
+            )
+        )
+    yield from rows
+
+
+def estimates(report: Report) -> list[Grid]:
+    """The comparisons on the response scale. The focus leads, with its unadjusted estimates."""
+    shown, cuts = shown_coefficients(report)
+    if not (kinds := {id(each): each.response_scale.kind for each in shown if is_comparison(each)}):
+        return []
+    equations = grouped((each for each in shown if each.term != "Intercept"), lambda c: (c.outcome, c.part))
+    usual = [next((kinds[id(each)] for each in equation if id(each) in kinds), "") for equation in equations]
+    shared = usual[0] if len(set(usual)) == 1 else "estimate"
+    rows = []
+    for equation, kind in zip(equations, usual, strict=True):
+        if heading := equation[0].equation or equation[0].outcome:
+            rows.append(Row(capitalised(joined(heading, when(kind != shared, kind), by=": "))))
+        for own in sorted(
+            grouped(equation, lambda c: c.term), key=lambda own: own[0].term not in report.focus
+        ):
+            rows += _term_rows(report, own, kind)
+    p, adjusted = evidence_heading(report), when(report.unadjusted, "adjusted")
+    return grid(
+        "Predictor",
+        ["n", "Events/n", "Mean (SD)", f"Unadjusted {shared}", p, capitalised(joined(adjusted, shared)), p],
+        rows,
+        report.short_title or report.title,
+        joined(
+            report.captions.get("unadjusted"),
+            *(each.response_scale.meaning for each in shown if each.is_bend),
+            cuts,
+        ),
+    )
+
+
+def coefficients(report: Report) -> list[Grid]:
+    """Every parameter as it was fitted."""
+    shown, cuts = shown_coefficients(report)
+    rows = []
+    for equation in grouped(shown, lambda each: (each.outcome, each.part)):
+        if heading := equation[0].equation or equation[0].outcome:
+            rows.append(Row(capitalised(joined(heading, equation[0].link_scale.unit, by=": "))))
+        for each in equation:
+            link = each.link_scale
+            cells: list[Cell] = [numeral(link), Numeral(number(link.se)), Numeral(evidence(link))]
+            label = joined(coefficient_label(each), each.condition, by=", ")
+            rows.append(
+                Row(
+                    label,
+                    [when(each.status != "ok", each.status), "", cells[-1]]
+                    if link.estimate is None
+                    else cells,
+                    bool(heading),
+                )
+            )
+    for heading, records in (("Thresholds", report.thresholds), ("Other parameters", report.parameters)):
+        rows += [Row(heading)] if records else []
+        rows += (
+            Row(p.label or p.name, [numeral(p), Numeral(when(p.se, number(p.se))), ""], True) for p in records
+        )
+    unit = when(not any(each.part for each in shown), f" ({report.cell.link_unit})")
+    return grid(
+        "Coefficient",
+        ["Estimate", "SE", evidence_heading(report)],
+        rows,
+        f"Coefficients on the link scale{unit}",
+        joined(report.estimation.summary, cuts),
+    )

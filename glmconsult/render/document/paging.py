@@ -1,0 +1,62 @@
+"""Tables and pictures fitted to a printed page. Lengths are in points."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from glmconsult.render.document.blocks import Cell, Grid, Numeral, Picture, printed
+from glmconsult.render.plots.files import natural_width, whole
+from glmconsult.render.plots.marks import FONT_SIZE, Drawing, text_width
+
+PAGE_WIDTH = 470  # between the margins of A4 or of Letter
+TALLEST_PICTURE = 600
+FONT_SIZES = (9, 8, 7)
+PADDING, INDENT = 4, 8
+NARROWEST_LABEL, WIDEST_WORDS = 85, 110
+SERIF = 0.84  # the width of Times or Computer Modern, as a share of DejaVu Sans's
+
+
+@dataclass(frozen=True)
+class Fitted:
+    grid: Grid
+    font_size: int
+    widths: Sequence[float]  # of the labels and then of each column, without the padding
+    numeric: Sequence[bool]
+
+
+def drawn(picture: Picture) -> tuple[Drawing, float]:
+    """The picture, and the width at which it fits on a page."""
+    drawing = whole(picture, natural_width(picture, PAGE_WIDTH))
+    return drawing, drawing.width * min(TALLEST_PICTURE / drawing.height, 1)
+
+
+def type_width(text: str, font_size: int) -> float:
+    return SERIF * text_width(text) * font_size / FONT_SIZE
+
+
+def _column_width(heading: str, cells: Sequence[Cell], font_size: int) -> float:
+    """Numbers stay whole. A heading wraps, and is given room for about three lines."""
+    numbers = (type_width(printed(cell), font_size) for cell in cells if isinstance(cell, Numeral))
+    texts = [*heading.split(), *(cell for cell in cells if isinstance(cell, str))]
+    words = max(type_width(heading, font_size) / 2.5, *(type_width(text, font_size) for text in texts))
+    return max(min(words, WIDEST_WORDS), *numbers, 0) + 2
+
+
+def fitted(grid: Grid) -> Iterator[Fitted]:
+    """In the largest type that holds it. Columns that the smallest cannot hold go on in a second table."""
+    for size in FONT_SIZES:
+        labels = max(type_width(row.label, size) + INDENT * row.indented for row in grid.rows if row.cells)
+        labels = max(labels, type_width(grid.corner, size)) + 2
+        widths = [_column_width(*column, size) for column in zip(grid.headings, grid.columns, strict=True)]
+        room = PAGE_WIDTH - 2 * PADDING
+        parts = grid.parts([width + 2 * PADDING for width in widths], room - min(labels, NARROWEST_LABEL))
+        if len(parts) == 1:
+            break
+    for run, part in parts:
+        own = widths[run]
+        title = grid.title and grid.title + " (continued)" * bool(run.start)
+        part = replace(part, title=title, note=grid.note if run.stop == len(widths) else "")
+        # Spare room is shared out, so that the tables of a document have one width.
+        left = room - sum(own) - 2 * PADDING * len(own)
+        spare = max(left - labels, 0) / (len(own) + 1)
+        first = max(min(labels, left), NARROWEST_LABEL / 2)
+        yield Fitted(part, size, [width + spare for width in (first, *own)], part.numeric)

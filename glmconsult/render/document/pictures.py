@@ -1,0 +1,157 @@
+"""Which pictures a report has, and which of them answers its question."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from glmconsult.figure import Figure, Panel, Series, Turn
+from glmconsult.numerals import when
+from glmconsult.render.document.blocks import Forest, Picture
+from glmconsult.render.document.cells import (
+    capitalised,
+    coefficient_label,
+    count,
+    grouped,
+    interval_name,
+    is_comparison,
+    joined,
+    label_of,
+    numeral,
+    shortened,
+    shown_coefficients,
+)
+from glmconsult.render.document.manuscript import comparison_label
+from glmconsult.render.document.tables import simple_effect_heading
+from glmconsult.report import Coefficient, Estimate, GroupEstimate, Report
+
+ROWS_A_FOREST, MOST_GROUPS = 36, 80
+Rows = Sequence[tuple[str, Estimate]]
+
+
+def _forests(x_label: str, headed: Iterable[tuple[str, Rows]]) -> Iterator[Forest]:
+    """As few plots as hold the rows, parted between headings where they can be."""
+    plots: list[list[tuple[str, Estimate | None]]] = [[]]
+    for heading, rows in headed:
+        form = rows[0][1].form
+        for start in range(0, len(rows), ROWS_A_FOREST):
+            part = rows[start : start + ROWS_A_FOREST]
+            if plots[-1] and len(plots[-1]) + len(part) > ROWS_A_FOREST:
+                plots.append([])
+            plots[-1] += [*[(heading, None)] * bool(heading), *part]
+    axis = {"ratio": " (log axis)", "points": " (percentage points)"}.get(form, "")
+    return (Forest(form, capitalised(x_label) + axis, rows) for rows in plots)
+
+
+def _coefficients(report: Report) -> Iterator[Picture]:
+    shown, cuts = shown_coefficients(report)
+    references = {each.name: each.reference for each in report.variables}
+
+    def row(each: Coefficient, kind: str) -> tuple[str, Estimate]:
+        against = when(each.level and references.get(each.term), f"against {references.get(each.term)}")
+        return comparison_label(each, joined(coefficient_label(each), against), kind), each.response_scale
+
+    plots: list[Forest] = []
+    for alike in grouped(filter(is_comparison, shown), lambda each: (each.response_scale.form, each.part)):
+        kind, equations = alike[0].response_scale.kind, grouped(alike, lambda each: each.outcome)
+        plots += _forests(
+            kind,
+            ((own[0].equation or own[0].outcome or "", [row(c, kind) for c in own]) for own in equations),
+        )
+    if plots:
+        caption = joined(
+            f"Estimates with {interval_name(report)}s. The upright line marks no difference.", cuts
+        )
+        yield Picture("coefficients", "Coefficients on the response scale", caption, plots)
+
+
+def _simple_effects(report: Report) -> Iterator[Picture]:
+    shown, cuts = shortened(report, report.simple_effects, lambda each: each.moderator, lambda each: each.at)
+    headed = [
+        (
+            joined(simple_effect_heading(report, own[0]), own[0].outcome, by=", for "),
+            [(f"{each.at} (n = {count(each.rows)})", each) for each in own],
+        )
+        for own in grouped(shown, lambda each: (each.predictor, each.level, each.moderator, each.outcome))
+    ]
+    if headed:
+        caption = joined(report.captions.get("simple_effects"), f"Lines are {interval_name(report)}s.", cuts)
+        yield Picture(
+            "simple-effects", "Differences within each level", caption, [*_forests("difference", headed)]
+        )
+
+
+def _ranked_groups(report: Report, name: str, groups: Sequence[GroupEstimate]) -> Panel:
+    """In the order of their estimates. Of very many, evenly spaced ones stand for the rest."""
+    ranked = list(enumerate(sorted(groups, key=lambda group: group.estimate or 0)))
+    ranks, shown = zip(*ranked[: -1 : len(ranked) // MOST_GROUPS + 1], ranked[-1], strict=True)
+    y, low, high = np.array([(group.estimate, group.low, group.high) for group in shown], float).T.tolist()
+    is_named = len(groups) <= ROWS_A_FOREST
+    lowest, highest = (f"{numeral(group)} for {group.name}" for group in (shown[0], shown[-1]))
+    return Panel(
+        title=joined(name, groups[0].outcome, by=", for "),
+        description=f"The groups of {name} run from {lowest} to {highest}.",
+        x_label=name if is_named else f"{name}, by rank",
+        y_label=f"{report.cell.link_unit}, less the typical group's",
+        series=[Series(kind="points", x=[rank + (not is_named) for rank in ranks], y=y, low=low, high=high)],
+        x_levels=[group.name for group in shown] if is_named else None,
+        zero_line="y",
+    )
+
+
+def _groups(report: Report) -> Iterator[Picture]:
+    panels = [
+        _ranked_groups(report, label_of(report, groups.column), own)
+        for groups in ([report.groups] if report.groups else [])
+        for own in grouped(groups.estimates, lambda each: each.outcome)
+        if any(each.estimate for each in own)
+    ]
+    caption = f"Each group's own intercept, shrunk towards the rest, with its {interval_name(report)}."
+    yield from [Picture("groups", "The groups", caption, panels)] if panels else ()
+
+
+def _with_turns(report: Report, figure: Figure) -> Picture:
+    """A predictor's own picture marks where its curve peaks or bottoms out."""
+    marks = [
+        each for each in report.landmarks if each.predictor == figure.name and each.kind in ("peak", "low")
+    ]
+
+    def marked(panel: Panel) -> Panel:
+        lines = [series for series in panel.series if series.kind == "line"]
+        turns = [
+            Turn(
+                x=mark.estimate,
+                y=float(np.interp(mark.estimate, line.x, line.y)),
+                low=mark.low,
+                high=mark.high,
+            )
+            for line in lines
+            for mark in marks
+            if len(lines) == 1
+            and mark.estimate is not None
+            and mark.low is not None
+            and mark.high is not None
+        ]
+        return replace(panel, turns=turns)
+
+    caption = joined(figure.description, *(mark.meaning for mark in marks))
+    return Picture(figure.name, figure.title, caption, list(map(marked, figure.panels)))
+
+
+def pictures(report: Report) -> list[Picture]:
+    figures = (_with_turns(report, figure) for figure in report.figures if figure.panels)
+    return [*_simple_effects(report), *_coefficients(report), *figures, *_groups(report)]
+
+
+def main_picture(report: Report) -> Picture | None:
+    """The question's own picture, on the response scale alone; without one question, the coefficients."""
+    named = {picture.name: picture for picture in reversed(pictures(report))}
+    wanted = [
+        *["simple-effects"] * any(each.predictor in report.focus for each in report.simple_effects),
+        *(figure.name for figure in report.figures if figure.is_main),
+        "coefficients",
+    ]
+    if not (picture := next((named[name] for name in wanted if name in named), None)):
+        return None
+    plots = [plot for plot in picture.plots if not (isinstance(plot, Panel) and plot.is_aside)]
+    return replace(picture, plots=plots)

@@ -1,0 +1,135 @@
+"""The report as one .tex file that compiles on its own, with the packages of any LaTeX installation."""
+
+import textwrap
+from collections.abc import Iterator
+
+from glmconsult.render.document.blocks import (
+    Block,
+    Bullets,
+    Command,
+    Equation,
+    Grid,
+    Notice,
+    Paragraph,
+    Picture,
+    Row,
+    Translation,
+    printed,
+)
+from glmconsult.render.document.outline import Edition, outline
+from glmconsult.render.document.paging import PADDING, PAGE_WIDTH, Fitted, drawn, fitted, type_width
+from glmconsult.render.formats import Origin
+from glmconsult.render.latex.figure import picture
+from glmconsult.render.latex.letters import declarations, escaped
+from glmconsult.render.text.screen import Screen
+from glmconsult.report import Report
+
+ROWS_A_PAGE = 35
+PLAIN = Screen(90, color=False, ascii_only=False)
+PREAMBLE = (
+    rf"""\documentclass[11pt,a4paper]{{article}}
+\usepackage[T1]{{fontenc}}
+\usepackage{{lmodern,array,booktabs,longtable,float,graphicx}}
+\usepackage[textwidth={PAGE_WIDTH}bp,vmargin=25mm]{{geometry}}
+\usepackage[font=small,labelfont=bf,labelsep=period,singlelinecheck=false,skip=4pt]{{caption}}
+\setlength{{\parindent}}{{0pt}}
+\setlength{{\parskip}}{{6pt}}
+\setlength{{\tabcolsep}}{{{PADDING}pt}}
+\floatplacement{{table}}{{H}}
+\floatplacement{{figure}}{{H}}
+\raggedright
+\setlength{{\LTcapwidth}}{{\textwidth}}\setlength{{\LTleft}}{{0pt}}\setlength{{\LTright}}{{0pt}}
+"""
+    + r"""% The figure's shapes are PDF operators. To paste the figure elsewhere, take these lines too.
+\usepackage{iftex}
+\ifpdftex\newcommand{\paint}[1]{\pdfliteral{q #1 Q}}\fi
+\ifluatex\newcommand{\paint}[1]{\pdfextension literal{q #1 Q}}\fi
+\ifxetex\newcommand{\paint}[1]{\special{pdf:content #1}}\fi"""
+)
+FOREIGN_LETTERS = r"""% Letters that these fonts lack are drawn.
+\newcommand{\drawnletter}[2]{\resizebox{!}{0.7em}{\makebox[#1bp][l]{\rule{0pt}{7bp}\paint{#2}}}}
+\newcommand{\declareletter}[2]{\ifpdftex\DeclareUnicodeCharacter{#1}{#2}\else
+  \begingroup\lccode`\~="#1\lowercase{\endgroup\protected\def~}{#2}\catcode"#1=\active\fi}"""
+
+
+def _environment(name: str, *lines: str, arguments: str = "") -> str:
+    return "\n".join([rf"\begin{{{name}}}{arguments}", *filter(None, lines), rf"\end{{{name}}}"])
+
+
+def _heading(text: str, width: float, font_size: int) -> str:
+    room = round(len(text) * width / max(type_width(text, font_size), 1))
+    lines = textwrap.wrap(text, max(room, min(max(map(len, text.split())), 20)))
+    stack = r"\strut\\".join(map(escaped, lines))
+    return rf"\shortstack[r]{{{stack}}}" if len(lines) > 1 else stack
+
+
+def _row(row: Row, columns: int) -> str:
+    if not row.cells:
+        return rf"\multicolumn{{{columns}}}{{@{{}}p{{\linewidth}}@{{}}}}{{{escaped(row.label)}}} \\*"
+    cells = [
+        r"\hangindent=1em\quad " * row.indented + escaped(row.label),
+        *(escaped(printed(c)) for c in row.cells),
+    ]
+    return " & ".join(cells) + r" \\"
+
+
+def _table(layout: Fitted) -> str:
+    grid, size, (labels, *widths) = layout.grid, layout.font_size, layout.widths
+    ragged = r">{{\raggedright\arraybackslash}}p{{{:.0f}bp}}".format
+    kinds = ("r" if numeric else ragged(width) for numeric, width in zip(layout.numeric, widths, strict=True))
+    columns = rf"{{@{{\extracolsep{{\fill}}}}{ragged(labels)}{''.join(kinds)}@{{}}}}"
+    headings = (_heading(text, width, size) for text, width in zip(grid.headings, widths, strict=True))
+    head = [r"\toprule", " & ".join([escaped(grid.corner), *headings]) + r" \\", r"\midrule"]
+    body = [*(_row(row, len(layout.widths)) for row in grid.rows), r"\bottomrule"]
+    type_size = rf"\fontsize{{{size}}}{{{size + 3}}}\selectfont"
+    caption = grid.title and rf"\caption{{{escaped(grid.title)}}}"
+    note = grid.note and rf"\par\smallskip{{\footnotesize {escaped(grid.note)}\par}}"
+    if grid.title and len(grid.rows) <= ROWS_A_PAGE:
+        tabular = _environment("tabular*", *head, *body, arguments=rf"{{\linewidth}}{columns}")
+        return _environment("table", caption, type_size, tabular, note)
+    first = [caption and caption + r" \\", *head, r"\endfirsthead", *head, r"\endhead"]
+    return f"{{{type_size}\n{_environment('longtable', *first, *body, arguments=columns)}}}{note}"
+
+
+def _block(block: Block) -> str:
+    match block:
+        case Paragraph(_, quiet):
+            text = "".join(
+                rf"\textit{{{piece}}}" if is_symbol else escaped(piece) for piece, is_symbol in block.spans
+            )
+            return rf"{{\small {text}\par}}" if quiet else text
+        case Bullets(items):
+            return _environment("itemize", *(rf"\item {escaped(item)}" for item in items))
+        case Equation(lines):
+            return _environment("quote", "\\\\\n".join(map(escaped, lines)))
+        case Command(text):
+            lines = [
+                escaped(line).replace("  ", "~~").replace(" ", r"\ ")
+                for line in PLAIN.command(text, PLAIN.width)
+            ]
+            return _environment("flushleft", r"\ttfamily\footnotesize", "\\\\\n".join(lines))
+        case Notice(_, text, command):
+            return rf"\textbf{{{block.label}:}} {escaped(text)}" + (
+                f"\n{_block(Command(command))}" if command else ""
+            )
+        case Grid():
+            return "\n\n".join(map(_table, fitted(block)))
+        case Translation():
+            return _block(block.sentences)
+        case Picture(_, title, caption):
+            drawing, width = drawn(block)
+            sized = rf"\resizebox{{{width:.0f}bp}}{{!}}{{{picture(drawing)}}}"
+            return _environment("figure", sized, rf"\caption{{{escaped(f'{title}. {caption}')}}}")
+
+
+def _body(report: Report, origin: Origin | None) -> Iterator[str]:
+    for place, section in enumerate(outline(report, Edition.PAPER, origin)):
+        if section.title:
+            yield rf"\{'sub' * bool(place)}section*{{{escaped(section.title)}}}"
+        yield from map(_block, section.blocks)
+
+
+def report_latex(report: Report, origin: Origin | None) -> str:
+    body = _environment("document", "\n\n".join(_body(report, origin)))
+    letters = list(declarations(body))
+    return "\n".join([PREAMBLE, *[FOREIGN_LETTERS] * bool(letters), *letters, "", body, ""])
