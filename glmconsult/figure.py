@@ -7,9 +7,9 @@ from typing import Literal
 
 @dataclass(frozen=True, kw_only=True)
 class Series:
-    """A line with a band, points with bars, or a scatter of data. NaN leaves a gap."""
+    """A line with a band, points with bars, a scatter of data, or many faint lines. NaN leaves a gap."""
 
-    kind: Literal["line", "points", "data"]
+    kind: Literal["line", "points", "data", "faint"]
     label: str | None = None  # series with the same label share a colour
     x: Sequence[float]
     y: Sequence[float]

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from glmconsult.figure import Figure, Panel, Series, Turn
+from glmconsult.figure import Figure, Panel, Turn
 from glmconsult.numerals import when
 from glmconsult.render.document.blocks import Forest, Picture
 from glmconsult.render.document.cells import (
@@ -16,16 +16,14 @@ from glmconsult.render.document.cells import (
     interval_name,
     is_comparison,
     joined,
-    label_of,
-    numeral,
     shortened,
     shown_coefficients,
 )
 from glmconsult.render.document.manuscript import comparison_label
 from glmconsult.render.document.tables import simple_effect_heading
-from glmconsult.report import Coefficient, Estimate, GroupEstimate, Report
+from glmconsult.report import Coefficient, Estimate, Report
 
-ROWS_A_FOREST, MOST_GROUPS = 36, 80
+ROWS_A_FOREST = 36
 Rows = Sequence[tuple[str, Estimate]]
 
 
@@ -81,35 +79,6 @@ def _simple_effects(report: Report) -> Iterator[Picture]:
         )
 
 
-def _ranked_groups(report: Report, name: str, groups: Sequence[GroupEstimate]) -> Panel:
-    """In the order of their estimates. Of very many, evenly spaced ones stand for the rest."""
-    ranked = list(enumerate(sorted(groups, key=lambda group: group.estimate or 0)))
-    ranks, shown = zip(*ranked[: -1 : len(ranked) // MOST_GROUPS + 1], ranked[-1], strict=True)
-    y, low, high = np.array([(group.estimate, group.low, group.high) for group in shown], float).T.tolist()
-    is_named = len(groups) <= ROWS_A_FOREST
-    lowest, highest = (f"{numeral(group)} for {group.name}" for group in (shown[0], shown[-1]))
-    return Panel(
-        title=joined(name, groups[0].outcome, by=", for "),
-        description=f"The groups of {name} run from {lowest} to {highest}.",
-        x_label=name if is_named else f"{name}, by rank",
-        y_label=f"{report.cell.link_unit}, less the typical group's",
-        series=[Series(kind="points", x=[rank + (not is_named) for rank in ranks], y=y, low=low, high=high)],
-        x_levels=[group.name for group in shown] if is_named else None,
-        zero_line="y",
-    )
-
-
-def _groups(report: Report) -> Iterator[Picture]:
-    panels = [
-        _ranked_groups(report, label_of(report, groups.column), own)
-        for groups in ([report.groups] if report.groups else [])
-        for own in grouped(groups.estimates, lambda each: each.outcome)
-        if any(each.estimate for each in own)
-    ]
-    caption = f"Each group's own intercept, shrunk towards the rest, with its {interval_name(report)}."
-    yield from [Picture("groups", "The groups", caption, panels)] if panels else ()
-
-
 def _with_turns(report: Report, figure: Figure) -> Picture:
     """A predictor's own picture marks where its curve peaks or bottoms out."""
     marks = [
@@ -140,7 +109,7 @@ def _with_turns(report: Report, figure: Figure) -> Picture:
 
 def pictures(report: Report) -> list[Picture]:
     figures = (_with_turns(report, figure) for figure in report.figures if figure.panels)
-    return [*_simple_effects(report), *_coefficients(report), *figures, *_groups(report)]
+    return [*_simple_effects(report), *_coefficients(report), *figures]
 
 
 def main_picture(report: Report) -> Picture | None:

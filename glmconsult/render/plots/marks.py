@@ -8,7 +8,7 @@ from typing import Literal
 
 from glmconsult.render.safe import printable
 
-INK, GREY, PALE = "#1f2937", "#59616e", "#e2e5ea"
+INK, GREY, SILVER, PALE = "#1f2937", "#59616e", "#aab1bb", "#e2e5ea"
 # Okabe and Ito's palette for colour-blind readers. Shapes and dashes repeat the colours.
 COLORS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00")
 FONT_SIZE, LEADING = 8.5, 11.0

@@ -12,6 +12,7 @@ from glmconsult.render.plots.marks import (
     GREY,
     LEADING,
     PALE,
+    SILVER,
     Area,
     Dots,
     Drawing,
@@ -60,6 +61,8 @@ def _series(series: Series, style: int, place: Placing) -> Iterator[tuple[int, M
     if series.kind == "data":
         radius, opacity = (2.2, 0.55) if len(series.x) < 40 else (1.5, 0.35)
         yield 1, Dots(list(chain(*runs)), color if series.label else GREY, radius, opacity)
+    elif series.kind == "faint":
+        yield from ((1, Line(run, SILVER)) for run in runs)
     elif series.kind == "line":
         for run in bounds:
             edge = [*(place(x, low) for x, low, _ in run), *(place(x, high) for x, _, high in run[::-1])]
