@@ -2,11 +2,11 @@
 
 import csv
 import io
-import os
-import shlex
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
+from glmconsult.shells import quoted
 from glmconsult.spec import Option, Reading, Spec, declared
 
 
@@ -52,20 +52,21 @@ def options(*records: Spec | Reading) -> list[tuple[str, str | None]]:
     return list(dict.fromkeys(found))
 
 
-def quoted(word: str) -> str:
-    """One shell word. Control characters are spelt out, so that printing the command cannot act."""
-    if word.isprintable():
-        return shlex.quote(word)
-    spelt = (
-        c if c.isprintable() and c not in "\\'" else "".join(f"\\x{b:02x}" for b in os.fsencode(c))
-        for c in word
-    )
-    return f"$'{''.join(spelt)}'"
-
-
 def fit_command(source: str, spec: Spec, reading: Reading) -> str:
     short = {option.name: f"-{option.short}" for option in declared(Spec).values() if option.short}
     words = ["glmconsult", "fit", f"./{source}" if source.startswith("-") and source != "-" else source]
     for name, value in options(spec, reading):
         words += [short.get(name, f"--{name}"), *([] if value is None else [value])]
     return " ".join(map(quoted, words))
+
+
+def advised(asked: Spec, pinned: Spec, advice: Spec) -> Spec:
+    """The request as it was asked, with only what the advice changes in its pinned form."""
+    changes: dict[str, Any] = {}
+    for name, option in declared(Spec).items():
+        own, old, new = (getattr(spec, name) for spec in (asked, pinned, advice))
+        if option.is_keyed:
+            changes[name] = {key: new[key] for key in new if key in own or new[key] != old.get(key, ...)}
+        elif new != old:
+            changes[name] = new
+    return replace(asked, **changes)
