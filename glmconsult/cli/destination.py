@@ -2,10 +2,13 @@
 
 import os
 import shutil
-from collections.abc import Iterable, Sequence
+import stat
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from glmconsult.cli.faults import tidy_when_terminated
 from glmconsult.cli.options import Options
 from glmconsult.cli.sources import resolve
 from glmconsult.cli.terminal import Display, screen, send, show
@@ -14,56 +17,71 @@ from glmconsult.numerals import listed
 from glmconsult.render.formats import FORMATS
 
 
-def _is_input(target: Path, source: str | Path) -> bool:
+def _identity(path: str | Path) -> tuple[int, int] | None:
     try:
-        return os.path.samestat(target.stat(), os.fstat(0) if source == "-" else os.stat(source))
-    except OSError:
-        return False
+        status = os.fstat(0) if path == "-" else os.stat(path)
+    except (OSError, ValueError):
+        return None
+    return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None
 
 
-def check_target(path: str | Path, inputs: Iterable[str | Path]) -> None:
-    target = Path(path)
-    if target.is_dir() or str(path).endswith(("/", os.sep)):
-        raise UsageError(f"{str(path)!r} is a folder.", "Give the name of a file.")
-    if not target.parent.is_dir():
-        raise UsageError(
-            f"There is no folder {str(target.parent)!r} to write in.", "Make it, or choose another."
-        )
-    if target.is_file() and any(_is_input(target, source) for source in inputs):
-        raise UsageError(f"Writing {str(path)!r} would overwrite an input.", "Choose another name.")
+def spare_inputs(targets: Iterable[Path], sources: Iterable[str]) -> None:
+    """The files are compared, however their names are spelt or linked."""
+    inputs = {_identity(resolve(source)) for source in sources} - {None}
+    for target in targets:
+        if _identity(target) in inputs:
+            raise UsageError(f"Writing {str(target)!r} would overwrite an input.", "Write somewhere else.")
 
 
-def write_file(path: str | Path, content: bytes, inputs: Iterable[str | Path]) -> None:
-    """Whole or not at all, and never over an input."""
-    check_target(path, inputs)
+@contextmanager
+def _draft_of(path: Path) -> Iterator[Path]:
+    """A new file beside the target. A pipe or a device must not be replaced, and is its own draft."""
     try:
-        if Path(path).exists() and not Path(path).is_file():
-            Path(path).write_bytes(content)  # a pipe or a device, which must not be replaced
-        else:
-            _replace(Path(path).resolve(), content)
+        if path.exists() and not path.is_file():
+            yield path
+            return
+        draft = path.resolve().with_name(f".glmconsult-{os.urandom(6).hex()}")
+        with tidy_when_terminated():
+            try:
+                draft.touch()
+                if path.exists():
+                    path.open("ab").close()  # renaming would get round a read-only file
+                    shutil.copymode(path, draft)
+                yield draft
+            finally:
+                draft.unlink(missing_ok=True)
     except OSError as error:
         raise DataError(
-            f"{str(path)!r} could not be written: {error.strerror}.", "Choose another place."
+            f"{str(path)!r} cannot be written: {error.strerror}.", "Choose another place."
         ) from None
 
 
-def _replace(target: Path, content: bytes) -> None:
-    draft = target.with_name(f".glmconsult-{os.urandom(6).hex()}")
-    try:
+def target_at(typed: str, sources: Iterable[str]) -> Path:
+    """A file that can be written, and is no input."""
+    path = Path(os.path.expanduser(typed))
+    if os.path.isdir(path) or typed.endswith(("/", os.sep)):
+        raise UsageError(f"{typed!r} is a folder.", "Give the name of a file.")
+    if not os.path.isdir(path.parent):
+        raise UsageError(
+            f"There is no folder {str(path.parent)!r} to write in.", "Make it, or choose another."
+        )
+    spare_inputs([path], sources)
+    with _draft_of(path):
+        return path
+
+
+def write_file(path: Path, content: bytes) -> None:
+    """Whole or not at all."""
+    with _draft_of(path) as draft:
         draft.write_bytes(content)
-        if target.exists():
-            target.open("ab").close()  # renaming would get round a read-only file
-            shutil.copymode(target, draft)
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
+        if draft != path:
+            draft.replace(path.resolve())
 
 
 @dataclass(frozen=True)
 class Destination:
     format: str
-    path: str | None  # None for standard output
-    inputs: Sequence[str]
+    path: Path | None  # None for standard output
 
     @classmethod
     def of(
@@ -73,10 +91,7 @@ class Destination:
         name = options.format(formats[0])
         if name not in formats:
             raise UsageError(f"This result has no {name} format.", f"Use {listed(formats, last='or')}.")
-        inputs = [resolve(source) for source in sources]
-        if options.output:
-            check_target(options.output, inputs)
-        return cls(name, options.output, inputs)
+        return cls(name, target_at(options.output, sources) if options.output else None)
 
     @property
     def display(self) -> Display:
@@ -88,4 +103,4 @@ class Destination:
             if FORMATS[self.format].fits_the_screen and not self.path:
                 return show(content)
             content = (content.removesuffix("\n") + "\n").encode(errors="backslashreplace")
-        return write_file(Path(self.path), content, self.inputs) if self.path else send(content)
+        return write_file(self.path, content) if self.path else send(content)

@@ -1,4 +1,9 @@
-"""Any exception as a plain message with an exit status."""
+"""How a run ends early: any exception as a plain message with an exit status, and a signal."""
+
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import typer
 
@@ -22,3 +27,13 @@ def explained(error: Exception) -> ConsultError:
         f"glmconsult met a fault of its own ({type(error).__name__}: {error}).",
         "Please report it, with what the same command prints when GLMCONSULT_TRACEBACK=1 is set.",
     )
+
+
+@contextmanager
+def tidy_when_terminated() -> Iterator[None]:
+    """SIGTERM unwinds the stack here. Elsewhere there is nothing to tidy, and it ends the process at once."""
+    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)

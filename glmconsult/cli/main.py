@@ -1,6 +1,7 @@
 """The entry point: which command runs, and what becomes of its errors."""
 
 import gc
+import io
 import os
 import sys
 import warnings
@@ -108,6 +109,8 @@ def main() -> None:
     for stream in ("stdin", "stdout", "stderr"):
         if getattr(sys, stream) is None:  # the shell closed it
             setattr(sys, stream, open(os.devnull, "r+", encoding="utf-8"))  # noqa: SIM115
+    if isinstance(sys.stdout.buffer, io.RawIOBase):  # under PYTHONUNBUFFERED, a short write would go unseen
+        sys.stdout = open(sys.stdout.fileno(), "w", encoding=sys.stdout.encoding, closefd=False)  # noqa: SIM115
     warnings.simplefilter("ignore")
     # The libraries make a great many objects that live to the end. Searching them for garbage, while they
     # load and again on exit, would cost a fifth of a small run.

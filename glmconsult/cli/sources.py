@@ -1,5 +1,6 @@
 """Where data come from: a path, standard input, or one of the samples that ship with the package."""
 
+import os
 import re
 import sys
 import threading
@@ -18,6 +19,9 @@ if TYPE_CHECKING:
     from glmconsult.data.table import Table
 
 PREFIX = "sample:"
+# A wheel holds the samples inside the package, and a checkout beside it.
+PACKAGE = Path(__file__).parents[1]
+SAMPLE_FOLDER = (PACKAGE if (PACKAGE / "sample_data").is_dir() else PACKAGE.parent) / "sample_data"
 
 
 class Sample(NamedTuple):
@@ -41,16 +45,13 @@ SAMPLES = {
 
 
 def resolve(source: str) -> str:
-    """The path behind `sample:NAME`; any other source as it is."""
+    """The path behind `sample:NAME`; any other source as the reader will open it."""
     if not source.startswith(PREFIX):
-        return source
+        return os.path.expanduser(source)
     name = source.removeprefix(PREFIX)
     if name not in SAMPLES:
         raise UsageError(f"There is no sample called {name!r}.", suggest(name, SAMPLES))
-    # A wheel holds the samples inside the package, and a checkout beside it.
-    package = Path(__file__).parents[1]
-    home = package if (package / "sample_data").is_dir() else package.parent
-    return str(home / "sample_data" / f"{name}.csv")
+    return str(SAMPLE_FOLDER / f"{name}.csv")
 
 
 def open_table(source: str, reading: Reading) -> "Table":
@@ -60,8 +61,7 @@ def open_table(source: str, reading: Reading) -> "Table":
     from glmconsult.data.read import read_table
 
     table = read_table(path, reading)
-    if source.startswith(PREFIX):
-        table.source = source
+    table.source = source
     return table
 
 

@@ -3,6 +3,7 @@ import json
 import math
 import os
 import re
+import signal
 import subprocess
 import sys
 import tomllib
@@ -77,7 +78,7 @@ def test_one_failure_stops_no_other_and_sets_the_status(batch):
         ("confidence = 95", "--confidence cannot be 95"),
         ('brief = "yes"', "true or false"),
         ("cluster = true", "Give it a value"),
-        ('predicted = ["a", "b"]', "takes one value"),
+        ('pdf = ["a", "b"]', "takes one value"),
         ('scale = {y = "cuont"}', "Did you mean 'count'?"),
         ('plot = "gif"', "'png'"),
         ('file = "-"', "No data file"),
@@ -120,8 +121,12 @@ def test_an_analysis_overrules_the_defaults(batch):
 
 
 def test_a_pattern_reads_each_file_once_and_never_the_batchs_own_output(batch, monkeypatch):
-    opened, open_table = [], workers.open_table
-    monkeypatch.setattr(workers, "open_table", lambda *file: opened.append(file[0]) or open_table(*file))
+    def noted(source, reading, open_table=workers.open_table):
+        with open("opened", "a") as log:
+            print(Path(source).name, file=log)
+        return open_table(source, reading)
+
+    monkeypatch.setattr(workers, "open_table", noted)
     Path("study/b.csv").write_text(COUNTS)
     plan = (
         DEFAULTS.replace("a.csv", "**/*.csv")
@@ -129,7 +134,7 @@ def test_a_pattern_reads_each_file_once_and_never_the_batchs_own_output(batch, m
     )
     assert [batch(plan).status, batch(plan).status] == [0, 0]
     assert written() == {"m-a.csv", "m-b.csv", "n-a.csv", "n-b.csv"}
-    assert [Path(path).name for path in opened] == ["a.csv", "b.csv"] * 2
+    assert Path("opened").read_text().split() == ["a.csv", "b.csv"] * 2
 
 
 def test_names_make_distinct_files_inside_the_folder(batch):
@@ -179,6 +184,7 @@ def test_the_sample_plan_covers_the_five_scales(cli):
     assert cli("batch sample:plan --jobs 1").status == 0
     assert len(list(Path("plan-reports").glob("*.html"))) == 6
     assert Path("plan-reports/recovery.png").read_bytes().startswith(b"\x89PNG")
+    assert not any(str(path.parent).encode() in each.read_bytes() for each in Path("plan-reports").iterdir())
 
 
 def test_a_saved_plan_asks_for_the_same_analysis(tmp_path):
@@ -202,3 +208,83 @@ def test_a_saved_plan_asks_for_the_same_analysis(tmp_path):
     assert tomllib.loads(path.read_text(encoding="utf-8"))["defaults"]["file"] == "../data.csv"
     assert analysis.options.spec([odd, "g", "x"]) == spec
     assert analysis.options.reading() == reading
+
+
+# Each arm is -1, 0, 1 plus a shift, so t = shift / sqrt(2/3) on 4 degrees of freedom.
+SHIFTS = {"gene [a]": 4, "gene b": 3, "gene c": 0.5}
+GENES = f"{','.join(SHIFTS)},gene_arm\n" + "".join(
+    ",".join(str(noise + 0.25 + treated * shift) for shift in SHIFTS.values()) + f",{'AB'[treated]}\n"
+    for treated in (0, 1)
+    for noise in (-1, 0, 1)
+)
+
+
+@pytest.mark.parametrize("predicted", ['"gene*"', '["gene [?]", "gene b", "gene c"]'])
+def test_several_outcomes_open_the_index_with_adjusted_p_values(batch, predicted):
+    Path("study/a.csv").write_text(GENES)
+    plan = f'[[analysis]]\nname = "Genes"\nfile = "a.csv"\npredicted = {predicted}\npredictor = "gene_arm"'
+    assert batch(plan + '\nse = "model"').status == 0
+    assert written() == {"genes-gene-a.txt", "genes-gene-b.txt", "genes-gene-c.txt"}
+    cells = re.findall('<td class="number">(.*?)</td>', (OUT / "index.html").read_text(encoding="utf-8"))
+    assert [float(cell) for cell in cells[::5]] == pytest.approx(list(SHIFTS.values()))
+    # R: p <- 2 * pt(-c(4, 3, 0.5) / sqrt(2/3), 4); p.adjust(p, "holm"); p.adjust(p, "BH")
+    expected = [[0.008, 0.021, 0.57], [0.024, 0.043, 0.57], [0.024, 0.032, 0.57]]
+    assert [[float(cell) for cell in cells[column::5]] for column in (2, 3, 4)] == expected
+
+
+def test_an_outcome_that_fails_keeps_its_row(batch):
+    assert batch(DEFAULTS + '[[analysis]]\npredicted = ["y", "z*"]').status == 1
+    assert "No result" in (OUT / "index.html").read_text(encoding="utf-8")
+
+
+def test_the_index_shows_repairs(batch):
+    batch('[[analysis]]\nfile = "sample:absences"\nformula = "absences ~ shift"')
+    assert "<b>Repaired:</b>" in (OUT / "index.html").read_text(encoding="utf-8")
+
+
+def test_workers_that_are_not_forked_do_the_same(batch, monkeypatch):
+    monkeypatch.setattr(workers, "START", "spawn")
+    assert batch(DEFAULTS + "[[analysis]]\n" * 3).status == 0
+    assert len(written()) == 3
+
+
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="the patches reach a worker only by forking")
+
+
+@on_linux
+@pytest.mark.parametrize("files", ['"a.csv"', '"*.csv"'])
+def test_a_killed_worker_fails_only_the_analysis_in_hand(batch, monkeypatch, files):
+    def analyse(job, table, real=workers.analyse):
+        if job.name == "doomed" and job.source.endswith("a.csv"):
+            os.kill(os.getpid(), signal.SIGKILL)
+        return real(job, table)
+
+    monkeypatch.setattr(workers, "analyse", analyse)
+    for name in "bcde":
+        Path(f"study/{name}.csv").write_text(COUNTS)
+    plan = DEFAULTS.replace('"a.csv"', files) + '[[analysis]]\n[[analysis]]\nname = "doomed"\n[[analysis]]'
+    done = batch(plan, "--jobs 2")
+    assert (done.status, done.err.count("Failed"), done.err.count("was killed")) == (1, 1, 1)
+    assert len(written()) == (2 if files == '"a.csv"' else 14)
+
+
+ENDLESS_BATCH = """
+import os, time
+from glmconsult.cli.batch import workers
+from glmconsult.cli.main import main
+workers.analyse = lambda *_: (os.write(1, b"started\\n"), time.sleep(600))
+main()
+"""
+
+
+@on_linux
+@pytest.mark.parametrize(("sent", "status"), [("SIGINT", 130), ("SIGTERM", 143), ("SIGKILL", -9)])
+def test_one_signal_ends_a_batch_and_its_workers(batch, sent, status):
+    Path("study/plan.toml").write_text(DEFAULTS + "[[analysis]]\n" * 4)
+    command = [sys.executable, "-c", ENDLESS_BATCH, "batch", "study/plan.toml", "--jobs", "2"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        assert [process.stdout.readline(), process.stdout.readline()] == [b"started\n"] * 2
+        process.send_signal(getattr(signal, sent))
+        # The pipes close only when the workers, which share them, are gone too.
+        _, said = process.communicate(timeout=60)
+    assert (process.returncode, said, list(OUT.iterdir())) == (status, b"", [])

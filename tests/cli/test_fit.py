@@ -2,6 +2,7 @@ import io
 import math
 import os
 import runpy
+import signal
 from pathlib import Path
 
 import pytest
@@ -101,13 +102,38 @@ def test_plot_saves_a_picture_beside_the_report(cli):
     assert "<svg" in Path("figure.svg").read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("target", ["data.csv", "./data.csv", "link.csv"])
-def test_an_input_is_never_overwritten(cli, target):
+@pytest.mark.parametrize("target", ["data.csv", "./data.csv", "link.csv", "hard.csv", "~/data.csv"])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "fit data.csv -y y",
+        "fit ~/data.csv -y y",
+        "predict sample:worked-normal -y y --on ~/data.csv",
+        "columns ~/link.csv --format json",
+    ],
+)
+def test_an_input_is_never_overwritten(cli, monkeypatch, line, target):
+    monkeypatch.setenv("HOME", os.getcwd())
     Path("data.csv").write_text(ROWS)
     Path("link.csv").symlink_to("data.csv")
-    done = cli(f"fit data.csv -y y -o {target}")
+    Path("hard.csv").hardlink_to("data.csv")
+    done = cli(f"{line} -o {target}")
     assert (done.status, Path("data.csv").read_text()) == (2, ROWS)
     assert "overwrite an input" in done.err
+
+
+@pytest.mark.parametrize("option", ["-o", "--plot"])
+def test_a_file_that_cannot_be_written_is_refused_before_the_data_are_read(cli, option):
+    done = cli(f"fit absent.csv -y y --format text {option} {'n' * 300}.svg")
+    assert (done.status, os.listdir()) == (1, [])
+    assert "cannot be written" in done.err
+
+
+def test_being_terminated_while_writing_leaves_no_draft(cli, monkeypatch):
+    monkeypatch.setattr(Path, "write_bytes", lambda *_: signal.raise_signal(signal.SIGTERM))
+    with pytest.raises(SystemExit, match="143"):
+        cli(f"{WORKED} -o report.txt")
+    assert os.listdir() == []
 
 
 def test_a_failed_write_leaves_the_old_file(cli, monkeypatch):

@@ -40,6 +40,22 @@ def test_a_closed_pipe_ends_quietly():
     assert (done.returncode, done.stderr) == (0, b"")
 
 
+@pytest.mark.parametrize("line", ["lookup", "fit --help"])
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+def test_a_short_write_is_a_failure(tmp_path, line, unbuffered):
+    resource = pytest.importorskip("resource")
+    with open(tmp_path / "out", "wb") as out:
+        done = subprocess.run(
+            [sys.executable, "-B", "-m", "glmconsult", *line.split()],
+            stdout=out,
+            stderr=subprocess.PIPE,
+            env={**os.environ, "PYTHONUNBUFFERED": unbuffered},
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)),
+        )
+    assert done.returncode != 0
+    assert b"File too large" in done.stderr
+
+
 def on_a_terminal(*arguments, **variables):
     pexpect = pytest.importorskip("pexpect")
     environment = {**os.environ, "TERM": "xterm", "NO_COLOR": "", **variables}

@@ -4,24 +4,29 @@ import glob
 import os
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from itertools import count
 from pathlib import Path
 
 from glmconsult.cli.batch.plan import Analysis, Plan
+from glmconsult.cli.destination import spare_inputs
 from glmconsult.cli.options import Options
-from glmconsult.cli.sources import PREFIX, resolve
-from glmconsult.errors import UsageError
+from glmconsult.cli.sources import PREFIX, open_table
+from glmconsult.errors import ConsultError
+from glmconsult.names import column_named
 from glmconsult.numerals import listed
 from glmconsult.render.csv import COLUMNS
 from glmconsult.render.formats import FORMATS
+from glmconsult.spec import ROLES
 
 INDEX = "index.html"
 ESTIMATES = "estimates.csv"
 ESTIMATE_COLUMNS = ("analysis", "file", *COLUMNS)
 WINDOWS_DEVICES = ("con", "prn", "aux", "nul", *(f"{port}{n}" for port in ("com", "lpt") for n in range(10)))
 LONGEST_NAME = 80  # bytes
+WILDCARD = re.compile(r"[*?]")
 
 
 @dataclass(frozen=True)
@@ -31,6 +36,7 @@ class Job:
     options: Options
     report: Path
     plot: Path | None
+    family: int | None  # the analysis's place in the plan, if it has several outcomes
 
 
 def _written_by_a_batch(path: Path, folder: Path) -> bool:
@@ -52,11 +58,28 @@ def _sources(written: str, home: Path, folder: Path) -> list[str]:
     return found or [str(home / written)]
 
 
-def _name(analysis: Analysis) -> str:
-    options = analysis.options
-    predictors = listed(options.all("predictor"), limit=3)
-    described = f"{options.one('predicted')} on {predictors}" if predictors else options.one("predicted")
-    return analysis.name or options.one("formula") or described or ""
+def _outcomes(analysis: Analysis, source: str) -> Sequence[str | None]:
+    """A pattern leaves out the columns that have another part. One that matches nothing fails later."""
+    if not any(map(WILDCARD.search, analysis.outcomes)):
+        return analysis.outcomes or [None]
+    try:
+        names = open_table(source, analysis.options.reading()).names
+    except ConsultError:
+        return analysis.outcomes
+    parts = (name for part in ("predictor", "focus", "curve", *ROLES) for name in analysis.options.all(part))
+    used = {column_named(name, names) for name in parts}
+
+    def columns(written: str) -> list[str]:
+        pattern = written.casefold().replace("[", "[[]")
+        found = [name for name in names if name not in used and fnmatchcase(name.casefold(), pattern)]
+        return [written] if written in names or not found else found
+
+    return list(dict.fromkeys(name for written in analysis.outcomes for name in columns(written)))
+
+
+def _described(options: Options, predicted: str | None) -> str:
+    predictors = listed(dict.fromkeys([*options.all("focus"), *options.all("predictor")]), limit=3)
+    return options.one("formula") or (f"{predicted} on {predictors}" if predictors else predicted) or ""
 
 
 def _slug(text: str) -> str:
@@ -72,33 +95,26 @@ def _unused(stem: str, taken: set[str]) -> str:
 
 def _jobs(plan: Plan, folder: Path) -> Iterator[Job]:
     taken = {Path(INDEX).stem, Path(ESTIMATES).stem, *WINDOWS_DEVICES}
-    for analysis in plan.analyses:
+    for place, analysis in enumerate(plan.analyses):
         found = (_sources(written, plan.path.parent, folder) for written in analysis.files)
         sources = list(dict.fromkeys(source for group in found for source in group))
-        name, extension = _name(analysis), FORMATS[analysis.options.format()].extensions[0]
-        for source in sources:
+        extension = FORMATS[analysis.options.format()].extensions[0]
+        several = len(analysis.outcomes) > 1 or any(map(WILDCARD.search, analysis.outcomes))
+        for source, outcome in ((each, y) for each in sources for y in _outcomes(analysis, each)):
+            options = analysis.options.plus(Options({"predicted": [outcome] if outcome else []}))
+            name = _described(options, outcome)
+            if analysis.name:
+                name = f"{analysis.name}: {outcome}" if several else analysis.name
             parts = [name] if len(sources) == 1 else [name, Path(source.removeprefix(PREFIX)).stem]
             stem = _unused("-".join(filter(None, map(_slug, parts))) or "analysis", taken)
             plot = folder / (stem + analysis.plot) if analysis.plot else None
-            yield Job(name, source, analysis.options, folder / (stem + extension), plot)
-
-
-def _identities(paths: Iterable[str | Path]) -> dict[tuple[int, int], str]:
-    found = {str(path): os.stat(path) for path in paths if os.path.exists(path)}
-    return {(status.st_dev, status.st_ino): path for path, status in found.items()}
+            yield Job(name, source, options, folder / (stem + extension), plot, place if several else None)
 
 
 def jobs_of(plan: Plan, folder: Path) -> Sequence[Job]:
     jobs = list(_jobs(plan, folder))
-    inputs = _identities([plan.path, *(resolve(job.source) for job in jobs)])
-    targets = [
-        folder / INDEX,
-        folder / ESTIMATES,
-        *(path for j in jobs for path in (j.report, j.plot) if path),
-    ]
-    for identity, target in _identities(targets).items():
-        if identity in inputs:
-            raise UsageError(
-                f"Writing {target!r} would overwrite an input.", "Choose another folder with -o."
-            )
+    reports = (path for job in jobs for path in (job.report, job.plot) if path)
+    spare_inputs(
+        [folder / INDEX, folder / ESTIMATES, *reports], {str(plan.path), *(job.source for job in jobs)}
+    )
     return jobs

@@ -11,7 +11,8 @@ from typing import Any
 from glmconsult.cli.options import Options
 from glmconsult.cli.options.flags import FIT, FLAGS
 from glmconsult.cli.sources import PREFIX, resolve
-from glmconsult.command import level_list, options
+from glmconsult.command import level_list
+from glmconsult.command import options as options_of
 from glmconsult.errors import UsageError, suggest
 from glmconsult.render.formats import PLOT_EXTENSIONS
 from glmconsult.spec import Reading, Spec, one_of
@@ -29,6 +30,7 @@ Settings = Mapping[str, Any]
 class Analysis:
     name: str | None
     files: tuple[str, ...]  # as written: paths from the plan, patterns or samples
+    outcomes: tuple[str, ...]  # as written: columns or patterns; none with a formula
     plot: str | None  # an extension
     options: Options
 
@@ -87,10 +89,10 @@ def _option(key: str, value: Any) -> bool | list[str]:
         raise UsageError(f"{key!r} cannot be true.", f'Give it a value: {key} = "{flag.form}".')
     if isinstance(value, dict) and "=" in flag.form:
         return list(_pairs(key, value))
-    return _texts(key, value) if flag.repeats else [_text(key, value)]
+    return _texts(key, value) if flag.repeats or key == "predicted" else [_text(key, value)]
 
 
-def _over_defaults(own: Settings, defaults: Settings) -> Settings:
+def _over_defaults(own: Settings, defaults: Settings) -> dict[str, Any]:
     set_aside = {key for pair in RIVALS for a, b in (pair, pair[::-1]) if any(map(own.get, a)) for key in b}
     merged = {key: value for key, value in defaults.items() if key not in set_aside}
     for key, value in own.items():
@@ -107,16 +109,15 @@ def _analysis(own: Settings, defaults: Settings) -> Analysis:
         raise UsageError("No data file is named.", 'Add file = "data.csv", here or under [defaults].')
     for file in files:
         resolve(file)
-    given = Options(
-        {key.replace("-", "_"): _option(key, settings[key]) for key in FLAG_KEYS if key in settings}
-    )
-    given.checked()
+    given = {key.replace("-", "_"): _option(key, settings[key]) for key in FLAG_KEYS if key in settings}
+    outcomes = Options(given).all("predicted")
+    options = Options({**given, "predicted": outcomes[:1]}).checked()
     plot = None
     if "plot" in settings:
         kinds = [extension.removeprefix(".") for extension in PLOT_EXTENSIONS]
         plot = "." + one_of("'plot'", _text("plot", settings["plot"]), kinds)
     name = _text("name", settings["name"]) if "name" in settings else None
-    return Analysis(name, tuple(files), plot, given)
+    return Analysis(name, tuple(files), outcomes, plot, options)
 
 
 def _document(path: Path) -> dict[str, Any]:
@@ -169,9 +170,11 @@ def _toml(text: str) -> str:
 def plan_text(source: str, spec: Spec, reading: Reading, plan_path: str | Path) -> str:
     """A plan of this one analysis, to be saved at `plan_path`."""
     if not source.startswith(PREFIX):
-        source = Path(os.path.relpath(Path(source).resolve(), Path(plan_path).parent.resolve())).as_posix()
+        source = Path(
+            os.path.relpath(Path(resolve(source)).resolve(), Path(plan_path).parent.resolve())
+        ).as_posix()
     values: dict[str, list[str]] = {}
-    for name, value in options(spec, reading):
+    for name, value in options_of(spec, reading):
         values.setdefault(name, []).append("true" if value is None else _toml(value))
     lines = [
         f"{name} = [{', '.join(texts)}]" if FLAGS[name].repeats else f"{name} = {texts[0]}"

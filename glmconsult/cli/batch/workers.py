@@ -1,128 +1,125 @@
-"""Running a batch's jobs side by side, with each file read once and each failure kept to its own job."""
+"""Running a batch's jobs side by side, with each file read once and each failure kept to its own job.
+
+Workers only compute. The first process writes every file, so a worker can be killed at any moment.
+"""
 
 import multiprocessing
+import os
 import signal
 import sys
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor, ThreadPoolExecutor, as_completed
+import threading
+from collections import defaultdict, deque
+from collections.abc import Generator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from multiprocessing.connection import Connection, wait
+from typing import TYPE_CHECKING, Any
 
-from glmconsult.cli.batch.jobs import ESTIMATE_COLUMNS, Job
-from glmconsult.cli.destination import write_file
+from glmconsult.cli.batch.jobs import Job
+from glmconsult.cli.batch.outcome import Outcome, analyse
 from glmconsult.cli.faults import explained
-from glmconsult.cli.sources import import_the_models, needed_columns, open_table, resolve
+from glmconsult.cli.sources import import_the_models, needed_columns, open_table
 from glmconsult.errors import ConsultError
-from glmconsult.render.csv import csv_lines, tidy_rows
-from glmconsult.render.formats import render
 from glmconsult.spec import Reading
 
 if TYPE_CHECKING:
     from glmconsult.data.table import Table
 
 File = tuple[str, Reading]
-# Files read before the workers start, which inherit them instead of receiving a copy.
-_shared: dict[File, "Table | Exception"] = {}
-
-
-@dataclass(frozen=True)
-class Outcome:
-    job: Job
-    failure: str | None = None
-    title: str = ""
-    findings: Sequence[str] = ()
-    warnings: Sequence[str] = ()
-    estimates: str = ""  # lines of CSV
+# A forked worker starts with the libraries loaded and the shared files read. Forking is safe on Linux only.
+START = "fork" if sys.platform == "linux" else "spawn"
+KILLED = "Its process was killed, perhaps for want of memory. Try --jobs 1."
 
 
 def _file(job: Job) -> File:
     return job.source, job.options.reading()
 
 
-def _read(jobs: Sequence[Job]) -> "Table | Exception":
+def _read(jobs: Sequence[Job]) -> "Table":
     """The jobs' one file, with the columns that any of them needs."""
-    try:
-        table = open_table(*_file(jobs[0]))
-        columns = []
-        for job in jobs:
-            with suppress(ConsultError):  # it is met again, and reported, when the job runs
-                columns += needed_columns(table.names, job.options.spec(table.names))
-        table.load(list(dict.fromkeys(columns)))
-        table.sha256()
-    except Exception as error:
-        return error
+    table = open_table(*_file(jobs[0]))
+    columns = []
+    for job in jobs:
+        with suppress(ConsultError):  # it is met again, and reported, when the job runs
+            columns += needed_columns(table.names, job.options.spec(table.names))
+    table.load(list(dict.fromkeys(columns)))
     return table
 
 
-def _analyse(job: Job, table: "Table") -> Outcome:
-    from glmconsult.consult import consult
-
-    spec = job.options.spec(table.names)
-    report = consult(
-        table, replace(spec, figures=spec.figures or bool(job.plot)), reading=job.options.reading()
-    )
-    inputs = [resolve(job.source)]
-    text = render(report, job.options.format())
-    if job.plot:
-        from glmconsult.render.plots.files import plot_bytes
-
-        write_file(job.plot, plot_bytes(report, job.plot.suffix), inputs)
-    write_file(job.report, text.encode(errors="backslashreplace"), inputs)
-    rows = ({**row, "analysis": job.report.stem, "file": job.source} for row in tidy_rows(report))
-    warnings = list(dict.fromkeys(check.name for check in report.checks if check.status == "warning"))
-    return Outcome(job, None, report.title, report.findings, warnings, csv_lines(ESTIMATE_COLUMNS, rows))
+def _leave_with_the_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
 
 
-def _attempt(job: Job, table: "Table | Exception") -> Outcome:
-    try:
-        if isinstance(table, Exception):
-            raise table
-        return _analyse(job, table)
-    except Exception as error:
-        return Outcome(job, str(explained(error)))
+def _work(line: Connection, shared: dict[File, "Table"]) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    threading.Thread(target=_leave_with_the_parent, daemon=True).start()
+    with suppress(EOFError, OSError):
+        while jobs := line.recv():
+            table = shared.get(_file(jobs[0]))
+            for job in jobs:
+                try:
+                    table = table or _read(jobs)
+                    outcome = analyse(job, table)
+                except Exception as error:
+                    outcome = Outcome(job, str(explained(error)))
+                line.send(outcome)
 
 
-def _run(jobs: Sequence[Job]) -> list[Outcome]:
-    table = _shared[_file(jobs[0])] if _file(jobs[0]) in _shared else _read(jobs)
-    return [_attempt(job, table) for job in jobs]
-
-
-def _tasks(jobs: Sequence[Job], workers: int) -> Iterator[Sequence[Job]]:
+def _tasks(jobs: Sequence[Job], workers: int) -> tuple[deque[list[Job]], dict[File, "Table"]]:
     """A much-used file is read now and its jobs spread out. Any other is held only while its jobs run."""
-    by_file = defaultdict(list)
+    by_file, shared = defaultdict(list), {}
     for job in jobs:
         by_file[_file(job)].append(job)
+    tasks: deque[list[Job]] = deque()
     for file, own in by_file.items():
-        if len(own) > max(len(jobs) / (2 * workers), 1):
-            _shared[file] = _read(own)
-            yield from ([job] for job in own)
-        else:
-            yield own
+        is_much_used = len(own) > max(len(jobs) / (2 * workers), 1)
+        if is_much_used and START == "fork":
+            with suppress(Exception):  # each of its jobs fails in turn, and says why
+                shared[file] = _read(own)
+        pieces = len(own) if file in shared else min(workers, len(own)) if is_much_used else 1
+        tasks += (own[start::pieces] for start in range(pieces))
+    return tasks, shared
 
 
-def _pool(workers: int) -> Executor:
-    # Forked workers start with the libraries loaded. Forking is safe on Linux only.
-    if workers == 1 or sys.platform != "linux":
-        return ThreadPoolExecutor(workers)
-    quiet_interrupt = (signal.SIGINT, signal.SIG_DFL)
-    return ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), signal.signal, quiet_interrupt)
-
-
-def outcomes(jobs: Sequence[Job], workers: int) -> Iterator[Outcome]:
-    """In the order in which they finish."""
+def outcomes(jobs: Sequence[Job], workers: int) -> Generator[Outcome, None, None]:
+    """In the order in which they finish. Closing the iterator ends the workers."""
     import_the_models()
-    tasks = list(_tasks(jobs, workers))
-    pool = _pool(min(workers, len(tasks)))
+    tasks, shared = _tasks(jobs, workers)
+    context: Any = multiprocessing.get_context(START)
+    processes = []
+    running: dict[Any, list[Job]] = {}  # what each worker, known by its end of a pipe, has yet to answer
+
+    def assign(line: Connection) -> None:
+        running[line] = tasks.popleft()
+        with suppress(OSError):  # a dead worker is noticed when its answer is awaited
+            line.send(running[line])
+
     try:
-        running = {pool.submit(_run, task): task for task in tasks}
-        for done in as_completed(running):
-            try:
-                yield from done.result()
-            except BrokenExecutor:
-                stopped = "A worker was stopped, perhaps for want of memory. Try --jobs 1."
-                yield from (Outcome(job, stopped) for job in running[done])
+        while tasks or running:
+            while tasks and len(running) < workers:
+                ours, theirs = context.Pipe()
+                process = context.Process(target=_work, args=(theirs, shared))
+                process.start()
+                processes.append(process)
+                theirs.close()
+                assign(ours)
+            ready: list[Any] = wait(list(running))
+            for line in ready:
+                job, *rest = running.pop(line)
+                try:
+                    outcome = line.recv()
+                except (EOFError, OSError):
+                    outcome = Outcome(job, KILLED)
+                    tasks += [rest] if rest else []
+                else:
+                    if rest:
+                        running[line] = rest
+                    elif tasks:
+                        assign(line)
+                yield outcome
     finally:
-        pool.shutdown(cancel_futures=True)
-        _shared.clear()
+        for process in processes:
+            process.kill()
+            process.join()

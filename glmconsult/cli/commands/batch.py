@@ -2,15 +2,22 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from glmconsult.cli.destination import write_file
+from glmconsult.cli.batch.jobs import ESTIMATE_COLUMNS, ESTIMATES, INDEX, Job, jobs_of
+from glmconsult.cli.batch.outcome import Outcome
+from glmconsult.cli.batch.plan import read_plan
+from glmconsult.cli.commands.fit import A_CHECK_WARNS
+from glmconsult.cli.destination import target_at, write_file
+from glmconsult.cli.faults import tidy_when_terminated
 from glmconsult.cli.options import takes
 from glmconsult.cli.options.values import whole_number
-from glmconsult.cli.sources import SAMPLES, resolve
+from glmconsult.cli.sources import SAMPLE_FOLDER
 from glmconsult.cli.spinner import spinner
 from glmconsult.cli.terminal import say, show
 from glmconsult.errors import DataError, UsageError
@@ -18,9 +25,6 @@ from glmconsult.numerals import counted
 from glmconsult.progress import tracked
 from glmconsult.render.safe import printable
 from glmconsult.threads import CORES
-
-if TYPE_CHECKING:
-    from glmconsult.cli.batch.workers import Outcome
 
 SAMPLE_PLAN = "sample:plan"
 
@@ -41,25 +45,24 @@ def _make(folder: Path) -> None:
         raise DataError(
             f"The folder {str(folder)!r} cannot be made: {cause}.", "Name another with -o."
         ) from None
+    target_at(str(folder / INDEX), ())
 
 
-def _summarise(done: Sequence["Outcome"], plan: Path, folder: Path) -> None:
-    from glmconsult.cli.batch.jobs import ESTIMATE_COLUMNS, ESTIMATES, INDEX
-    from glmconsult.render.html.pages import page
+def _saved(outcome: Outcome) -> Outcome:
+    try:
+        for path, content in outcome.files.items():
+            write_file(path, content)
+    except DataError as error:
+        return Outcome(outcome.job, str(error))
+    return replace(outcome, files={})
 
-    failed = [outcome for outcome in done if outcome.failure]
-    for outcome in failed:
-        say(printable(f"Failed: {outcome.job.name} ({outcome.job.source}): {outcome.failure}"))
-    summary = f"{len(done) - len(failed):,} of {counted(len(done), 'analysis', 'analyses')} done"
-    if warned := sum(bool(outcome.warnings) for outcome in done):
-        summary += f", {warned:,} with a warning"
-    estimates = "".join([",".join(ESTIMATE_COLUMNS), "\n", *(outcome.estimates for outcome in done)])
-    index = page(
-        "index.html", title=f"Analyses of {plan.name}", summary=summary, outcomes=done, estimates=ESTIMATES
-    )
-    write_file(folder / ESTIMATES, estimates.encode(), [plan])
-    write_file(folder / INDEX, index.encode(), [plan])
-    show(printable(f"{summary}. See {folder / INDEX}"))
+
+def _run(jobs: Sequence[Job], workers: int) -> list[Outcome]:
+    from glmconsult.cli.batch.workers import outcomes
+
+    with tidy_when_terminated(), closing(outcomes(jobs, workers)) as finishing:
+        by_report = {each.job.report: _saved(each) for each in tracked("Analysing", finishing, len(jobs))}
+    return [by_report[job.report] for job in jobs]
 
 
 @takes()
@@ -76,33 +79,35 @@ def batch(
     """Run a plan of many analyses, over one file or many.
 
     A plan is TOML: shared settings under [defaults], then an [[analysis]] for each model. Its keys are the
-    long options of fit, with name and file. The whole plan is checked before any fit. The output folder
-    gets a report for each analysis, estimates.csv and index.html. One failure does not stop the others,
-    and makes the exit status 1.
+    long options of fit, with name and file; predicted may be a list or a pattern. The whole plan is checked
+    before any fit. The output folder gets a report for each analysis, estimates.csv and index.html. One
+    failure does not stop the others, and makes the exit status 1.
 
     Examples:
       glmconsult batch sample:plan -o reports
       glmconsult batch study/plan.toml --jobs 2
     """
-    from glmconsult.cli.batch.jobs import jobs_of
-    from glmconsult.cli.batch.plan import read_plan
-    from glmconsult.cli.batch.workers import outcomes
-    from glmconsult.cli.commands.fit import A_CHECK_WARNS
+    workers, path = _workers(jobs), Path(os.path.expanduser(plan))
+    read = read_plan(SAMPLE_FOLDER / "plan.toml" if plan == SAMPLE_PLAN else path)
+    planned = path.parent / os.path.expanduser(read.output or f"{read.path.stem}-reports")
+    folder = Path(os.path.expanduser(output or planned))
+    with spinner("Reading"):
+        work = jobs_of(read, folder)
+        _make(folder)
+        done = _run(work, workers)
+    from glmconsult.cli.batch.index import index_page
 
-    workers, path, home = _workers(jobs), Path(plan), Path(plan).parent
-    if plan == SAMPLE_PLAN:
-        path = Path(resolve(f"sample:{next(iter(SAMPLES))}")).with_name("plan.toml")
-    read = read_plan(path)
-    folder = Path(output) if output else home / os.path.expanduser(read.output or f"{path.stem}-reports")
-    work = jobs_of(read, folder)
-    _make(folder)
-    with spinner():
-        by_report = {
-            each.job.report: each for each in tracked("Analysing", outcomes(work, workers), len(work))
-        }
-    done = [by_report[job.report] for job in work]
-    _summarise(done, path, folder)
-    if any(outcome.failure for outcome in done):
+    failed = [outcome for outcome in done if outcome.failure]
+    for outcome in failed:
+        say(printable(f"Failed: {outcome.job.name} ({outcome.job.source}): {outcome.failure}"))
+    summary = f"{len(done) - len(failed):,} of {counted(len(done), 'analysis', 'analyses')} done"
+    if warned := sum(bool(outcome.warnings) for outcome in done):
+        summary += f", {warned:,} with a warning"
+    estimates = "".join([",".join(ESTIMATE_COLUMNS), "\n", *(outcome.estimates for outcome in done)])
+    write_file(folder / ESTIMATES, estimates.encode(errors="backslashreplace"))
+    write_file(folder / INDEX, index_page(read, done, summary))
+    show(printable(f"{summary}. See {folder / INDEX}"))
+    if failed:
         raise typer.Exit(DataError.exit_status)
     if any(outcome.warnings and outcome.job.options.is_set("strict") for outcome in done):
         raise typer.Exit(A_CHECK_WARNS)

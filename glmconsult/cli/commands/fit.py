@@ -5,7 +5,7 @@ from typing import Any
 
 import typer
 
-from glmconsult.cli.destination import Destination, check_target, write_file
+from glmconsult.cli.destination import Destination, target_at, write_file
 from glmconsult.cli.options import File, Options, takes
 from glmconsult.cli.options.flags import FIT
 from glmconsult.cli.sources import load
@@ -14,17 +14,20 @@ from glmconsult.cli.terminal import say
 from glmconsult.errors import UsageError
 from glmconsult.numerals import listed
 from glmconsult.progress import announce
-from glmconsult.render.formats import PLOT_EXTENSIONS, render
+from glmconsult.render.formats import PLOT_EXTENSIONS, write
 
 A_CHECK_WARNS = 3
 
 
-def _check_plot(plot: str, destination: Destination) -> None:
-    if Path(plot).suffix.lower() not in PLOT_EXTENSIONS:
-        raise UsageError(f"--plot cannot write {plot!r}.", f"End it in {listed(PLOT_EXTENSIONS, last='or')}.")
-    if destination.path and Path(destination.path).resolve() == Path(plot).resolve():
-        raise UsageError(f"-o and --plot both name {plot!r}.", "Give each its own file.")
-    check_target(plot, destination.inputs)
+def _plot_target(typed: str, source: str, destination: Destination) -> Path:
+    if Path(typed).suffix.lower() not in PLOT_EXTENSIONS:
+        raise UsageError(
+            f"--plot cannot write {typed!r}.", f"End it in {listed(PLOT_EXTENSIONS, last='or')}."
+        )
+    path = target_at(typed, [source])
+    if destination.path and destination.path.resolve() == path.resolve():
+        raise UsageError(f"-o and --plot both name {typed!r}.", "Give each its own file.")
+    return path
 
 
 @takes(*FIT)
@@ -43,20 +46,19 @@ def fit(source: File, **given: Any) -> None:
     """
     options = Options(given).checked()
     destination = Destination.of(options, [source])
-    if plot := options.one("plot"):
-        _check_plot(plot, destination)
+    plot = _plot_target(typed, source, destination) if (typed := options.one("plot")) else None
     with spinner():
         table, spec = load(source, options)
         from glmconsult.consult import consult
 
         report = consult(table, spec, reading=options.reading())
         announce("Writing the report")
-        text = render(report, destination.format, *destination.display)
+        content = write(report, destination.format, *destination.display)
         if plot:
             from glmconsult.render.plots.files import plot_bytes
 
-            write_file(plot, plot_bytes(report, Path(plot).suffix.lower()), destination.inputs)
-    destination.send(text)
+            write_file(plot, plot_bytes(report, plot.suffix.lower()))
+    destination.send(content)
     warnings = [check.name for check in report.checks if check.status == "warning"]
     if warnings and options.is_set("strict"):
         say(f"--strict: a check warns ({', '.join(dict.fromkeys(warnings))}).")

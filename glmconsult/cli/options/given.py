@@ -106,6 +106,15 @@ class Options:
             figures=FORMATS[self.format()].needs_figures or self.is_set("plot"),
         )
 
+    def plus(self, later: "Options") -> "Options":
+        """A later value joins a list, and replaces a single value."""
+        given = dict(self.given)
+        for name, flag in FLAGS.items():
+            if later.is_set(name):
+                key = name.replace("-", "_")
+                given[key] = [*self.all(name), *later.all(name)] if flag.repeats else later.given[key]
+        return Options(given)
+
     def checked(self) -> "Options":
         """Refuses what is wrong whatever the file holds, before anything is read."""
         self.reading()

@@ -6,9 +6,8 @@ from itertools import count
 from pathlib import Path
 
 from glmconsult.cli.batch.plan import plan_text
-from glmconsult.cli.destination import check_target, write_file
+from glmconsult.cli.destination import target_at, write_file
 from glmconsult.cli.options.given import format_of
-from glmconsult.cli.sources import resolve
 from glmconsult.cli.wizard.interview import Asker, answer_to
 from glmconsult.cli.wizard.question import Choice, Question, tell
 from glmconsult.command import quoted
@@ -28,8 +27,7 @@ def _ask_target(asker: Asker, stem: str, extensions: Sequence[str], note: str, s
     """A file to write, whose name ends in one of the extensions. The first is suggested."""
 
     def target(typed: str) -> Path:
-        path = Path(os.path.expanduser(typed))
-        check_target(path, [resolve(source)])
+        path = target_at(typed, [source])
         if path.suffix.lower() not in extensions:
             raise UsageError(f"The name should end in {listed(extensions, limit=12, last='or')}.")
         return path
@@ -58,7 +56,7 @@ def save_report(asker: Asker, source: str, report: Report, with_figures: Callabl
         from glmconsult.render.plots.files import plot_bytes
 
         content = plot_bytes(with_figures(report), path.suffix.lower())
-    write_file(path, content, [resolve(source)])
+    write_file(path, content)
     tell(f"Saved {path}.", "ok")
 
 
@@ -66,5 +64,5 @@ def save_plan(asker: Asker, source: str, spec: Spec, reading: Reading) -> None:
     path = _ask_target(
         asker, "plan", [".toml"], "A plan repeats this analysis, on this file or others.", source
     )
-    write_file(path, plan_text(source, spec, reading, path).encode(), [resolve(source)])
+    write_file(path, plan_text(source, spec, reading, path).encode())
     tell(f"Saved. Run it with: glmconsult batch {quoted(str(path))}", "ok")

@@ -1,0 +1,81 @@
+"""What comes of one job: its files, and what the index says of it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from glmconsult.cli.batch.jobs import ESTIMATE_COLUMNS, Job
+from glmconsult.consult import consult
+from glmconsult.numerals import when
+from glmconsult.render.csv import csv_lines, tidy_rows
+from glmconsult.render.formats import write
+from glmconsult.report import Estimate, Report, Variable
+
+if TYPE_CHECKING:
+    from glmconsult.data.table import Table
+
+
+class FocusEffect(NamedTuple):
+    comparison: str
+    measure: str
+    estimate: Estimate
+    p: float | None
+
+
+@dataclass(frozen=True)
+class Outcome:
+    job: Job
+    failure: str | None = None
+    title: str = ""
+    findings: Sequence[str] = ()
+    repairs: Sequence[str] = ()
+    warnings: Sequence[str] = ()
+    effects: Sequence[FocusEffect] = ()
+    estimates: str = ""  # lines of CSV
+    files: Mapping[Path, bytes] = field(default_factory=dict)
+
+
+def _comparison(focus: Variable, level: str | None, per: str | None, outcome: str | None) -> str:
+    said = f"{focus.name}: {level} against {focus.reference}" if level else f"{focus.name} {per or ''}"
+    return said.strip() + when(outcome, f", for {outcome}")
+
+
+def _effects(report: Report) -> Iterator[FocusEffect]:
+    """Of the focus, or else the first predictor. Where no coefficient holds for every row, the average."""
+    predictors = [variable for variable in report.variables if variable.role == "predictor"]
+    for focus in [each for each in predictors if each.name in report.spec.focus] or predictors[:1]:
+        own = [each for each in report.coefficients if each.term == focus.name]
+        interacts = any(f":{focus.name}:" in f":{c.term}:" for c in report.coefficients if c not in own)
+        averages = [each for each in report.effects if each.predictor == focus.name]
+        if averages and (interacts or not own or report.spec.zeros):
+            for each in averages:
+                said = _comparison(focus, each.level, each.per, each.outcome)
+                yield FocusEffect(said, "average difference", each.per_step, each.p)
+        else:
+            for c in own:
+                scale = c.response_scale
+                said = _comparison(focus, c.name.removeprefix(focus.name)[1:-1], scale.per, c.outcome)
+                yield FocusEffect(said, scale.kind, scale, c.link_scale.p)
+
+
+def analyse(job: Job, table: "Table") -> Outcome:
+    spec = job.options.spec(table.names)
+    spec = replace(spec, figures=spec.figures or bool(job.plot))
+    report = consult(table, spec, reading=job.options.reading())
+    files = {job.report: write(report, job.options.format())}
+    if job.plot:
+        from glmconsult.render.plots.files import plot_bytes
+
+        files[job.plot] = plot_bytes(report, job.plot.suffix)
+    rows = ({**row, "analysis": job.report.stem, "file": job.source} for row in tidy_rows(report))
+    return Outcome(
+        job,
+        title=report.title,
+        findings=report.findings,
+        repairs=report.estimation.repairs,
+        warnings=list(dict.fromkeys(check.name for check in report.checks if check.status == "warning")),
+        effects=[] if job.family is None else list(_effects(report)),
+        estimates=csv_lines(ESTIMATE_COLUMNS, rows),
+        files=files,
+    )
