@@ -3,6 +3,7 @@
 import os
 import shutil
 import stat
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -91,6 +92,11 @@ class Destination:
         name = options.format(formats[0])
         if name not in formats:
             raise UsageError(f"This result has no {name} format.", f"Use {listed(formats, last='or')}.")
+        if FORMATS[name].is_binary and not options.output and sys.stdout.isatty():
+            example = f"report{FORMATS[name].extensions[0]}"
+            raise UsageError(
+                f"A terminal cannot show the {name} format.", f"Name a file, as in -o {example}."
+            )
         return cls(name, target_at(options.output, sources) if options.output else None)
 
     @property

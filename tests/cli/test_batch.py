@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import tomllib
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -47,7 +48,8 @@ def test_a_plan_writes_what_fit_prints_with_an_index_and_all_estimates(batch, cl
     assert (done.status, done.err) == (0, "")
     assert written() == {"y-on-group.txt", "plain.json"}
     fit = cli("fit study/a.csv -y y -x group --scale y=count")
-    assert (OUT / "y-on-group.txt").read_text(encoding="utf-8") == fit.out
+    saved = (OUT / "y-on-group.txt").read_text(encoding="utf-8")
+    assert saved.replace("y on group, from study/a.csv\n", "") == fit.out
     links = {(r["analysis"], r["name"]): float(r["estimate"]) for r in estimates() if r["scale"] == "link"}
     assert links["y-on-group", "group[B]"] == pytest.approx(math.log(2.5))
     assert links["plain", "Intercept"] == pytest.approx(math.log(3.5))
@@ -235,6 +237,18 @@ def test_several_outcomes_open_the_index_with_adjusted_p_values(batch, predicted
 def test_an_outcome_that_fails_keeps_its_row(batch):
     assert batch(DEFAULTS + '[[analysis]]\npredicted = ["y", "z*"]').status == 1
     assert "No result" in (OUT / "index.html").read_text(encoding="utf-8")
+
+
+def test_each_report_carries_its_name_and_links_back(batch):
+    formats = "".join(
+        f'[[analysis]]\nname = "Ward study"\nformat = "{name}"\n' for name in ("html", "latex", "docx")
+    )
+    assert batch(DEFAULTS + formats + 'plot = "svg"\nfigure = "main"\nfigure-width = 100').status == 0
+    page = (OUT / "ward-study.html").read_text(encoding="utf-8")
+    assert all(part in page for part in ("Ward study", "a.csv", 'href="index.html"'))
+    assert "Ward study" in (OUT / "ward-study-2.tex").read_text(encoding="utf-8")
+    assert b"Ward study" in zipfile.ZipFile(OUT / "ward-study-3.docx").read("word/document.xml")
+    assert (OUT / "ward-study-3.svg").exists()
 
 
 def test_the_index_shows_repairs(batch):

@@ -3,6 +3,7 @@ import math
 import os
 import runpy
 import signal
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -64,6 +65,9 @@ def test_standard_input_is_read(cli):
         ("fit sample:houses -y price -o report.doc", 2, "implies no format"),
         ("fit sample:houses -y price -o nowhere/report.txt", 2, "no folder"),
         ("fit sample:houses -y price --plot plot.bmp", 2, ".png"),
+        ("fit sample:houses -y price --figure main", 2, "Add --plot"),
+        ("fit sample:houses -y price --plot p.png --figure-width 5", 2, "50 to 300"),
+        ("fit sample:houses -y price -x garden --plot p.png --figure mian", 2, "main"),
         ("fit", 2, "Missing argument"),
         ("fti sample:houses", 2, "Did you mean 'fit'?"),
         ("sample:houses -y price", 2, "glmconsult fit"),
@@ -95,6 +99,19 @@ def test_the_extension_picks_the_format(cli, name, start):
     assert cli(f"{WORKED} -o {name}") == (0, "", "")
     assert Path(name).read_text(encoding="utf-8").startswith(start)
     assert os.listdir() == [name]
+
+
+def test_word_goes_to_a_file_and_never_to_a_terminal(cli, monkeypatch):
+    assert cli(f"{WORKED} -o r.docx") == (0, "", "")
+    assert "word/document.xml" in zipfile.ZipFile("r.docx").namelist()
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    assert cli(f"{WORKED} --format docx")[:2] == (2, "")
+
+
+def test_one_figure_has_the_width_asked_for(cli):
+    assert cli(f"{WORKED} --plot figure.png --figure main --figure-width 127").status == 0
+    pixels = int.from_bytes(Path("figure.png").read_bytes()[16:20])
+    assert pixels == pytest.approx(5 * 300, abs=1)  # five inches at 300 dots each
 
 
 def test_plot_saves_a_picture_beside_the_report(cli):

@@ -107,7 +107,7 @@ def _jobs(plan: Plan, folder: Path) -> Iterator[Job]:
                 name = f"{analysis.name}: {outcome}" if several else analysis.name
             parts = [name] if len(sources) == 1 else [name, Path(source.removeprefix(PREFIX)).stem]
             stem = _unused("-".join(filter(None, map(_slug, parts))) or "analysis", taken)
-            plot = folder / (stem + analysis.plot) if analysis.plot else None
+            plot = folder / f"{stem}.{kind}" if (kind := options.one("plot")) else None
             yield Job(name, source, options, folder / (stem + extension), plot, place if several else None)
 
 

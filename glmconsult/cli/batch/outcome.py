@@ -1,15 +1,15 @@
 """What comes of one job: its files, and what the index says of it."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from glmconsult.cli.batch.jobs import ESTIMATE_COLUMNS, Job
-from glmconsult.consult import consult
+from glmconsult.cli.batch.jobs import ESTIMATE_COLUMNS, INDEX, Job
+from glmconsult.cli.reporting import plot_for, report_for, warnings_of
 from glmconsult.numerals import when
 from glmconsult.render.csv import csv_lines, tidy_rows
-from glmconsult.render.formats import write
+from glmconsult.render.formats import Origin, write
 from glmconsult.report import Estimate, Report, Variable
 
 if TYPE_CHECKING:
@@ -60,21 +60,18 @@ def _effects(report: Report) -> Iterator[FocusEffect]:
 
 
 def analyse(job: Job, table: "Table") -> Outcome:
-    spec = job.options.spec(table.names)
-    spec = replace(spec, figures=spec.figures or bool(job.plot))
-    report = consult(table, spec, reading=job.options.reading())
-    files = {job.report: write(report, job.options.format())}
+    options = job.options
+    report = report_for(table, options.spec(table.names), options)
+    files = {job.report: write(report, options.format(), origin=Origin(job.name, job.source, INDEX))}
     if job.plot:
-        from glmconsult.render.plots.files import plot_bytes
-
-        files[job.plot] = plot_bytes(report, job.plot.suffix)
+        files[job.plot] = plot_for(report, job.plot, options)
     rows = ({**row, "analysis": job.report.stem, "file": job.source} for row in tidy_rows(report))
     return Outcome(
         job,
         title=report.title,
         findings=report.findings,
         repairs=report.estimation.repairs,
-        warnings=list(dict.fromkeys(check.name for check in report.checks if check.status == "warning")),
+        warnings=warnings_of(report),
         effects=[] if job.family is None else list(_effects(report)),
         estimates=csv_lines(ESTIMATE_COLUMNS, rows),
         files=files,

@@ -18,8 +18,8 @@ from glmconsult.render.formats import PLOT_EXTENSIONS
 from glmconsult.spec import Reading, Spec, one_of
 
 PLAN_KEYS = ("output", "defaults", "analysis")
-FLAG_KEYS = tuple(name for name in FIT if name not in ("output", "plot"))
-KEYS = ("name", "file", "plot", *FLAG_KEYS)
+FLAG_KEYS = tuple(name for name in FIT if name != "output")
+KEYS = ("name", "file", *FLAG_KEYS)
 # An analysis that gives one side of a pair sets the other side's defaults aside.
 RIVALS = (({"formula"}, {"predicted", "predictor", "interaction"}), ({"brief"}, {"full"}))
 MISTAKEN_KEYS = {"y": "predicted", "x": "predictor", "data": "file", "source": "file", "input": "file"}
@@ -31,7 +31,6 @@ class Analysis:
     name: str | None
     files: tuple[str, ...]  # as written: paths from the plan, patterns or samples
     outcomes: tuple[str, ...]  # as written: columns or patterns; none with a formula
-    plot: str | None  # an extension
     options: Options
 
 
@@ -112,12 +111,10 @@ def _analysis(own: Settings, defaults: Settings) -> Analysis:
     given = {key.replace("-", "_"): _option(key, settings[key]) for key in FLAG_KEYS if key in settings}
     outcomes = Options(given).all("predicted")
     options = Options({**given, "predicted": outcomes[:1]}).checked()
-    plot = None
-    if "plot" in settings:
-        kinds = [extension.removeprefix(".") for extension in PLOT_EXTENSIONS]
-        plot = "." + one_of("'plot'", _text("plot", settings["plot"]), kinds)
+    if plot := options.one("plot"):
+        one_of("'plot'", plot, [extension.removeprefix(".") for extension in PLOT_EXTENSIONS])
     name = _text("name", settings["name"]) if "name" in settings else None
-    return Analysis(name, tuple(files), outcomes, plot, options)
+    return Analysis(name, tuple(files), outcomes, options)
 
 
 def _document(path: Path) -> dict[str, Any]:

@@ -12,11 +12,11 @@ import typer
 from glmconsult.cli.batch.jobs import ESTIMATE_COLUMNS, ESTIMATES, INDEX, Job, jobs_of
 from glmconsult.cli.batch.outcome import Outcome
 from glmconsult.cli.batch.plan import read_plan
-from glmconsult.cli.commands.fit import A_CHECK_WARNS
 from glmconsult.cli.destination import target_at, write_file
 from glmconsult.cli.faults import tidy_when_terminated
 from glmconsult.cli.options import takes
 from glmconsult.cli.options.values import whole_number
+from glmconsult.cli.reporting import A_CHECK_WARNS
 from glmconsult.cli.sources import SAMPLE_FOLDER
 from glmconsult.cli.spinner import spinner
 from glmconsult.cli.terminal import say, show

@@ -8,6 +8,7 @@ import typer
 from glmconsult.cli.destination import Destination, target_at, write_file
 from glmconsult.cli.options import File, Options, takes
 from glmconsult.cli.options.flags import FIT
+from glmconsult.cli.reporting import A_CHECK_WARNS, plot_for, report_for, warnings_of
 from glmconsult.cli.sources import load
 from glmconsult.cli.spinner import spinner
 from glmconsult.cli.terminal import say
@@ -15,8 +16,6 @@ from glmconsult.errors import UsageError
 from glmconsult.numerals import listed
 from glmconsult.progress import announce
 from glmconsult.render.formats import PLOT_EXTENSIONS, write
-
-A_CHECK_WARNS = 3
 
 
 def _plot_target(typed: str, source: str, destination: Destination) -> Path:
@@ -39,27 +38,22 @@ def fit(source: File, **given: Any) -> None:
     command never asks a question.
 
     Examples:
-      glmconsult fit sample:recovery -y recovered -x treatment -x age
+      glmconsult fit sample:recovery -y recovered --focus treatment -x age
       glmconsult fit sample:houses --formula 'price ~ area_m2 * district'
       glmconsult fit sample:falls -y falls -x programme -x age --exposure days
-      glmconsult fit sample:satisfaction -y rating -x wait_min -o report.html
+      glmconsult fit sample:satisfaction -y rating -x wait_min -o report.docx
     """
     options = Options(given).checked()
     destination = Destination.of(options, [source])
     plot = _plot_target(typed, source, destination) if (typed := options.one("plot")) else None
     with spinner():
         table, spec = load(source, options)
-        from glmconsult.consult import consult
-
-        report = consult(table, spec, reading=options.reading())
+        report = report_for(table, spec, options)
         announce("Writing the report")
         content = write(report, destination.format, *destination.display)
         if plot:
-            from glmconsult.render.plots.files import plot_bytes
-
-            write_file(plot, plot_bytes(report, plot.suffix.lower()))
+            write_file(plot, plot_for(report, plot, options))
     destination.send(content)
-    warnings = [check.name for check in report.checks if check.status == "warning"]
-    if warnings and options.is_set("strict"):
-        say(f"--strict: a check warns ({', '.join(dict.fromkeys(warnings))}).")
+    if options.is_set("strict") and (warnings := warnings_of(report)):
+        say(f"--strict: a check warns ({', '.join(warnings)}).")
         raise typer.Exit(A_CHECK_WARNS)

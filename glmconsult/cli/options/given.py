@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from glmconsult.cli.options.flags import FLAGS
-from glmconsult.cli.options.values import Splitter, malformed, value_of
+from glmconsult.cli.options.values import Splitter, malformed, number, value_of
 from glmconsult.errors import UsageError
 from glmconsult.numerals import listed
 from glmconsult.render.formats import FORMATS
@@ -67,6 +67,16 @@ class Options:
             f"End it in {extensions}, or give --format. For a picture, use --plot.",
         )
 
+    @property
+    def figure_width(self) -> float | None:
+        if (text := self.one("figure-width")) is None:
+            return None
+        if not 50 <= (width := number("figure-width", text)) <= 300:
+            raise UsageError(
+                f"--figure-width cannot be {text}.", "Give millimetres from 50 to 300, such as 85."
+            )
+        return width
+
     def pairs(self, name: str, splitter: Splitter) -> dict[str, list[Any]]:
         """The values given for each key."""
         values: dict[str, list[Any]] = {}
@@ -119,4 +129,6 @@ class Options:
         """Refuses what is wrong whatever the file holds, before anything is read."""
         self.reading()
         self.spec(())
+        if (self.figure_width or self.one("figure")) and not self.is_set("plot"):
+            raise UsageError("--figure and --figure-width say what --plot saves.", "Add --plot.")
         return self
