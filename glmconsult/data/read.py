@@ -1,12 +1,13 @@
 """Opens a table. What the bytes are decides the format, so that a pipe or a misnamed file works too."""
 
 import os
+import re
 from typing import TYPE_CHECKING
 
-from glmconsult.data.readers.arrow_tables import FrameTable, ParquetTable
+from glmconsult.data.readers.arrow_tables import ArrowFileTable, FrameTable
 from glmconsult.data.readers.delimited import DelimitedTable
 from glmconsult.data.readers.file_bytes import Content, read_content, unzipped
-from glmconsult.data.readers.statistical_files import LabelledTable
+from glmconsult.data.readers.statistical_files import StatisticalTable
 from glmconsult.data.readers.workbook import SheetTable
 from glmconsult.data.table import Table
 from glmconsult.data.values.dates import ORDERS
@@ -17,27 +18,28 @@ if TYPE_CHECKING:
     import pandas as pd
 
 PLAIN = Reading()
-TEXT_OPTIONS = ("delimiter", "skip_rows", "encoding")
 # The options that make no sense for each format.
 REFUSED = {
     "text": ("sheet",),
     "workbook": ("delimiter", "encoding"),
-    "Parquet": (*TEXT_OPTIONS, "sheet"),
-    "SPSS": ("delimiter", "skip_rows", "sheet"),
-    "Stata": ("delimiter", "skip_rows", "sheet"),
+    **dict.fromkeys(("Parquet", "Feather"), ("delimiter", "skip_rows", "encoding", "sheet")),
+    **dict.fromkeys(("SPSS", "Stata", "SAS", "SAS transport"), ("delimiter", "skip_rows", "sheet")),
+}
+STARTS = {
+    "workbook": rb"PK\x03\x04|\xd0\xcf\x11\xe0",
+    "Parquet": rb"PAR1[\x00-\x08\x15\x16]",
+    "Feather": rb"(ARROW1|FEA1)\x00",
+    "SPSS": rb"\$FL[23]",
+    "Stata": rb"<stata_dta>|[h-s][\x01\x02]\x01",
+    "SAS": rb"\x00{12}\xc2\xea\x81\x60",
+    "SAS transport": rb"HEADER RECORD\*{7}LIB",
 }
 
 
-def _format(content: Content, source: str) -> str:
-    start = content[:16]
-    if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        return "workbook"
-    if start.startswith(b"PAR1") and (content[-4:] == b"PAR1" or source.lower().endswith(".parquet")):
+def _format(content: Content) -> str:
+    if content[:4] == content[-4:] == b"PAR1":
         return "Parquet"
-    if start.startswith((b"$FL2", b"$FL3")):
-        return "SPSS"
-    old_stata = start[1:3] in (b"\x01\x01", b"\x02\x01") and 104 <= start[0] <= 115
-    return "Stata" if old_stata or start.startswith(b"<stata_dta>") else "text"
+    return next((kind for kind, start in STARTS.items() if re.match(start, content[:32])), "text")
 
 
 def _check(reading: Reading) -> None:
@@ -58,7 +60,7 @@ def read_table(source: str | os.PathLike[str], reading: Reading = PLAIN) -> Tabl
     name = "standard input" if path == "-" else path
     stored = read_content(path)
     content = unzipped(stored, name)
-    kind = _format(content, name)
+    kind = _format(content)
     for option in REFUSED[kind]:
         if getattr(reading, option) is not None:
             flag = "--" + option.replace("_", "-")
@@ -68,10 +70,10 @@ def read_table(source: str | os.PathLike[str], reading: Reading = PLAIN) -> Tabl
         table = DelimitedTable(name, stored, content, reading)
     elif kind == "workbook":
         table = SheetTable(name, stored, content, reading)
-    elif kind == "Parquet":
-        table = ParquetTable(name, stored, content, reading)
+    elif kind in ("Parquet", "Feather"):
+        table = ArrowFileTable(name, stored, content, reading, kind)
     else:
-        table = LabelledTable(name, stored, content, reading, kind)
+        table = StatisticalTable(name, stored, content, reading, kind)
     table.source = path
     return table
 

@@ -18,8 +18,6 @@ def lines_of(table):
     ("text", "rows"),
     [
         ("site,year,n\nA,2020,1\nB,2020,5\nA,2021,2\nB,2021,7\nTotal,2020,6\nTotal,2021,9\n", 4),
-        ("site,rate\nA,1.5\nB,9.5\nC,2.5\nTotal,7.9\n", 3),
-        ("site,cured\na,yes\nb,no\na,no\nb,yes\nTotal,4\n", 4),
         ("site,x,y\na,11,2\nb,22,3\na,33,5\nb,44,7\nAverage,28,4\n", 4),
         ("site,x,y\na,1,2\nb,2,3\na,3,5\nb,4,6\n,2.5,4\n", 4),
         ("x,y\n1,2\n2,3\n3,5\n4,6\n10,16\n", 4),

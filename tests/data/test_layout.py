@@ -75,11 +75,16 @@ SAVED = {
     "subtotals": lambda rows: text_of([*rows[:6], sums(rows[:6]), *rows[6:], sums(rows[6:]), sums(rows)]),
     "means": lambda rows: text_of([*rows, ["Mean", f"{1000 + (len(rows) - 1) * 3.625:.2f}", "2"]]),
     "mean and spread": lambda rows: text_of(
-        [*rows, ["N", "9", "9"], ["Mean", "1", "2"], ["Std. Dev.", "3", "4"]]
+        [
+            *rows,
+            ["N", "9", "9"],
+            ["Mean", f"{1000 + (len(rows) - 1) * 3.625:.2f}", "2"],
+            ["Std. Dev.", "3", "4"],
+        ]
     ),
     "totals in bold": lambda rows: text_of([*rows, sums(rows, "**Somme:**")]),
     "all sites": lambda rows: text_of([*rows, sums(rows, "All sites")]),
-    "totals of rates": lambda rows: text_of([*rows, ["Total", "1001", "999"]]),
+    "totals beside rates": lambda rows: text_of([*rows, ["Total", "1001", sums(rows)[2]]]),
     "underlined names": lambda rows: text_of([["----"] * 3, *rows]),
     "joined files": lambda rows: "\ufeff" + text_of(rows[:-4]) + "\ufeff" + text_of(rows[-4:]),
     "signed": lambda rows: text_of([*rows, [], ["Checked by", "Bo", ""]]),

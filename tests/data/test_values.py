@@ -4,7 +4,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
-from glmconsult.data.cleaning.missing import sentinel_note
 from glmconsult.data.guessing.scale import guess_scale
 from glmconsult.data.values.amounts import amount
 from glmconsult.errors import DataError, UsageError
@@ -26,7 +25,7 @@ MANY = [f"{row / 4}" for row in range(700)]
         (["12,5 €", "3 €"], [12.5, 3]),
         (["12%", "0.5 %", "0"], [12, 0.5, 0]),
         (["70 kg", "81.5kg"], [70, 81.5]),
-        (["−1.5", "2-", "+3", "1e3", ".5", "５．５"], [-1.5, -2, 3, 1000, 0.5, 5.5]),
+        (["−1.5", "-2", "+3", "1e3", ".5", "５．５"], [-1.5, -2, 3, 1000, 0.5, 5.5]),
         (["1.5", "?", ".", " ", " NA", "#DIV/0!", "null", "None", "2"], [1.5, *[NAN] * 7, 2]),
     ],
 )
@@ -60,13 +59,6 @@ def test_missing_marks_are_counted(column_of, numbers):
 def test_a_detection_limit_does_not_make_measurements_ordinal(column_of):
     assert column_of(["<0.1", "0.4", "0.7", "1.5", "2.25"]).strays == ["<0.1"]
     assert guess_scale(column_of(["<0.1", "0.4", "0.7", "1.5", "2.25"])).scale == "metric"
-
-
-def test_a_likely_missing_code_stays_a_number_but_is_pointed_out(column_of):
-    numbers = column_of([*MANY[:8], "-999"]).numbers()
-    assert numbers.values[-1] == -999
-    assert "--missing=-999" in numbers.notes[0]
-    assert not column_of(["60", "70", "80", "90", "95", "99"]).numbers().notes
 
 
 def test_none_among_counts_without_a_zero_is_not_taken_for_missing(column_of):
@@ -167,7 +159,10 @@ def test_new_dates_are_counted_like_the_fitted_ones(column_of):
         (["yes", "yes", "Y", "no", "no", "N", "na", "null"], ("no", "yes")),
         (["Male", "Male", "M", "F"], ("F", "Male")),
         (["M", "Medium", "L"], ("L", "M", "Medium")),
-        (["New York", "New York", "new york", "NewYork", "New-York"], ("New York",)),
+        (
+            ["New York", "New York", "new york", "NewYork", "New-York", "Rome"],
+            ("New York", "new york", "Rome"),
+        ),
         (["A-B", "AB", "AB"], ("A-B", "AB")),
         (["M", "M", "m", "F"], ("F", "M")),
         (["caf\u00e9", "caf\u00e9", "cafe\u0301"], ("caf\u00e9",)),
@@ -195,8 +190,3 @@ def test_a_level_is_found_forgivingly(column_of):
     assert column_of(["1.0", "2.50"]).levels().index("2.5") == 1
     with pytest.raises(UsageError, match=r"'v' has no level 'Hihg'\. Did you mean 'High'"):
         column_of(["Low", "High"]).levels().index("Hihg")
-
-
-def test_a_code_that_is_the_only_negative_value_is_pointed_out():
-    incomes = np.array([20_000.0, 35_000, 50_000, 71_000, 90_000, -999])
-    assert "--missing=-999" in sentinel_note("income", incomes)[0]

@@ -20,6 +20,7 @@ ROUGH_NUMBER = re.compile(r"[<>~]?\s*[-.,]?\d(?!/[a-z]|0\^)")  # but 1/s and 10^
 class Record(NamedTuple):
     line: int  # where it starts
     cells: list[str]
+    is_closed: bool = True  # false if a quote runs over a line end and is not closed as CSV requires
 
     @property
     def filled(self) -> list[str]:
@@ -34,6 +35,7 @@ class Layout:
     units: list[int]  # and below them
     numeric: frozenset[int]  # the positions of the columns that hold numbers or dates
     first_line: int  # of the data
+    questions: Sequence[str] = ()  # the wording behind each name, in a survey's export
 
 
 def is_value(text: str) -> bool:
@@ -136,6 +138,11 @@ def _names(header: Record, above: Record | None) -> list[str]:
     return joined
 
 
+def _question(cell: str) -> str:
+    text = " ".join(cell.split())
+    return text if " " in text and not UNIT_CELL.fullmatch(text) and not text.startswith("{") else ""
+
+
 def find_layout(head: Sequence[Record], skip_rows: int | None) -> Layout | None:
     """The layout of the first rows, or None if they are blank. `skip_rows` settles where the names are."""
     rows = [row for row in head if row.filled][:SAMPLE]
@@ -150,6 +157,6 @@ def find_layout(head: Sequence[Record], skip_rows: int | None) -> Layout | None:
     units = next((count for count, row in enumerate(below[:4]) if not profile.is_units(row)), 0)
     names = _names(header, rows[index - 1] if index else None)
     first_line = below[units].line if below else header.line + 1 + "".join(header.cells).count("\n")
-    return Layout(
-        names, header.line, titles, [row.line for row in below[:units]], profile.numeric, first_line
-    )
+    questions = [_question(cell) for row in below[:units][:1] for cell in row.cells]
+    left_out = [row.line for row in below[:units]]
+    return Layout(names, header.line, titles, left_out, profile.numeric, first_line, questions)

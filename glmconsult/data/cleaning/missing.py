@@ -1,12 +1,10 @@
 """Cells that stand for a missing value."""
 
+import re
 from collections.abc import Collection, Mapping
 
-import numpy as np
-
-from glmconsult.arrays import Floats
 from glmconsult.data.cleaning.spelling import answer_words
-from glmconsult.numerals import counted, exact, listed
+from glmconsult.numerals import counted, listed
 
 SPREADSHEET_ERRORS = {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!", "#NV", "#WERT!"}
 # Letter case counts here: Na is sodium, Nan a name and null a genotype.
@@ -15,15 +13,26 @@ AMONG_WORDS = {
 }  # fmt: skip
 DASHES = {"-", "--", "---", "–", "—"}
 AMONG_NUMBERS = {mark.casefold() for mark in AMONG_WORDS | SPREADSHEET_ERRORS | DASHES} | {
-    "", "..", "...", "…", "??", "n.a", "missing", "unknown", "not available", "not applicable",
+    "", "..", "...", "…", "??", "n.a", ":", *(f": {flag}" for flag in "bcnuz"),
 }  # fmt: skip
 REGIONS = {"EU", "AS", "AF", "SA", "OC", "EMEA", "APAC", "LATAM", "ZA", "ZM", "ZW", "BW"}
-SENTINELS = {sign * (10**digits - 1) for sign in (1, -1) for digits in range(2, 8)} | {-9}
+NON_ANSWER = (
+    r"(i )?(do ?n['’o]?t|can ?n?['’o]?t) (know|say|choose|remember|recall)|dk|not sure|unsure|unknown|"
+    r"missing|n/?a|no (answer|opinion|response|reply|data)|(refus|declin)(ed?|al)( to \w+)?|inapplicable|"
+    r"(i )?(prefer|(would )?rather) not.*|does(n['’]?t| not) apply|skipped|"
+    r"not (applicable|stated|known|recorded|reported|specified|answered|available|asked|ascertained)"
+)
+# Such as "Refused", "8 = Don't know" and "Don't know / no answer".
+NON_ANSWERS = re.compile(rf"\W*(\d+\W+)?(({NON_ANSWER})(\W+|\W+or |$)){{1,3}}(\d+\W*)?", re.IGNORECASE)
+
+
+def is_non_answer(text: str) -> bool:
+    return len(text) < 80 and bool(NON_ANSWERS.fullmatch(text.replace("_", " ")))
 
 
 def is_mark(text: str) -> bool:
     """Whether a cell among numbers or dates is missing."""
-    return text.casefold() in AMONG_NUMBERS
+    return text.casefold() in AMONG_NUMBERS or (not text.isdigit() and is_non_answer(text))
 
 
 def marks_among_words(texts: Collection[str]) -> set[str]:
@@ -43,16 +52,3 @@ def missing_note(name: str, marks: Mapping[str, int]) -> list[str]:
     if not found:
         return []
     return [f"In {name!r}, {listed(found)} {'was' if len(found) == 1 else 'were'} read as missing."]
-
-
-def sentinel_note(name: str, values: Floats) -> list[str]:
-    """Points out a code such as -999 that lies far from every other value. It may be real, so it stays."""
-    notes = []
-    for end in {np.fmin.reduce(values, initial=np.inf), np.fmax.reduce(values, initial=-np.inf)} & SENTINELS:
-        rest = values[np.isfinite(values) & (values != end)]
-        if len(rest) > 4 and (0 < np.ptp(rest) < 2 * np.abs(rest - end).min() or end < -9 < 0 <= rest.min()):
-            notes.append(
-                f"In {name!r}, {exact(end)} ({counted(np.sum(values == end), 'cell')}) lies far from the "
-                f"other values and was read as a number. If it stands for missing, add --missing={end:.0f}."
-            )
-    return sorted(notes)

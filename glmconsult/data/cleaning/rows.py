@@ -18,12 +18,15 @@ AROUND_NAMES = INVISIBLE + '"'
 
 
 class Tidier:
-    def __init__(self, layout: Layout, width: int, delimiter: str | None) -> None:
+    def __init__(self, layout: Layout, width: int, delimiter: str | None, literal: bool) -> None:
+        self.literal = literal
         self.layout = layout
         self.width = width
         self.delimiter = delimiter  # None for a sheet, whose cells cannot run together
         self.left_out: dict[str, list[int]] = defaultdict(list)  # lines, by what they were taken for
         self.waiting: list[Record] = []  # footnotes, unless more data follows
+        self.margins: list[int] = []  # the lines with a note beside the table
+        self.swallowing: list[int] = []  # and those whose quoted cell has lines that look like rows
 
     def rows(self, records: Iterable[Record]) -> Iterator[Record]:
         """Each row of data, with exactly one cell for each column."""
@@ -33,6 +36,8 @@ class Tidier:
             cells = record.cells
             if self.delimiter and not "".join(cells).isprintable():
                 self._check_quotes(record, self.delimiter)
+            if len(cells) > self.width:
+                cells = (record := self._without_margin(record)).cells
             last_line = record.line - 1 if last_line is None else last_line
             set_apart = bool(self.waiting) or record.line > last_line + 1
             # Nearly every row is whole, and need not be looked at further.
@@ -41,6 +46,11 @@ class Tidier:
                 yield record
             elif not record.filled:
                 continue
+            elif self.literal:
+                is_note = self._may_be_note(record, set_apart=True)
+                yield self._fitted(
+                    Record(record.line, cells + [""] * (self.width - len(cells))) if is_note else record
+                )
             elif [cell.strip(AROUND_NAMES) for cell in cells[: self.width]] == names:
                 self.left_out["a repeat of the column names"].append(record.line)
             elif self._may_be_note(record, set_apart):
@@ -60,6 +70,7 @@ class Tidier:
                 yield self._fitted(record)
 
     def finish(self) -> dict[str, list[int]]:
+        """The lines left out."""
         self.left_out["notes"] += [record.line for record in self.waiting]
         return self.left_out
 
@@ -69,26 +80,34 @@ class Tidier:
         return [text for text in texts if not is_mark(text)]
 
     def _is_row(self, cells: Sequence[str]) -> bool:
-        if not self.layout.numeric:
-            return len(cells) == len(self.layout.header)
         numbers = self._numbers(cells)
-        return len(cells) >= self.width and 2 * sum(map(is_value, numbers)) > len(numbers)
+        return len(cells) == len(self.layout.header) and 2 * sum(map(is_value, numbers)) > len(numbers)
 
     def _check_quotes(self, record: Record, delimiter: str) -> None:
-        """An unclosed quote swallows the rows after it. The lines of a real cell do not read as rows."""
+        """A stray quote swallows the rows after it, up to the next one."""
         for position, cell in enumerate(record.cells):
-            lines = [line.split(delimiter) for line in re.split(r"[\r\n]+", cell.rstrip())]
-            if len(lines) < 2 or delimiter not in cell:
+            first, *rest = (line.split(delimiter) for line in re.split(r"[\r\n]+", cell))
+            if not rest:
                 continue
-            first = self._is_row(record.cells[:position] + lines[0])
-            rest = [*map(self._is_row, [*lines[1:-1], lines[-1] + record.cells[position + 1 :]])]
-            # Among words alone, one more line with the right number of separators is often chance.
-            telling = first and (self.layout.numeric or cell.endswith(("\r", "\n")))
-            if len(record.cells) < self.width or (2 * sum(rest) > len(rest) and (telling or len(rest) > 2)):
+            rest[-1] += record.cells[position + 1 :]
+            # Two stray quotes make valid CSV, but then the cell's first line finishes its own row.
+            are_rows = len(first) > 1 and all(map(self._is_row, [record.cells[:position] + first, *rest]))
+            if are_rows or not record.is_closed:
                 raise DataError(
                     f"A quote opens in cell {position + 1} of line {record.line} and swallows the next row.",
                     'Close it or remove it. Inside a quoted cell, write a quotation mark twice ("").',
                 )
+            if all(map(self._is_row, rest)) and self.width > 1:
+                self.swallowing.append(record.line)
+
+    def _without_margin(self, record: Record) -> Record:
+        """A note beside the table is in a column with no name. A number next to the last may be shifted."""
+        beside = record.cells[self.width :]
+        is_note = len(record.cells) <= len(self.layout.header) and not is_value(beside[0].strip())
+        if not "".join(beside).strip() or (self.delimiter and not is_note):
+            return record
+        self.margins.append(record.line)
+        return Record(record.line, record.cells[: self.width])
 
     def _may_be_note(self, record: Record, set_apart: bool) -> bool:
         first, *rest = record.filled

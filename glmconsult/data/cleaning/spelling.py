@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 
 from glmconsult.names import loosely
 
@@ -29,22 +29,27 @@ def _one_word(key: str, spellings: Collection[str]) -> bool:
     )
 
 
-def slips(counts: Mapping[str, int], named: Collection[str]) -> Iterator[tuple[str, str]]:
-    """Each stray spelling, with the usual one. A spelling that the user named is never a slip."""
+def slips(counts: Mapping[str, int], named: Collection[str]) -> tuple[dict[str, str], dict[str, str]]:
+    """The usual spelling of each sure slip, and of each that may be one. What the user named is neither."""
     groups: dict[str, list[str]] = defaultdict(list)
     answers = answer_words(counts)
     for text in counts:
         key = loosely(text)
         groups[answers.get(key) or (JOINS.sub("", key) if len(counts) <= FEW_LEVELS else key)].append(text)
-    for key, spellings in groups.items():
-        if len(spellings) == 1:
-            continue
+    varied = {key: spellings for key, spellings in groups.items() if len(spellings) > 1}
+    sure, doubtful = {}, {}
+    for key, spellings in varied.items():
         usual, *others = sorted(spellings, key=lambda text: (text not in named, -counts[text], text))
-        for text in others:
-            same_letters = (
-                unicodedata.normalize("NFKC", text).split() == unicodedata.normalize("NFKC", usual).split()
-            )
-            rare = counts[text] * (4 if counts[text] == 1 else 20) <= counts[usual]
-            likely = not GENOTYPE.fullmatch(key) and (rare or answers or _one_word(key, (text, usual)))
-            if text not in named and (same_letters or likely):
-                yield text, usual
+        for text in sorted({*others}.difference(named)):
+            plain, plain_usual = (unicodedata.normalize("NFKC", each).split() for each in (text, usual))
+            is_word = _one_word(key, (text, usual))
+            is_rare = counts[text] * (5 if is_word else 20) <= counts[usual]
+            if plain == plain_usual or answers:
+                sure[text] = usual
+            elif GENOTYPE.fullmatch(key) or len(groups) == 1:  # a column of one level is of no use
+                continue
+            elif is_rare or (is_word and (text.casefold() != usual.casefold() or len(varied) > 2)):
+                sure[text] = usual
+            elif is_word:
+                doubtful[text] = usual
+    return sure, doubtful

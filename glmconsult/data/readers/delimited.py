@@ -17,9 +17,10 @@ from glmconsult.data.cleaning.totals import SUMS
 from glmconsult.data.limits import MAX_LINE_BYTES
 from glmconsult.data.readers import dialect
 from glmconsult.data.readers.blocks import Block
-from glmconsult.data.readers.file_bytes import PIECE, Content
+from glmconsult.data.readers.file_bytes import PIECE, Content, unknown_encoding
 from glmconsult.data.readers.text_table import HEAD_ROWS, TextTable
-from glmconsult.errors import DataError, UsageError
+from glmconsult.data.stops import stop
+from glmconsult.errors import DataError, WayOut
 from glmconsult.spec import Reading
 from glmconsult.threads import in_parallel
 
@@ -27,22 +28,34 @@ TAIL_BYTES = 1 << 16
 BLANK_LINE = re.compile(rb"\n(?=\r?\n)")
 
 
-def _not_text(line: int, source: str, encoding: str) -> DataError:
-    return DataError(
-        f"Line {line} of {source} is not {encoding} text.",
-        "Name its encoding, such as --encoding cp1252 (Excel's CSV on Windows) or --encoding utf-16.",
-    )
+def _not_text(line: int, content: Content, source: str, tried: str | None) -> DataError:
+    """Text in UTF-16 is half zeros, other text has none, and other files have some."""
+    problem, start = f"Line {line} of {source} is not {tried or 'UTF-8'} text.", content[:200]
+    if b"\0" not in start:
+        ways = (
+            {"cp1252": "it is Excel's CSV from Windows"}
+            if not tried
+            else {"latin-1": "it is Western European"}
+        )
+    elif start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or not any(start[1::2]):
+        ways = {"utf-16": "it is Excel's Unicode text"}
+    else:
+        return DataError(
+            f"{source} is not a kind of file that can be read.",
+            "Give a CSV, Excel, ODS, Parquet, Feather, SPSS, Stata or SAS file.",
+        )
+    untried = [WayOut(label, ["--encoding", name]) for name, label in ways.items() if name != tried]
+    return stop(problem, untried, "Otherwise name the encoding that it was saved in.")
 
 
 def _as_utf8(content: Content, encoding: str | None, source: str) -> Content:
     try:
         return content if encoding in (None, "utf-8") else content[:].decode(encoding).encode()
     except LookupError:
-        raise UsageError(f"There is no encoding {encoding!r}.", "Try utf-8, cp1252 or utf-16.") from None
+        raise unknown_encoding(encoding) from None
     except UnicodeError as error:
-        raise _not_text(
-            content[: getattr(error, "start", 0)].count(b"\n") + 1, source, str(encoding)
-        ) from None
+        line = content[: getattr(error, "start", 0)].count(b"\n") + 1
+        raise _not_text(line, content, source, encoding) from None
 
 
 def _has(data: bytes, pattern: str) -> bool:
@@ -63,10 +76,7 @@ class DelimitedTable(TextTable):
         skipped = reading.skip_rows or 0
         lines = list(islice(self._lines(self._start, 1), skipped, skipped + HEAD_ROWS))
         if lines and lines[0].count("\0") > 1:
-            raise DataError(
-                f"{source} is not a text file, or not in the encoding that was assumed.",
-                "Give a CSV, Excel, ODS, Parquet, SPSS or Stata file, or add --encoding utf-16-le.",
-            )
+            raise _not_text(skipped + 1, content, source, reading.encoding)
         self.separator = dialect.find_delimiter(lines, reading.delimiter)
         super().__init__(source, stored, dialect.head_records(lines, self.separator, skipped + 1), reading)
         self.usual_decimal = reading.decimal or dialect.find_decimal(self._sample[:100], self.separator)
@@ -100,7 +110,7 @@ class DelimitedTable(TextTable):
             try:
                 yield raw.decode()
             except UnicodeError:
-                raise _not_text(line, self.title, "UTF-8") from None
+                raise _not_text(line, self._content, self.title, None) from None
 
     def _scan(self, span: slice) -> tuple[int, range | Ints | None, bool]:
         """How many lines a piece has, those of its rows unless one is untidy, and whether totals may lurk."""
@@ -129,14 +139,14 @@ class DelimitedTable(TextTable):
         return count + data.count(b"\r") - data.count(b"\r\n"), None, True
 
     def _stretches(self, trusting: bool) -> Iterator[Block | Iterable[Record]]:
-        first_line, spans = self._layout.first_line, []
+        first_line, spans = self._first_line, []
         start = self._start + sum(map(len, islice(self._raw_lines(self._start), first_line - 1)))
         # The end is always tidied, since notes and totals gather there.
         tail = len(self._content) - max(TAIL_BYTES, 500 * len(self.names))
         while trusting and self.separator != " " and tail - start > TAIL_BYTES:
-            if (stop := self._line_end(start, min(PIECE, tail - start))) > tail:
+            if (end := self._line_end(start, min(PIECE, tail - start))) > tail:
                 break
-            spans.append(slice(start, start := stop))
+            spans.append(slice(start, start := end))
         scans = [*in_parallel(self._scan, spans), (0, None, True)]
         firsts = list(accumulate((count for count, _, _ in scans), initial=first_line))
         regular = {line for line, (_, rows, _) in zip(firsts, scans, strict=False) if rows is not None}

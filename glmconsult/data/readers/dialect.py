@@ -4,9 +4,10 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import islice, tee
 
 from glmconsult.data.cleaning.header import Record
+from glmconsult.data.limits import MAX_LINE_BYTES
 from glmconsult.data.values.amounts import decimal_marks, form_of
 from glmconsult.errors import UsageError
 
@@ -15,7 +16,7 @@ DELIMITERS = {"\t": "tab", ";": "semicolon", "|": "pipe", ",": "comma"}
 ONE_COLUMN = "\x1f"
 SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*$', re.IGNORECASE)
 
-csv.field_size_limit(2**31 - 1)
+csv.field_size_limit(MAX_LINE_BYTES)
 
 
 def _named(name: str) -> str:
@@ -29,11 +30,24 @@ def _named(name: str) -> str:
 
 
 def records(lines: Iterable[str], delimiter: str, first_line: int = 1) -> Iterator[Record]:
+    lines, again = tee(lines)
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    line = first_line
-    for cells in reader:
-        yield Record(line, cells)
-        line = first_line + reader.line_num
+    read = 0
+    try:
+        for cells in reader:
+            line, first = first_line + read, next(again)
+            count, read = reader.line_num - read, reader.line_num
+            yield Record(line, cells, count == 1 or _is_closed([first, *islice(again, count - 1)], delimiter))
+    except csv.Error:  # a cell past the limit
+        yield Record(first_line + read, next(csv.reader([next(again) + "\n"], delimiter=delimiter)), False)
+
+
+def _is_closed(lines: Sequence[str], delimiter: str) -> bool:
+    unpadded = (re.sub(rf'" +(?={re.escape(delimiter)}|\s*$)', '"', line) for line in lines)
+    try:
+        return bool(list(csv.reader(unpadded, delimiter=delimiter, skipinitialspace=True, strict=True)))
+    except csv.Error:
+        return False
 
 
 def head_records(lines: Sequence[str], delimiter: str, first_line: int) -> list[Record]:

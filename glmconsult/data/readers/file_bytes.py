@@ -7,6 +7,7 @@ import sys
 import zlib
 from dataclasses import dataclass
 
+from glmconsult.data.limits import check_expansion
 from glmconsult.errors import DataError, UsageError, suggest
 
 PIECE = 1 << 21
@@ -69,6 +70,13 @@ def unzipped(content: Content, source: str) -> Content:
     if content[:2] != b"\x1f\x8b":
         return content
     try:
-        return gzip.decompress(content[:])
+        with opened(content) as packed, gzip.GzipFile(fileobj=packed) as file, io.BytesIO() as unpacked:
+            while unpacked.write(file.read(PIECE)):
+                check_expansion(packed.tell(), unpacked.tell(), source)
+            return unpacked.getvalue()
     except (OSError, EOFError, zlib.error):
         raise DataError(f"{source} is a damaged or unfinished gzip file.", "Copy it again.") from None
+
+
+def unknown_encoding(name: str | None) -> UsageError:
+    return UsageError(f"There is no encoding {name!r}.", "Try utf-8, cp1252 or utf-16.")

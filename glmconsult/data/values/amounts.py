@@ -11,6 +11,7 @@ import numpy as np
 
 from glmconsult.arrays import Bools, Floats, Ints
 from glmconsult.data.values.cells import Coded
+from glmconsult.numerals import listed
 
 MARKS = ".,"
 CURRENCY = r"(?:[A-Z]{1,2})?\$|[€£¥₹₩₽₪₺₫฿]|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN|kr\.?|zł|Kč"
@@ -19,11 +20,14 @@ UNIT = (
     r"mph|mpg|k?cal|k?Wh?|k?Hz|k?Pa|[kMGT]B|m?mol|IU|(?:second|minute|hour|day|week|month|year)s?|(?<=\s)[sh])"
     r"[²³]?(?:/\w+)?"
 )
+# Statistical offices mark a value as provisional or estimated by letters after it.
+FLAG = r"(?<=\s)[bcdefnprsuz]{1,3}|[*†‡]+|\[[a-z]\]|(?<=\s)\([a-z]\)"
+FEWEST_FLAGGED = 13  # distinct values; among fewer, "2 b" may be a label
 SPACES = " \u00a0\u202f\u2009'’"
 FORM = re.compile(
     rf"(?P<open>\()?(?P<sign>[-+−–])?\s?(?P<before>{CURRENCY})?\s?(?P<late_sign>[-−–(])?"
     rf"(?P<digits>(?:\d(?:[\d.,{SPACES}]*\d)?[.,]?|[.,]\d+))(?P<power>[eE][-+]?\d{{1,3}})?"
-    rf"\s?(?P<after>{CURRENCY}|{UNIT})?(?P<close>[-)])?"
+    rf"\s?(?P<after>{CURRENCY}|{UNIT}|{FLAG})?(?P<close>[-)])?"
 )
 # A thousands mark stands between groups of three digits (of two in India, but for the last).
 DIGITS = {
@@ -32,7 +36,7 @@ DIGITS = {
     )
     for mark, other in (".,", ",.")
 }
-TIME = re.compile(r"(\d{1,3}):([0-5]\d)(?::([0-5]\d))?(\.\d+)? ?([ap]m)?", re.IGNORECASE)
+TIME = re.compile(r"(\d{1,5}):([0-5]\d)(?::([0-5]\d))?(\.\d+)? ?([ap]m)?", re.IGNORECASE)
 TO_SHAPE = str.maketrans("12345678０１２３４５６７８９．，－", "9" * 8 + "0" + "9" * 9 + ".,-")
 TO_PLAIN = {
     ".": str.maketrans("．", ".", ",，" + SPACES),
@@ -49,6 +53,7 @@ class Form:
     marks: str  # the decimal marks under which it is a number
     separators: frozenset[str]
     unit: str
+    ends_in_minus: bool
 
     @property
     def ambiguous(self) -> bool:
@@ -73,6 +78,7 @@ def _form(shape: str) -> Form | None:
         marks=marks,
         separators=frozenset(found["digits"]) & frozenset(MARKS + SPACES),
         unit=found["before"] or found["after"] or "",
+        ends_in_minus=found["close"] == "-",
     )
 
 
@@ -115,14 +121,24 @@ def read_amounts(texts: Sequence[str], counts: Ints, forced: str | None, usual: 
         proofs[usual] += doubtful
     mark = forced or max(MARKS, key=proofs.__getitem__)
     unsettled = doubtful and not forced and not any(proofs.values())
-    forms = _in_one_unit({shape: form for shape, form in forms.items() if mark in form.marks}, rows)
+    forms = {shape: form for shape, form in forms.items() if mark in form.marks}
+    # Ledgers write debts as 12.50-, but one or two such values are as likely bounds: 2,500 or less.
+    if sum(shape in forms and forms[shape].ends_in_minus for shape in shapes) < 3:
+        forms = {shape: form for shape, form in forms.items() if not form.ends_in_minus}
+    units = {form.unit for form in forms.values()}
+    has_flags = (
+        len(texts) >= FEWEST_FLAGGED
+        and "" in units
+        and all(re.fullmatch(f" (?:{FLAG}|)", f" {unit}") for unit in units)
+    )
+    forms = forms if has_flags else _in_one_unit(forms, rows)
     pairs = list(zip(texts, map(forms.get, shapes), strict=True))
     values = np.array([form.value(text, mark) if form else math.nan for text, form in pairs])
     values[np.isinf(values)] = math.nan
     example = (
         min((text for text, form in pairs if form and form.ambiguous), default=None) if unsettled else None
     )
-    return Amounts(values, like_numbers, _style(forms.values(), mark), example)
+    return Amounts(values, like_numbers, _style(forms.values(), mark, has_flags), example)
 
 
 def _unit(form: Form) -> str:
@@ -140,30 +156,51 @@ def _in_one_unit(forms: dict[str, Form], rows: Mapping[str, int]) -> dict[str, F
     return {shape: form for shape, form in forms.items() if _unit(form) in allowed or shape == "0"}
 
 
-def _style(forms: Iterable[Form], mark: str) -> list[str]:
+def _style(forms: Iterable[Form], mark: str, has_flags: bool) -> list[str]:
     forms = list(forms)
     names = {".": "points", ",": "commas", "'": "apostrophes", "’": "apostrophes"}
     used = {separator for form in forms for separator in form.separators}
     style = ["decimal commas"] if mark == "," and mark in used else []
     style += sorted({f"{names.get(separator, 'spaces')} between thousands" for separator in used - {mark}})
-    if unit := max((form.unit for form in forms), default=""):
-        style.append(f"{unit!r} as the unit")
+    if units := sorted({form.unit for form in forms} - {""}):
+        style.append(
+            f"{listed(map(repr, units))} as footnote flags" if has_flags else f"{units[-1]!r} as the unit"
+        )
+    if any(form.ends_in_minus for form in forms):
+        style.append("a minus after a number as its sign")
     return style
 
 
-def time_value(text: str) -> float:
-    """In the unit of the first part, so that 14:30 is 14.5 whether it means hours or minutes."""
+def time_value(text: str, in_minutes: bool = False) -> float:
+    """In the unit of the first part, so that 14:30 is 14.5 whether it means hours or minutes.
+
+    With `in_minutes`, the first of three parts is hours and the first of two is minutes.
+    """
     if not (found := TIME.fullmatch(text)):
         return math.nan
     first, second, third, fraction, half = found.groups("")
     whole = int(first) % 12 + 12 * (half.lower() == "pm") if half else int(first)
-    return whole + (int(second) + float(third + fraction) / 60 if third else float(second + fraction)) / 60
+    if not third:
+        return whole + float(second + fraction) / 60
+    return (60 * whole + int(second) + float(third + fraction) / 60) / (1 if in_minutes else 60)
+
+
+def are_minutes(texts: Sequence[str]) -> bool:
+    """Whether times cross the hour, as 58:10 and 1:02:11 do. No time of day is 58:10."""
+    short, long = (
+        [x for text in texts if text.count(":") == colons and (x := time_value(text)) >= 0]
+        for colons in (1, 2)
+    )
+    return bool(short and long) and 24 <= max(short) < 60 and min(long) < 3
 
 
 def read_times(texts: Sequence[str]) -> Amounts:
-    values = np.array([time_value(text) for text in texts])
+    in_minutes = are_minutes(texts)
+    values = np.array([time_value(text, in_minutes) for text in texts])
     like_times = ~np.isnan(values)
-    # Beside 1:02:03, 59:10 may be minutes or hours, so the rarer form is not read.
+    if in_minutes:
+        return Amounts(values, like_times, ["times in minutes, 1:01:30 as 61.5"], None)
+    # Beside 1:02:03, 12:10 may be minutes or hours, so the rarer form is not read.
     long = np.array([text.count(":") == 2 for text in texts])
     in_hours = 2 * np.sum(long & like_times) > like_times.sum()
     values[long != in_hours] = math.nan

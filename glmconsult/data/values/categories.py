@@ -4,11 +4,11 @@ import math
 import re
 from collections.abc import Sequence
 
-from glmconsult.data.cleaning.missing import missing_note
+from glmconsult.command import quoted
+from glmconsult.data.cleaning.missing import is_non_answer, missing_note
 from glmconsult.data.cleaning.spelling import slips
-from glmconsult.data.guessing.order import natural_order, real_order
+from glmconsult.data.guessing.order import natural_order, only_numbered, real_order
 from glmconsult.data.limits import MAX_LEVELS
-from glmconsult.data.values.amounts import amount
 from glmconsult.data.values.kinds import Parsed
 from glmconsult.data.values.levels import Levels, recoded
 from glmconsult.numerals import counted, listed
@@ -22,26 +22,51 @@ EMPTY_DECIMALS = re.compile(r"(?<=\d)(?:[.,]00?|\.0{4,})$")
 def _number_labels(column: Parsed, named: Sequence[str]) -> dict[str, str]:
     kept = {*column.filled, *(column.counts.keys() & named) - column.declared_missing}
     if column.kind == "dates" or column.cells.order:
-        return {text: text for text in kept}
-    return {text: EMPTY_DECIMALS.sub("", text) for text in kept}
+        return {text: text for text in kept} | column.new_texts
+    return {text: EMPTY_DECIMALS.sub("", text) for text in kept} | column.new_texts
+
+
+def _slips(column: Parsed, named: Sequence[str]) -> tuple[dict[str, str], dict[str, str]]:
+    if column.cells.order or column.reading.literal or len(column.counts) > IDENTIFIERS_FROM:
+        return {}, {}
+    return slips({text: column.counts[text] for text in column.words(named)}, named)
+
+
+def doubtful_spellings(column: Parsed, named: Sequence[str]) -> dict[str, str]:
+    return {text: usual for text, usual in _slips(column, ())[1].items() if text not in named}
 
 
 def _word_labels(column: Parsed, named: Sequence[str], notes: list[str]) -> dict[str, str]:
-    counts = {text: column.counts[text] for text in column.words(named)}
-    merged = {} if column.cells.order else dict(slips(counts, named))
+    words, (merged, _) = column.words(named), _slips(column, named)
     if merged:
-        changes = [f"{old!r} ({counted(counts[old], 'cell')}) as {merged[old]!r}" for old in sorted(merged)]
+        changes = [
+            f"{old!r} ({counted(column.counts[old], 'cell')}) as {merged[old]!r}" for old in sorted(merged)
+        ]
         notes.append(f"In {column.name!r}, spellings were merged by reading {listed(changes)}.")
-    if "NA" in counts and "NA" not in named:
+    if "NA" in words and "NA" not in named:
         notes.append(f"In {column.name!r}, 'NA' is a level. If it stands for missing, add --missing NA.")
-    return {text: merged.get(text, text) for text in counts}
+    return {text: merged.get(text, text) for text in words}
+
+
+def _non_answers(column: Parsed, labels: set[str]) -> set[str]:
+    """The labels such as "Don't know", where the others make a scale on which they have no place."""
+    if not (found := set(filter(is_non_answer, labels))) or len(rest := sorted(labels - found)) < 2:
+        return set()
+    if len(found) == 1 and (order := real_order(sorted(labels))) and order[len(order) // 2] in found:
+        return set()  # "Not sure" can be the middle of a scale
+    is_scale = real_order(rest) and not only_numbered(rest)
+    has_numbers = column.is_typed and not column.cells.codes.keys() >= set(rest)
+    return found if is_scale or has_numbers or column.cells.declared == Scale.ORDINAL else set()
 
 
 def _by_value(column: Parsed, labels: Sequence[str]) -> tuple[list[str], bool]:
     value_of = dict(zip(column.filled, column.read.values.tolist(), strict=True))
-    value = {
-        label: value_of[label] if label in value_of else amount(label, column.decimal) for label in labels
+    value_of = {
+        text: value
+        for text, value in value_of.items()
+        if text not in column.new_texts and text not in column.cells.codes
     }
+    value = {label: value_of[label] if label in value_of else column.number_of(label) for label in labels}
     numbers = sorted((label for label in labels if not math.isnan(value[label])), key=value.__getitem__)
     rest = [label for label in labels if math.isnan(value[label])]
     return numbers + rest, not rest and not (column.kind == "dates" and column.read.ambiguous)
@@ -76,20 +101,32 @@ def _identifiers(column: Parsed, named: Sequence[str]) -> Levels:
     marks = {text: column.counts[text] for text in column.counts.keys() - labels}
     codes = recoded(column.written.codes, column.texts, labels)
     return Levels(
-        codes, tuple(labels), False, (*column.cells.notes, *missing_note(column.name, marks)), column.name
+        codes, tuple(labels), False, (*column.notes, *missing_note(column.name, marks)), column.name
     )
 
 
-def read_levels(column: Parsed, named: Sequence[str]) -> Levels:
+def read_levels(column: Parsed, named: Sequence[str], nominal: bool) -> Levels:
     if len(column.counts) > IDENTIFIERS_FROM:
         return _identifiers(column, named)
-    notes = list(column.cells.notes)
+    notes = list(column.notes)
     numeric = column.kind in ("numbers", "dates")
     label = _number_labels(column, named) if numeric else _word_labels(column, named, notes)
     marks = {text: column.counts[text] for text in column.counts.keys() - label.keys()}
     assumed = not numeric and not column.declared_missing.issuperset(marks)
     way_out = " To keep such a value as a level, name it in --levels or --reference." if assumed else ""
     notes += [note + way_out for note in missing_note(column.name, marks)]
-    labels, ordered = _in_order(column, set(label.values()), notes)
+    present = set(label.values())
+    if not (nominal or column.reading.literal) and (aside := _non_answers(column, present).difference(named)):
+        present -= aside
+        rows = {
+            each: sum(column.counts[text] for text in label if label[text] == each) for each in sorted(aside)
+        }
+        found = listed(f"{each!r} ({counted(count, 'cell')})" for each, count in rows.items())
+        keep = quoted(f"{column.name}=nominal")
+        notes.append(
+            f"In {column.name!r}, {found} gave no answer and counted as missing. "
+            f"--scale {keep} keeps every label."
+        )
+    labels, ordered = _in_order(column, present, notes)
     codes = recoded(column.written.codes, [label.get(text) for text in column.texts], labels)
     return Levels(codes, tuple(labels), ordered, tuple(notes), column.name)

@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 import numpy as np
 import pyarrow as pa
 
 from glmconsult.arrays import Floats, Ints
-from glmconsult.data.values.dates import date_text
+from glmconsult.data.values.dates import SECONDS, date_text
 from glmconsult.spec import Scale
 
 BLOCK = 1 << 16
@@ -35,6 +35,8 @@ def cell_text(value: object) -> str:
         return "" if math.isnan(value) else repr(float(value) + 0.0).removesuffix(".0")
     if isinstance(value, datetime):
         return str(value).removesuffix(" 00:00:00")
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
     return "" if value is None else str(value)
 
 
@@ -85,8 +87,17 @@ class Cells:
     marks: Mapping[str, int] = field(default_factory=dict)  # the missing marks behind those NaNs
     are_dates: bool = False  # whether the values are seconds since 1970
     order: Sequence[str] = ()  # the source's own list of levels
+    codes: Mapping[str, str] = field(default_factory=dict)  # the code behind each label
     declared: Scale | None = None
     notes: Sequence[str] = ()
+
+    def take(self, rows: Ints) -> "Cells":
+        def text() -> Coded:
+            return replace(coded := self.text(), codes=coded.codes[rows])
+
+        # Where a blank and a mark are both NaN, the marks are counted again from the text.
+        values = None if self.values is None or any(self.marks) else self.values[rows]
+        return replace(self, text=text, values=values, marks={})
 
     @classmethod
     def of_text(cls, coded: Coded) -> "Cells":
@@ -100,4 +111,10 @@ class Cells:
     def of_dates(cls, seconds: Floats, notes: Sequence[str] = ()) -> "Cells":
         return cls(
             text=lambda: Coded.of_numbers(seconds, date_text), values=seconds, are_dates=True, notes=notes
+        )
+
+    @classmethod
+    def of_durations(cls, seconds: Floats, name: str, unit: str) -> "Cells":
+        return cls.of_numbers(
+            seconds / SECONDS[unit], [f"{name!r} holds durations, which were read in {unit}."]
         )

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from typing import Any
 
 import numpy as np
 
@@ -15,6 +16,7 @@ ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 SECONDS = {"days": 86_400, "hours": 3600, "minutes": 60, "seconds": 1}
 EPOCH = datetime(1970, 1, 1)
 COMPACT = re.compile(r"(?:19|20)\d\d[01]\d[0-3]\d$")
+SERIAL = re.compile(r"\d{5}(?:[.,]\d+)?")  # a spreadsheet's count of days
 ISO = re.compile(rf"\d{{4}}-\d\d-\d\d(?:[T ]\d\d:|$)|{COMPACT.pattern}")
 NUMERIC = re.compile(r"(\d{1,4})([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d?)")
 YEAR_MONTH = re.compile(r"([12]\d{3})[-/](\d\d)")
@@ -28,6 +30,7 @@ NAMED = [
         r"(?P<y>\d{4})[-/ ](?P<m>[a-z]{3,9})(?:[-/ ](?P<d>\d\d?))?",
     )
 ]
+OFFSET = re.compile(r":\d\d(?:\.\d+)? ?(?:[ap]m ?)?([-+]\d\d):?(\d\d)$", re.IGNORECASE)
 CLOCK = re.compile(
     r",?[T ]+(\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))? ?([ap]m)? ?(?:Z|UTC|GMT|([-+]\d\d):?(\d\d))?$",
     re.IGNORECASE,
@@ -39,6 +42,7 @@ class Dates:
     values: Floats  # seconds since 1970, one for each text; NaN where it is not a date
     style: list[str]
     ambiguous: str | None  # a text that reads as two dates, if nothing settles which
+    orders: list[str]  # those that fit the column
 
 
 def _year(text: str) -> int:
@@ -85,9 +89,33 @@ def is_date(text: str) -> bool:
     return any(char.isdigit() for char in text) and any(not math.isnan(seconds_of(text, o)) for o in ORDERS)
 
 
+def names_a_date(name: str) -> bool:
+    return bool(
+        re.search(
+            r"(?<!candi)(?<!vali)(?<!up)date|datum|fecha|day(?!s)|dob|time ?stamp|[_ ](at|on)$",
+            name,
+            re.IGNORECASE,
+        )
+    )
+
+
 def are_compact_dates(name: str, texts: Iterable[str]) -> bool:
     """20240131 is a date only under a name that says so, since serial numbers can look the same."""
-    return bool(re.search("date|datum|day|dob", name, re.IGNORECASE)) and any(map(COMPACT.match, texts))
+    return names_a_date(name) and any(map(COMPACT.match, texts))
+
+
+def from_serial(days: Any) -> Any:
+    return np.round((days - 25_569) * SECONDS["days"])
+
+
+def are_serials(values: Floats, first: float = 30_000) -> bool:
+    """Whether all are days from 1982 to 2050. Other programs count from 1960 or 1970, and stay below."""
+    return bool(first <= np.fmin.reduce(values) and np.fmax.reduce(values) < 55_000)
+
+
+def may_be_serials(values: Floats) -> bool:
+    """Whole days of this century, which are not rounded as prices or salaries would be."""
+    return are_serials(values, 36_526) and not np.any(values % 1 > 0) and bool(np.mean(values % 5 > 0) > 0.5)
 
 
 def _plausible_orders(dates: Sequence[re.Match[str]]) -> list[str]:
@@ -99,23 +127,55 @@ def _plausible_orders(dates: Sequence[re.Match[str]]) -> list[str]:
     return ["dmy", "mdy", "ymd"] if year_first else ["dmy", "mdy"]
 
 
+def _read_serials(texts: Sequence[str], seconds: Floats) -> list[str]:
+    """Fills in the cells that lost their date format, if they fall among or near the others."""
+    low, high = np.fmin.reduce(seconds, initial=np.inf), np.fmax.reduce(seconds, initial=-np.inf)
+    reach, style = max(high - low, 5 * 365 * SECONDS["days"]), list[str]()
+    for index in np.flatnonzero(np.isnan(seconds)).tolist():
+        if (
+            SERIAL.fullmatch(text := texts[index])
+            and low - reach <= (at := from_serial(float(text.replace(",", ".")))) <= high + reach
+        ):
+            seconds[index] = at
+            style = style or [f"a spreadsheet's day numbers as dates ({text} is {date_text(at)})"]
+    return style
+
+
+def _keep_clock_times(texts: Sequence[str], seconds: Floats) -> list[str]:
+    """Times from one zone keep their own day and hour. Those from several are compared in UTC."""
+    zones = [OFFSET.search(text) for text in texts]
+    shifts = np.array([int(zone[1]) * 3600 + int(zone[1][0] + zone[2]) * 60 if zone else 0 for zone in zones])
+    if not shifts.any():
+        return []
+    if np.ptp(shifts[~np.isnan(seconds)] if np.isfinite(seconds).any() else shifts) > SECONDS["hours"]:
+        return ["times in UTC"]
+    seconds += shifts
+    return ["times as the local clock showed them"]
+
+
 def read_dates(texts: Sequence[str], order: str | None) -> Dates:
     open_to_doubt = [found for text in texts if (found := NUMERIC.match(text)) and len(found[1]) < 4]
     orders = [order] if order else _plausible_orders(open_to_doubt)
     readings = {each: np.array([seconds_of(text, each) for text in texts]) for each in orders}
     first, *others = sorted(orders, key=lambda each: np.isnan(readings[each]).sum())
-    seconds, ambiguous = readings[first], None
+    seconds, ambiguous, fitting = readings[first], None, [first]
     for other in others:
         # The other order is ruled out only by dates that it cannot read, with none that need it.
         differs = np.flatnonzero(np.abs(readings[other] - seconds) > 0).tolist()
         if differs and not np.any(np.isnan(readings[other]) & ~np.isnan(seconds)):
             ambiguous = min(texts[index] for index in differs)
+            fitting.append(other)
     if any(YEAR_MONTH.fullmatch(texts[index]) for index in np.flatnonzero(np.isnan(seconds)).tolist()):
         seconds[:] = math.nan  # 2012-13 is a season, so 2011-12 beside it is no December
     style = [f"the {ORDERS[first]}"] if open_to_doubt else []
     if any(len(date[4]) <= 2 for date in open_to_doubt):
         style.append("two-digit years as 1969 to 2068")
-    return Dates(seconds, style, ambiguous)
+    return Dates(
+        seconds,
+        [*style, *_read_serials(texts, seconds), *_keep_clock_times(texts, seconds)],
+        ambiguous,
+        fitting,
+    )
 
 
 def date_text(seconds: float) -> str:

@@ -3,74 +3,87 @@
 import re
 from collections import Counter
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import compress, filterfalse
+from itertools import filterfalse
 from typing import Literal
 
 import numpy as np
 
 from glmconsult.arrays import Bools, Floats
-from glmconsult.data.cleaning.missing import is_mark, marks_among_words
-from glmconsult.data.cleaning.spelling import INVISIBLE
+from glmconsult.data.cleaning.missing import is_mark, is_non_answer, marks_among_words
 from glmconsult.data.guessing.order import real_order
-from glmconsult.data.values.amounts import TIME, Amounts, amount, form_of, read_amounts, read_times
-from glmconsult.data.values.cells import Cells, Coded
-from glmconsult.data.values.dates import Dates, are_compact_dates, is_date, read_dates
+from glmconsult.data.values.amounts import (
+    TIME,
+    Amounts,
+    are_minutes,
+    form_of,
+    read_amounts,
+    read_times,
+    time_value,
+)
+from glmconsult.data.values.dates import (
+    SERIAL,
+    Dates,
+    are_compact_dates,
+    are_serials,
+    date_text,
+    from_serial,
+    is_date,
+    may_be_serials,
+    names_a_date,
+    read_dates,
+)
 from glmconsult.data.values.levels import recoded
-from glmconsult.spec import Reading
+from glmconsult.data.values.written import Written
+from glmconsult.numerals import counted, listed
 
 FEW = 12
+GRADE = re.compile(r"\d[-+]?")
 BAND_OR_OPTION = re.compile(r"\d\d?-|\(\d\d?\)")
 Kind = Literal["numbers", "dates", "words", "empty"]
 
 
 @dataclass(frozen=True)
-class Parsed:
+class Parsed(Written):
     """Work is done once for each distinct text, and not at all where the source already holds numbers."""
 
-    name: str
-    cells: Cells
-    reading: Reading
-    decimal: str | None  # the mark that the rest of the file uses, if that is known
+    @cached_property
+    def notes(self) -> list[str]:
+        rows = {old: self.rows_written(old) for old, new in self.recodes.items() if old != new}
+        changes = [
+            f"{old!r} ({counted(count, 'cell')}) as {self.recodes[old]}"
+            for old, count in rows.items()
+            if count
+        ]
+        notes = [f"In {self.name!r}, --merge read {listed(changes)}."] if changes else []
+        if self._has_serials:
+            notes.append(
+                f"The numbers in {self.name!r} were read as spreadsheet dates (45292 is 2024-01-01)."
+            )
+        elif self.kind == "numbers" and not self.reading.literal and may_be_serials(self.values):
+            first, last = (date_text(from_serial(end(self.values))) for end in (np.nanmin, np.nanmax))
+            notes.append(
+                f"{self.name!r} was read as plain numbers. "
+                f"As spreadsheet dates they would run from {first} to {last}."
+            )
+        return [*self.cells.notes, *notes]
 
     @cached_property
-    def written(self) -> Coded:
-        return self.cells.text()
-
-    @cached_property
-    def texts(self) -> list[str]:
-        """The written texts without the spaces around them."""
-        return [text.strip(INVISIBLE) for text in self.written.texts]
-
-    @cached_property
-    def counts(self) -> dict[str, int]:
-        """How many rows hold each text."""
-        counts: dict[str, int] = {}
-        rows = self.written.counts().tolist()
-        for text, count in compress(zip(self.texts, rows, strict=True), rows):
-            counts[text] = counts.get(text, 0) + count
-        return counts
-
-    @cached_property
-    def _missing_numbers(self) -> list[float]:
-        return [value for mark in self.reading.missing if np.isfinite(value := amount(mark, self.decimal))]
-
-    @cached_property
-    def declared_missing(self) -> set[str]:
-        """The blank, and the texts that --missing names. Its -99 also covers -99.0."""
-        numbers = self._missing_numbers
-        equal = [text for text in self.counts if amount(text, self.decimal) in numbers] if numbers else []
-        return {"", *(mark.strip() for mark in self.reading.missing), *equal}
+    def _missing_numbers(self) -> dict[str, float]:
+        """In a source that holds numbers: those that --missing names, and the codes of non-answers."""
+        labels = () if self.reading.literal else filter(is_non_answer, self.cells.codes)
+        return {mark: self.number_of(mark) for mark in (*labels, *self.reading.missing)}
 
     @cached_property
     def _missing(self) -> set[str]:
         """The texts that are missing, if the column holds numbers or dates."""
-        missing = set(filter(is_mark, self.counts)).difference(self.cells.order) | self.declared_missing
+        levels = (label for label in self.cells.order if self.is_typed or not is_non_answer(label))
+        missing = set(filter(is_mark, self.counts)).difference(levels)
         # Among whole numbers with no 0, "None" may mean just that, and so is not taken for missing.
         if "None" in self.counts and any(re.fullmatch(r"0|-?\d*[.,]\d+", text) for text in self.counts):
             missing.add("None")
-        return missing
+        return missing - self.new_texts.keys() | self.declared_missing
 
     @cached_property
     def filled(self) -> list[str]:
@@ -79,7 +92,11 @@ class Parsed:
 
     def words(self, named: Collection[str] = ()) -> set[str]:
         """The distinct texts that are levels, if the column holds words."""
-        marks = marks_among_words(self.counts).difference(named, self.cells.order)
+        marks = (
+            set()
+            if self.reading.literal
+            else marks_among_words(self.counts).difference(named, self.cells.order)
+        )
         return self.counts.keys() - marks - self.declared_missing
 
     @cached_property
@@ -94,8 +111,18 @@ class Parsed:
     @cached_property
     def _amounts(self) -> Amounts:
         if sum(bool(TIME.fullmatch(text)) for text in self._spread) > 0.85 * len(self._spread):
-            return read_times(self.filled)
-        return read_amounts(self.filled, self._rows, self.reading.decimal, self.decimal)
+            read = read_times(self.filled)
+        else:
+            read = read_amounts(self.filled, self._rows, self.reading.decimal, self.decimal)
+        if not self.new_texts:
+            return read
+        new = np.array([float(self.new_texts.get(text, "nan")) for text in self.filled])
+        kept = np.isnan(new)
+        return replace(read, values=np.where(kept, read.values, new), like_numbers=read.like_numbers | ~kept)
+
+    def time_of(self, text: str) -> float:
+        """A time such as 1:30:00 in this column's unit."""
+        return time_value(text, in_minutes=not self.is_typed and are_minutes(self.filled))
 
     @cached_property
     def _dates(self) -> Dates:
@@ -104,11 +131,7 @@ class Parsed:
     @property
     def read(self) -> Amounts | Dates:
         """The value of each filled text."""
-        return self._dates if self.kind == "dates" else self._amounts
-
-    @property
-    def is_typed(self) -> bool:
-        return self.cells.values is not None
+        return self._dates if self._written_kind == "dates" else self._amounts
 
     def _mostly(self, readable: Bools) -> bool:
         """Whether the cells that cannot be read are slips, and not categories among numbered ones."""
@@ -119,6 +142,8 @@ class Parsed:
 
     def _holds_numbers(self) -> bool:
         readable = ~np.isnan(self._amounts.values)
+        if all(map(GRADE.fullmatch, self.filled)) and any(text[-1] == "-" for text in self.filled):
+            return False
         if readable.all():
             # Ages from 20-, 30- and 40-, or answers (1) and (2), are not debts.
             return len(readable) > FEW or not all(map(BAND_OR_OPTION.fullmatch, self.filled))
@@ -126,13 +151,25 @@ class Parsed:
             return self._mostly(self._amounts.like_numbers)
         # 0, 1, 2 and 3+ are levels, but "<0.1" among measurements is a stray.
         numbers = np.unique(self._amounts.values[readable])
-        steps = np.all(numbers[1:] == numbers[:-1] + 1) and real_order(self.filled)
+        has_named_ends = (
+            np.sum(self._rows[~readable] > 1) == np.sum(~readable) == 2 and 0 < numbers[:1].sum() < 3
+        )
+        steps = np.all(numbers[1:] == numbers[:-1] + 1) and (has_named_ends or real_order(self.filled))
         return self._mostly(readable) and not steps
 
     @cached_property
+    def _has_serials(self) -> bool:
+        is_plain = not (self.reading.literal or self.cells.order) and names_a_date(self.name)
+        return is_plain and self._written_kind == "numbers" and are_serials(self._written_values)
+
+    @cached_property
     def kind(self) -> Kind:
+        return "dates" if self._has_serials else self._written_kind
+
+    @cached_property
+    def _written_kind(self) -> Kind:
         if self.cells.values is not None:
-            if np.isnan(np.fmax.reduce(self.values, initial=np.nan)):
+            if np.isnan(np.fmax.reduce(self._written_values, initial=np.nan)):
                 return "empty"
             return "dates" if self.cells.are_dates else "numbers"
         if not self.filled:
@@ -140,32 +177,42 @@ class Parsed:
         if self.cells.order and not all(map(form_of, self.filled)):
             return "words"
         spread = self._spread
-        if are_compact_dates(self.name, spread) and self._mostly(~np.isnan(self._dates.values)):
+        # Dates go first where some of them look like numbers.
+        has_dates = any(is_date(text) for text in spread if not form_of(text))
+        mixed = are_compact_dates(self.name, spread) or (has_dates and any(map(SERIAL.fullmatch, spread)))
+        if mixed and self._mostly(~np.isnan(self._dates.values)):
             return "dates"
         # A few times are as likely sessions, or ratios such as 1:20.
         times = len(spread) > FEW and any(map(TIME.fullmatch, spread))
         if (times or any(map(form_of, spread))) and self._holds_numbers():
             return "numbers"
-        if any(map(is_date, spread)) and self._mostly(~np.isnan(self._dates.values)):
+        if has_dates and self._mostly(~np.isnan(self._dates.values)):
             return "dates"
         return "words"
 
     @cached_property
     def values(self) -> Floats:
         """Each row's number (for a date, seconds since 1970), with NaN for missing and stray cells alike."""
-        if (values := self.cells.values) is not None:
-            declared = self._missing_numbers + [
-                float(mark) for mark in ("inf", "-inf") if mark in self.reading.missing
-            ]
-            return np.where(np.isin(values, declared), np.nan, values) if declared else values
-        return np.append(self.read.values, np.nan)[recoded(self.written.codes, self.texts, self.filled)]
+        return from_serial(self._written_values) if self._has_serials else self._written_values
+
+    @cached_property
+    def _written_values(self) -> Floats:
+        if (written := self.cells.values) is None:
+            return np.append(self.read.values, np.nan)[recoded(self.written.codes, self.texts, self.filled)]
+        changes = {old: float(new) for old, new in self.recodes.items()}
+        changes |= {mark: np.nan for mark in self._missing_numbers if mark not in changes}
+        values = written.copy() if changes else written
+        for old, new in changes.items():
+            values[written == self.number_of(old)] = new
+        return values
 
     @cached_property
     def marks(self) -> Counter[str]:
         """How many cells each missing mark accounts for, in a column of numbers or dates."""
         if (values := self.cells.values) is None:
             return Counter({text: self.counts[text] for text in self._missing if text in self.counts})
-        declared = {f"{value:.15g}": int(np.sum(values == value)) for value in self._missing_numbers}
+        marks = {value: mark for mark, value in self._missing_numbers.items() if mark not in self.recodes}
+        declared = {mark: int(np.sum(values == value)) for value, mark in marks.items()}
         return Counter(self.cells.marks) + Counter(declared)
 
     @cached_property

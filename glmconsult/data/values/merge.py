@@ -1,9 +1,13 @@
-"""`--merge`: several levels as one."""
+"""`--merge`: several levels as one, or a number in place of others."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
+from math import isfinite
 
+from glmconsult.data.column import Column
+from glmconsult.data.values.amounts import amount
+from glmconsult.data.values.cells import cell_text
 from glmconsult.data.values.levels import Levels, renamed
 from glmconsult.errors import UsageError
 from glmconsult.numerals import listed
@@ -26,7 +30,33 @@ def merge_levels(levels: Levels, merges: Mapping[str, Sequence[str]]) -> Levels:
     for new in merges:
         members = [repr(label) for label, name in zip(levels.labels, names, strict=True) if name == new]
         verb = "were merged into" if len(members) > 1 else "was renamed"
-        notes.append(f"In {levels.name!r}, {listed(members)} {verb} {new!r}.")
+        if members != [repr(new)]:
+            notes.append(f"In {levels.name!r}, {listed(members)} {verb} {new!r}.")
     # Joining levels that are not neighbours leaves no order.
     neighbours = len(list(groupby(names))) == len(set(names))
     return replace(renamed(levels, names), ordered=levels.ordered and neighbours, notes=tuple(notes))
+
+
+def recoded_column(
+    column: Column, merges: Mapping[str, Sequence[str]], scale: str | None, strict: bool
+) -> Column:
+    """Where a column holds numbers and the new name is one, a merge recodes it and it stays numbers.
+
+    Unless `strict`, an old value may be absent.
+    """
+    numbers = {new: olds for new, olds in merges.items() if isfinite(amount(new))}
+    olds = [old for each in numbers.values() for old in each]
+    has_only_labels = column.cells.order and column.cells.codes.keys() >= set(column.cells.order)
+    is_amount = scale in ("metric", "count") or (column.kind == "numbers" and not has_only_labels)
+    if not olds or len(set(olds)) < len(olds) or not is_amount:
+        return column
+    # Only the text shows which missing mark a cell held.
+    cells = replace(column.cells, values=None) if column.cells.marks.keys() & olds else column.cells
+    recodes = {old: cell_text(amount(new)) for new, each in numbers.items() for old in each}
+    column = replace(column, cells=cells, recodes=recodes, recoded=frozenset(numbers))
+    for old in olds if strict else ():
+        if not column.rows_written(old):
+            raise UsageError(
+                f"--merge names {old!r}, which {column.name!r} does not hold.", "Check the value."
+            )
+    return column
