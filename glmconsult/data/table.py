@@ -176,7 +176,7 @@ class Table(ABC):
         for name in (*spec.fill_down, *(found[1] for found in map(NAME_AND_TEXT.match, unmatched) if found)):
             self.find(name)
         table = self._under(spec)
-        table._keeps = keeps
+        table._keeps = keeps if spec.where else None
         return table
 
     def read_alike(self, spec: Spec) -> "Table":
