@@ -34,14 +34,24 @@ class Typed:
         return np.isnan(self.cells.values) if isinstance(self.cells, Numbers) else self.cells.codes < 0
 
 
-def levels_of(name: str, table: Table, spec: Spec) -> Levels:
-    merges = spec.merges.get(name, {})
+def _without_recodes(name: str, table: Table, spec: Spec) -> Spec:
+    """A merge of numbers into a number is done as the column is read, and implies no levels."""
+    done = table.column(name).recoded
+    merges = {new: olds for new, olds in spec.merges.get(name, {}).items() if new not in done}
+    return replace(spec, merges={name: merges} if merges else {}) if done else spec
+
+
+def levels_of(name: str, table: Table, spec: Spec, nominal: bool = True) -> Levels:
+    """Where the user has called a column `nominal`, no label of it is taken for a code or a non-answer."""
+    merges = _without_recodes(name, table, spec).merges.get(name, {})
     named = [*spec.levels.get(name, ()), *(old for olds in merges.values() for old in olds)]
-    levels = table.column(name).levels([*named, spec.references[name]] if name in spec.references else named)
+    named += [spec.references[name]] if name in spec.references else []
+    levels = table.column(name).settled_levels(named, nominal)
     return merge_levels(levels, merges) if merges else levels
 
 
 def typed(name: str, table: Table, spec: Spec, formula: Formula, of_pdf: list[Scale]) -> Typed:
+    spec = _without_recodes(name, table, spec)
     scale, reason = _scale(name, table, spec, _implied(name, spec, formula, of_pdf))
     if scale.has_levels:
         if any(atom.column == name and not atom.is_plain for atom in (formula.predicted, *formula.atoms)):
@@ -49,7 +59,7 @@ def typed(name: str, table: Table, spec: Spec, formula: Formula, of_pdf: list[Sc
                 f"{name!r} is {scale}, so it has no log, root or power.",
                 f"Use it as it is, or declare --scale {name}=metric.",
             )
-        return Typed(name, scale, reason, levels_of(name, table, spec))
+        return Typed(name, scale, reason, levels_of(name, table, spec, scale is Scale.NOMINAL and not reason))
     for option, given in (("levels", spec.levels), ("reference", spec.references), ("merge", spec.merges)):
         if name in given:
             raise UsageError(
