@@ -1,6 +1,6 @@
 """One column, which can be read as numbers or as levels."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -9,6 +9,7 @@ import numpy as np
 
 from glmconsult.arrays import Floats
 from glmconsult.data.cleaning import doubts
+from glmconsult.data.cleaning.doubts import Doubt
 from glmconsult.data.cleaning.missing import missing_note
 from glmconsult.data.values import dates
 from glmconsult.data.values.categories import doubtful_spellings, read_levels
@@ -35,7 +36,8 @@ class Numbers:
 class Column(Parsed):
     table: "Table"
     recoded: frozenset[str] = frozenset()  # the new names of the merges that are already among its recodes
-    _levels: dict[tuple[frozenset[str], bool], Levels] = field(default_factory=dict, init=False)
+    _levels: dict[Hashable, Levels] = field(default_factory=dict, init=False)
+    _doubts: dict[Hashable, list[Doubt]] = field(default_factory=dict, init=False)
 
     def filled_down(self) -> "Column":
         blank = self.blank()
@@ -60,13 +62,15 @@ class Column(Parsed):
         self.table.settle(self.name, named, as_numbers=not nominal and not self.cells.order, as_levels=True)
         return self.levels(named, nominal)
 
-    def doubts(self, named: Sequence[str], as_numbers: bool, as_levels: bool) -> list[doubts.Doubt]:
-        found = list(doubts.about_blanks(self))
-        if as_numbers and self.kind in ("numbers", "dates"):
-            found += doubts.about_codes(self, [*named, *self.recodes.values()])
-        if as_levels and self.kind == "words":
-            found += doubts.about_spellings(self, doubtful_spellings(self, named))
-        return found
+    def doubts(self, named: Sequence[str], as_numbers: bool, as_levels: bool) -> list[Doubt]:
+        key = frozenset(named), as_numbers, as_levels
+        if key not in self._doubts and not self.reading.literal:
+            self._doubts[key] = found = list(doubts.about_blanks(self))
+            if as_numbers and self.kind in ("numbers", "dates"):
+                found += doubts.about_codes(self, [*named, *self.recodes.values()])
+            if as_levels and self.kind == "words":
+                found += doubts.about_spellings(self, doubtful_spellings(self, named))
+        return self._doubts.get(key, [])
 
     def numbers(self, like: Numbers | None = None) -> Numbers:
         """The column as numbers. With `like`, they are new values, and dates are counted as those are."""

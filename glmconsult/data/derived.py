@@ -8,7 +8,7 @@ import numpy as np
 from glmconsult.data.column import Column
 from glmconsult.data.table import Table
 from glmconsult.data.values.cells import Cells, Coded
-from glmconsult.errors import DataError
+from glmconsult.errors import DataError, WayOut
 from glmconsult.spec import Scale
 
 
@@ -23,11 +23,11 @@ class DerivedTable(Table):
         self.header[: len(base.header)] = base.header
         self.row_word, self.delimiter, self.decimal = base.row_word, base.delimiter, base.decimal
         self.stored_weight, self.labels, self._stored = base.stored_weight, base.labels, base._stored
-        self._original = base.original
+        self._original, self.usual_decimal = base.original, base.usual_decimal
 
     def load(self, names: Iterable[str]) -> None:
         names = list(map(self.find, names))
-        self._base.load(name for name in names if name not in self._added)
+        self._base.load([name for name in names if name not in self._added])
         super().load(names)
 
     def _read(self, positions: Sequence[int]) -> list[Cells]:
@@ -36,9 +36,7 @@ class DerivedTable(Table):
 
     def _column(self, name: str, cells: Cells) -> Column:
         if name in self._added:
-            return Column(
-                name, cells, replace(self.reading, missing=()), self._base.usual_decimal, table=self
-            )
+            return Column(name, cells, replace(self.reading, missing=()), self.usual_decimal, table=self)
         column = self._base.column(name)
         if self._repeats == 1:
             return column
@@ -59,6 +57,16 @@ class DerivedTable(Table):
     @property
     def is_small(self) -> bool:
         return self._base.is_small
+
+    @property
+    def has_extra_rows(self) -> bool:
+        return self._base.has_extra_rows
+
+    def _ways_to_find(self, name: str) -> list[WayOut]:
+        return self._base._ways_to_find(name)
+
+    def _written(self) -> list[Coded]:
+        return super()._written() if self._added else self._base._written()
 
     def line(self, row: int) -> int:
         return self._base.line(row // self._repeats)

@@ -5,14 +5,11 @@ import re
 import threading
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
-from typing import Self, TypeVar
+from typing import Self
 
-import numpy as np
-
-from glmconsult.arrays import Bools
 from glmconsult.data.cleaning.doubts import Doubt
 from glmconsult.data.cleaning.spelling import INVISIBLE
 from glmconsult.data.column import Column
@@ -21,15 +18,12 @@ from glmconsult.data.limits import check_width
 from glmconsult.data.readers.file_bytes import Content, opened
 from glmconsult.data.stops import stop
 from glmconsult.data.values.cells import Cells, Coded
-from glmconsult.data.values.merge import recoded_column
 from glmconsult.errors import DataError, UsageError, WayOut, suggest
 from glmconsult.names import column_named, matching
 from glmconsult.numerals import listed
-from glmconsult.spec import Reading, Spec
+from glmconsult.spec import Reading
 
 SMALL_BYTES = 2_000_000
-NAME_AND_TEXT = re.compile(r"([^\W\d][^=<>]*)=")  # but "9=Refused" and "<=5" are whole texts
-Option = TypeVar("Option")
 
 
 def _distinct_names(header: Sequence[str]) -> tuple[str, ...]:
@@ -69,10 +63,6 @@ class Table(ABC):
         self._cells: dict[str, Cells] = {}
         self._lock = threading.RLock()
         self._original: Table | None = None
-        self._spec: Spec | None = None  # the request that it is read for
-        self._keeps: Callable[[Table], Bools] | None = None
-        self._holds_new_rows = False
-        self._asks = not reading.literal
 
     @abstractmethod
     def _read(self, positions: Sequence[int]) -> list[Cells]: ...
@@ -103,6 +93,11 @@ class Table(ABC):
     def has_extra_rows(self) -> bool:
         """Whether any below the names were left out."""
         return False
+
+    @property
+    def row_doubts(self) -> Sequence[Doubt]:
+        """About rows that may be no cases."""
+        return ()
 
     def label(self, name: str) -> str | None:
         return self.labels.get(self.find(name))
@@ -142,72 +137,24 @@ class Table(ABC):
     def _ways_to_find(self, name: str) -> list[WayOut]:
         return []
 
-    def _missing_by_column(self, texts: Iterable[str]) -> Iterator[tuple[str | None, str]]:
-        """Each --missing as its column, or None for all, and its text. A name may hold "=" itself."""
+    def by_column(self, texts: Iterable[str]) -> Iterator[tuple[str | None, str]]:
+        """Each COL=TEXT as its two parts, and any other with None. A name may hold "=" itself."""
         for text in texts:
-            cuts = (
-                (column_named(text[: at.start()], self.names), text[at.end() :])
-                for at in re.finditer("=", text)
-            )
-            yield next((cut for cut in cuts if cut[0]), (None, text))
+            cuts = [(text[: sign.start()], text[sign.end() :]) for sign in re.finditer("=", text)]
+            found = ((name, rest) for head, rest in cuts if (name := column_named(head, self.names)))
+            yield next(found, (None, text))
 
-    def _with(self, reading: Reading) -> Self:
-        """A copy that shares the cells already read, and makes its own columns of them."""
+    def read_again(self, reading: Reading) -> Self:
+        """With other --missing, --fill-down or --literal options. The cells already read are shared."""
         table = copy(self)
         table.reading, table._columns, table._original = reading, {}, self.original
         return table
 
-    def _under(self, spec: Spec) -> Self:
-        old = self.reading
-        missing = tuple(dict.fromkeys((*old.missing, *spec.missing)))
-        fill_down = tuple(dict.fromkeys((*old.fill_down, *spec.fill_down)))
-        table = self._with(
-            replace(old, missing=missing, fill_down=fill_down, literal=old.literal or spec.literal)
-        )
-        table._spec, table._asks = spec, not table.reading.literal
-        return table
-
-    def read_as(self, spec: Spec, keeps: Callable[["Table"], Bools] | None = None) -> "Table":
-        """The table under a request's --missing, --fill-down, --literal and numeric --merge.
-
-        `keeps` finds the rows that the request uses, so that a doubt about any other is no reason to stop.
-        """
-        unmatched = (text for column, text in self._missing_by_column(spec.missing) if not column)
-        for name in (*spec.fill_down, *(found[1] for found in map(NAME_AND_TEXT.match, unmatched) if found)):
-            self.find(name)
-        table = self._under(spec)
-        table._keeps = keeps if spec.where else None
-        return table
-
-    def read_alike(self, spec: Spec) -> "Table":
-        """New rows read as a request's own were, though they may lack some of its columns and values."""
-        table = self._under(spec)
-        table._holds_new_rows, table._asks = True, False
-        return table
-
     def _column(self, name: str, cells: Cells) -> Column:
-        def own(options: Mapping[str, Option]) -> Option | None:
-            return next(
-                (value for typed, value in options.items() if column_named(typed, self.names) == name), None
-            )
-
-        merges = self._spec and own(self._spec.merges)
-        if (
-            self._original
-            and self._original.reading == self.reading
-            and self._asks
-            and not (merges or self._keeps)
-        ):
-            return self._original.column(name)  # which may be parsed already
-        missing = tuple(
-            text for at, text in self._missing_by_column(self.reading.missing) if at in (None, name)
-        )
+        missing = tuple(text for at, text in self.by_column(self.reading.missing) if at in (None, name))
         column = Column(name, cells, replace(self.reading, missing=missing), self.usual_decimal, table=self)
-        if own(dict.fromkeys(self.reading.fill_down, True)):
-            column = column.filled_down()
-        if self._spec and merges:
-            column = recoded_column(column, merges, own(self._spec.scales), strict=not self._holds_new_rows)
-        return column
+        fills_down = any(column_named(each, self.names) == name for each in self.reading.fill_down)
+        return column.filled_down() if fills_down else column
 
     def load(self, names: Iterable[str]) -> None:
         """Reads these columns in one pass."""
@@ -218,27 +165,12 @@ class Table(ABC):
                 if not self.row_count:
                     raise DataError(f"{self.title} has column names but no rows of data.", "Check the file.")
                 self._cells.update(zip(unread, read, strict=True))
-            if wanted and self._spec and self._asks:
-                self._stop_at(self._row_doubts())
             self._columns.update({name: self._column(name, self._cells[name]) for name in wanted})
-
-    def _row_doubts(self) -> list[Doubt]:
-        return []
-
-    def _kept(self) -> Bools:
-        unquestioned = self._with(self.reading)
-        unquestioned._asks = False
-        return self._keeps(unquestioned) if self._keeps else np.ones(self.row_count, bool)
-
-    def _stop_at(self, doubts: Iterable[Doubt]) -> None:
-        for doubt in doubts:
-            if self._kept()[doubt.rows].any():
-                raise doubt.error
 
     def settle(self, name: str, named: Sequence[str], as_numbers: bool, as_levels: bool) -> None:
         """Stops if a column could be read in two ways."""
-        if self._asks:
-            self._stop_at(self.column(name).doubts(named, as_numbers, as_levels))
+        for doubt in self.column(name).doubts(named, as_numbers, as_levels):
+            raise doubt.error
 
     def column(self, name: str) -> Column:
         self.load([name])

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from glmconsult.arrays import Bools, Ints
+from glmconsult.command import quoted
 from glmconsult.data.cleaning.codes import DATE_CODES, NUMBER_CODES, likely_codes
 from glmconsult.data.stops import as_merged, as_missing, stop
-from glmconsult.data.values.amounts import amount, form_of
+from glmconsult.data.values.amounts import TIME, amount, form_of
 from glmconsult.data.values.cells import cell_text
 from glmconsult.data.values.dates import ORDERS, Dates, date_text
 from glmconsult.errors import DataError, WayOut
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 GLANCE = 5000
 MOST_LISTED = 12  # more would not fit into a command
+FEW_LABELS = 30
 BOUND = re.compile(r"(?P<below>[<≤]=?)\s*(.+)|[>≥]=?\s*(.+)|(.+?)\s*[-+]")
 NOTHING = re.compile(
     r"<\s*[a-z.]+|n\.?d\.?|b[dq]l|blq|lo[dq]|trace|(not |un)detect\w+|none|nil|zero", re.IGNORECASE
@@ -113,7 +115,7 @@ def _stray_ways(column: "Column") -> list[WayOut]:
     """What the strays could stand for. Only one that shows no value is offered as missing."""
     name, strays = column.name, sorted(column.strays)
     limits, halves, debts = (dict[str, str]() for _ in range(3))
-    for text in strays:
+    for text in strays if column.kind == "numbers" else ():
         bound = BOUND.fullmatch(text)
         if bound and np.isfinite(limit := column.number_of(bound[bound.lastindex or 0])):
             limits[text] = cell_text(limit)
@@ -145,17 +147,20 @@ def stray_error(column: "Column") -> DataError:
     problem = f"{name!r} is read as {what}, but {place} holds {text!r}."
     problem += f" {counted(count - 1, 'more cell')} cannot be read either." * (count > 1)
     ways = [] if column.kind == "words" else _stray_ways(column)
-    if what == "numbers" and any(map(BOUND.fullmatch, column.strays)) and ways:
-        problem += " Such a cell lies beyond a limit, and to leave its row out would bias the result."
-    if len(column.counts) <= MOST_LISTED and 2 * len(column.counts) <= len(column.written.codes):
-        ways.append(WayOut("the column holds labels", ["--scale", f"{name}=nominal"]))
-    if what == "dates" or (form_of(text) and not ways):
+    are_bounds = bool(ways) and any(map(BOUND.fullmatch, column.strays))
+    problem += (
+        " Such a cell lies beyond a limit, and to leave its row out would bias the result." * are_bounds
+    )
+    if len(column.counts) <= min(FEW_LABELS, len(column.written.codes) / 2):
+        labels = WayOut("the column holds labels", ["--scale", f"{name}=nominal"])
+        ways.insert(0 if count > len(column.strays) and not are_bounds else len(ways), labels)
+    if what == "dates" or form_of(text) or TIME.fullmatch(text):
         return stop(
             problem, ways, f"{'Otherwise write' if ways else 'Write'} all the {what} alike in the file."
         )
-    example = stop("", [WayOut("you know its value", as_merged(name, {text: "NUMBER"}))]).hint
+    example = " ".join(map(quoted, as_merged(name, {text: "NUMBER"})))
     return stop(
-        problem, ways, "" if ways and column.kind != "words" else f"{example} Or correct it in the file."
+        problem, ways, "" if are_bounds else f"To give it a value, correct the file or add {example}."
     )
 
 

@@ -160,8 +160,9 @@ class Rows:
             return True
         if self._sharing(row, position, data) or data.sum() < 2:
             return False
-        # Where each row has a name of its own, Total is no such name.
-        are_names = len(np.unique(self.words[position].codes[data])) == data.sum() > 2
+        # Where each row has a name of its own, Total at either end is no such name.
+        at_end = row == 0 or row in foot
+        are_names = at_end and len(np.unique(self.words[position].codes[data])) == data.sum() > 2
         among_statistics = row in foot and len({self.words[position].codes[each] for each in foot}) > 1
         others = (each for at, each in self.words.items() if at != position)
         counts_words = any(

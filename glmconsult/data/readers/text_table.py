@@ -69,8 +69,8 @@ class TextTable(Table):
         super().__init__(source, layout.header[:width], reading, stored)
         self.labels = {name: text for name, text in zip(self.names, layout.questions, strict=False) if text}
 
-    def _with(self, reading: Reading) -> Self:
-        table = super()._with(reading)
+    def read_again(self, reading: Reading) -> Self:
+        table = super().read_again(reading)
         if reading.literal != self.reading.literal:
             table._cells = {}
         return table
@@ -139,7 +139,8 @@ class TextTable(Table):
         )
         return Doubt(rows, stop(problem, ways))
 
-    def _row_doubts(self) -> list[Doubt]:
+    @property
+    def row_doubts(self) -> list[Doubt]:
         return self._body.doubts
 
     @property
@@ -236,8 +237,7 @@ class TextTable(Table):
                 "The first row looks like data, so the columns are called 'column 1', 'column 2' and so on. "
                 f"If it holds their names, add --skip-rows {self._layout.first_line - 1}."
             )
-        notes += self._body.notes
-        return notes if self._spec else [*notes, *(doubt.error.problem for doubt in self._row_doubts())]
+        return [*notes, *self._body.notes, *(doubt.error.problem for doubt in self.row_doubts)]
 
     def _ways_to_find(self, name: str) -> list[WayOut]:
         for row in self._head[:60]:

@@ -52,8 +52,10 @@ def _non_answers(column: Parsed, labels: set[str]) -> set[str]:
     """The labels such as "Don't know", where the others make a scale on which they have no place."""
     if not (found := set(filter(is_non_answer, labels))) or len(rest := sorted(labels - found)) < 2:
         return set()
+    # "Not sure" can be the middle of a scale, as it is between yes and no.
     if len(found) == 1 and (order := real_order(sorted(labels))) and order[len(order) // 2] in found:
-        return set()  # "Not sure" can be the middle of a scale
+        return set()
+    found -= {label for label in found if len(rest) == 2 and label.casefold().endswith("sure")}
     is_scale = real_order(rest) and not only_numbered(rest)
     has_numbers = column.is_typed and not column.cells.codes.keys() >= set(rest)
     return found if is_scale or has_numbers or column.cells.declared == Scale.ORDINAL else set()

@@ -108,14 +108,18 @@ def from_serial(days: Any) -> Any:
     return np.round((days - 25_569) * SECONDS["days"])
 
 
-def are_serials(values: Floats, first: float = 30_000) -> bool:
+def are_serials(values: Floats, first: float = 30_000, last: float = 55_000) -> bool:
     """Whether all are days from 1982 to 2050. Other programs count from 1960 or 1970, and stay below."""
-    return bool(first <= np.fmin.reduce(values) and np.fmax.reduce(values) < 55_000)
+    return bool(first <= np.fmin.reduce(values) and np.fmax.reduce(values) < last)
 
 
 def may_be_serials(values: Floats) -> bool:
-    """Whole days of this century, which are not rounded as prices or salaries would be."""
-    return are_serials(values, 36_526) and not np.any(values % 1 > 0) and bool(np.mean(values % 5 > 0) > 0.5)
+    """Whole days from 2000 to 2029, which are not rounded as prices or salaries would be."""
+    return (
+        are_serials(values, 36_526, 47_484)
+        and not np.any(values % 1 > 0)
+        and bool(np.mean(values % 5 > 0) > 0.5)
+    )
 
 
 def _plausible_orders(dates: Sequence[re.Match[str]]) -> list[str]:

@@ -13,6 +13,7 @@ import numpy as np
 from glmconsult.arrays import Bools, Floats
 from glmconsult.data.cleaning.missing import is_mark, is_non_answer, marks_among_words
 from glmconsult.data.guessing.order import real_order
+from glmconsult.data.values import dates
 from glmconsult.data.values.amounts import (
     TIME,
     Amounts,
@@ -22,25 +23,13 @@ from glmconsult.data.values.amounts import (
     read_times,
     time_value,
 )
-from glmconsult.data.values.dates import (
-    SERIAL,
-    Dates,
-    are_compact_dates,
-    are_serials,
-    date_text,
-    from_serial,
-    is_date,
-    may_be_serials,
-    names_a_date,
-    read_dates,
-)
 from glmconsult.data.values.levels import recoded
 from glmconsult.data.values.written import Written
 from glmconsult.numerals import counted, listed
 
 FEW = 12
 GRADE = re.compile(r"\d[-+]?")
-BAND_OR_OPTION = re.compile(r"\d\d?-|\(\d\d?\)")
+BAND_OR_OPTION = re.compile(r"\d+-|\(\d\d?\)")
 Kind = Literal["numbers", "dates", "words", "empty"]
 
 
@@ -61,8 +50,10 @@ class Parsed(Written):
             notes.append(
                 f"The numbers in {self.name!r} were read as spreadsheet dates (45292 is 2024-01-01)."
             )
-        elif self.kind == "numbers" and not self.reading.literal and may_be_serials(self.values):
-            first, last = (date_text(from_serial(end(self.values))) for end in (np.nanmin, np.nanmax))
+        elif self.kind == "numbers" and not self.reading.literal and dates.may_be_serials(self.values):
+            first, last = (
+                dates.date_text(dates.from_serial(end(self.values))) for end in (np.nanmin, np.nanmax)
+            )
             notes.append(
                 f"{self.name!r} was read as plain numbers. "
                 f"As spreadsheet dates they would run from {first} to {last}."
@@ -125,11 +116,11 @@ class Parsed(Written):
         return time_value(text, in_minutes=not self.is_typed and are_minutes(self.filled))
 
     @cached_property
-    def _dates(self) -> Dates:
-        return read_dates(self.filled, self.reading.date_order)
+    def _dates(self) -> dates.Dates:
+        return dates.read_dates(self.filled, self.reading.date_order)
 
     @property
-    def read(self) -> Amounts | Dates:
+    def read(self) -> Amounts | dates.Dates:
         """The value of each filled text."""
         return self._dates if self._written_kind == "dates" else self._amounts
 
@@ -159,8 +150,8 @@ class Parsed(Written):
 
     @cached_property
     def _has_serials(self) -> bool:
-        is_plain = not (self.reading.literal or self.cells.order) and names_a_date(self.name)
-        return is_plain and self._written_kind == "numbers" and are_serials(self._written_values)
+        is_plain = not (self.reading.literal or self.cells.order) and dates.names_a_date(self.name)
+        return is_plain and self._written_kind == "numbers" and dates.are_serials(self._written_values)
 
     @cached_property
     def kind(self) -> Kind:
@@ -178,8 +169,10 @@ class Parsed(Written):
             return "words"
         spread = self._spread
         # Dates go first where some of them look like numbers.
-        has_dates = any(is_date(text) for text in spread if not form_of(text))
-        mixed = are_compact_dates(self.name, spread) or (has_dates and any(map(SERIAL.fullmatch, spread)))
+        has_dates = any(dates.is_date(text) for text in spread if not form_of(text))
+        mixed = dates.are_compact_dates(self.name, spread) or (
+            has_dates and any(map(dates.SERIAL.fullmatch, spread))
+        )
         if mixed and self._mostly(~np.isnan(self._dates.values)):
             return "dates"
         # A few times are as likely sessions, or ratios such as 1:20.
@@ -193,7 +186,7 @@ class Parsed(Written):
     @cached_property
     def values(self) -> Floats:
         """Each row's number (for a date, seconds since 1970), with NaN for missing and stray cells alike."""
-        return from_serial(self._written_values) if self._has_serials else self._written_values
+        return dates.from_serial(self._written_values) if self._has_serials else self._written_values
 
     @cached_property
     def _written_values(self) -> Floats:

@@ -37,26 +37,17 @@ def merge_levels(levels: Levels, merges: Mapping[str, Sequence[str]]) -> Levels:
     return replace(renamed(levels, names), ordered=levels.ordered and neighbours, notes=tuple(notes))
 
 
-def recoded_column(
-    column: Column, merges: Mapping[str, Sequence[str]], scale: str | None, strict: bool
-) -> Column:
-    """Where a column holds numbers and the new name is one, a merge recodes it and it stays numbers.
-
-    Unless `strict`, an old value may be absent.
-    """
+def recoded_column(column: Column, merges: Mapping[str, Sequence[str]], scale: str | None) -> Column:
+    """Where a column holds numbers and the new name is one, a merge recodes it and it stays numbers."""
     numbers = {new: olds for new, olds in merges.items() if isfinite(amount(new))}
     olds = [old for each in numbers.values() for old in each]
+    if not olds or len(set(olds)) < len(olds):
+        return column
     has_only_labels = column.cells.order and column.cells.codes.keys() >= set(column.cells.order)
     is_amount = scale in ("metric", "count") or (column.kind == "numbers" and not has_only_labels)
-    if not olds or len(set(olds)) < len(olds) or not is_amount:
+    if not is_amount:
         return column
     # Only the text shows which missing mark a cell held.
     cells = replace(column.cells, values=None) if column.cells.marks.keys() & olds else column.cells
     recodes = {old: cell_text(amount(new)) for new, each in numbers.items() for old in each}
-    column = replace(column, cells=cells, recodes=recodes, recoded=frozenset(numbers))
-    for old in olds if strict else ():
-        if not column.rows_written(old):
-            raise UsageError(
-                f"--merge names {old!r}, which {column.name!r} does not hold.", "Check the value."
-            )
-    return column
+    return replace(column, cells=cells, recodes=recodes, recoded=frozenset(numbers))

@@ -10,14 +10,9 @@ import numpy as np
 
 from glmconsult.arrays import Bools
 from glmconsult.data.cleaning.spelling import INVISIBLE
-from glmconsult.data.values.amounts import (
-    amount,
-    form_of,
-)
+from glmconsult.data.values.amounts import amount, form_of
 from glmconsult.data.values.cells import Cells, Coded
-from glmconsult.data.values.dates import (
-    seconds_of,
-)
+from glmconsult.data.values.dates import seconds_of
 from glmconsult.data.values.levels import recoded
 from glmconsult.spec import Reading
 
