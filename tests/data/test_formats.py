@@ -1,4 +1,4 @@
-from datetime import date
+from datetime import date, time, timedelta
 from decimal import Decimal
 
 import numpy as np
@@ -27,6 +27,8 @@ WRITERS = {
     "xlsx": lambda path: FRAME.to_excel(path, index=False),
     "ods": lambda path: FRAME.to_excel(path, index=False),
     "parquet": FRAME.to_parquet,
+    "feather": FRAME.to_feather,
+    "xpt": lambda path: pyreadstat.write_xport(FRAME, path),
     "sav": lambda path: pyreadstat.write_sav(FRAME, path),
     "dta": lambda path: pyreadstat.write_dta(FRAME, path),
 }
@@ -179,3 +181,141 @@ def test_any_column_label_and_a_named_index_give_names():
 def test_infinity_in_a_frame_is_pointed_at():
     with pytest.raises(DataError, match="row 2 holds 'inf'"):
         frame_column([1, np.inf, 2]).numbers()
+
+
+def saved(tmp_path, write, columns, reading=None, **options):
+    write(pd.DataFrame(columns), path := tmp_path / "saved", **options)
+    return read_table(path, reading or Reading())
+
+
+def test_labels_that_are_numbers_are_the_values(tmp_path):
+    labels = {"dose": {1: "10 mg", 2: "50 mg", 9: "refused"}, "kids": {1: "0", 2: "1", 9: "2 or more"}}
+    table = saved(
+        tmp_path, pyreadstat.write_dta, {"dose": [1, 2, 9], "kids": [1, 2, 9]}, variable_value_labels=labels
+    )
+    assert_array_equal(table.column("dose").numbers().values, [10, 50, NAN])
+    assert table.column("kids").levels().labels == ("0", "1", "2 or more")
+    with pytest.raises(DataError, match="'2 or more'"):
+        table.column("kids").numbers()
+
+
+def test_a_code_labelled_as_no_answer_is_no_amount(tmp_path):
+    labels = {"hours": {98: "Don't know"}}
+    table = saved(tmp_path, pyreadstat.write_sav, {"hours": [35, 98, 120.0]}, variable_value_labels=labels)
+    assert_array_equal(table.column("hours").numbers().values, [35, NAN, 120])
+    assert table.column("hours").levels().labels == ("35", "120")
+
+
+def test_a_labelled_letter_does_not_upset_a_missing_code(tmp_path):
+    options = {
+        "variable_value_labels": {"v": {1: "no", 9: "odd", "a": "refused"}},
+        "missing_user_values": {"v": ["a"]},
+    }
+    table = saved(tmp_path, pyreadstat.write_dta, {"v": [1, "a", 9]}, Reading(missing=("v=9",)), **options)
+    assert table.column("v").levels().codes.tolist() == [0, -1, -1]
+
+
+def test_single_precision_keeps_the_digits_that_were_typed(tmp_path):
+    table = saved(tmp_path, pd.DataFrame.to_stata, {"v": np.float32([0.3, 99.9])}, Reading(missing=("99.9",)))
+    assert_array_equal(table.column("v").numbers().values, [0.3, NAN])
+
+
+@pytest.mark.parametrize(
+    ("write", "form", "value", "text"),
+    [
+        (pyreadstat.write_dta, "%tdDD/NN/CCYY", 23381, "2024-01-06"),
+        (pyreadstat.write_dta, "%tcDDmonCCYY_HH:MM", 23381.5 * 864e5, "2024-01-06 12:00:00"),
+        (pyreadstat.write_dta, "%tm", 769, "2024-02-01"),
+        (pyreadstat.write_dta, "%tq", 257, "2024-04-01"),
+        (pyreadstat.write_dta, "%tw", 64 * 52 + 1, "2024-01-08"),
+        (pyreadstat.write_dta, "%ty", 2024, "2024"),
+        (pyreadstat.write_sav, "MOYR8", 86_400, "1582-10-15"),
+        (pyreadstat.write_sav, "TIME8", 27 * 3600, "27"),
+        (pyreadstat.write_xport, "DDMMYY10", 23381, "2024-01-06"),
+        (pyreadstat.write_xport, "DATETIME20", 86_400, "1960-01-02"),
+    ],
+)
+def test_a_format_makes_a_number_a_date_or_a_duration(tmp_path, write, form, value, text):
+    assert saved(tmp_path, write, {"v": [value, NAN]}, variable_format={"v": form}).as_written()["v"] == [
+        text,
+        "",
+    ]
+
+
+@pytest.mark.parametrize("write", [pyreadstat.write_sav, pyreadstat.write_dta, pyreadstat.write_xport])
+def test_variable_labels_are_passed_on(tmp_path, write):
+    table = saved(tmp_path, write, {"q": [1.0], "r": [2.0]}, column_labels={"q": "How are you?"})
+    assert (table.label("q"), table.label("r"), table.stored_weight) == ("How are you?", None, None)
+
+
+def test_the_weight_that_an_spss_file_is_saved_with_is_found(tmp_path):
+    columns = {"name": ["twenty letters long!"], "age": [1.0], "wt": [2.0], "z": [3.0]}
+    saved(
+        tmp_path, pyreadstat.write_sav, columns, column_labels={"age": "Years"}, missing_ranges={"age": [9]}
+    )
+    content = bytearray((tmp_path / "saved").read_bytes())
+    content[76] = 5  # the name takes three records
+    (tmp_path / "saved").write_bytes(content)
+    assert read_table(tmp_path / "saved").stored_weight == "wt"
+
+
+def test_an_old_stata_file_takes_any_name_of_its_encoding(tmp_path):
+    table = saved(
+        tmp_path, pd.DataFrame.to_stata, {"v": ["Zürich"]}, Reading(encoding="latin-1"), version=114
+    )
+    assert table.as_written()["v"] == ["Zürich"]
+
+
+@pytest.mark.parametrize(
+    ("values", "texts"),
+    [
+        (
+            pd.to_datetime(["2024-03-01", "2024-06-01"]).tz_localize("Europe/Berlin"),
+            ["2024-03-01", "2024-06-01"],
+        ),
+        (pd.PeriodIndex(["2024-01", "2024-02"], freq="M"), ["2024-01-01", "2024-02-01"]),
+        (pd.IntervalIndex.from_breaks([0, 5, 9]), ["(0, 5]", "(5, 9]"]),
+        ([b"left", b"\xff"], ["left", "\\xff"]),
+        ([Decimal(10**20), Decimal(10**20 + 1)], [str(10**20), str(10**20 + 1)]),
+    ],
+)
+@pytest.mark.parametrize("write", [pd.DataFrame.to_parquet, pd.DataFrame.to_feather])
+def test_what_pandas_saves_comes_back(tmp_path, write, values, texts):
+    frame = pd.DataFrame({"v": values}).set_axis(pd.RangeIndex(2020, 2022, name="year"))
+    assert saved(tmp_path, write, frame).as_written() == {"v": texts, "year": ["2020", "2021"]}
+
+
+def sheet_of(tmp_path, rows, merged=(), **cells):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    for place, value in cells.items():
+        book.active[place] = value
+    for span in merged:
+        book.active.merge_cells(span)
+    book.save(tmp_path / "book.xlsx")
+    return read_table(tmp_path / "book.xlsx")
+
+
+def test_merged_numbers_and_dates_fill_their_rows(tmp_path):
+    rows = [["y", "id", "seen"], [1.5, 101, date(2024, 1, 1)], [2.5], [3.5, 102, date(2024, 1, 9)]]
+    written = sheet_of(tmp_path, rows, ["B2:B3", "C2:C3"]).as_written()
+    assert (written["id"], written["seen"][1]) == (["101", "101", "102"], "2024-01-01")
+
+
+def test_a_note_far_down_beside_the_table_is_left_out(tmp_path):
+    table = sheet_of(
+        tmp_path, [["y", "x"], *([row / 2, row % 7] for row in range(700))], E650="check", E720=3
+    )
+    assert (table.names, table.row_count) == (("y", "x"), 700)
+    assert "Rows 650 and 720 had cells beside the table" in table.notes[0]
+
+
+def test_a_cell_far_from_the_table_is_named_before_memory_is_taken(tmp_path):
+    with pytest.raises(DataError, match="as far as XFD1048576"):
+        sheet_of(tmp_path, [["y", "x"], [1, 2]], XFD1048576="x")
+
+
+def test_durations_in_a_sheet_are_hours_on_both_sides_of_a_day(tmp_path):
+    rows = [["k", "long"], ["a", time(11, 30)], ["b", timedelta(hours=34.5)], ["c", "PT50H15M00S"]]
+    assert sheet_of(tmp_path, rows).column("long").numbers().values.tolist() == [11.5, 34.5, 50.25]

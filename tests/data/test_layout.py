@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from glmconsult.data.guessing.overview import overview
-from glmconsult.data.limits import MAX_COLUMNS
+from glmconsult.data.limits import MAX_COLUMNS, MAX_LINE_BYTES
 from glmconsult.data.read import read_table
 from glmconsult.data.readers.delimited import DelimitedTable
 from glmconsult.errors import DataError, UsageError
@@ -302,3 +302,10 @@ def test_any_text_gives_columns_or_a_plain_message(pieces):
         table = DelimitedTable("text", content, content, Reading())
         assert len(overview(table)) == len(table.names)
         assert {len(cells) for cells in table.as_written().values()} == {table.row_count}
+
+
+def test_input_past_a_limit_is_refused(table_of):
+    with pytest.raises(DataError, match="line longer than the limit"):
+        table_of(b"a,b\n" + b"1" * (MAX_LINE_BYTES + 1)).load(["a"])
+    with pytest.raises(DataError, match="more than 50 times its size"):
+        table_of(gzip.compress(b"1,2\n" * 1_000_000) * 100)

@@ -190,3 +190,80 @@ def test_a_level_is_found_forgivingly(column_of):
     assert column_of(["1.0", "2.50"]).levels().index("2.5") == 1
     with pytest.raises(UsageError, match=r"'v' has no level 'Hihg'\. Did you mean 'High'"):
         column_of(["Low", "High"]).levels().index("Hihg")
+
+
+AGREEMENT = ["Disagree", "Neither agree nor disagree", "Agree"]
+
+
+@pytest.mark.parametrize(
+    ("cells", "labels"),
+    [
+        ([*AGREEMENT, "Don’t know", "Prefer not to say"], AGREEMENT),
+        (["1 low", "2 medium", "3 high", "8 = Don't know / no answer"], ["1 low", "2 medium", "3 high"]),
+        (["yes", "no", "Refused"], ["no", "yes"]),
+        (["yes", "no", "Not sure"], ["no", "Not sure", "yes"]),
+        (["SE", "NO", "DK", "FI"], ["DK", "FI", "NO", "SE"]),
+        (["bus", "car", "Don't know"], ["bus", "car", "Don't know"]),
+    ],
+)
+def test_non_answers_are_set_aside_only_beside_a_scale(column_of, cells, labels):
+    column = column_of(cells)
+    assert sorted(column.levels().labels) == sorted(labels)
+    assert len(column.levels().notes) == (len(labels) < len(cells))
+    assert len(column.levels(nominal=True).labels) == len(cells)
+
+
+def test_non_answers_among_numbers_are_counted_as_missing(column_of):
+    numbers = column_of([*MANY, "Refused", "don't know"]).numbers()
+    assert np.isnan(numbers.values).sum() == 2
+    assert "'Refused' (1 cell)" in numbers.notes[0]
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ["1", "2", "2-", "3", "3-", "4-"],
+        ["0 – never", "1", "2", "3", "4", "5 – always"],
+        ["Calm", "2", "3", "4", "5", "6", "Furious"],
+        ["1940-", "1950-", "1960-"],
+    ],
+)
+def test_labels_among_numbers_make_a_column_of_words(column_of, labels):
+    column = column_of(labels * 3)
+    assert (column.kind, sorted(column.levels().labels)) == ("words", sorted(labels))
+
+
+def test_a_ledger_writes_its_minus_last(column_of):
+    assert column_of(["12.50-", "3.00", "7.25-", "1.10-"]).numbers().values.tolist() == [
+        -12.5,
+        3,
+        -7.25,
+        -1.1,
+    ]
+
+
+def test_footnote_flags_are_not_units(column_of):
+    numbers = column_of([*MANY[:20], "7.5 p", "8.5 be", "9.5*", "3 s", ":", ": c"]).numbers()
+    assert_array_equal(numbers.values[20:], [7.5, 8.5, 9.5, 3, NAN, NAN])
+    assert column_of([*(f"{hours} h" for hours in range(20)), "2 d"]).strays == ["2 d"]
+
+
+def test_times_that_cross_the_hour_are_minutes(column_of):
+    column = column_of([*(f"{minutes}:30" for minutes in range(45, 60)), "1:02:15"])
+    assert column.numbers().values[-2:].tolist() == [59.5, 62.25]
+    assert column.time_of("1:00:00") == 60
+
+
+def test_a_spreadsheets_day_numbers_are_dates(column_of):
+    mixed = column_of(["2024-01-31", "45323", "45324.5", "45325", "2024-02-04"]).numbers()
+    assert (mixed.values.tolist(), mixed.origin) == ([0, 1, 2.5, 3, 4], "2024-01-31")
+    assert column_of([*(f"2024-01-{day}" for day in range(10, 20)), "12345"]).strays == ["12345"]
+    serials = [str(45322 + day) for day in range(700)]
+    assert column_of(serials, "visit_date").numbers().origin == "2024-01-31"
+    assert "from 2024-01-31 to" in column_of(serials, "sold").numbers().notes[0]
+    assert column_of(serials, "visit_date", literal=True).numbers().origin is None
+
+
+def test_times_from_one_zone_keep_their_day(column_of):
+    numbers = column_of(["2024-03-01 00:00:00+01:00", "2024-04-01 00:00:00+02:00"]).numbers()
+    assert (numbers.values.tolist(), numbers.origin) == ([0, 31], "2024-03-01")

@@ -8,45 +8,39 @@ import numpy as np
 from glmconsult.arrays import Floats, Ints
 from glmconsult.data.values.dates import seconds_of
 
-NINES = {10**digits - below for digits in range(2, 11) for below in (1, 2, 3, 4)} | {
-    99.9,
-    99.99,
-    999.9,
-    999.99,
-    9999.9,
-}
+NINES = {10**digits - below for digits in range(2, 11) for below in (1, 2, 3, 4)}
 REPEATS = {int(digit * count) for digit in "678" for count in range(2, 8)}
-NUMBER_CODES = {sign * code for sign in (1, -1) for code in NINES | REPEATS} | {7, 8, 9, *range(-9, 0)}
-DATE_CODES = set(
-    map(seconds_of, ("1899-12-30", "1899-12-31", "1900-01-01", "1970-01-01", "9999-09-09", "9999-12-31"))
-)
+FRACTIONS = {9.99, 99.9, 99.99, 999.9, 999.99, 9999.9, 9999.99}
+NUMBER_CODES = {sign * code for sign in (1, -1) for code in NINES | REPEATS | FRACTIONS} | {
+    7,
+    8,
+    9,
+    *range(-9, 0),
+}
+DAY_CODES = ("1899-12-30", "1899-12-31", "1900-01-01", "1970-01-01", "9999-09-09", "9999-12-31")
+DATE_CODES = set(map(seconds_of, DAY_CODES))
 FEWEST_ROWS = 5
 
 
 def _lie_apart(codes: Floats, code_rows: int, rest: Floats, rows: Ints) -> bool:
     """Whether the codes cannot pass for the tail of the rest. Both run from their meeting point outwards."""
     gap, span = abs(codes[0] - rest[0]), abs(rest[0] - rest[-1])
-    if codes[0] < 0 <= rest[0] and codes.max() < 0 and codes.min() > -(10**9):
-        # Contrasts such as -2, -1, 1 and 2 mirror each other.
-        return bool(
-            gap >= 2 and (codes[-1] != -rest[-1] or span > 5) and (gap > span / len(rest) * 1.5 or gap > 6)
-        )
-    if abs(codes[-1]) < 10:
+    if codes[0] < 0 <= rest[0]:
+        are_contrasts = codes[-1] == -rest[-1] and span <= 5  # such as -2, -1, 1 and 2
+        return bool(gap >= 2 and not are_contrasts and gap > min(6, 1.5 * span / len(rest)))
+    if abs(codes[-1]) <= 9:
         # A scale of answers ends abruptly, where a count thins out.
         is_scale = np.array_equal(rest[::-1], np.arange(len(rest)) + rest[-1]) and rest[-1] in (0, 1)
         return bool(is_scale and gap >= 2 and codes[-1] >= 8 and rows[0] >= max(4, 0.07 * rows.sum()))
-    # Several rows on one value beyond a dense end are a heap, and no tail.
-    is_heap = code_rows >= 3 and len(rest) > 10 and gap > abs(rest[0] - rest[5]) and code_rows > rows[0]
-    return bool((gap > span / 2 and gap > 2 * abs(rest[0] - rest[1])) or is_heap)
+    # A smaller gap will do beyond a dense end, if the code is shared or too long to be met by chance.
+    is_heap = (code_rows >= 3 or abs(codes[0]) >= 999) and len(rest) > 10 and gap > abs(rest[0] - rest[5])
+    return bool(gap > max(span / 2, 2 * abs(rest[0] - rest[1])) or is_heap)
 
 
 def likely_codes(values: Floats, known: Collection[float]) -> tuple[Floats, Floats]:
     """Those of the known codes that lie apart at either end, and the distinct values between."""
     none = np.empty(0)
-    if (
-        np.fmin.reduce(values, initial=np.inf) not in known
-        and np.fmax.reduce(values, initial=-np.inf) not in known
-    ):
+    if np.fmin.reduce(values) not in known and np.fmax.reduce(values) not in known:
         return none, none
     distinct, rows = np.unique(values[np.isfinite(values)], return_counts=True)
     most = (len(list(takewhile(known.__contains__, end[:20].tolist()))) for end in (distinct, distinct[::-1]))

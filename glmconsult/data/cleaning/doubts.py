@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from glmconsult.arrays import Bools, Ints
+from glmconsult.arrays import Bools
 from glmconsult.command import quoted
 from glmconsult.data.cleaning.codes import DATE_CODES, NUMBER_CODES, likely_codes
 from glmconsult.data.stops import as_merged, as_missing, stop
@@ -29,7 +29,7 @@ NOTHING = re.compile(
 
 
 class Doubt(NamedTuple):
-    rows: Bools | Ints  # without these there is no doubt
+    rows: Bools  # without these there is no doubt
     error: DataError
 
 
@@ -49,9 +49,8 @@ def about_codes(column: "Column", real: Collection[str]) -> Iterator[Doubt]:
     labels = {code: f"{label!r}, " for label, code in column.cells.codes.items()}
     found = listed(f"{code} ({labels.get(code, '')}{counted(count, 'cell')})" for code, count in rows.items())
     they, one = listed(rows), len(rows) == 1
-    ways = [
-        WayOut(f"{they} {'marks a missing value' if one else 'mark missing values'}", as_missing(name, rows))
-    ]
+    label = f"{they} {'marks a missing value' if one else 'mark missing values'}"
+    ways = [WayOut(label, as_missing(name, rows))]
     # Health surveys write "none" as 88, beside counts that start at 1.
     if rest[0] == 1 and (zero := next((code for code in rows if set(code) == {"8"} and len(code) > 1), None)):
         others = [code for code in rows if code != zero]
@@ -146,22 +145,19 @@ def stray_error(column: "Column") -> DataError:
     count = sum(column.counts[stray] for stray in column.strays)
     problem = f"{name!r} is read as {what}, but {place} holds {text!r}."
     problem += f" {counted(count - 1, 'more cell')} cannot be read either." * (count > 1)
-    ways = [] if column.kind == "words" else _stray_ways(column)
-    are_bounds = bool(ways) and any(map(BOUND.fullmatch, column.strays))
-    problem += (
-        " Such a cell lies beyond a limit, and to leave its row out would bias the result." * are_bounds
-    )
+    merge = " ".join(map(quoted, as_merged(name, {text: "NUMBER"})))
+    example = f"To give it a value, correct the file or add {merge}."
+    if column.kind == "words":
+        return DataError(problem, "It holds labels, so leave out the option or the term that needs numbers.")
+    ways = _stray_ways(column)
+    if are_bounds := bool(ways) and any(map(BOUND.fullmatch, column.strays)):
+        problem += " Such a cell lies beyond a limit, and to leave its row out would bias the result."
     if len(column.counts) <= min(FEW_LABELS, len(column.written.codes) / 2):
         labels = WayOut("the column holds labels", ["--scale", f"{name}=nominal"])
         ways.insert(0 if count > len(column.strays) and not are_bounds else len(ways), labels)
     if what == "dates" or form_of(text) or TIME.fullmatch(text):
-        return stop(
-            problem, ways, f"{'Otherwise write' if ways else 'Write'} all the {what} alike in the file."
-        )
-    example = " ".join(map(quoted, as_merged(name, {text: "NUMBER"})))
-    return stop(
-        problem, ways, "" if are_bounds else f"To give it a value, correct the file or add {example}."
-    )
+        example = f"{'Otherwise write' if ways else 'Write'} all the {what} alike in the file."
+    return stop(problem, ways, "" if are_bounds else example)
 
 
 def ambiguity_error(column: "Column", text: str) -> DataError:

@@ -64,3 +64,33 @@ def test_a_quoted_cell_may_hold_lines_with_separators(table_of, cell, position, 
 def test_an_unclosed_quote_in_the_last_column_loses_no_rows(table_of, text):
     with pytest.raises(DataError, match="cell 2 of line 3"):
         table_of(text).load(["note"])
+
+
+@pytest.mark.parametrize(
+    ("text", "doubts"),
+    [
+        ("site,rate\nA,1.5\nB,9.5\nC,2.5\nTotal,7.9\n", 1),
+        ("site,cured\na,yes\nb,no\na,no\nb,yes\nTotal,4\n", 1),
+        ("knee,days\n" + "None,4.2\nPartial,6.1\n" * 15 + "Total,3.0\n", 0),
+        ("firm,sales\nShell,4.2\nTotal,6.1\nEni,3.5\nBP,5.0\n", 0),
+    ],
+)
+def test_a_total_that_sums_nothing_is_never_dropped(table_of, text, doubts):
+    table = table_of(text)
+    assert (table.row_count, len(table.row_doubts)) == (text.count("\n") - 1, doubts)
+
+
+def test_a_closed_quote_may_hold_a_list(table_of):
+    table = table_of('y,note\n1.5,ok\n2.5,"Steps:\n1, wash\n2, dry"\n3.5,ok\n')
+    assert table.column("y").numbers().values.tolist() == [1.5, 2.5, 3.5]
+
+
+@pytest.mark.parametrize("row", [100, 8000])
+def test_a_note_beside_the_table_is_no_error(table_of, row):
+    rows = [line.replace("\n", ",,see the log\n" if at == row else ",,\n") for at, line in enumerate(ROWS)]
+    assert table_of("".join(["site,x,y,,\n", *rows])).column("y").numbers().values[row] == row % 7
+
+
+def test_the_questions_of_a_survey_export_are_its_labels(table_of):
+    table = table_of("Q1,Q2,Q3\nHow old are you?,How far  is it?,(km)\n" + "31,2.5,1\n45,7.5,2\n" * 3)
+    assert [table.label(name) for name in table.names] == ["How old are you?", "How far is it?", None]
