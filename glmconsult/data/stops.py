@@ -8,7 +8,8 @@ from glmconsult.errors import DataError, WayOut
 
 def stop(problem: str, ways: Sequence[WayOut], otherwise: str = "") -> DataError:
     """Each label is a statement about the data, and the likeliest comes first."""
-    hints = [f"If {way.label}, add {' '.join(map(quoted, way.arguments))}." for way in ways]
+    # No option ends a sentence, since the full stop would be copied with it.
+    hints = [f"Add {' '.join(map(quoted, way.arguments))} if {way.label}." for way in ways]
     return DataError(problem, " ".join([*hints, otherwise]).strip(), ways)
 
 

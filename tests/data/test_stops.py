@@ -145,7 +145,7 @@ def test_a_blank_takes_the_value_above_but_a_mark_stays_missing(table_of):
 
 
 def test_literal_drops_no_row_and_merges_no_spelling(table_of):
-    table = table_of("g,v\n" + "north,1\nsouth,2\n" * 6 + "North,3\nNA,4\nTotal,25\n")
+    table = table_of("g,v\n" + "north,1\nsouth,2\nnorth,2\nsouth,1\n" * 3 + "North,3\nNA,4\nTotal,25\n")
     plain, literal = (
         consult(table, Spec(predicted="v", predictors=["g"], scales={"v": "metric"}, literal=each))
         for each in (False, True)

@@ -146,7 +146,7 @@ def stray_error(column: "Column") -> DataError:
     problem = f"{name!r} is read as {what}, but {place} holds {text!r}."
     problem += f" {counted(count - 1, 'more cell')} cannot be read either." * (count > 1)
     merge = " ".join(map(quoted, as_merged(name, {text: "NUMBER"})))
-    example = f"To give it a value, correct the file or add {merge}."
+    example = f"If it has a value, add {merge} or correct the file."
     if column.kind == "words":
         return DataError(problem, "It holds labels, so leave out the option or the term that needs numbers.")
     ways = _stray_ways(column)

@@ -32,7 +32,7 @@ def is_non_answer(text: str) -> bool:
 
 def is_mark(text: str) -> bool:
     """Whether a cell among numbers or dates is missing."""
-    return text.casefold() in AMONG_NUMBERS or (not text.isdigit() and is_non_answer(text))
+    return text.casefold() in AMONG_NUMBERS or (not text[-1].isdigit() and is_non_answer(text))
 
 
 def marks_among_words(texts: Collection[str]) -> set[str]:

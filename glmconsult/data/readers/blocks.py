@@ -43,7 +43,9 @@ class Block:
         kept = np.flatnonzero(~np.isin(own, lines))
         return self if len(kept) == len(own) else replace(self, lines=own[kept], kept=kept)
 
-    def columns(self, positions: Sequence[int], as_floats: Collection[int] = ()) -> dict[int, pa.Array]:
+    def columns(
+        self, positions: Sequence[int], as_floats: Collection[int] = (), decimal: str = "."
+    ) -> dict[int, pa.Array]:
         """Raises ArrowInvalid where the rows are not regular after all."""
         types = {
             str(at): pa.float64() if at in as_floats else pa.string() for at in (*positions, *self.spare)
@@ -61,6 +63,7 @@ class Block:
                 null_values=[""],
                 strings_can_be_null=True,
                 check_utf8=False,
+                decimal_point=decimal,
             ),
         )
         table = (table if self.kept is None else table.take(self.kept)).combine_chunks()
@@ -120,11 +123,11 @@ def read_columns(
     marks = {at: Counter[str]() for at in numbers}
     texts: dict[int, list[pa.DictionaryArray]] = {at: [] for at in positions if at not in numbers}
     # Arrow parses these itself, which is quicker. A column leaves when a block shows that it needs more.
-    as_floats = set(numbers) if decimal == "." else set()
+    as_floats = set(numbers)
 
     def convert(block: Block) -> dict[int, Any]:
         try:
-            columns = block.columns(positions, frozenset(as_floats))
+            columns = block.columns(positions, frozenset(as_floats), decimal)
         except pa.ArrowInvalid:
             as_floats.clear()
             columns = block.columns(positions)

@@ -111,7 +111,7 @@ class TextTable(Table):
             )
         if tidier.swallowing:
             notes.append(
-                f"{self._lines_named(tidier.swallowing)} had a quoted cell whose lines look like rows."
+                f"{self._lines_named(tidier.swallowing)} had lines in quotes, which were read as one cell."
             )
         return _Body(blocks, any(list(left_out.values())[1:]), notes, doubts)
 

@@ -14,6 +14,7 @@ from glmconsult.data.values.cells import Coded
 from glmconsult.numerals import listed
 
 MARKS = ".,"
+LONGEST = 100  # characters; the patterns would be slow to give up on a page of digits
 CURRENCY = r"(?:[A-Z]{1,2})?\$|[€£¥₹₩₽₪₺₫฿]|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN|kr\.?|zł|Kč"
 UNIT = (
     r"[%‰]|°[CF]?|(?:[kmµμn]?g|[kcmµμn]?m|[mdµμ]?[lL]|lbs?|oz|ft|in|mi|ha|ms|sec|min|hrs?|yrs?|mmHg|bpm|ppm|"
@@ -66,7 +67,7 @@ class Form:
 
 @lru_cache(maxsize=1 << 14)
 def _form(shape: str) -> Form | None:
-    if not (found := FORM.fullmatch(shape)):
+    if len(shape) > LONGEST or not (found := FORM.fullmatch(shape)):
         return None
     signs = "".join(found[part] or "" for part in ("open", "sign", "late_sign", "close"))
     marks = "".join(mark for mark in MARKS if DIGITS[mark].fullmatch(found["digits"]))

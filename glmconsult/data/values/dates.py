@@ -66,7 +66,7 @@ def _day(text: str, order: str) -> datetime:
 
 
 def _moment(text: str, order: str) -> datetime:
-    if not (clock := CLOCK.search(text)):
+    if len(text) > 80 or not (clock := CLOCK.search(text)):
         return _day(text, order)
     hour, minute, second, half, zone_hours, zone_minutes = clock.groups("")
     hours = int(hour) % 12 + 12 * (half.lower() == "pm") if half else int(hour)
@@ -86,7 +86,11 @@ def seconds_of(text: str, order: str = "ymd") -> float:
 
 
 def is_date(text: str) -> bool:
-    return any(char.isdigit() for char in text) and any(not math.isnan(seconds_of(text, o)) for o in ORDERS)
+    return (
+        len(text) < 80
+        and any(map(str.isdigit, text))
+        and any(not math.isnan(seconds_of(text, o)) for o in ORDERS)
+    )
 
 
 def names_a_date(name: str) -> bool:
@@ -147,6 +151,8 @@ def _read_serials(texts: Sequence[str], seconds: Floats) -> list[str]:
 
 def _keep_clock_times(texts: Sequence[str], seconds: Floats) -> list[str]:
     """Times from one zone keep their own day and hour. Those from several are compared in UTC."""
+    if not any(map(OFFSET.search, texts[:: len(texts) // 1000 + 1])):
+        return []
     zones = [OFFSET.search(text) for text in texts]
     shifts = np.array([int(zone[1]) * 3600 + int(zone[1][0] + zone[2]) * 60 if zone else 0 for zone in zones])
     if not shifts.any():
