@@ -160,8 +160,9 @@ class SimpleEffect(Estimate):
     at: str
     outcome: str | None
     part: str | None = None
-    rows: float
+    rows: float | None  # None at a value of a metric moderator
     against: str = ""
+    ratio: Estimate | None = None  # as the coefficients compare: an odds ratio, or a ratio of means
     term: str = unstored("")  # the interaction, as its test names it
 
 
@@ -254,11 +255,21 @@ class GroupEstimate(Estimate):
 
 
 @dataclass(frozen=True, kw_only=True)
+class GroupEffect:
+    """Each group's own slope, or the intercepts of a further group term."""
+
+    column: str  # the group term, such as "batch:cask"
+    coefficient: str  # "Intercept", or the name of the coefficient that differs by group
+    estimates: Sequence[GroupEstimate]
+
+
+@dataclass(frozen=True, kw_only=True)
 class Groups:
     column: str
     variance_share: float | None
     meaning: str = ""
-    estimates: Sequence[GroupEstimate]
+    estimates: Sequence[GroupEstimate]  # the first term's intercepts
+    others: Sequence[GroupEffect] = optional(())
 
 
 @dataclass(frozen=True, kw_only=True)
