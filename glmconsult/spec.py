@@ -148,8 +148,9 @@ class Spec:
     weights: str | None = _role("weights", "A survey's sampling weights.")
     strata: str | None = _role("strata", "A survey's strata. Its sampling units are the --cluster.")
     cluster: str | None = _role("cluster", "Allow for rows that are alike within each value of this column.")
-    group: str | None = _role("group",
-        "Give each person, school or site an intercept from a common distribution.")
+    group: Sequence[str] = _many(DESIGN, "group", "COL[/COL]",
+        "Give each person, school or site an intercept from a common distribution; site/plot nests plots in "
+        "sites.")
     slope: Sequence[str] = _many(DESIGN, "slope", "X:GROUP", "Give each group its own slope for predictor X.")
     case_control: bool = _one(DESIGN, "case-control", "",
         "Rows were sampled by their outcome, so only odds ratios mean anything.")

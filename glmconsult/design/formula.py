@@ -1,116 +1,134 @@
-"""The terms that a request names. A formula is parsed with generated names, and never evaluated."""
+"""The Formula of a request: that of its text or of -y and -x, with what the other options add."""
 
-import math
 import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
-from glmconsult.data.limits import MAX_COEFFICIENTS
-from glmconsult.data.table import Table
-from glmconsult.design.terms import TRANSFORMS, Atom, Formula, Term, with_margins
+from glmconsult.data.expressions.parser import Scope
+from glmconsult.data.expressions.tree import Comparison, columns_in, parts_of, text_of
+from glmconsult.design.formula_text import FormulaParser, limit_crossing
+from glmconsult.design.terms import KNOTS, Atom, Formula, GroupTerm, Term, with_margins
 from glmconsult.errors import UsageError
 from glmconsult.spec import Spec
 
-MAX_POWER = 6
-MAX_CROSSED = 10
-SYNTAX = (
-    "Write it like 'y ~ a * b + log(c) + d + d^2', with log, log2, log10 or sqrt, and put `backticks` "
-    "around a name that holds spaces or signs."
-)
-NAME = r"`[^`]+`|[^\s~+\-*/:^()`|,]+"
-POWER = r"(?:\s*(?:\^|\*\*)\s*(?P<power>\d+)\b)?"
-ATOM = re.compile(rf"(?:(?P<function>[\w.]+)\s*\(\s*(?P<argument>{NAME})\s*\)|(?P<name>{NAME})){POWER}")
-PROTECTED = re.compile(r"`[^`]+`|\bI\(((?:`[^`]+`|[^()`]|\([^()]*\))+)\)")
+
+def formula_of(spec: Spec, scope: Scope, written: Formula | None) -> Formula:
+    base = written or _of_options(spec, scope)
+    slopes = [_slope(text, scope) for text in spec.slope]
+    focus, curves = ([scope.find(name) for name in names] for names in (spec.focus, spec.curve))
+    first, last = (
+        [Term((Atom(name),)) for name in names if name not in base.predictors]
+        for names in (focus, [*curves, *(name for name, _ in slopes)])
+    )
+    terms = [*first, *base.terms, *last]
+    for name in curves:
+        terms = _curved(terms, name)
+    groups = [
+        *base.groups,
+        *(GroupTerm(columns) for text in spec.group for columns in _grouping(text, scope)),
+    ]
+    for name, text in slopes:
+        own = next((term for term in terms if term.columns == (name,)), Term((Atom(name),)))
+        groups += [GroupTerm(columns, (own,)) for columns in _grouping(text, scope)]
+    formula = Formula.of(base.predicted, terms, _merged(groups))
+    _check(formula)
+    _check_arithmetic(formula, scope)
+    return formula
 
 
-def formula_of(spec: Spec, table: Table) -> Formula:
-    if spec.formula:
-        formula = _parsed(spec.formula, table)
-    else:
-        terms = [Term((Atom(table.find(name)),)) for name in spec.predictors]
-        for names in spec.interactions:
-            _limit_crossing(len(names))
-            terms += with_margins(Atom(table.find(name)) for name in names)
-        formula = Formula.of(Atom(table.find(spec.predicted or "")), terms)
+def _of_options(spec: Spec, scope: Scope) -> Formula:
+    terms = [Term((Atom(scope.find(name)),)) for name in spec.predictors]
+    for names in spec.interactions:
+        limit_crossing(len(names))
+        terms += with_margins(Atom(scope.find(name)) for name in names)
+    return Formula.of(Atom(scope.find(spec.predicted or "")), terms)
+
+
+def _slope(text: str, scope: Scope) -> tuple[str, str]:
+    """The predictor, and the text of its group. Either may hold a colon."""
+    splits = [(text[: colon.start()], text[colon.end() :]) for colon in re.finditer(":", text)]
+    if not splits:
+        raise UsageError(
+            f"--slope {text!r} names no group.", "Write it as PREDICTOR:GROUP, such as days:person."
+        )
+    name, group = next((split for split in splits if scope.get(split[0])), splits[0])
+    return scope.find(name), group
+
+
+def _grouping(text: str, scope: Scope) -> list[tuple[str, ...]]:
+    if name := scope.get(text):
+        return [(name,)]
+    parser = FormulaParser(text, scope)
+    parser.subject, parser.syntax = f"The group {text!r}", "Write a column, a:b or a/b."
+    found = parser.grouping()
+    parser.need("$", "':' or '/'")
+    return found
+
+
+def _merged(groups: Iterable[GroupTerm]) -> list[GroupTerm]:
+    merged: dict[frozenset[str], GroupTerm] = {}
+    for group in groups:
+        known = merged.setdefault(key := frozenset(group.columns), group)
+        merged[key] = replace(known, slopes=tuple(dict.fromkeys(known.slopes + group.slopes)))
+    return list(merged.values())
+
+
+def _curved(terms: Sequence[Term], name: str) -> list[Term]:
+    """Each term that holds this column, followed by the same with its bends."""
+    if any(atom.knots and atom.column == name for term in terms for atom in term.atoms):
+        return list(terms)
+
+    def bent(term: Term) -> Term:
+        return Term(tuple(replace(atom, knots=KNOTS) if atom.column == name else atom for atom in term.atoms))
+
+    return [each for term in terms for each in (term, bent(term))]
+
+
+def _check(formula: Formula) -> None:
     if formula.predicted.column in formula.predictors:
         raise UsageError(
             f"{formula.predicted.column!r} is both the predicted column and a predictor.",
             "Leave it out of the predictors.",
         )
-    return formula
-
-
-def _limit_crossing(columns: int) -> None:
-    if columns > MAX_CROSSED:
-        raise UsageError(
-            f"An interaction of {columns} columns is past the limit of {MAX_CROSSED}.",
-            "Name the interactions that matter, such as a:b.",
-        )
-
-
-def _parsed(text: str, table: Table) -> Formula:
-    from formulaic.errors import FormulaicError
-    from formulaic.parser import DefaultFormulaParser
-
-    unreadable = UsageError(f"The formula {text!r} cannot be read.", SYNTAX)
-    atoms: dict[Atom, str] = {}
-
-    def generated(match: re.Match[str]) -> str:
-        if match["name"] in ("0", "1") or match.string[: match.start()].rstrip().endswith(("^", "**")):
-            return match[0]
-        return atoms.setdefault(_atom(match, table), f"v{len(atoms)}")
-
-    def unwrapped(match: re.Match[str]) -> str:
-        # R writes a power as I(x^2). Any other arithmetic there would be misread as terms.
-        if match[1] and not ATOM.fullmatch(match[1].strip()):
-            raise UsageError(f"{match[0]} is arithmetic, which a formula does not do.", SYNTAX)
-        return match[1] or match[0]
-
-    safe = ATOM.sub(generated, PROTECTED.sub(unwrapped, text))
-    if re.search(r"\(\s*v\d+\s*\)\s*(\^|\*\*)", safe):
-        raise UsageError("A power of brackets crosses the terms inside them.", "For a square, write x^2.")
-    if "|" in safe:
-        raise UsageError(
-            "A formula takes no '|' part.", "For an intercept for each group, use --group COLUMN."
-        )
-    if safe.count("~") != 1 or not re.fullmatch(r"[v\d\s~+\-*:^()]+", safe):
-        raise unreadable
-    _limit_crossing(max(part.count("*") + 1 for part in safe.split("+")))
-    for degree in map(int, re.findall(r"(?:\^|\*\*)\s*(\d+)", safe)):
-        if degree > MAX_CROSSED or math.comb(len(atoms), degree) > MAX_COEFFICIENTS:
+    for bends in (atom for atom in formula.atoms if atom.knots):
+        line = replace(bends, knots=0)
+        forms = {atom for atom in formula.atoms if atom.column == bends.column}
+        if (
+            bends.power > 1
+            or forms != {line, bends}
+            or any({line, bends} <= {*t.atoms} for t in formula.terms)
+        ):
             raise UsageError(
-                f"The power {degree} makes too many terms.", "Name the interactions that matter."
+                f"{bends.column!r} has a curve, which must stay whole and be its only form.",
+                "Keep either the curve or the other terms.",
             )
-    try:
-        sides = DefaultFormulaParser().get_terms(safe)
-    except (FormulaicError, SyntaxError, ValueError, TypeError):
-        raise unreadable from None
-    named = {name: atom for atom, name in atoms.items()}
-    left, right = (
-        [Term.product(named[f.expr] for f in term.factors if f.expr in named) for term in side]
-        for side in (sides.lhs, sides.rhs)
-    )
-    predicted = [atom for term in left for atom in term.atoms]
-    if len(predicted) != 1 or predicted[0].power > 1 or predicted[0].transform not in (None, "log"):
-        raise UsageError("The left of the formula must be one column, or its log.", SYNTAX)
-    if Term() not in right:
-        raise UsageError(
-            "A model without an intercept is not offered.",
-            "Leave out the 0 or -1: the report gives every level's own value anyway.",
-        )
-    return Formula.of(predicted[0], (term for term in right if term.atoms))
+    for group in formula.groups:
+        if formula.predicted.column in group.columns:
+            raise UsageError("The group names the predicted column.", "Give it a column of its own.")
+        if len(group.columns) == 1 and group.name in formula.predictors:
+            raise UsageError(
+                f"{group.name!r} is both the --group and a predictor.",
+                "--group already gives each of its levels an intercept. Keep one of the two.",
+            )
+        for slope in (slope for slope in group.slopes if slope not in formula.terms):
+            raise UsageError(
+                f"{slope.name} has a slope for each {group.name}, but no overall one.",
+                f"Add {slope.name} to the formula, outside the brackets.",
+            )
 
 
-def _atom(match: re.Match[str], table: Table) -> Atom:
-    function, power = match["function"], int(match["power"] or 1)
-    name = match["argument"] or match["name"]
-    if function and function not in TRANSFORMS:
-        as_levels = function in ("C", "factor", "as.factor")
-        hint = f"Write {name} alone, and add --scale {name}=nominal." if as_levels else SYNTAX
-        raise UsageError(f"A formula has no function {function!r}.", hint)
-    if not 1 <= power <= MAX_POWER:
-        raise UsageError(f"A power must be from 1 to {MAX_POWER}, not {power}.", SYNTAX)
-    try:
-        return Atom(table.find(name.strip("`")), function, power)
-    except UsageError as error:
-        meant = [n for n in table.names if name in n and n in match.string and f"`{n}`" not in match.string]
-        hint = f"In a formula, write `{meant[0]}` with its backticks." if meant else error.hint
-        raise UsageError(error.problem, hint) from None
+def _check_arithmetic(formula: Formula, scope: Scope) -> None:
+    """Every sentence moves one predictor and holds the rest, which x and 1 / x do not allow."""
+    seen: dict[str, str] = {}
+    for name in formula.predictors:
+        expression = scope.computed.get(name)
+        if expression and (
+            name != text_of(expression) or any(isinstance(p, Comparison) for p in parts_of(expression))
+        ):
+            continue
+        source, *others = columns_in(expression) if expression else [name]
+        if not others and (first := seen.setdefault(source, name)) != name:
+            raise UsageError(
+                f"{first} and {name} both follow from {source}, so neither can change alone.",
+                f"Keep one, or write curve({source}) or {source} + {source}^2. --center moves the zero.",
+            )

@@ -1,17 +1,31 @@
-"""A request with its column names matched to the table's, so that nothing later needs to be forgiving."""
+"""A request made exact: its columns added and named as the table names them, and its formula built."""
 
-from collections.abc import Sequence
+import csv
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import partial
+from itertools import takewhile
 
+import numpy as np
+
+from glmconsult.arrays import Bools
+from glmconsult.combinations import refusal, takes_repairs
+from glmconsult.data.derived import stacked
+from glmconsult.data.expressions.computed import define, forbid_undefined, with_computed
+from glmconsult.data.expressions.parser import Scope
+from glmconsult.data.expressions.where import parse_where
+from glmconsult.data.guessing.units import unit_candidates
+from glmconsult.data.requested import read_as
 from glmconsult.data.table import Table
 from glmconsult.design.formula import formula_of
-from glmconsult.design.terms import Formula
+from glmconsult.design.formula_text import FormulaParser
+from glmconsult.design.implied import with_implied_options
+from glmconsult.design.terms import Formula, GroupTerm
 from glmconsult.errors import UsageError
-from glmconsult.spec import Spec
-
-ROLES = ("trials", "exposure", "frequency", "weights", "cluster", "group")
-BY_COLUMN = ("scales", "levels", "references", "merges", "steps", "centers")
+from glmconsult.names import column_named
+from glmconsult.spec import ROLES, Scale, Spec
 
 
 @dataclass(frozen=True)
@@ -22,39 +36,144 @@ class Request:
 
 
 def resolved(table: Table, spec: Spec) -> Request:
-    formula = formula_of(spec, table)
-    return Request(table, matched(spec, table, formula), formula)
+    return _resolved(table, spec, [spec.formula])[0]
 
 
 def resolved_together(table: Table, spec: Spec, texts: Sequence[str]) -> list[Request]:
     """A request for each formula, all with one table and the same options."""
-    specs = [replace(spec, formula=text, predicted=None, predictors=(), interactions=()) for text in texts]
-    formulas = [formula_of(each, table) for each in specs]
-    union = Formula.of(formulas[0].predicted, (term for formula in formulas for term in formula.terms))
-    return [Request(table, matched(s, table, union), f) for s, f in zip(specs, formulas, strict=True)]
+    shared = replace(spec, formula=texts[0], predicted=None, predictors=(), interactions=())
+    return _resolved(table, shared, texts)
 
 
-def matched(spec: Spec, table: Table, formula: Formula) -> Spec:
-    changes: dict[str, Any] = {role: table.find(name) for role in ROLES if (name := getattr(spec, role))}
-    for field in BY_COLUMN:
-        changes[field] = {table.find(name): value for name, value in getattr(spec, field).items()}
-    spec = replace(
-        spec,
-        predicted=spec.predicted and table.find(spec.predicted),
-        predictors=tuple(dict.fromkeys(map(table.find, spec.predictors))),
-        interactions=tuple(tuple(map(table.find, names)) for names in spec.interactions),
-        pairwise=tuple(dict.fromkeys(map(table.find, spec.pairwise))),
-        **changes,
+def _resolved(table: Table, spec: Spec, texts: Sequence[str | None]) -> list[Request]:
+    stacks = _stacks(spec.stack)
+    table = read_as(table, _for_wide_rows(table.original, spec, stacks), partial(_kept, spec))
+    scope, row = _stacked(table, spec, stacks) if stacks else (_scope(table, spec.compute), None)
+    parsers = [FormulaParser(text, scope) if text else None for text in texts]
+    formulas = [formula_of(spec, scope, parser.formula() if parser else None) for parser in parsers]
+    spec = _with_factors(spec.renamed(scope.find), list(filter(None, parsers)))
+    _check_roles(spec, formulas)
+
+    used = scope.sources(
+        [*(name for formula in formulas for name in _columns(formula)), *_roles(spec).values()]
     )
+    tested = scope.sources(name for text in spec.where for name in parse_where(text, scope).columns)
+    # The checks will look at the likely units, and a second pass over the file would cost as much again.
+    units = unit_candidates(scope.table, used) if takes_repairs(spec) else []
+    inputs = scope.sources(scope.computed)
+    scope.table.load(name for name in (*used, *tested, *inputs, *units) if name not in scope.computed)
+    table = _computed(scope, spec)
+
+    if row and not _has_units_already(table, row, spec, formulas[0]):
+        if refusal(spec, "--group"):
+            spec = replace(spec, cluster=row)
+        else:
+            formulas = [replace(each, groups=(*each.groups, GroupTerm((row,)))) for each in formulas]
+    if any(each.groups for each in formulas) and (error := refusal(spec, "--group")):
+        raise error
+    table, spec = with_implied_options(table, spec, formulas, used)
+    return [Request(table, replace(spec, formula=t), f) for t, f in zip(texts, formulas, strict=True)]
+
+
+def _kept(spec: Spec, table: Table) -> Bools:
+    """The rows that --where keeps, as far as this table has its columns."""
+    kept = np.ones(table.row_count, bool)
+    for text in spec.where:
+        with suppress(UsageError):
+            kept &= parse_where(text, table).holds(table)
+    return kept
+
+
+def _scope(table: Table, computes: Sequence[str]) -> Scope:
+    scope = Scope(table)
+    for text in computes:
+        define(text, scope)
+    return scope
+
+
+def _computed(scope: Scope, spec: Spec) -> Table:
+    levels = {name: labels for typed, labels in spec.levels.items() if (name := scope.get(typed))}
+    table = with_computed(scope.table, scope.computed, levels)
+    for name in scope.computed:
+        forbid_undefined(table, name, partial(_kept, spec))
+    return table
+
+
+def _stacks(texts: Sequence[str]) -> dict[str, list[str]]:
+    stacks: dict[str, list[str]] = {}
+    for text in texts:
+        name, _, rest = (part.strip() for part in " ".join(text.splitlines()).partition("="))
+        columns = next(csv.reader([rest], skipinitialspace=True))
+        if not name or name in stacks or len(columns) < 2:
+            raise UsageError(
+                f"--stack {text!r} needs a new name and two or more columns.", "Write score=pre,post,later."
+            )
+        stacks[name] = columns
+    if len(set(map(len, stacks.values()))) > 1:
+        raise UsageError("Each --stack needs as many columns as the first.", "List one for each occasion.")
+    return stacks
+
+
+def _for_wide_rows(table: Table, spec: Spec, stacks: Mapping[str, Sequence[str]]) -> Spec:
+    """A code that is missing in a stacked column is missing in each of its sources."""
+    missing = []
+    for text in spec.missing:
+        name, sign, code = text.partition("=")
+        stack = sign and column_named(name, list(stacks))
+        sources = (column for column in stacks.get(stack or "", ()) if column_named(column, table.names))
+        missing += [f"{column}={code}" for column in sources] if stack else [text]
+    return replace(spec, missing=missing)
+
+
+def _stacked(table: Table, spec: Spec, stacks: Mapping[str, Sequence[str]]) -> tuple[Scope, str]:
+    """Columns are computed on the wide rows, up to the first that needs the long ones."""
+    new = re.compile(rf"\b(?:{'|'.join(map(re.escape, [*stacks, 'occasion']))})(?![\w.])", re.IGNORECASE)
+    early = list(takewhile(lambda text: not new.search(text), spec.compute))
+    wide = _scope(table, early)
+    found = {name: list(map(wide.find, columns)) for name, columns in stacks.items()}
+    for name, columns in found.items():
+        wide.add(name, "--stack")
+        if len(set(columns)) < len(columns):
+            raise UsageError(f"--stack lists a column twice for {name!r}.", "Name each once.")
+    table, _, row = stacked(_computed(wide, spec), found)
+    return _scope(table, spec.compute[len(early) :]), row
+
+
+def _has_units_already(table: Table, row: str, spec: Spec, formula: Formula) -> bool:
+    """Whether clusters, a group or a predictor such as `id` already tell the wide rows apart."""
+    if spec.cluster or spec.matched or row in formula.predictors:
+        return True
+    named = [group.name for group in formula.groups if len(group.columns) == 1]
+    wide_rows = table.column(row).values[-1]
+    return any(len(table.column(name).levels().labels) == wide_rows for name in named)
+
+
+def _columns(formula: Formula) -> list[str]:
+    grouping = (name for group in formula.groups for name in group.columns)
+    return [formula.predicted.column, *formula.predictors, *grouping]
+
+
+def _roles(spec: Spec) -> dict[str, str]:
+    return {role: name for role in ROLES if (name := getattr(spec, role))}
+
+
+def _with_factors(spec: Spec, parsers: Sequence[FormulaParser]) -> Spec:
+    factors = sorted(name for parser in parsers for name in parser.factors)
+    for name in factors:
+        is_amount = spec.scales.get(name) in (Scale.METRIC, Scale.COUNT)
+        if is_amount or any(name in parser.bare for parser in parsers):
+            raise UsageError(
+                f"{name!r} is used both as factor({name}) and as it is.",
+                "A column has one scale. Keep one form.",
+            )
+    return replace(spec, scales={**dict.fromkeys(factors, str(Scale.NOMINAL)), **spec.scales})
+
+
+def _check_roles(spec: Spec, formulas: Sequence[Formula]) -> None:
+    predictors = {name for formula in formulas for name in formula.predictors}
     for option, names in (("--step", spec.steps), ("--center", spec.centers), ("--pairwise", spec.pairwise)):
-        for name in set(names) - set(formula.predictors):
+        for name in set(names) - predictors:
             raise UsageError(f"{option} names {name!r}, which is not a predictor.", "Add it with -x.")
-    for role in ROLES:
-        if getattr(spec, role) == formula.predicted.column:
+    for role, name in _roles(spec).items():
+        if name == formulas[0].predicted.column:
             raise UsageError(f"--{role} names the predicted column.", "Give it a column of its own.")
-    if spec.group in formula.predictors:
-        raise UsageError(
-            f"{spec.group!r} is both the --group and a predictor.",
-            "--group already gives each of its levels an intercept. Keep one of the two.",
-        )
-    return spec

@@ -7,9 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from glmconsult.arrays import Bools, Floats, Ints
-from glmconsult.data.expressions.parser import parse_where
+from glmconsult.data.expressions.where import parse_where
 from glmconsult.data.table import Table
-from glmconsult.design.request import ROLES
 from glmconsult.design.rows import Rows, constant
 from glmconsult.design.sampling import Clusters, crossed
 from glmconsult.design.scales import levels_of, typed, variable
@@ -18,7 +17,7 @@ from glmconsult.design.variables import Factor, Metric, Variable
 from glmconsult.errors import DataError
 from glmconsult.numerals import counted, exact, listed
 from glmconsult.report import Dropped
-from glmconsult.spec import Scale, Spec
+from glmconsult.spec import ROLES, Scale, Spec
 
 AMOUNTS = ("trials", "exposure", "frequency", "weights")
 

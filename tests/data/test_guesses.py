@@ -34,6 +34,13 @@ RATED = [1, 2, 2, 3, 3, 3, 4, 4, 5] * 3
         "1st|2nd|3rd",
         "Stage I|Stage IIa|Stage IIb|Stage IV",
         "S|M|L|XL",
+        "0 – Always me|1|2|3 – Always someone else",
+        "Baseline|Post-treatment|6 week follow-up|3 month follow-up",
+        "Very Low|Fairly Low|Average|Fairly High",
+        "4 or less hours|5 hours|10 or more hours",
+        "< HS|HS graduate|Some college|Bachelor's degree|PhD",
+        "F|C|B-|B|B+|A",
+        "T0|T1|T2",
     ],
 )
 def test_ordered_words_get_their_real_order(column_of, order):
@@ -43,17 +50,19 @@ def test_ordered_words_get_their_real_order(column_of, order):
     assert guess_scale(column).scale == "ordinal"
 
 
-@pytest.mark.parametrize("labels", ["A|B|C", "red|green|blue", "low|high|purple", "T1|T2|T3", "Mon|Tue|Wed"])
+@pytest.mark.parametrize(
+    "labels", ["A|B|C", "red|green|blue", "low|high|purple", "T1|T2|T3", "A+|A-|B+|B-", "Mon|Tue|Wed"]
+)
 def test_an_unknown_order_is_not_taken_from_the_alphabet(column_of, labels):
     column = column_of(labels.split("|"))
     assert not column.levels().ordered
     assert guess_scale(column).scale == "nominal"
 
 
-def test_a_non_answer_is_named_as_what_spoils_an_order(column_of):
-    column = column_of(["Good", "Don't know", "Poor", "Fair"])
-    assert column.levels().labels == ("Poor", "Fair", "Good", "Don't know")
-    assert "Don't know" in guess_scale(column).reason
+def test_a_label_that_spoils_an_order_is_named(column_of):
+    column = column_of(["Good", "Other", "Poor", "Fair"])
+    assert column.levels().labels == ("Poor", "Fair", "Good", "Other")
+    assert "Other" in guess_scale(column).reason
     assert "'Godo'" in guess_scale(column_of(["Good", "Godo", "Poor", "Fair"])).reason
 
 
@@ -63,7 +72,8 @@ def test_a_non_answer_is_named_as_what_spoils_an_order(column_of):
         ("age", SKEWED, "metric"),
         ("Weight (kg)", RATED, "metric"),
         ("year", [2019, 2020, 2021], "metric"),
-        ("test_score", RATED, "metric"),
+        ("test_score", [55, 61, 70, 88], "metric"),
+        ("pain_score", RATED, "ordinal"),
         ("y", [2, 4, 6, 5, 7, 1, 4, 7], "metric"),
         ("y", [0, 10, 20, 40] * 5, "metric"),
         ("y", [1, 2, 3] * 400 + [2.5], "metric"),
@@ -76,6 +86,14 @@ def test_a_non_answer_is_named_as_what_spoils_an_order(column_of):
         ("y", [1, 2, 2], "dichotomous"),
         ("y", ["TRUE", "FALSE", ""], "dichotomous"),
         ("y", RATED, "ordinal"),
+        ("y", [step - 1 for step in RATED] * 5, "ordinal"),
+        ("y", [*range(11), *[5, 6, 7, 8] * 10], "ordinal"),
+        ("Days", SKEWED, "count"),
+        ("Days", list(range(10)) * 4, "metric"),
+        ("ants", [18, 43, 76, 22], "count"),
+        ("signups", [400, 480], "count"),
+        ("age_group", [1, 2, 2, 3], "ordinal"),
+        ("Block", ["I", "II", "III"], "nominal"),
         ("pain", [0, 3, 10, 7], "ordinal"),
         ("region", RATED, "nominal"),
         ("y", ["007", "012", "101"], "nominal"),
@@ -119,6 +137,31 @@ def test_identifiers_are_flagged(column_of, name, cells, identifier):
 def test_the_reference_is_the_control(labels):
     control, *others = labels.split("|")
     assert default_reference([*others, control]) == control
+
+
+@pytest.mark.parametrize(
+    ("counts", "reference"),
+    [
+        ({"Agender": 3, "Female": 80, "Male": 60, "Non-binary": 4}, "Female"),
+        ({"Female": 40, "Male": 40, "Non-binary": 40}, "Female"),
+        ({"Compost": 50, "Manure": 50, "None": 2}, "Compost"),
+        ({"Other": 90, "Rented": 30, "Shared": 30}, "Rented"),
+        ({"BtheB": 50, "TAU": 50}, "TAU"),
+        ({"Intervention": 50, "Leaflet": 50}, "Leaflet"),
+        ({"Pre-treatment": 15, "Post-treatment": 15, "Follow-up": 15}, "Pre-treatment"),
+    ],
+)
+def test_the_reference_is_neither_rare_nor_an_intervention(counts, reference):
+    assert default_reference(list(counts), counts.values()) == reference
+
+
+def test_siblings_get_one_scale(table_of):
+    first, last = [0, 5, 9, 12, 14, 15, 17, 20, 22, 25, 30], [0, 0, 0, 1, 1, 2, 3, 5, 8, 12, 24]
+    rows = "".join(f"{a},{b},{b}\n" for a, b in zip(first, last, strict=True))
+    table = table_of("dep_pre,dep_6m,y\n" + rows)
+    scales = [guess_scale(table.column(name), table).scale for name in table.names]
+    assert guess_scale(table.column("dep_pre")).scale != scales[2] == "count"
+    assert scales[0] == scales[1]
 
 
 def test_without_a_control_the_reference_is_the_first():

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from glmconsult.data.expressions.parser import parse_where
+from glmconsult.data.expressions.where import parse_where
 from glmconsult.data.values.merge import merge_levels
 from glmconsult.errors import UsageError
 
@@ -34,6 +34,14 @@ age,sex,pain,time in bed (h),seen,code,limit
         ("seen <= 2024-01-02", [0, 1]),
         ("code = 07", [1]),
         ("age > limit", [2]),
+        ("age >= limit + 5", [2]),
+        ("18 <= age", [1, 2]),
+        ("abs(age - limit) in (0, 3)", [0, 1]),
+        ("(age - limit) / 2 > 1 or sex = male", [1, 2, 3]),
+        ("age + limit is missing", [3]),
+        ("age > 35/2", [1, 2]),
+        ("time in bed (h) - 6.4 = 0.1", [1]),
+        ("timeinbed(h) < 7", [1]),
     ],
 )
 def test_rows_kept(table_of, text, rows):
@@ -45,17 +53,17 @@ def test_rows_kept(table_of, text, rows):
     ("text", "problem"),
     [
         ("", "needs a column"),
-        ("age", "needs a column and a comparison"),
+        ("age", "needs a comparison"),
         ("age >", "needs a value"),
         ("agee > 1", "Did you mean 'age'"),
         ("age > old", "compares the numbers"),
         ("age > 1,200", "plain number"),
-        ("18 <= age < 65", "number first"),
+        ("18 <= age < 65", "needs 'and' or 'or' at '< 65'"),
         ("sex = femal", "Did you mean 'female'"),
         ("sex > male", "no known order"),
         ("(age > 1", "closing bracket"),
         ("seen > 01/02/2024", "2024-01-31"),
-        ("len('age') > 1", "no column"),
+        ("len('age') > 1", "no function"),
         ("(" * 500, "too many brackets"),
     ],
     ids=lambda text: text[:20],

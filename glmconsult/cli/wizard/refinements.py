@@ -4,7 +4,7 @@ from importlib.util import find_spec
 
 from glmconsult.cli.wizard.draft import Draft
 from glmconsult.cli.wizard.question import Choice, Question, named
-from glmconsult.data.expressions.parser import parse_where
+from glmconsult.data.expressions.where import parse_where
 from glmconsult.errors import DataError
 from glmconsult.models.cells import fitting_cells
 from glmconsult.spec import Spec

@@ -18,40 +18,54 @@ class Hint(Enum):
 # Each word is a pattern, so that names written without spaces, such as schoolid, match too.
 WORDS = {
     Hint.IDENTIFIER: r"""
-        id uuid guid rownames? subject subj participant patient respondent person individual student
-        child serial case obs observation row record key unnamed [ps]id seqn idnum idno animal rat mouse
-        \w{3,}(?<![aeiou])(?<!ac|ap|ip|br|ol|al|um|am|ov|op|iv|ig|ch|gr)id (?:school|case|house|state)id
-        \w{3,}num""",
+        id uuid guid rownames? subject subj participant patient respondent person individual student child
+        serial case obs observation row record key unnamed [ps]id seqn idnum idno animal mom mother kid
+        respond geoid rat mouse \w{3,}(?<![aeiou])(?<!ac|ap|ip|br|ol|al|um|am|ov|op|iv|ig|ch|gr)id
+        (?:school|case|house|state)id \w{3,}num""",
     Hint.COUNT: r"""
         \w*counts? cnt freq frequency \w*cases \w*deaths births \w*visits events claims accidents crashes
-        children \w*kids siblings sibs errors faults defects failures successes trials goals wins losses
-        hits runs games eggs seeds sown germinated hatched seizures falls calls clicks orders purchases
-        admissions arrests citations cites articles publications patents trips attempts injuries
+        \w*children \w*kids siblings sibs errors faults defects failures successes trials goals wins
+        losses hits runs games eggs seeds sown germinated hatched seizures falls calls clicks orders
+        purchases admissions arrests citations cites articles publications patents trips attempts injuries
         fatalities killed dead died infections episodes incidents complaints offspring absences correct
-        votes patients people persons students employees workers cars rooms bedrooms beds doors cyl
-        cylinders steps pregnancies parity murders homicides attacks survivors affected infected
-        recovered abundance richness tumou?rs absent seats cycles fruits flowers nests plants insects
-        birds los tot num[a-z]{2,} n(?:preg|child|obs|sib|vis|doc|adult|trial|event|dead|death|claim)\w*""",
+        votes patients people persons students employees workers cars \w*rooms? beds? baths? doors cyl
+        gears? cylinders steps pregnancies parity gravida murders homicides attacks survivors affected
+        infected recovered abundance richness tumou?rs absent seats cycles fruits flowers nests plants
+        insects birds los tot total times enroll\w* won lost survived cured responded converted
+        conversions wounded injured tested treated examined stories storeys floors nodes incidence
+        dependents males females men women (?:hh|fam|family|household|litter|brood|clutch|class|group)size
+        num[a-z]{2,}
+        n(?:preg|child|obs|sib|vis|doc|adult|trial|event|dead|death|claim|kid|pat|pers|fail|succ)\w*""",
     Hint.MEASURE: r"""
-        age \w*weight wt \w*height ht \w*years? yrs? \w*time duration days? weeks? wks? months? \w*hours?
-        hrs minutes? mins? seconds? secs? ms \w*score iq temp temperature \w*price cost \w*income inc
-        wage salary pay earnings rent dose \w*length width depth distance dist area volume size mass
-        speed pressure [sd]?bp pulse rate percent pct percentage kg lbs? cm mm km mg ml miles mpg amount
-        yield bmi experience exper tenure concentration conc diameter density period index date value
-        angle elevation altitude met(?:er|re)s kms inches feet grams pounds dollars euros points sales
-        calories degrees ed schooling""",
+        t age \w*weight wt \w*height ht \w*years? \w*yrs? \w*time duration \w*days? \w*weeks? wks?
+        \w*months? \w*hours? \w*hrs minutes? mins? seconds? secs? ms \w*score iq temp temperature \w*price
+        \w*costs? \w*income \w*inc \w*wages? salary pay earnings rent dose \w*length width depth distance
+        dist area volume size mass speed pressure [sd]?bp pulse rate percent pct percentage kg lbs? cm mm
+        km mg ml miles mpg amount yield bmi experience exper tenure concentration conc diameter density
+        period index date value angle elevation altitude met(?:er|re)s kms inches feet grams pounds
+        dollars euros points pts sales calories degrees ed schooling thousands millions assets profits
+        revenues? expenses taxes savings acres ounces lit(?:er|re)s gallons tons volts watts marks returns
+        exports imports lipids sugar fiber fibre protein fat carbs? sodium ratio limit pop population bdi
+        phq gad hads cesd ghq mmse moca hamd madrs panss stai dass pss vas""",
     Hint.RATING: r"""
-        rating rated likert satisfaction agreement severity grade stage stars quality level pain
-        importance health rank priority difficulty happiness educ education edu ses eval evaluation
-        opinion attitude answer apgar prestige ideology""",
+        \w*rating rate[ds] likert \w*satis\w* sat \w*agree\w* sever\w* \w*grade \w*stage stars \w*qual
+        quality level pain \w*importan\w* \w*health hlth \w*rank priority difficulty \w*happ(?:y|iness)
+        \w*educ\w* \w*edu ses eval\w* opinion attitude answer apgar prestige ideo\w* \w*trust\w*
+        confiden\w* stress anxiety worry fear interest likely likelihood support approv\w* polviews
+        relig(?:iosity|ious)\w* risk comfort ease useful\w* recommend\w* nps degree morale intensity
+        urgency mood fatigue nausea cough itch swelling redness conservatism liberalism liking preference
+        asa nyha ecog mrs rankin gleason tanner karno\w* ord ordinal scale band bracket [a-z]{2,}cat
+        (?:age|inc|income)(?:group|grp|gp) (?:ter|quar|quin)tile decile q""",
     Hint.CATEGORY: r"""
         \w*group grp gp \w*type category cat class \w*code region district state country county city site
-        centre center clinic hospital school block batch plot treatment treat trt arm condition cond race
-        ethnicity ethnic religion occupation occ industry sector marital status colou?r brand variety
-        strain method zip team firm company judge rater operator machine lab cluster stratum strata
-        family litter location department dept ward party gender sex choice mode season diet drug item
-        experiment expt study community neighbou?rhood genotype habitat rabbit dog cow pig rep replicate
-        pair tank cage herd farm village household store tree plant sample species""",
+        centre center clinic hospital school block batch plot treatment treat trt arm condition cond
+        \w*race ethnicity ethnic religion occupation occ industry sector marital married status colou?r
+        brand variety strain method zip team firm company judge rater operator machine lab cluster stratum
+        strata family litter location department dept ward party gender sex choice mode season diet drug
+        item experiment expt study community neighbou?rhood genotype habitat rabbit dog cow pig rep
+        replicate pair tank cage herd farm village household store tree plant sample species origin
+        province nation town zone lot run course cause reason breed language job source station nest
+        teacher ppt psu""",
 }
 PATTERNS = {hint: re.compile("|".join(words.split())) for hint, words in WORDS.items()}
 COUNTED = re.compile(
@@ -60,18 +74,28 @@ COUNTED = re.compile(
 NUMBERED = re.compile(r".+ (?:no|nr|num|number|id)$|id ")
 
 
+def phrase_of(name: str) -> str:
+    """The name's words, with any number as a word of its own."""
+    return words_of(re.sub(r"(?<=\D)(?=\d)", " ", name))
+
+
 def hint_in(name: str) -> tuple[Hint | None, str]:
     """The hint and the word that gave it. In "age group" or "visit time", the last word decides."""
-    phrase = words_of(re.sub(r"(?<=\D)(?=\d)", " ", name))
+    phrase = phrase_of(name)
     if "%" in name or " per " in phrase:
         return Hint.MEASURE, "%" if "%" in name else "per"
     if COUNTED.search(phrase):
         return Hint.COUNT, phrase
+    if re.search(r"\b(?:hh|family|household|litter|brood|clutch|class|group|party) size$", phrase):
+        return Hint.COUNT, phrase
+    if re.search(r"\b(?:age|income|size|bmi) (?:group|grp|gp|cat|category|class)$", phrase):
+        return Hint.RATING, phrase
     if NUMBERED.match(phrase):
         return Hint.IDENTIFIER, phrase
     for place, word in enumerate(reversed(phrase.split())):
         for hint, pattern in PATTERNS.items():
-            # "patient" names an identifier, but "patient satisfaction" does not.
-            if pattern.fullmatch(word) and not (place and hint in (Hint.IDENTIFIER, Hint.CATEGORY)):
+            # "patient" names an identifier, but "patient satisfaction" does not; nor is "total fat" a count.
+            only_last = hint in (Hint.IDENTIFIER, Hint.CATEGORY) or word == "total"
+            if pattern.fullmatch(word) and not (place and only_last):
                 return hint, word
-    return (Hint.PLURAL, phrase) if re.search(r"[a-z]{3}[^siua ]s$", phrase) else (None, "")
+    return (Hint.PLURAL, phrase) if re.search(r"[a-z]{2}[^siuac ]s(?: \d+)?$", phrase) else (None, "")

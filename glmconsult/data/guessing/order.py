@@ -7,7 +7,16 @@ from functools import cache
 from itertools import pairwise
 from typing import Any
 
-from glmconsult.data.guessing.ordered_words import DEGREES, LADDERS, MIDDLE, NON_ANSWERS, OPPOSITES, SEQUENCES
+from glmconsult.data.cleaning.missing import is_non_answer
+from glmconsult.data.guessing.ordered_words import (
+    DEGREES,
+    LADDERS,
+    MIDDLE,
+    OPPOSITES,
+    PHASES,
+    SCHOOLING,
+    SEQUENCES,
+)
 
 LONGEST = 40  # labels; no scale in words has more
 NUMBER = r"(?:(?<![\w.%+)\]])(?<!\d )-)?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?"
@@ -57,7 +66,7 @@ def _graded(word: str) -> dict[str, float]:
 def _ladders() -> list[dict[str, float]]:
     ladders = [_steps(ladder) for ladder in LADDERS]
     for pair in OPPOSITES:
-        ladder: dict[str, float] = dict.fromkeys([*MIDDLE.split("|"), "moderate", "center", "centre"], 0)
+        ladder: dict[str, float] = dict.fromkeys(MIDDLE.split("|"), 0)
         for word, side in _steps(pair).items():
             for phrase, rank in _graded(word).items():
                 # "Not satisfied" lies below the middle, and "not at all satisfied" further below.
@@ -99,11 +108,13 @@ def _span(label: str, timed: bool) -> tuple[float, float] | None:
 
 def _by_range(labels: Sequence[str]) -> list[Any]:
     plain = [re.sub(r"[–—−]", "-", label.casefold()) for label in labels]
-    timed = all(re.search(r"(min|h|day|w|mo|y)[a-z]*\b", label) for label in plain if re.search(r"\d", label))
-    spans = [_span(label, timed) for label in plain]
+    numbered = [label for label in plain if re.search(r"\d", label)]
+    units = {re.sub(r".*\d|s$|\b(?:or|and) \w+|[^a-z]", "", label) for label in numbered}
+    timed = all(re.search(r"(min|h|day|w|mo|y)[a-z]*\b", label) for label in numbered)
+    spans = [_span(label, timed and len(units) > 1) for label in plain]
     ranges = [bool(RANGE.search(label) or BELOW.search(label) or ABOVE.search(label)) for label in plain]
-    amounts = [re.match(r"\d+ [a-z]|(none|never)$", label) for label in plain]
-    if None in spans or not (any(ranges) or (timed and all(amounts))):
+    amounts = [re.match(r"[\d.]+ ?[a-z]|(none|never)$", label) for label in plain]
+    if None in spans or not (any(ranges) or ((timed or len(units) == 1) and all(amounts))):
         return [None]
     in_order = sorted(span for span in spans if span)
     apart = all(low[1] <= high[0] for low, high in pairwise(in_order))
@@ -113,7 +124,8 @@ def _by_range(labels: Sequence[str]) -> list[Any]:
 def _by_leading_number(labels: Sequence[str]) -> list[Any]:
     """ "1 - poor", "2", "3. good" or "1st"."""
     found = [
-        re.match(r"\(?(-?\d+)(?:$|st\b|nd\b|rd\b|th\b|\s*[-.):=_ ]\s*\(?[^\W\d])", label) for label in labels
+        re.match(r"\(?(-?\d+)(?:$|st\b|nd\b|rd\b|th\b|\s*[-–—.):=_ ]\s*[(\[]?[^\W\d])", label)
+        for label in labels
     ]
     return [int(each[1]) if each else None for each in found]
 
@@ -131,6 +143,36 @@ def _by_step(phrases: Sequence[str]) -> list[Any]:
     return ranks if len(ranks) == len(phrases) else [None]
 
 
+def _by_pattern(phrases: Sequence[str], steps: Mapping[str, int]) -> list[Any]:
+    """Labels on one step go by their numbers, as Follow-up 1 and 2 do, or 6 weeks and 3 months."""
+    ranks = [next((rank for step, rank in steps.items() if re.search(step, each)), None) for each in phrases]
+    if None in ranks or len(set(ranks)) < 2:
+        return [None]
+
+    def length(phrase: str) -> float:
+        size = next((SIZES[unit] for word in phrase.split() if (unit := word.removesuffix("s")) in SIZES), 1)
+        return size * float(next(iter(re.findall(r"\d+", phrase)), 0))
+
+    return list(zip(ranks, map(length, phrases), strict=True))
+
+
+def _by_code_from_zero(labels: Sequence[str]) -> list[Any]:
+    """T0, T1 and T2 are steps from a start, where T1, T2 and T3 may be three treatments."""
+    found = [each for label in labels if (each := re.fullmatch(r"([A-Za-z])(\d)", label))]
+    is_series = len(found) == len(labels) and len({each[1] for each in found}) == 1
+    return [each[2] for each in found] if is_series and min(labels).endswith("0") else [None]
+
+
+def _by_letter_grade(labels: Sequence[str]) -> list[Any]:
+    """Signs, or an F with no E, tell grades from groups that are lettered A, B and C."""
+    found = [each for label in labels if (each := re.fullmatch(r"([A-F])([-+]?)", label))]
+    letters = {each[1] for each in found}
+    are_grades = "C" in letters and (any(each[2] for each in found) or letters & {"E", "F"} == {"F"})
+    if len(found) < len(labels) or not are_grades:
+        return [None]
+    return [(-ord(each[1]), ("-", "", "+").index(each[2])) for each in found]
+
+
 def _rankings(labels: Sequence[str]) -> Iterator[list[Any]]:
     phrases = [words_of(label) for label in labels]
     yield _by_range(labels)
@@ -142,6 +184,11 @@ def _rankings(labels: Sequence[str]) -> Iterator[list[Any]]:
     for wording in (phrases, _without_shared_words(phrases), unglossed):
         yield from (_by_ladder(wording, ladder) for ladder in _ladders())
     yield _by_ladder(_without_shared_words(phrases), _steps(DEGREES))
+    yield _by_code_from_zero(labels)
+    yield _by_letter_grade(labels)
+    yield _by_pattern(phrases, PHASES)
+    if len(labels) > 2:
+        yield _by_pattern([words_of(label.replace("<", "less ")) for label in labels], SCHOOLING)
 
 
 def _sorted_by(labels: Sequence[str], ranks: list[Any]) -> list[str] | None:
@@ -157,6 +204,12 @@ def real_order(labels: Sequence[str]) -> list[str] | None:
     return next(filter(None, (_sorted_by(labels, ranks) for ranks in _rankings(labels))), None)
 
 
+def leading_numbers(labels: Sequence[str]) -> list[int]:
+    """The number that each label starts with, if they are numbered answers and not amounts."""
+    numbers = _by_leading_number(labels)
+    return numbers if None not in numbers and None in _by_range(labels) else []
+
+
 def only_numbered(labels: Sequence[str]) -> bool:
     """Whether numbers give the labels their order but the words show none, as in "1 bus", "2 car"."""
     words = [words_of(re.sub(r"^\W*\d+", "", label)) for label in labels]
@@ -167,11 +220,15 @@ def only_numbered(labels: Sequence[str]) -> bool:
     )
 
 
+def is_leftover(label: str) -> bool:
+    return is_non_answer(label) or words_of(label) in ("other", "others")
+
+
 def outside_order(labels: Sequence[str]) -> list[str]:
     """Answers such as "don't know", or one mistyped label, if nothing else spoils the order of the rest."""
     if not 3 < len(labels) <= 12 or real_order(labels):
         return []
-    non_answers = {label for label in labels if re.fullmatch(NON_ANSWERS, words_of(label))}
+    non_answers = {label for label in labels if is_leftover(label)}
     for odd in (non_answers, *(non_answers | {label} for label in sorted(labels))):
         if len(labels) - len(odd) > 2 and real_order(sorted({*labels} - odd)):
             return sorted(odd)

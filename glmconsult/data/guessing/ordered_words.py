@@ -6,7 +6,10 @@ MONTHS = (
 )  # fmt: skip
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 
-MIDDLE = "neutral|neither|undecided|mixed|indifferent|uncertain|unsure|not sure|in between|middle"
+MIDDLE = (
+    "neutral|neither|undecided|mixed|indifferent|uncertain|unsure|not sure|in between|middle|average|medium|"
+    "so so|moderate|center|centre"
+)
 DEGREES = (
     "not at all < not|not very|not too|not so|not really|hardly < slightly|a little|a bit|mildly"
     " < somewhat|some what < moderately|fairly|pretty|rather < quite|mostly < _ < very|strongly|highly"
@@ -21,17 +24,14 @@ OPPOSITES = (
     "ineffective<effective", "unhelpful<helpful", "useless<useful", "uninterested<interested",
     "unconfident<confident", "false<true", "unconcerned<concerned", "unfamiliar<familiar",
     "unacceptable<acceptable", "inaccurate<accurate", "inactive|sedentary<active", "unworried<worried",
-    "unpleasant<pleasant", "unhealthy<healthy",
+    "unpleasant<pleasant", "unhealthy<healthy", "low<high", "bad|poor<good", "weak<strong",
+    "small<large|big", "unattractive|ugly<attractive|beautiful", "cheap<expensive", "boring<interesting",
+    "unfair<fair", "unclear<clear", "irrelevant<relevant", "unwilling<willing", "pessimistic<optimistic",
+    "left<right", "worse<better", "inadequate<adequate", "distrust<trust", "harmful<beneficial",
 )  # fmt: skip
 
-# Answers that stand outside any scale.
-NON_ANSWERS = (
-    "(i )?(dont|do not) know|dk|no (answer|opinion|response)|refused|unknown|other|prefer not.*|"
-    "not (applicable|stated|known|recorded|reported|specified|answered|available)"
-)
-
 LADDERS = (
-    "none|no|zero|nil|absent|control|placebo < lowest|minimal < very low < low|lo|lower < medium low|"
+    "none|no|zero|nil|absent|control|placebo < lowest|minimal < very low < low|lo|lower|few < medium low|"
     "low medium|lower middle|below average < medium|med|mid|middle|moderate|intermediate|average|normal"
     " < medium high|upper middle|above average < high|hi|higher|upper < very high < highest|extreme|"
     "critical",
@@ -48,23 +48,25 @@ LADDERS = (
     "several times a month|fortnightly < less than once a week < weekly|once a week < twice a week"
     " < a few times a week|several times a week < daily|every day|once a day < several times a day < hourly",
     "not at all < several days < more than half the days < nearly every day",
-    "none|no|absent|normal|healthy|asymptomatic < minimal|trace|very mild < slight < mild|light|minor|weak"
-    " < some < moderate|medium < moderately severe < marked|serious|major|heavy|strong < severe"
-    " < very severe < extreme|critical|profound < fatal",
+    "none|no|absent|normal|healthy|well|asymptomatic < minimal|trace|very mild < slight"
+    " < mild|light|minor|weak"
+    " < some < moderate|medium|average < moderately severe < marked|serious|major|heavy|strong"
+    " < severe|impaired < very severe < extreme|critical|profound < fatal",
     "none|not at all|nothing < very little|hardly any < a little|little|slightly|a bit|few|a few < some|"
     "somewhat|only some < moderately|a moderate amount|several|fairly < quite a bit|quite a lot|quite"
     " < a lot|much|many|very|lots < very much|a great deal|most < extremely|completely|all",
     "none|no < partial|partly|partially|some < full|complete|fully|total|completely",
     "much worse|very much worse < worse|worsened|deteriorated < slightly worse|somewhat worse|"
-    "a little worse < same|the same|about the same|unchanged|no change|stable < slightly better|"
-    "somewhat better|a little better < better|improved < much better|much improved < very much improved",
+    "a little worse < same|the same|about the same|unchanged|no change|stable|average"
+    " < slightly better|somewhat better|a little better"
+    " < better|improved < much better|much improved < very much improved",
     "much less < less|fewer|decrease|decreased|lower < same|the same|about the same|no change|unchanged"
     " < more|increase|increased|higher < much more",
     "too little|too few|too low < about right|just right < too much|too many|too high",
-    "tiny|extra small|very small < small < medium|mid|midsize|average < large|big < very large|extra large|"
-    "huge",
+    "none < tiny|extra small|very small < small < medium|mid|midsize|average < large|big"
+    " < very large|extra large|huge",
     "xxs < xs < s < m < l < xl < xxl",
-    "l < m < h",
+    "l < m < h|u",
     "very short < short < medium|average < long|tall < very long|very tall",
     "very slow < slow < medium|moderate|average|normal < fast < very fast",
     "very cold < cold < cool < mild|neutral < warm < hot < very hot",
@@ -89,11 +91,41 @@ LADDERS = (
     "bronze < silver < gold < platinum",
     "bottom < middle|mid < top",
     "early < middle|mid < late",
+    "unsatisfactory < needs improvement|developing < meets|meets expectations|successful"
+    " < exceeds|exceeds expectations|high < outstanding|top",
+    "never|never smoked|never smoker|non smoker|nonsmoker < light|light smoker < moderate|moderate smoker"
+    " < heavy|heavy smoker",
     "fail < pass < merit < distinction",
     "no < maybe|possibly < probably < yes|definitely",
     "definitely not|definitely no < probably not|probably no < maybe|possibly|unsure < probably|"
     "probably yes < definitely|definitely yes",
 )  # fmt: skip
+
+# Labels that are too varied to list, so each step is a pattern to search for. The first that fits decides.
+BELOW_SCHOOL = (
+    r"\b(?:less|lt|below|under|no|some)(?: than)? ?(?:hs|h s|high ?sc)|drop ?out|not (?:grad|finish|compl)"
+)
+SCHOOLING = {
+    r"^(?:no|none|no (?:formal )?(?:education|schooling|qualifications?|degree)|illiterate)$": 0,
+    r"\b(?:primary|elementary|grade school)|8th grade$": 1,
+    rf"{BELOW_SCHOOL}|middle school|lower secondary|\b9 ?(?:th )?(?:to )?1[12] ?th": 2,
+    r"\bsome ?(?:col|univ|ps|post ?sec)|junior col|post (?:high|sec)": 4,
+    r"\b(?:associate|assoc|trade|vocational|technical|2 ?(?:year|yr))": 5,
+    r"\b(?:hs|h s|high ?sc\w*|secondary|ged|gcse)\b": 3,
+    r"\b(?:phd|ph d|doctor)": 10,
+    r"\bprofessional": 9,
+    r"\b(?:master|ma\b|msc|post ?grad|advanced|higher)|^grad": 8,
+    r"\b(?:bach|ba\b|bsc|undergrad|4 ?(?:year|yr))": 7,
+    r"\b(?:coll|univ|tertiary|degree)": 6,
+}
+PHASES = {
+    r"follow ?up|\bfu(?:\b|\d)|delayed|retention": 5,
+    r"^(?:post|after|end\b|final)": 4,
+    r"^(?:mid\b|midpoint|during)": 3,
+    r"^screen": 0,
+    r"^(?:pre(?:$| |test|op|treat|interv)|before|base ?line|initial|start)": 1,
+    r"\b(?:day|week|month|year|visit|wave)s?\b": 5,
+}
 
 # These have a customary sequence, which is used to list them, but no step is above another.
 SEQUENCES = (

@@ -39,8 +39,8 @@ def _problem(column: Column, scale: Scale, distinct: int) -> str | None:
     return None
 
 
-def _summary(column: Column) -> ColumnSummary:
-    guess = guess_scale(column)
+def _summary(column: Column, table: Table) -> ColumnSummary:
+    guess = guess_scale(column, table)
     if guess.scale.has_levels and not column.is_typed:
         distinct = len(column.levels().labels)
     else:
@@ -59,4 +59,4 @@ def _summary(column: Column) -> ColumnSummary:
 
 def overview(table: Table) -> list[ColumnSummary]:
     table.load(table.names)
-    return [_summary(table.column(name)) for name in table.names]
+    return [_summary(table.column(name), table) for name in table.names]

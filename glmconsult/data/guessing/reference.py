@@ -1,18 +1,25 @@
-"""Which level the others are compared with. Only the labels decide, so the order of rows cannot."""
+"""Which level the others are compared with. Labels and their counts decide, never the order of rows."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from glmconsult.data.guessing.order import words_of
-from glmconsult.data.guessing.ordered_words import NON_ANSWERS
+from glmconsult.data.guessing.order import is_leftover, words_of
 
 # In order of preference.
 CONTROLS = (
     r"(control|controls|ctrl|ctl|placebo|sham|vehicle|untreated|reference|ref|baseline)( group| arm)?",
-    r"usual care|standard care|standard of care|wild ?type|wt|waitlist|unexposed",
+    r"usual care|care as usual|standard care|standard of care|treatment as usual|tau|wild ?type|wt|unexposed",
+    r".*\b(placebo|sham|control|wait ?list|waiting list)\b.*|cont|con|ctr|cntrl|saline|comparison|comparator",
+)
+ABSENCES = (
     r"none|no|not|false|never|absent|nil|without|off",
-    r"(no|not|non|never|without) .+|non(?!e\b)\w{4,}",
-    r"standard|normal|healthy|before|pre|pretest",
+    r"(no|not|non|never|without) (?!binary).+|non(?!e\b|binary)\w{4,}",
+    r"(standard|usual|routine|conventional|traditional|regular)( .+)?|normal|healthy",
+    r"(before|pre|pretest|baseline)( .+)?",
+)
+INTERVENTIONS = re.compile(
+    r"\b(treat|treated|treatment|trt|intervention|experimental|active|drug|exposed|new|novel|test|therapy"
+    r"|program|programme|vaccine|vaccinated|supplement|training)\b"
 )
 NON_EVENTS = (
     r"no|not|n|false|none|never|absent|negative|neg|off|nein|non|nee|nej|falsch|faux|falso|não",
@@ -34,7 +41,7 @@ def _first(labels: Sequence[str], patterns: Sequence[str]) -> str | None:
     words = {label: words_of(text) for label, text in unnumbered.items() if not re.match(r"[-−.]?\d", text)}
     # "Not stated" is no absence, and is seldom common enough to compare others with.
     if len(labels) > 2:
-        words = {label: text for label, text in words.items() if not re.fullmatch(NON_ANSWERS, text)}
+        words = {label: text for label, text in words.items() if not is_leftover(label)}
     found = (label for pattern in patterns for label in words if re.fullmatch(pattern, words[label]))
     return next(found, None)
 
@@ -49,12 +56,23 @@ def _denial(labels: Sequence[str]) -> str | None:
     return None
 
 
-def default_reference(labels: Sequence[str]) -> str:
-    """A control or an absence, or else the first of the labels, which come in their real or natural order."""
-    coded = "F" if set(labels) == {"T", "F"} else None
-    return (
-        _first(labels, CONTROLS) or _denial(labels) or coded or _first(labels, ["negative|neg"]) or labels[0]
-    )
+def _common(labels: Sequence[str], counts: Iterable[float]) -> list[str]:
+    """A rare reference widens the interval of every other level. Of two levels, either gives the same one."""
+    rows = dict(zip(labels, counts, strict=False))
+    if len(rows) < 3:
+        return list(labels)
+    rows = {label: count for label, count in rows.items() if not is_leftover(label)} or rows
+    most = max(rows.values())
+    return [label for label, count in rows.items() if count >= most / 10 and count >= min(10, most / 3)]
+
+
+def default_reference(labels: Sequence[str], counts: Iterable[float] = ()) -> str:
+    """A control; or else, among the common levels, an absence or the first. Labels come in their order."""
+    common = _common(labels, counts)
+    absence = _first(common, ABSENCES)
+    coded = "F" if set(labels) == {"T", "F"} else _first(common, ["negative|neg"])
+    plain = next((label for label in common if not INTERVENTIONS.search(words_of(label))), common[0])
+    return _first(labels, CONTROLS) or absence or _denial(labels) or coded or plain
 
 
 def default_non_event(labels: Sequence[str]) -> str:

@@ -1,45 +1,25 @@
 """A guess at a column's scale, from its name and from which values it holds how often."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from glmconsult.arrays import Floats, Ints
 from glmconsult.data.column import Column
+from glmconsult.data.expressions.computed import Computed
 from glmconsult.data.guessing.names import Hint, hint_in
 from glmconsult.data.guessing.order import only_numbered, outside_order, real_order
+from glmconsult.data.guessing.siblings import siblings_of
+from glmconsult.data.guessing.whole_numbers import FEW, UNIQUE, Guess, Tally, guess_from
+from glmconsult.data.table import Table
 from glmconsult.data.values.amounts import form_of
-from glmconsult.data.values.cells import BLOCK
-from glmconsult.numerals import exact
+from glmconsult.numerals import listed
 from glmconsult.spec import Scale
 
-FEW = 11  # the most steps that a rating scale has
-UNIQUE = 0.95  # the share of rows with a value of their own that marks an identifier
-
-
-@dataclass(frozen=True)
-class Guess:
-    scale: Scale
-    reason: str  # follows "because"
-    identifier: bool = False
-
-
+MAX_SIBLINGS = 30
+NUMBERED_IN_ROMAN = ("block", "study", "experiment", "replicate", "rep", "site", "group")
 TWO_VALUES = Guess(Scale.DICHOTOMOUS, "it has two values")
 FRACTIONS = Guess(Scale.METRIC, "it has fractions")
-
-
-def _tally(values: Floats) -> tuple[Floats, Ints]:
-    """The distinct numbers, and how many rows hold each."""
-    if len(np.unique(values[:BLOCK])) > 1000:
-        distinct, counts = np.unique(values, return_counts=True)
-    else:
-        # Blocks that fit the cache are much quicker to sort.
-        blocks = (values[start : start + BLOCK] for start in range(0, len(values), BLOCK))
-        found, rows = zip(*(np.unique(block, return_counts=True) for block in blocks), strict=True)
-        distinct, place = np.unique(np.concatenate(found), return_inverse=True)
-        counts = np.bincount(place, np.concatenate(rows)).astype(np.int64)
-    known = ~np.isnan(distinct)
-    return distinct[known], counts[known]
 
 
 def _from_words(column: Column) -> Guess:
@@ -49,7 +29,10 @@ def _from_words(column: Column) -> Guess:
         return TWO_VALUES
     if count > 2 and column.cells.declared == Scale.ORDINAL:
         return Guess(Scale.ORDINAL, "its source declares an order")
-    if count > 2 and real_order(levels.labels) and not only_numbered(levels.labels):
+    hint, word = hint_in(column.name)
+    is_numbered = only_numbered(levels.labels) and hint is not Hint.RATING
+    is_numbered |= word in NUMBERED_IN_ROMAN and "I" in levels.labels
+    if count > 2 and real_order(levels.labels) and not is_numbered:
         return Guess(Scale.ORDINAL, "its labels have a known order")
     if odd := outside_order(levels.labels):
         return Guess(Scale.NOMINAL, f"{odd[0]!r} has no place in the order of its other labels")
@@ -60,83 +43,64 @@ def _from_words(column: Column) -> Guess:
     return Guess(Scale.NOMINAL, "it holds labels with no known order" if count > 1 else "it holds one label")
 
 
-def _from_name(name: str, values: Floats, counts: Ints) -> Guess | None:
-    """What the name suggests for these whole numbers, if they fit it."""
-    hint, word = hint_in(name)
-    low, high, distinct, rows = float(values[0]), float(values[-1]), len(values), int(counts.sum())
-    unbroken = high - low + 1 == distinct
-    if word == "month" and (low, high) == (1, 12):
-        return Guess(Scale.NOMINAL, "it numbers the months of the year")
-    if word in ("income", "inc") and unbroken and low == 1 and high <= FEW and rows >= 4 * distinct:
-        return Guess(Scale.ORDINAL, f"it holds only {_span(values)}, like bands of income")
-    if hint is Hint.MEASURE:
-        return Guess(Scale.METRIC, f"{word!r} in its name suggests a measured amount")
-    if low < 0:
-        return None
-    if hint is Hint.IDENTIFIER and (distinct < rows or rows >= 5):
-        return Guess(Scale.NOMINAL, "its name suggests that the numbers are labels", distinct > UNIQUE * rows)
-    if hint is Hint.COUNT:
-        return Guess(Scale.COUNT, f"it holds {_span(values)} and its name suggests counting")
-    if hint is Hint.PLURAL and low <= 10 and FEW < high < 500 and values[1] - low <= 2:
-        return Guess(Scale.COUNT, f"it holds {_span(values)} and its name is a plural")
-    if hint is Hint.CATEGORY and (unbroken or 1.5 * distinct <= rows or word.endswith("code")):
-        return Guess(Scale.NOMINAL, f"{word!r} in its name suggests that the numbers are labels")
-    if hint is Hint.RATING and high - low < FEW and (low <= 1 or (unbroken and distinct <= 5)):
-        return Guess(Scale.ORDINAL, f"it holds {_span(values)} and {word!r} in its name suggests a rating")
-    return None
+def _alike(tally: Tally, table: Table, names: Sequence[str]) -> dict[str, Tally]:
+    """Those of these columns that hold whole numbers over much the same range."""
+    table.load(names)
+    columns = (
+        column for column in map(table.column, names) if column.kind == "numbers" and not column.strays
+    )
+    return {
+        column.name: other
+        for column in columns
+        if len((other := Tally.of(column.values)).values) > 1
+        and other.is_whole
+        and 2 * (min(tally.high, other.high) - max(tally.low, other.low))
+        >= max(tally.high, other.high) - min(tally.low, other.low)
+    }
 
 
-def _from_shape(values: Floats, counts: Ints) -> Guess:
-    low, high, distinct, rows = float(values[0]), float(values[-1]), len(values), int(counts.sum())
-    unbroken = high - low + 1 == distinct
-    if unbroken and -low == high <= 3 and rows >= 4 * distinct and np.ptp(counts):
-        return Guess(Scale.ORDINAL, f"it holds only {_span(values)}, like a rating")
-    if low < 0:
-        return Guess(Scale.METRIC, "it has negative values")
-    if unbroken and low <= 1 and distinct == rows >= 20:
-        return Guess(Scale.METRIC, "it numbers the rows", identifier=True)
-    if unbroken and low == 1 and high <= 7 and rows >= 4 * distinct:
-        if high == 3 or np.ptp(counts) == 0:
-            return Guess(Scale.NOMINAL, f"it holds only {_span(values)}, like codes for groups")
-        return Guess(Scale.ORDINAL, f"it holds only {_span(values)}, like a rating")
-    # Counts start at zero and go up in ones, and the small ones are the common ones.
-    median = values[np.searchsorted(counts.cumsum(), rows / 2)]
-    small = counts[values <= 3].sum() / rows
-    if low == 0 and values[1] <= 2 and values[2] <= 4 and small >= 0.25 and median <= high / 2:
-        return Guess(Scale.COUNT, f"it holds {_span(values)}, mostly small ones")
-    return Guess(Scale.METRIC, f"it holds {_span(values)} with no sign of being counts")
+def _from_whole_numbers(column: Column, tally: Tally, table: Table | None) -> Guess:
+    """Siblings are judged together, so that two visits of one scale get one model."""
+    names = [] if table is None else siblings_of(column.name, table.names)[:MAX_SIBLINGS]
+    if table and (siblings := _alike(tally, table, names)):
+        tallies = [tally, *siblings.values()]
+        pooled = Tally.pooled(tallies)
+        first = min([column.name, *siblings], key=table.names.index)
+        is_item = all(each.high == pooled.high for each in tallies) or len(tallies) > 3
+        guess = guess_from(first, pooled, is_item)
+        return replace(guess, reason=f"{guess.reason}, judged together with {listed(siblings, 2)}")
+    return guess_from(column.name, tally)
 
 
-def _span(values: Floats) -> str:
-    return f"whole numbers from {exact(values[0])} to {exact(values[-1])}"
-
-
-def _from_numbers(column: Column) -> Guess:
+def _from_numbers(column: Column, table: Table | None) -> Guess:
     start = column.values[:1000]
     # Three values with a fraction among them settle it, so most columns need no more than a glance.
     if np.count_nonzero(np.isfinite(np.unique(start))) > 2 and np.any(start % 1 > 0):
         return FRACTIONS
-    distinct, counts = _tally(column.values)
-    whole = np.array_equal(distinct, np.rint(distinct))
-    hint, _ = hint_in(column.name)
-    if whole and column.has_leading_zeros and hint is not Hint.MEASURE:
+    tally, (hint, _) = Tally.of(column.values), hint_in(column.name)
+    if tally.is_whole and column.has_leading_zeros and hint is not Hint.MEASURE:
         labels = len(column.levels().labels)
         codes = Guess(
-            Scale.NOMINAL, "its numbers have leading zeros, like codes", labels > UNIQUE * int(counts.sum())
+            Scale.NOMINAL, "its numbers have leading zeros, like codes", labels > UNIQUE * tally.rows
         )
         return TWO_VALUES if labels == 2 else codes
-    if len(distinct) == 1:
+    if len(tally.values) == 1:
         return Guess(Scale.METRIC, "it holds one number")
-    if len(distinct) == 2 and not (whole and hint is Hint.COUNT and distinct[1] > 2):
+    are_totals = tally.is_whole and hint in (Hint.COUNT, Hint.PLURAL) and tally.low >= 0 and tally.high > 2
+    if len(tally.values) == 2 and are_totals and (hint is Hint.COUNT or tally.rows == 2):
+        return Guess(Scale.COUNT, f"it holds {tally.span} and its name suggests counting")
+    if len(tally.values) == 2:
         return TWO_VALUES
-    return (
-        (_from_name(column.name, distinct, counts) or _from_shape(distinct, counts)) if whole else FRACTIONS
-    )
+    if isinstance(column.cells, Computed) and not column.cells.adds_up:
+        return Guess(Scale.METRIC, "it is computed")
+    return _from_whole_numbers(column, tally, table) if tally.is_whole else FRACTIONS
 
 
 def _from_source(column: Column) -> Guess | None:
     """What an SPSS or Stata file, or a categorical type, says of a column of numbers."""
     cells = column.cells
+    if cells.order and cells.values is None and cells.declared == Scale.NOMINAL and len(column.filled) > 2:
+        return Guess(Scale.NOMINAL, "its source lists it as categories")
     if cells.order and (cells.values is None or not any(map(form_of, cells.order))):
         guess = _from_words(column)
         return (
@@ -152,7 +116,8 @@ def _from_source(column: Column) -> Guess | None:
     return None
 
 
-def guess_scale(column: Column) -> Guess:
+def guess_scale(column: Column, table: Table | None = None) -> Guess:
+    """With its `table`, the column agrees with its siblings there."""
     if column.kind == "empty":
         return Guess(Scale.METRIC, "it has no values")
     # Among numbered subjects, 207a is one more label.
@@ -164,4 +129,4 @@ def guess_scale(column: Column) -> Guess:
         return Guess(Scale.METRIC, f"most of its cells are {column.kind}")
     if column.kind == "dates":
         return Guess(Scale.METRIC, "it holds dates")
-    return _from_source(column) or _from_numbers(column)
+    return _from_source(column) or _from_numbers(column, table)

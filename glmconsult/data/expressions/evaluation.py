@@ -1,0 +1,190 @@
+"""An expression's value in every row. A condition is 1 or 0, and whatever is unknown is NaN."""
+
+import math
+import operator
+from collections.abc import Callable, Sequence
+from functools import reduce
+
+import numpy as np
+
+from glmconsult.arrays import Floats
+from glmconsult.data.column import Column, Levels
+from glmconsult.data.expressions.scoring import Scores
+from glmconsult.data.expressions.tree import (
+    Call,
+    Chain,
+    Comparison,
+    Expression,
+    Name,
+    Number,
+    columns_in,
+    text_of,
+)
+from glmconsult.data.table import Table
+from glmconsult.data.values.amounts import TIME, amount, form_of
+from glmconsult.data.values.dates import SECONDS, read_dates
+from glmconsult.errors import UsageError
+
+COMPARISONS = {"=": operator.eq, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+
+
+def _mean(*items: Floats) -> Floats:
+    answered = np.isfinite(items).sum(axis=0)
+    return np.where(2 * answered >= len(items), np.nansum(items, axis=0) / answered, np.nan)
+
+
+OPERATIONS: dict[str, Callable[..., Floats]] = {
+    "+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "negative": np.negative,
+    "^": lambda a, b: np.where(np.isnan(a + b), np.nan, a**b),
+    "and": lambda a, b: np.where((a == 0) | (b == 0), 0, a * b),
+    "or": lambda a, b: np.where((a == 1) | (b == 1), 1, a + b),
+    "not": lambda a: 1 - a,
+    "log": np.log, "log2": np.log2, "log10": np.log10, "exp": np.exp, "sqrt": np.sqrt, "abs": np.abs,
+    "round": lambda a: np.trunc(a + np.copysign(0.5, a)),
+    "mean": _mean,
+    "sum": lambda *items: reduce(np.add, items),
+    "min": lambda *items: reduce(np.minimum, items),
+    "max": lambda *items: reduce(np.maximum, items),
+}  # fmt: skip
+
+
+class Evaluation:
+    def __init__(self, table: Table, scores: Callable[[str], Scores]) -> None:
+        self.table, self._scores = table, scores
+        self.scored: dict[str, Scores] = {}  # the columns of words that stood for numbers
+        self.notes: list[str] = []  # on how the columns were read
+        self.undefined = np.zeros(table.row_count, bool)  # such as the log of zero
+
+    def of(self, expression: Expression) -> Floats:
+        match expression:
+            case Name(column):
+                return self._numbers(self.table.column(column))
+            case Number(value):
+                return np.full(self.table.row_count, value)
+            case Call(function, parts):
+                return self._applied(function, *map(self.of, parts))
+            case Chain((first, *rest), signs):
+                result = self.of(first)
+                for sign, part in zip(signs, rest, strict=True):
+                    result = self._applied(sign, result, self.of(part))
+                return result
+        assert isinstance(expression, Comparison)
+        verdict = self._compared(expression)
+        return 1 - verdict if expression.sign == "!=" else verdict
+
+    def _applied(self, operation: str, *values: Floats) -> Floats:
+        with np.errstate(all="ignore"):
+            result = OPERATIONS[operation](*values)
+        if (unknown := ~np.isfinite(result)).any():
+            self.undefined |= unknown & reduce(np.logical_and, map(np.isfinite, values))
+        return np.where(unknown, np.nan, result)
+
+    def _numbers(self, column: Column) -> Floats:
+        if column.kind == "words":
+            scores = self.scored[column.name] = self._scores(column.name)
+            levels = self._levels(column, list(scores))
+            return np.array([*(scores.of(label, column.name) for label in levels.labels), np.nan])[
+                levels.codes
+            ]
+        if column.kind != "dates":
+            return self._values(column)
+        column.numbers()  # refuses stray cells
+        self.notes.append("In arithmetic, dates count as days since 1970-01-01.")
+        return column.values / SECONDS["days"]
+
+    def _values(self, column: Column) -> Floats:
+        numbers = column.numbers()
+        if column.kind == "dates":
+            return column.values
+        self.notes += numbers.notes
+        return numbers.values
+
+    def _levels(self, column: Column, named: Sequence[str]) -> Levels:
+        levels = column.settled_levels(named)
+        self.notes += levels.notes
+        return levels
+
+    def _compared(self, test: Comparison) -> Floats:
+        left, *right = test.parts
+        column = self.table.column(left.column) if isinstance(left, Name) else None
+        if test.sign == "is missing":
+            if column and column.kind == "words":
+                return (column.levels().codes < 0).astype(float)
+            return np.isnan(self.of(left)).astype(float)
+        compare = COMPARISONS.get(test.sign, operator.eq)
+        if column and (verdict := self._compared_as_cells(column, test, compare)) is not None:
+            return verdict
+        values = self.of(left)
+        others = [self.of(right[0])] if right else [_number(text, text_of(left)) for text in test.values]
+        # 2.3 - 1.8 falls short of 0.5 in binary, and must not here.
+        true = [
+            compare(np.where(np.isclose(values, each, 1e-12, 1e-14), each, values), each) for each in others
+        ]
+        return np.where(np.isnan(values + others[0]), np.nan, np.any(true, axis=0))
+
+    def _compared_as_cells(self, column: Column, test: Comparison, compare: Callable) -> Floats | None:
+        """A column against values or labels; None where the right is arithmetic."""
+        right = test.parts[1] if len(test.parts) > 1 else None
+        has_columns = right is not None and bool(columns_in(right))
+        if _has_labels(column, test):
+            levels = self._levels(column, test.values)
+            if not has_columns or levels.matches(test.values[0]):
+                return _compared_levels(levels, test.values, compare)
+            if isinstance(right, Name) and column.kind == "words" and compare is operator.eq:
+                other = self._levels(self.table.column(right.column), ())
+                same = np.array([*((levels.matches(label) or [-1])[0] for label in other.labels), -1])
+                return np.where(
+                    (levels.codes < 0) | (other.codes < 0), np.nan, same[other.codes] == levels.codes
+                )
+        if isinstance(right, Name) and (partner := self.table.column(right.column)).kind != "words":
+            partner.numbers(like=column.numbers())  # refuses dates against numbers
+        if has_columns or (right and column.kind != "dates" and not form_of(test.values[0])):
+            return None
+        values, true = self._values(column), np.zeros(self.table.row_count, bool)
+        for text in test.values:
+            if column.kind != "dates":
+                true |= compare(
+                    values, column.time_of(text) if TIME.fullmatch(text) else _number(text, column.name)
+                )
+            else:
+                # A date without a time stands for its whole day.
+                true |= compare(
+                    values if ":" in text else values - values % SECONDS["days"], _date(text, column)
+                )
+        return np.where(np.isnan(values), np.nan, true)
+
+
+def _has_labels(column: Column, test: Comparison) -> bool:
+    """Codes with leading zeros and value labels are matched as text, though the column holds numbers."""
+    if column.kind == "words" or (column.cells.order and not all(map(form_of, test.values))):
+        return True
+    are_codes = column.kind == "numbers" and column.has_leading_zeros
+    return are_codes and test.sign in ("=", "!=") and all(value in column.counts for value in test.values)
+
+
+def _compared_levels(levels: Levels, labels: Sequence[str], compare: Callable) -> Floats:
+    if compare is not operator.eq and not levels.ordered:
+        raise UsageError(
+            f"The levels of {levels.name!r} have no known order, so none is above another.",
+            f"List the levels, as in: {levels.name} in ({', '.join(levels.labels[:2])})",
+        )
+    true = np.any([compare(levels.codes, levels.index(label)) for label in labels], axis=0)
+    return np.where(levels.codes < 0, np.nan, true)
+
+
+def _date(text: str, column: Column) -> float:
+    read = read_dates([text], column.reading.date_order)
+    if read.ambiguous or math.isnan(read.values[0]):
+        raise UsageError(
+            f"A condition compares the dates in {column.name!r} with {text!r}.", "Write a date as 2024-01-31."
+        )
+    return float(read.values[0])
+
+
+def _number(text: str, name: str) -> float:
+    if not (form := form_of(text)) or (form.ambiguous and "," in text):
+        raise UsageError(
+            f"A condition compares the numbers in {name!r} with {text!r}.",
+            "Give a plain number, such as 1200.5. Join two tests with 'and' or 'or'.",
+        )
+    return amount(text)

@@ -1,0 +1,66 @@
+"""The numbers that ordered words stand for in arithmetic."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from glmconsult.command import level_list, quoted
+from glmconsult.data.guessing.order import leading_numbers, real_order
+from glmconsult.data.table import Table
+from glmconsult.errors import DataError, UsageError
+from glmconsult.names import column_named, loosely
+from glmconsult.numerals import listed
+
+ANSWERS = (("no", "yes"), ("false", "true"), ("n", "y"), ("absent", "present"), ("incorrect", "correct"))
+
+
+class Scores(dict[str, int]):
+    """Each label's number, from low to high."""
+
+    def of(self, label: str, column: str) -> int:
+        if (known := column_named(label, list(self))) is None:
+            raise DataError(
+                f"{column!r} holds {label!r}, which has no score.",
+                f"Its scale is {level_list(self)}. Add the answer to --levels, or name it in --missing.",
+            )
+        return self[known]
+
+
+def scores_of(
+    table: Table,
+    name: str,
+    items: Iterable[str],
+    others: Iterable[str] = (),
+    declared: Mapping[str, Sequence[str]] = {},
+) -> Scores:
+    """An answer that nobody gave to this item keeps its step, if another of the `items` shows it.
+
+    The `others` are columns of other expressions, which may be on another scale. So they can only add ends.
+    """
+    levels = table.column(name).levels(declared.get(name, ()))
+    labels, own = list(levels.labels), set(map(loosely, levels.labels))
+    for item in (name, *items, *others):
+        if item in declared and (item == name or own <= set(map(loosely, declared[item]))):
+            return _counted(declared[item])
+    if pair := next((pair for pair in ANSWERS if own <= set(pair)), None):
+        return _counted(pair, start=0)
+    if numbers := leading_numbers(labels):
+        return Scores(sorted(zip(labels, numbers, strict=True), key=lambda pair: pair[1]))
+    if levels.ordered and labels != real_order(labels):
+        return _counted([label.strip() for label in table.column(name).cells.order] or labels)
+    for item in (*items, *others):
+        if item in table.names and table.column(item).kind == "words":
+            joined = {loosely(label): label for label in (*table.column(item).levels().labels, *labels)}
+            order = real_order(list(joined.values())) or []
+            steps = [step for step, label in enumerate(order) if label in labels]
+            if order and (item in items or steps[-1] - steps[0] < len(steps)):
+                labels = order
+    if not real_order(labels):
+        raise UsageError(
+            f"{name!r} holds words with no known order, so no scores: {listed(map(repr, labels), 4)}.",
+            f"Give the order, lowest first, as in --levels {quoted(f'{name}={level_list(labels[:8])}')}. "
+            f"Or test for one of them, as in ({name} = {labels[0]}).",
+        )
+    return _counted(labels)
+
+
+def _counted(labels: Sequence[str], start: int = 1) -> Scores:
+    return Scores({label: score for score, label in enumerate(labels, start)})

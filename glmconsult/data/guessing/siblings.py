@@ -1,0 +1,34 @@
+"""Columns that are one measure taken several times: q1 to q5, bdi.pre and bdi.2m, or a survey's grid."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+from glmconsult.data.guessing.names import phrase_of
+
+PHASES = r"pre|post|before|after|baseline|base|bl|initial|final|start|end|follow ?up|fu"
+UNITS = r"t|time|w|wk|weeks?|wave|v|visit|d|days?|m|mo|months?|y|yrs?|years?"
+WHEN = re.compile(rf"\b(?:{PHASES}|(?:(?:{UNITS}) )?\d+(?: ?(?:{UNITS}|[a-z]))?)\b|^(?:pre|post)")
+PLACEHOLDERS = re.compile(r"(?:x|z|v|var|variable|col|column|feature|unnamed) \d+")
+
+
+@lru_cache(maxsize=1 << 15)
+def _stem(name: str) -> str | None:
+    """What the name shares with its siblings."""
+    if grid := re.fullmatch(r"(.{10,})\[.+\]", name):
+        return grid[1]
+    phrase = phrase_of(name)
+    return None if PLACEHOLDERS.fullmatch(phrase) else "".join(WHEN.sub("", phrase).split())
+
+
+def sibling_groups(names: Sequence[str]) -> list[list[str]]:
+    """By their names alone, each group in the order of the table."""
+    groups: dict[str | None, list[str]] = {}
+    for name in names:
+        groups.setdefault(_stem(name), []).append(name)
+    return [group for stem, group in groups.items() if stem is not None and len(group) > 1]
+
+
+def siblings_of(name: str, names: Sequence[str]) -> list[str]:
+    stem = _stem(name)
+    return [other for other in names if stem is not None and other != name and _stem(other) == stem]

@@ -1,0 +1,131 @@
+"""Which columns name a unit that repeats: a person, an animal, a class, a site. Row order plays no part."""
+
+import re
+from collections.abc import Collection, Iterable
+
+import numpy as np
+
+from glmconsult.arrays import Ints
+from glmconsult.data.column import Column
+from glmconsult.data.guessing.names import Hint, hint_in, phrase_of
+from glmconsult.data.guessing.order import real_order
+from glmconsult.data.guessing.times import has_time_name
+from glmconsult.data.table import Table
+
+FEWEST_NAMED, FEWEST_UNNAMED = 4, 8  # units; fewer labels are the levels of a factor
+REPEATED = 0.1  # the least share of rows that have another of their unit
+
+INDIVIDUALS = """
+    id uid uuid pid sid subject subj sub sbj participant ppt ppn pp part patient pat pt person individual
+    indiv respondent resp student pupil child infant baby mother mom mum woman user customer client worker
+    employee player athlete driver speaker listener volunteer donor twin usubjid subjid mrn animal mouse
+    rat dog cat cow calf pig sheep ewe lamb horse rabbit monkey bird chick fish bee tree plant"""
+SETS = """
+    household hh family couple dyad pair litter dam sire brood nest clutch colony hive herd flock cage
+    tank pen pond class classroom school sch teacher college university hospital clinic ward practice
+    doctor physician surgeon nurse therapist provider centre center ctr site lab laboratory cluster psu
+    block blk plot field farm transect quadrat station stream lake village community neighbou?rhood
+    district county city town country state firm company store shop branch team batch lot plate run
+    machine operator rater judge observer interviewer examiner item stimulus stim word sentence study unit"""
+# Kinds of rows, however many there are, and not units that were sampled.
+TRAITS = re.compile(
+    r"\b(?:sex|gender|race|ethnic\w*|religion|region|marital|status|type|category|kind|treatment|treat|trt|arm"
+    r"|condition|cond|dose|colou?r|occupation|occ|job|industry|sector|educ\w*|income|age\w*|season|language"
+    r"|diagnosis|reason|cause|method|comments?|notes?|answer|response|outcome|result|social|size)\b"
+)
+SERIAL = r"id|no|nr|num|number|code|name|key|label"
+RANKED = [
+    re.compile(rf"(?:.* )?(?:{'|'.join(words.split())}) ?(?:{SERIAL})?") for words in (INDIVIDUALS, SETS)
+]
+BY_SUFFIX, BY_STRUCTURE = len(RANKED), len(RANKED) + 1
+
+
+def _rank(name: str) -> int | None:
+    """Lower for a likelier name; None for one that rules a unit out."""
+    phrase = re.sub(r"^id (?=.)| \d+$", "", phrase_of(name))
+    hint = hint_in(name)[0]
+    if TRAITS.search(phrase) or has_time_name(name) or re.search(r"\b(?:per|of|n|is|has)\b", phrase):
+        return None
+    if hint is Hint.IDENTIFIER and phrase.endswith(" id") and not RANKED[0].fullmatch(phrase[:-3]):
+        return 1 if RANKED[1].fullmatch(phrase) else BY_SUFFIX
+    for rank, pattern in enumerate(RANKED):
+        if pattern.fullmatch(phrase):
+            return rank
+    if hint is Hint.IDENTIFIER:
+        return BY_SUFFIX
+    return None if hint in (Hint.MEASURE, Hint.COUNT, Hint.RATING, Hint.PLURAL) else BY_STRUCTURE
+
+
+def unit_candidates(table: Table, used: Collection[str]) -> list[str]:
+    """The unused columns worth reading, the likeliest first. In a large table, the name must tell."""
+    limit = BY_STRUCTURE if table.is_small else BY_SUFFIX
+    ranks = {name: rank for name in table.names if (rank := _rank(name)) is not None and rank <= limit}
+    return sorted((name for name in ranks if name not in used), key=ranks.__getitem__)
+
+
+def repeating_units(table: Table, used: Collection[str]) -> list[str]:
+    """The unused columns that name a unit with several rows, the likeliest first."""
+    candidates = unit_candidates(table, used)
+    table.load(candidates)
+    return [name for name in candidates if _is_unit(table, table.column(name), used)]
+
+
+def _sizes(column: Column) -> Ints:
+    """How many rows hold each label; for numbers, from the lowest to the highest."""
+    if column.kind == "words" or column.strays:
+        return np.array([column.counts[text] for text in column.filled], int)
+    values = column.values[~np.isnan(column.values)]
+    return (
+        np.unique(values, return_counts=True)[1]
+        if np.array_equal(values, np.rint(values))
+        else np.array([], int)
+    )
+
+
+def _is_unit(table: Table, column: Column, used: Collection[str]) -> bool:
+    is_named = _rank(column.name) != BY_STRUCTURE
+    sizes = _sizes(column) if column.kind in ("words", "numbers") else np.array([], int)
+    if len(sizes) < (FEWEST_NAMED if is_named else FEWEST_UNNAMED):
+        return False
+    repeated = sizes[sizes > 1].sum() / sizes.sum()
+    are_labels = column.kind == "words" or bool(column.strays) or column.has_leading_zeros
+    if repeated < (REPEATED if is_named else 0.8) or (are_labels and real_order(column.filled)):
+        return False
+    if is_named:
+        return are_labels or not _heaps_like_an_amount(sizes)
+    if sizes.max() > max(sizes.sum() / 4, 5 * np.median(sizes)):
+        return False
+    span = 0 if are_labels else np.nanmax(column.values) - np.nanmin(column.values) + 1
+    if np.mean(sizes == sizes.max()) >= 0.7 and span <= 1.5 * len(sizes):
+        return True
+    is_serial = _are_codes(column.filled) if are_labels else _numbers_units(column, sizes, span)
+    return is_serial or (not _heaps_like_an_amount(sizes) and _fixes_any(column, map(table.column, used)))
+
+
+def _are_codes(labels: Iterable[str]) -> bool:
+    return all(re.fullmatch(r"\D{0,12}\d+\w{0,3}", label) for label in labels)
+
+
+def _numbers_units(column: Column, sizes: Ints, span: float) -> bool:
+    """From 1 up, with high numbers as common as low ones, as no measured amount is."""
+    thirds = [part.mean() for part in np.array_split(sizes, 3)]
+    is_flat = max(thirds) <= 1.5 * min(thirds)
+    return is_flat and np.nanmin(column.values) in (0, 1) and 2 * FEWEST_UNNAMED <= span <= 1.1 * len(sizes)
+
+
+def _heaps_like_an_amount(sizes: Ints) -> bool:
+    """Years of `school`, or people in a `household`: a few values, of which the ends are rare."""
+    return (
+        len(sizes) <= 30 and sizes.max() > 0.2 * sizes.sum() and min(sizes[0], sizes[-1]) < sizes.max() / 10
+    )
+
+
+def _fixes_any(column: Column, others: Iterable[Column]) -> bool:
+    """Whether another column, such as the arm of a trial, is the same in all the rows of each label."""
+    codes = column.written.codes
+    for other in others:
+        seen = np.zeros(len(column.written.texts), np.int64)
+        seen[codes] = other.written.codes
+        if len(other.written.texts) > 1 and np.array_equal(seen[codes], other.written.codes):
+            return True
+    return False
