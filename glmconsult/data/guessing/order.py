@@ -19,6 +19,7 @@ from glmconsult.data.guessing.ordered_words import (
 )
 
 LONGEST = 40  # labels; no scale in words has more
+WIDEST = 200  # characters in a label
 NUMBER = r"(?:(?<![\w.%+)\]])(?<!\d )-)?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?"
 BELOW = re.compile(
     r"^(?:<|≤|under|below|less|fewer|up to|younger|lt|at most)"
@@ -63,17 +64,21 @@ def _graded(word: str) -> dict[str, float]:
 
 
 @cache
-def _ladders() -> list[dict[str, float]]:
-    ladders = [_steps(ladder) for ladder in LADDERS]
-    for pair in OPPOSITES:
-        ladder: dict[str, float] = dict.fromkeys(MIDDLE.split("|"), 0)
-        for word, side in _steps(pair).items():
-            for phrase, rank in _graded(word).items():
-                # "Not satisfied" lies below the middle, and "not at all satisfied" further below.
-                denied = side and phrase.startswith("not ")
-                ladder[phrase] = rank - 3.5 if denied else rank if side else -rank
-        ladders.append(ladder)
-    return ladders
+def _two_sided(pair: str) -> dict[str, float]:
+    ladder: dict[str, float] = dict.fromkeys(MIDDLE.split("|"), 0)
+    for word, side in _steps(pair).items():
+        for phrase, rank in _graded(word).items():
+            # "Not satisfied" lies below the middle, and "not at all satisfied" further below.
+            denied = side and phrase.startswith("not ")
+            ladder[phrase] = rank - 3.5 if denied else rank if side else -rank
+    return ladder
+
+
+def _ladders(phrases: Sequence[str]) -> Iterator[dict[str, float]]:
+    """Those that could hold these phrases. Most columns need none, which saves building them."""
+    text = " ".join(phrases)
+    yield from (steps for steps in map(_steps, LADDERS) if not steps.keys().isdisjoint(phrases))
+    yield from (_two_sided(pair) for pair in OPPOSITES if any(word in text for word in _steps(pair)))
 
 
 def _by_ladder(labels: Sequence[str], ladder: Mapping[str, float]) -> list[Any]:
@@ -107,6 +112,8 @@ def _span(label: str, timed: bool) -> tuple[float, float] | None:
 
 
 def _by_range(labels: Sequence[str]) -> list[Any]:
+    if not any(re.search(r"\d", label) for label in labels):
+        return [None]
     plain = [re.sub(r"[–—−]", "-", label.casefold()) for label in labels]
     numbered = [label for label in plain if re.search(r"\d", label)]
     units = {re.sub(r".*\d|s$|\b(?:or|and) \w+|[^a-z]", "", label) for label in numbered}
@@ -181,8 +188,8 @@ def _rankings(labels: Sequence[str]) -> Iterator[list[Any]]:
     unglossed = [re.sub(r" \d.*", "", phrase) for phrase in phrases]  # "low (under 5)"
     if len(labels) == 2 and all(len(phrase) == 1 for phrase in phrases):
         return  # S and M are as likely single and married
-    for wording in (phrases, _without_shared_words(phrases), unglossed):
-        yield from (_by_ladder(wording, ladder) for ladder in _ladders())
+    for wording in dict.fromkeys(map(tuple, (phrases, _without_shared_words(phrases), unglossed))):
+        yield from (_by_ladder(wording, ladder) for ladder in _ladders(wording))
     yield _by_ladder(_without_shared_words(phrases), _steps(DEGREES))
     yield _by_code_from_zero(labels)
     yield _by_letter_grade(labels)
@@ -197,27 +204,30 @@ def _sorted_by(labels: Sequence[str], ranks: list[Any]) -> list[str] | None:
     return [label for _, label in sorted(zip(ranks, labels, strict=True))]
 
 
+def _may_be_a_scale(labels: Sequence[str]) -> bool:
+    return 2 <= len(labels) <= LONGEST and max(map(len, labels)) <= WIDEST
+
+
 def real_order(labels: Sequence[str]) -> list[str] | None:
     """The labels from low to high, or None unless every one of them has a place of its own."""
-    if not 2 <= len(labels) <= LONGEST:
+    if not _may_be_a_scale(labels):
         return None
     return next(filter(None, (_sorted_by(labels, ranks) for ranks in _rankings(labels))), None)
 
 
 def leading_numbers(labels: Sequence[str]) -> list[int]:
     """The number that each label starts with, if they are numbered answers and not amounts."""
-    numbers = _by_leading_number(labels)
+    numbers = _by_leading_number(labels) if max(map(len, labels), default=0) <= WIDEST else [None]
     return numbers if None not in numbers and None in _by_range(labels) else []
 
 
 def only_numbered(labels: Sequence[str]) -> bool:
     """Whether numbers give the labels their order but the words show none, as in "1 bus", "2 car"."""
-    words = [words_of(re.sub(r"^\W*\d+", "", label)) for label in labels]
-    if None in _by_leading_number(labels) or None not in _by_range(labels) or {"", "st", "nd"} & set(words):
+    if not leading_numbers(labels):
         return False
-    return not any(sum(word in ladder for word in words) > 1 for ladder in _ladders()) and not real_order(
-        words
-    )
+    words = [words_of(re.sub(r"^\W*\d+", "", label)) for label in labels]
+    are_steps = any(sum(word in ladder for word in words) > 1 for ladder in _ladders(words))
+    return not (are_steps or {"", "st", "nd"} & set(words) or real_order(words))
 
 
 def is_leftover(label: str) -> bool:
@@ -226,7 +236,7 @@ def is_leftover(label: str) -> bool:
 
 def outside_order(labels: Sequence[str]) -> list[str]:
     """Answers such as "don't know", or one mistyped label, if nothing else spoils the order of the rest."""
-    if not 3 < len(labels) <= 12 or real_order(labels):
+    if not 3 < len(labels) <= 12 or not _may_be_a_scale(labels) or real_order(labels):
         return []
     non_answers = {label for label in labels if is_leftover(label)}
     for odd in (non_answers, *(non_answers | {label} for label in sorted(labels))):
@@ -238,7 +248,7 @@ def outside_order(labels: Sequence[str]) -> list[str]:
 def natural_order(labels: Sequence[str]) -> list[str]:
     if odd := outside_order(labels):
         return [*(real_order(sorted({*labels} - {*odd})) or ()), *odd]
-    if len(labels) <= LONGEST:
+    if _may_be_a_scale(labels):
         phrases = [words_of(label) for label in labels]
         for sequence in SEQUENCES:
             if listed := _sorted_by(labels, _by_ladder(phrases, _steps(sequence))):
