@@ -46,6 +46,10 @@ def _first(labels: Sequence[str], patterns: Sequence[str]) -> str | None:
     return next(found, None)
 
 
+def is_control(label: str) -> bool:
+    return _first([label], CONTROLS) is not None
+
+
 def _denial(labels: Sequence[str]) -> str | None:
     """Of "employed" and "unemployed", the second; of "+" and "-", the second."""
     for label, other in (labels, labels[::-1]) if len(labels) == 2 else ():

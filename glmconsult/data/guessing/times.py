@@ -8,7 +8,7 @@ from glmconsult.data.table import Table
 # "sales year" is a time whatever comes first, but "reaction time" and "sick days" are amounts.
 POINTS = r"year|yr|quarter|qtr|month|week|wk|day|date|datetime|timestamp|wave|period|yearmon(?:th)?|epiweek"
 ALONE = r"t|time|timepoint|visit|session|occasion|trial|hour|minute|second|(?:day|week|month|year|hour)s"
-FILLERS = r"\b(?:no|nr|num|number|index|id|point|study|calendar|elapsed|in|of|s|ms|sec|min|h|\d+)\b"
+FILLERS = r"\b(?:no|nr|num|number|index|id|point|study|calendar|elapsed|in|of|s|ms|sec|min|h)\b"
 NOT_TIMES = r"\b(?:per|a|each|last|past|birth|born)\b"
 
 

@@ -18,15 +18,17 @@ REPEATED = 0.1  # the least share of rows that have another of their unit
 INDIVIDUALS = """
     id uid uuid pid sid subject subj sub sbj participant ppt ppn pp part patient pat pt person individual
     indiv respondent resp student pupil child infant baby mother mom mum woman user customer client worker
-    employee player athlete driver speaker listener volunteer donor twin usubjid subjid mrn animal mouse
-    rat dog cat cow calf pig sheep ewe lamb horse rabbit monkey bird chick fish bee tree plant"""
+    employee player athlete driver speaker listener volunteer panelist donor twin usubjid subjid mrn
+    animal mouse rat dog cat cow calf pig sheep ewe lamb horse rabbit monkey bird chick fish bee tree
+    plant"""
 SETS = """
     household hh family couple dyad pair litter dam sire brood nest clutch colony hive herd flock cage
-    tank pen pond class classroom school sch teacher college university hospital clinic ward practice
-    doctor physician surgeon nurse therapist provider centre center ctr site lab laboratory cluster psu
-    block blk plot field farm transect quadrat station stream lake village community neighbou?rhood
-    district county city town country state firm company store shop branch team batch lot plate run
-    machine operator rater judge observer interviewer examiner item stimulus stim word sentence study unit"""
+    tank pen pond class classroom school sch teacher college university hospital institution inst clinic
+    ward practice doctor physician surgeon nurse therapist provider centre center ctr site lab laboratory
+    cluster psu block blk plot field farm transect quadrat station stream lake village community
+    neighbou?rhood district county city town country state firm company store shop branch team batch lot
+    plate machine operator rater judge observer interviewer examiner item stimulus stim word sentence
+    study unit"""
 # Kinds of rows, however many there are, and not units that were sampled.
 TRAITS = re.compile(
     r"\b(?:sex|gender|race|ethnic\w*|religion|region|marital|status|type|category|kind|treatment|treat|trt|arm"
@@ -44,7 +46,7 @@ def _rank(name: str) -> int | None:
     """Lower for a likelier name; None for one that rules a unit out."""
     phrase = re.sub(r"^id (?=.)| \d+$", "", phrase_of(name))
     hint = hint_in(name)[0]
-    if TRAITS.search(phrase) or has_time_name(name) or re.search(r"\b(?:per|of|n|is|has)\b", phrase):
+    if TRAITS.search(phrase) or has_time_name(name) or re.search(r"\b(?:per|of|n|is|has|pct)\b", phrase):
         return None
     if hint is Hint.IDENTIFIER and phrase.endswith(" id") and not RANKED[0].fullmatch(phrase[:-3]):
         return 1 if RANKED[1].fullmatch(phrase) else BY_SUFFIX
@@ -75,16 +77,13 @@ def _sizes(column: Column) -> Ints:
     if column.kind == "words" or column.strays:
         return np.array([column.counts[text] for text in column.filled], int)
     values = column.values[~np.isnan(column.values)]
-    return (
-        np.unique(values, return_counts=True)[1]
-        if np.array_equal(values, np.rint(values))
-        else np.array([], int)
-    )
+    are_whole = column.kind == "numbers" and np.array_equal(values, np.rint(values))
+    return np.unique(values if are_whole else [], return_counts=True)[1]
 
 
 def _is_unit(table: Table, column: Column, used: Collection[str]) -> bool:
     is_named = _rank(column.name) != BY_STRUCTURE
-    sizes = _sizes(column) if column.kind in ("words", "numbers") else np.array([], int)
+    sizes = _sizes(column)
     if len(sizes) < (FEWEST_NAMED if is_named else FEWEST_UNNAMED):
         return False
     repeated = sizes[sizes > 1].sum() / sizes.sum()
@@ -95,22 +94,19 @@ def _is_unit(table: Table, column: Column, used: Collection[str]) -> bool:
         return are_labels or not _heaps_like_an_amount(sizes)
     if sizes.max() > max(sizes.sum() / 4, 5 * np.median(sizes)):
         return False
-    span = 0 if are_labels else np.nanmax(column.values) - np.nanmin(column.values) + 1
-    if np.mean(sizes == sizes.max()) >= 0.7 and span <= 1.5 * len(sizes):
-        return True
-    is_serial = _are_codes(column.filled) if are_labels else _numbers_units(column, sizes, span)
-    return is_serial or (not _heaps_like_an_amount(sizes) and _fixes_any(column, map(table.column, used)))
-
-
-def _are_codes(labels: Iterable[str]) -> bool:
-    return all(re.fullmatch(r"\D{0,12}\d+\w{0,3}", label) for label in labels)
-
-
-def _numbers_units(column: Column, sizes: Ints, span: float) -> bool:
-    """From 1 up, with high numbers as common as low ones, as no measured amount is."""
+    is_balanced = np.mean(sizes == sizes.max()) >= 0.7
+    if are_labels:
+        are_codes = all(re.fullmatch(r"\D{0,12}\d+\w{0,3}", label) for label in column.filled)
+        return bool(is_balanced or are_codes or _fixes_any(column, map(table.column, used)))
+    # High serial numbers are as common as low ones, as the values of a measured amount are not.
     thirds = [part.mean() for part in np.array_split(sizes, 3)]
-    is_flat = max(thirds) <= 1.5 * min(thirds)
-    return is_flat and np.nanmin(column.values) in (0, 1) and 2 * FEWEST_UNNAMED <= span <= 1.1 * len(sizes)
+    if max(thirds) > 1.5 * min(thirds):
+        return False
+    low, high = np.nanmin(column.values), np.nanmax(column.values)
+    is_serial = high - low < 1.5 * len(sizes) and (
+        is_balanced or (low in (0, 1) and high >= 2 * FEWEST_UNNAMED)
+    )
+    return bool(is_serial or _fixes_any(column, map(table.column, used)))
 
 
 def _heaps_like_an_amount(sizes: Ints) -> bool:
@@ -121,11 +117,11 @@ def _heaps_like_an_amount(sizes: Ints) -> bool:
 
 
 def _fixes_any(column: Column, others: Iterable[Column]) -> bool:
-    """Whether another column, such as the arm of a trial, is the same in all the rows of each label."""
+    """Whether another column, such as the arm of a trial, varies but is the same in each label's rows."""
     codes = column.written.codes
-    for other in others:
+    for other in (each.written for each in others):
         seen = np.zeros(len(column.written.texts), np.int64)
-        seen[codes] = other.written.codes
-        if len(other.written.texts) > 1 and np.array_equal(seen[codes], other.written.codes):
+        seen[codes] = other.codes
+        if other.counts().max() < 0.9 * len(codes) and np.array_equal(seen[codes], other.codes):
             return True
     return False
