@@ -57,47 +57,47 @@ def test_a_missing_file_is_an_error_when_named_and_asked_again_when_typed(wizard
 
 
 def test_wrong_answers_are_explained_and_asked_again(wizard):
-    said = wizard("sample:recovery", "9|recoverd|patient|recovered|count|").said
-    for explanation in ("run from 1 to 5", "Did you mean 'recovered'?", "names rows", "holds numbers"):
+    said = wizard("sample:recovery", "9|recoverd|patient|recovered|||recovered|count|").said
+    for explanation in ("run from 1 to 5", "Did you mean 'recovered'?", "names rows", "line 2 holds 'no'"):
         assert explanation in said
     assert "is the event?" in said
 
 
 @pytest.mark.parametrize(
-    ("answers", "explanation"),
-    [("wait_min|count", "line 2 holds 13.1"), ("|||wait_min|nominal", "too many to be nominal")],
+    ("scale", "explanation"), [("count", "line 2 holds 13.1"), ("nominal", "too many to be")]
 )
-def test_a_scale_that_the_values_contradict_is_refused(wizard, answers, explanation):
-    assert explanation in wizard("sample:satisfaction", answers).said
+def test_a_scale_that_the_values_contradict_is_refused(wizard, scale, explanation):
+    assert explanation in wizard("sample:satisfaction", f"rating|wait_min|none|wait_min|{scale}").said
+
+
+def test_every_guess_is_confirmed_on_one_screen(wizard):
+    screen = wizard("sample:recovery", "||").said.partition("Are these right?")[2]
+    for guess in ("the event is yes", "drug against placebo", "age metric, from 25", "logistic regression"):
+        assert guess in screen
 
 
 def test_back_returns_through_the_questions(command_after):
-    command = command_after("sample:houses", "garden|||back|back|back|1||1|metric")
+    command = command_after("sample:houses", "garden|price|none|back|back|back|price||area_m2|")
     assert "-y price -x area_m2 --scale" in command
 
 
 def test_levels_that_are_numbers_are_chosen_by_name(command_after):
     Path("d.csv").write_text(DOSES)
-    assert "--reference cured=0" in command_after("d.csv", "cured||1|none")
+    assert "--reference cured=1" in command_after("d.csv", "cured||none|cured||0|")
 
 
 def test_an_unknown_order_is_asked_for_and_never_suggested(wizard):
     Path("d.csv").write_text(DOSES)
-    done = wizard("d.csv", "ward|ordinal||c,a|c,a,d,b|none")
+    done = wizard("d.csv", "ward||none|ward|ordinal||c,a|c,a,d,b|")
     assert "no suggestion" in done.said
     assert "leaves out b and d" in done.said
     assert "ward=c,a,d,b" in done.out
 
 
 def test_several_levels_can_be_the_event(command_after):
-    command = command_after("sample:satisfaction", "rating|dichotomous|good, excellent|none")
+    command = command_after("sample:satisfaction", "rating||none|rating|dichotomous|good, excellent||")
     assert "--merge 'rating:good or excellent=good,excellent'" in command
     assert "--reference 'rating=poor or fair'" in command
-
-
-def test_trials_below_the_successes_are_refused(wizard):
-    done = wizard("sample:seeds", "sown|count|2|germinated")
-    assert "cannot exceed trials" in done.said
 
 
 def test_500_columns_are_searched_and_not_listed(wizard):
@@ -108,44 +108,59 @@ def test_500_columns_are_searched_and_not_listed(wizard):
     done = wizard("wide.csv", "mass|499||1-8||")
     assert "500. bone mass" in done.err
     assert "gene300" not in done.err
-    assert done.err.count("What kind of values") == 1
     assert "-y 'body mass' -x gene0" in done.out
 
 
+def test_long_questions_are_told_apart(wizard):
+    opening = "Please say how far you agree with each of the statements that follow"
+    Path("d.csv").write_text(f"{opening} [I sleep well],{opening} [I sleep badly]\n1,2\n2,1\n3,5\n")
+    lines = wizard("d.csv", "").err.splitlines()
+    assert max(map(len, lines)) <= 80
+    assert [line.split("]")[0] for line in lines if line.startswith("  ")][:2] == [
+        "  1. …[I sleep well",
+        "  2. …[I sleep badly",
+    ]
+
+
 def test_a_change_asks_only_what_it_touches(command_after):
-    changes = "change|Predictors|area_m2,garden||||change|Rows to use|area_m2 > 90|change|Intervals|90%"
+    changes = "change|other|Predictors|area_m2,garden|other|Condition|area_m2 > 90|other|Intervals|90%|"
     command = command_after("sample:houses", f"||area_m2||{changes}")
     assert "-x area_m2 -x garden --confidence 0.9 --where 'area_m2 > 90'" in command
 
 
 def test_back_from_a_change_changes_nothing(command_after):
-    assert "-y price -x area_m2 " in command_after(
-        "sample:houses", "||area_m2||change|Predicted|garden|back|back"
-    )
+    command = command_after("sample:houses", "||area_m2||change|other|Intervals|90%|back|change|")
+    assert "-y price -x area_m2 --scale" in command
 
 
 @pytest.mark.parametrize(
-    ("change", "advice_holds"), [("Reference of shift|night", True), ("Scale of absences|metric", False)]
+    ("change", "advice_holds"),
+    [("shift||night", True), ("absences|metric", False), ("other|The advice|set it aside", False)],
 )
 def test_advice_outlasts_a_change_that_does_not_touch_it(command_after, change, advice_holds):
-    command = command_after("sample:absences", f"|||shift|||3|change|{change}")
+    command = command_after("sample:absences", f"|shift|none||3|change|{change}|")
     assert ("--pdf negative-binomial" in command) == advice_holds
 
 
 def test_a_stray_cell_can_be_declared_missing_without_starting_again(command_after):
     Path("d.csv").write_text(DOSES + "spilt,a,1\n")
-    assert "--missing spilt" in command_after("d.csv", "cured|||dose|||")
+    assert "spilt" in command_after("d.csv", "cured|dose|none||").partition("--missing")[2]
 
 
 def test_another_encoding_is_offered(command_after):
     Path("d.csv").write_text(DOSES.replace("dose", "größe"), encoding="cp1252")
-    assert "--encoding cp1252" in command_after("d.csv", "||größe||none")
+    assert "--encoding cp1252" in command_after("d.csv", "|größe||none|")
+
+
+def test_an_answer_that_gives_no_result_can_be_changed(command_after):
+    Path("d.csv").write_text("y,x,z\n1.5,,2.5\n2.5,,1.5\n4.5,,3.5\n,1.5,0.5\n,2.5,4.5\n")
+    assert "-y y -x z " in command_after("d.csv", "y||x|change|Predictors|z|")
 
 
 def test_saving_asks_before_replacing_and_spares_the_data(wizard):
     Path("d.csv").write_text(DOSES)
     Path("old.md").write_text("mine")
-    done = wizard("d.csv", "dose||none|save the report|d.csv|old.md|||")
+    done = wizard("d.csv", "dose||none||save the report|d.csv|old.md|||")
     assert done.status == 0
     assert (Path("d.csv").read_text(), Path("old.md").read_text()) == (DOSES, "mine")
     assert "<svg" in Path("report.html").read_text(encoding="utf-8")
@@ -153,7 +168,7 @@ def test_saving_asks_before_replacing_and_spares_the_data(wizard):
 
 def test_the_saved_plan_repeats_the_analysis(cli, command_after):
     Path("d.csv").write_text(DOSES)
-    command = command_after("d.csv", "cured|||ward||c|save the answers|")
+    command = command_after("d.csv", "cured|ward|none|ward||c||save the answers|")
     assert cli("batch plan.toml -o reports --jobs 1").status == 0
     assert "--reference ward=c" in command
     assert "ward[a]" in Path("reports/estimates.csv").read_text(encoding="utf-8")

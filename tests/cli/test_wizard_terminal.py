@@ -10,61 +10,65 @@ import pytest
 from glmconsult.cli.sources import resolve
 
 pexpect = pytest.importorskip("pexpect")
-ENTER, DOWN, ESCAPE, TAB = "\r", "\x1b[B", "\x1b", "\t"
+ENTER, DOWN, ESCAPE, TAB, UNTICK_ALL = "\r", "\x1b[B", "\x1b", "\t", "\x15"
 CONVERSATIONS = {
     "metric": (
         "reaction",
         [
             ("want to predict", ENTER),
-            ("values does reaction_ms", ENTER),
-            ("help to predict", ENTER),
-            ("values does sleep_hours", ENTER),
-            ("values does coffee", ENTER),
-            ("compared with", ENTER),
-            ("depend on another", DOWN + ENTER),
-            ("repeated measurements", ENTER),
+            ("question about", "coffee" + ENTER),
+            ("same person", ENTER),
+            ("held equal", ENTER),
+            ("Are these right", "other" + ENTER),
+            ("want to change", "inter" + ENTER),
+            ("depend on another", " " + ENTER),
+            ("Are these right", ENTER),
         ],
-        "-y reaction_ms -x sleep_hours -x coffee --interaction sleep_hours:coffee --group person",
+        "-y reaction_ms -x sleep_hours --interaction coffee:sleep_hours --focus coffee --group person",
     ),
     "dichotomous": (
         "recovery",
         [
             ("want to predict", "smok" + ENTER),
-            ("values does smoker", ESCAPE),
+            ("question about", ESCAPE),
             ("want to predict", "nothing like it" + ENTER + "recov" + ENTER),
+            ("question about", ENTER),
+            ("held equal", UNTICK_ALL + ENTER),
+            ("Are these right", DOWN + ENTER),
             ("values does recovered", "metric" + ENTER),
-            ("holds numbers", ""),
+            ("line 2 holds", ""),
             ("values does recovered", ENTER),
             ("is the event", "no" + ENTER),
-            ("help to predict", "treat " + ENTER),
-            ("values does treatment", ENTER),
-            ("compared with", ENTER),
+            ("the event is no", ENTER),
         ],
-        "-y recovered -x treatment --scale recovered=dichotomous --scale treatment=dichotomous "
-        "--reference recovered=yes --reference treatment=placebo",
+        "-y recovered --focus treatment --reference recovered=yes",
     ),
     "nominal": (
         "commute",
         [
             ("want to predict", "mode" + ENTER),
+            ("question about", ENTER),
+            ("help to predict", UNTICK_ALL + "distance" + ENTER + ENTER),
+            ("Are these right", DOWN + ENTER),
             ("values does mode", ENTER),
             ("compared with", "car" + ENTER),
-            ("help to predict", "distance" + ENTER + ENTER),
-            ("values does distance_km", ENTER),
+            ("Are these right", ENTER),
         ],
-        "--reference mode=car",
+        "-y mode -x distance_km --reference mode=car",
     ),
     "ordinal": (
         "satisfaction",
         [
             ("want to predict", "rating" + ENTER),
+            ("question about", "wait" + ENTER),
+            ("held equal", ENTER),
+            ("Are these right", "rating" + ENTER),
             ("values does rating", ENTER),
             ("In what order", "another" + ENTER),
-            ("lowest first", "exc" + ENTER),
+            ("Choose the lowest first", ENTER + "exc" + ENTER),  # Enter alone picks no line here
             ("So far: excellent.", "good" + ENTER),
             ("So far: excellent < good.", "fair" + ENTER),
-            ("help to predict", DOWN * 2 + ENTER),
-            ("values does wait_min", ENTER),
+            ("Are these right", ENTER),
         ],
         "--levels rating=excellent,good,fair,poor",
     ),
@@ -72,14 +76,12 @@ CONVERSATIONS = {
         "falls",
         [
             ("want to predict", "falls" + ENTER),
-            ("values does falls", ENTER),
-            ("What kind of count", "exposure" + ENTER),
-            ("Which column holds", "days" + ENTER),
-            ("help to predict", "prog " + ENTER),
-            ("values does programme", ENTER),
-            ("compared with", ENTER),
+            ("question about", ENTER),
+            ("counted out of", ENTER),
+            ("held equal", " " + ENTER),  # nothing is left ticked, so the line pointed at is not taken
+            ("Are these right", ENTER),
         ],
-        "-y falls -x programme --exposure days",
+        "-y falls --focus programme --exposure days",
     ),
 }
 
@@ -130,7 +132,7 @@ def test_the_printed_command_gives_the_same_json(cli, scale):
 def test_a_path_is_completed_and_ctrl_c_leaves_cleanly(cli):
     Path("measurements.csv").write_text("height,weight\n1.5,2.5\n")
     child = start()
-    converse(child, [("Which file", "meas"), ("urements.csv", TAB + ENTER), ("want to predict", "\x03")])
+    converse(child, [("Which file", "meas" + TAB + ENTER), ("want to predict", "\x03")])
     assert finished(child) == 130
 
 

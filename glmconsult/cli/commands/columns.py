@@ -34,9 +34,7 @@ def _examples(page: Screen, examples: Sequence[str], width: int) -> str:
     return between.join(shown)
 
 
-def overview_lines(
-    page: Screen, table: "Table", columns: Sequence["ColumnSummary"], reasons: bool
-) -> Iterator[str]:
+def _lines(page: Screen, table: "Table", columns: Sequence["ColumnSummary"]) -> Iterator[str]:
     size = f"{counted(table.row_count, 'row')} and {counted(len(table.names), 'column')}"
     yield from prose(page, f"{table.source}: {size}", "strong")
     for note in table.notes:
@@ -54,7 +52,7 @@ def overview_lines(
         yield from side_by_side([*cells, page.wrap(examples, room)] if beside else cells, widths)
         below = [
             ("" if beside else examples, None),
-            (f"because {column.reason}" if reasons and column.reason else "", "quiet"),
+            (f"because {column.reason}" if column.reason else "", "quiet"),
             (column.problem or "", "warning"),
         ]
         for text, style in below:
@@ -81,4 +79,4 @@ def columns(source: File, **given: Any) -> None:
         return destination.send(to_json({**about, "columns": summaries}))
     page = Screen(*destination.display)
     advice = prose(page, "In a fit, --scale COL=SCALE overrules a guess.", "quiet")
-    return destination.send("\n".join([*overview_lines(page, table, summaries, reasons=True), "", *advice]))
+    return destination.send("\n".join([*_lines(page, table, summaries), "", *advice]))

@@ -32,8 +32,8 @@ def wizard(source: Annotated[str | None, Source] = None, **given: Any) -> None:
       glmconsult survey.xlsx --sheet 2024
     """
     from glmconsult.cli.wizard import keys, lines
+    from glmconsult.cli.wizard.files import ask_source
     from glmconsult.cli.wizard.interview import GaveUp
-    from glmconsult.cli.wizard.opening import ask_source
     from glmconsult.cli.wizard.question import Back, page, tell
 
     if source == "-":

@@ -99,19 +99,19 @@ class Options:
             return self.all(name)
         return value_of(name, self.one(name) or "") if option.form else True
 
-    def _fields(self, record: type[Reading | Spec], names: Sequence[str] = ()) -> dict[str, Any]:
+    def fields(self, record: type[Reading | Spec], names: Sequence[str] = ()) -> dict[str, Any]:
         splitter = Splitter(names, [*self.all("predicted"), *self.all("focus"), *self.all("predictor")])
         given = {field: option for field, option in declared(record).items() if self.is_set(option.name)}
         return {field: self._value(option, splitter) for field, option in given.items()}
 
     def reading(self) -> Reading:
-        return Reading(**self._fields(Reading))
+        return Reading(**self.fields(Reading))
 
     def spec(self, table_names: Sequence[str]) -> Spec:
         if self.is_set("brief") and self.is_set("full"):
             raise UsageError("--brief and --full cannot be combined.", "Keep one of the two.")
         return Spec(
-            **self._fields(Spec, table_names),
+            **self.fields(Spec, table_names),
             detail="brief" if self.is_set("brief") else "full" if self.is_set("full") else "normal",
             figures=FORMATS[self.format()].needs_figures or self.is_set("plot"),
         )

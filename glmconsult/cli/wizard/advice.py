@@ -1,39 +1,45 @@
 """A check's advice, kept apart from the answers so that it outlasts a change to one of them."""
 
-import re
-from dataclasses import dataclass, fields
+from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any
 
-from glmconsult.command import options, quoted
+from glmconsult.cli.wizard.draft import Draft
+from glmconsult.cli.wizard.question import Choice, Question
+from glmconsult.command import advised, options, quoted
 from glmconsult.report import Report
-from glmconsult.spec import Reading, Spec
 
 
-def _differences(old: Spec, new: Spec) -> dict[str, Any]:
-    names = (field.name for field in fields(Spec))
-    return {name: getattr(new, name) for name in names if getattr(old, name) != getattr(new, name)}
+def _grounds(draft: Draft, changed: Iterable[str]) -> list[object]:
+    spec = vars(draft.spec())
+    return [draft.sample().outcome.scale, *(spec[name] for name in ("predicted", "trials", "pdf", *changed))]
 
 
 @dataclass(frozen=True)
 class Advice:
-    label: str
+    check: str
     flags: str  # what it adds to the command
     changes: dict[str, Any]
+    grounds: list[object]
 
-    def outlasts(self, old: Spec, new: Spec) -> bool:
-        """Advice was given for one predicted column, and holds until what it changed is answered anew."""
-        name = str(old.predicted)
-        same_row = old.predicted == new.predicted and old.scales[name] == new.scales[name]
-        return same_row and not _differences(old, new).keys() & {*self.changes, "trials", "pdf"}
+    @property
+    def topic(self) -> str:
+        return f"The advice {self.flags}"
+
+    def apply(self, draft: Draft) -> None:
+        """It was given for one predicted column, and holds until what it changed is answered anew."""
+        choices = [Choice(True, "follow it"), Choice(False, "set it aside")]
+        question = Question(self.topic, f"What about the advice {self.flags}?", choices, True, optional=True)
+        if _grounds(draft, self.changes) == self.grounds and draft.ask(question):
+            draft.fields |= self.changes
 
 
-def advice_in(report: Report) -> list[Advice]:
-    before = set(options(report.spec, Reading()))
-    found: dict[str, Advice] = {}
-    for check in report.checks:
-        if check.spec and check.status != "ok" and (changes := _differences(report.spec, check.spec)):
-            added = (option for option in options(check.spec, Reading()) if option not in before)
-            flags = " ".join(f"--{name} {quoted(value or '')}" for name, value in added) or "fewer terms"
-            label = f"follow the advice on {re.sub('[-_]', ' ', check.name)}"
-            found.setdefault(flags, Advice(label, flags, changes))
-    return list(found.values())
+def advice_in(report: Report, draft: Draft) -> list[Advice]:
+    asked, found = draft.spec(), {}
+    for check in reversed(report.checks):
+        if check.spec and check.status != "ok" and (new := advised(asked, report.spec, check.spec)) != asked:
+            changes = {name: value for name, value in vars(new).items() if value != getattr(asked, name)}
+            added = (option for option in options(new) if option not in options(asked))
+            flags = " ".join(f"--{name} {quoted(value) if value else ''}".strip() for name, value in added)
+            found[flags] = Advice(check.name, flags or "for fewer terms", changes, _grounds(draft, changes))
+    return list(reversed(found.values()))

@@ -1,60 +1,106 @@
-"""The request as the answers build it up, with what the questions need to know about the table."""
+"""The request as the answers build it up. It holds only what departs from the guesses of `fit`."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
 
-import numpy as np
-
-from glmconsult.cli.commands.columns import kind_of
-from glmconsult.cli.options import Options
+from glmconsult.cli.options import Options, parse_fit_arguments
+from glmconsult.cli.wizard.clues import Clues
 from glmconsult.cli.wizard.question import Choice, Question
-from glmconsult.data.column import Levels
-from glmconsult.data.guessing.overview import ColumnSummary
-from glmconsult.data.table import Table
-from glmconsult.data.values.merge import merge_levels
-from glmconsult.numerals import counted
-from glmconsult.spec import ROLES, Spec
+from glmconsult.design.sample import Sample
+from glmconsult.errors import ConsultError
+from glmconsult.names import column_named
+from glmconsult.shells import quoted
+from glmconsult.spec import ROLES, Reading, Spec
+
+Result = TypeVar("Result")
+
+
+def _joined(old: Mapping[str, Any], new: Mapping[str, Any], lists_grow: bool = True) -> dict[str, Any]:
+    def both(before: Any, after: Any) -> Any:
+        if isinstance(before, Mapping):
+            return _joined(before, after, lists_grow=False)
+        return tuple(dict.fromkeys((*before, *after))) if lists_grow and isinstance(before, tuple) else after
+
+    return {**old, **{name: both(old.get(name), value) for name, value in new.items()}}
 
 
 @dataclass
 class Draft:
-    table: Table
-    columns: dict[str, ColumnSummary]
     ask: Callable[[Question], Any]
-    suggested: Options
+    open: Callable[[Reading], Clues]
+    draw: Callable[[Reading, Spec], Sample]
+    reading: Reading = field(default_factory=Reading)
     fields: dict[str, Any] = field(default_factory=dict)  # of the Spec
-    kept: Any = field(default_factory=lambda: slice(None))  # the rows that --where leaves
+    spent: set[str] = field(default_factory=set)  # columns that went into a new one
+    column: str = ""  # the table's column that the person named as predicted
 
-    def spec(self) -> Spec:
-        return Spec(**self.fields)
+    @property
+    def clues(self) -> Clues:
+        return self.open(self.reading)
 
-    def set_for(self, column: str, name: str, value: Any) -> None:
-        self.fields.setdefault(name, {})[column] = value
+    @property
+    def focus(self) -> str:
+        return next(iter(self.fields.get("focus", ())), "")
 
-    def unused(self) -> list[ColumnSummary]:
-        used = {*self.fields.get("predictors", ()), *map(self.fields.get, ("predicted", *ROLES))}
-        return [column for name, column in self.columns.items() if name not in used]
+    def label(self, name: str) -> str:
+        return self.clues.short.get(name, name)
 
-    def levels(self, name: str) -> Levels:
-        levels = self.table.column(name).levels()
-        merges = self.fields.get("merges", {}).get(name)
-        if merges:
-            levels = merge_levels(levels, merges)
-        return replace(levels, codes=levels.codes[self.kept])
+    def used(self) -> set[str]:
+        named = (self.fields.get(name, ()) for name in ("predicted", "focus", "predictors", "group", *ROLES))
+        return self.spent.union(*([each] if isinstance(each, str) else each or () for each in named))
 
-    def level_choices(self, name: str) -> list[Choice]:
-        """The levels that have rows."""
-        levels = self.levels(name)
-        rows = np.bincount(levels.codes[levels.codes >= 0], minlength=len(levels.labels))
-        return [
-            Choice(label, label, counted(count, "row"))
-            for label, count in zip(levels.labels, rows, strict=True)
-            if count
-        ]
+    def unused(self) -> list[str]:
+        return self.clues.others(self.used())
 
+    def add(self, **fields: Any) -> None:
+        self.fields = _joined(self.fields, fields)
 
-def column_choices(columns: Sequence[ColumnSummary]) -> list[Choice]:
-    return [
-        Choice(each.name, each.name, f"{kind_of(each):<12} {', '.join(each.examples)}") for each in columns
-    ]
+    def define(
+        self, role: str, name: str, definition: str, columns: Iterable[str], stack: bool = False
+    ) -> None:
+        """A new column, made of these, takes the role."""
+        while column_named(name, self.clues.table.names):
+            name += "_"
+        self.add(
+            **{role: name},
+            **{"stack": (f"{name}={definition}",)} if stack else {"compute": (f"{name} = {definition}",)},
+        )
+        self.spent.update(columns)
+
+    def read_with(self, options: Options) -> None:
+        self.reading = Reading(**_joined(vars(self.reading), options.fields(Reading)))
+
+    def spec(self, **more: Any) -> Spec:
+        return Spec(**_joined(self.fields, more))
+
+    def sample(self, **more: Any) -> Sample:
+        """The rows and columns as `fit` will take them."""
+        return self.settled(lambda: self.draw(self.reading, self.spec(**more)))
+
+    def check(self, **more: Any) -> None:
+        """Raises what `fit` would say against these fields, unless it can be put as a question later."""
+        try:
+            self.draw(self.reading, self.spec(**more))
+        except ConsultError as stop:
+            if not stop.ways_out:
+                raise
+
+    def settled(self, attempt: Callable[[], Result]) -> Result:
+        """Each stop that has ways out becomes a question."""
+        met = set()
+        while True:
+            try:
+                return attempt()
+            except ConsultError as stop:
+                if not stop.ways_out or stop.problem in met:
+                    raise
+                met.add(problem := stop.problem)
+                ways = [(tuple(way.arguments), way.label) for way in stop.ways_out]
+            choices = [Choice(words, label, " ".join(map(quoted, words))) for words, label in ways]
+            options = parse_fit_arguments(
+                self.ask(Question(problem.rstrip("."), problem, choices, ways[0][0]))
+            )
+            names = self.clues.table.names if self.column else ()
+            self.read_with(options)
+            self.add(**options.fields(Spec, names))

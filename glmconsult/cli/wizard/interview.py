@@ -1,6 +1,6 @@
 """The answers so far. Going back, or changing one, runs the questions again and skips those still settled."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any, Protocol, TypeVar
 
@@ -35,44 +35,48 @@ def answer_to(question: Question, asker: Asker) -> Any:
 class Interview:
     def __init__(self, asker: Asker) -> None:
         self.asker = asker
-        self.answers: dict[str, Any] = {}
+        self.answers: dict[str, tuple[Any, Any]] = {}  # each with what was suggested at the time
         self.met: dict[str, tuple[Question, Any]] = {}  # what the last run used, in order
-        self._reopened: set[str] = set()
         self._asked: list[str] = []
+        self._reopened: set[str] = set()
 
-    def _stands(self, question: Question) -> bool:
-        if question.topic not in self.answers or not question.offers(self.answers[question.topic]):
-            return False
+    def _earlier(self, question: Question) -> Any:
+        """An answer that is still possible. A suggestion that was merely accepted gives way to a new one."""
+        answer, suggested = self.answers.get(question.topic, (None, None))
+        if answer is None or not question.offers(answer) or answer == suggested != question.default:
+            return None
         try:
-            question.check(self.answers[question.topic])
+            question.check(answer)
         except ConsultError:
-            return False
-        return True
+            return None
+        return answer
 
     def ask(self, question: Question) -> Any:
-        topic, stands = question.topic, self._stands(question)
-        answer = self.answers[topic] if stands else question.default
+        topic, earlier = question.topic, self._earlier(question)
+        answer = question.default if earlier is None else earlier
         if answer is not None and not question.offers(answer):
             answer = None
-        if topic in self._reopened or not (stands or question.optional):
-            answer = self.answers[topic] = answer_to(
-                replace(question, default=answer, answered=stands), self.asker
-            )
+        is_settled = earlier is not None or (question.optional and answer is not None)
+        if topic in self._reopened or not is_settled:
+            answer = answer_to(replace(question, default=answer), self.asker)
+            self.answers[topic] = answer, question.default
             self._reopened.discard(topic)
             self._asked.append(topic)
         self.met[topic] = question, answer
         return answer
 
-    def run(self, flow: Callable[[], Result], changing: str | None = None) -> Result:
+    def run(self, flow: Callable[[], Result], changing: Iterable[str] = (), back: bool = False) -> Result:
         """Back from the first question asked leaves everything as it was, and is passed on."""
-        before = dict(self.answers), self.met
-        self._reopened, self._asked = {changing} if changing else set(), []
+        before, first = (dict(self.answers), self.met), 0 if back else len(self._asked)
+        self._reopened = set(changing)
         while True:
+            if back:
+                if len(self._asked) <= first:
+                    self.answers, self.met = before
+                    raise Back
+                self._reopened.add(self._asked.pop())
             self.met = {}
             try:
                 return flow()
             except Back:
-                if not self._asked:
-                    self.answers, self.met = before
-                    raise
-                self._reopened.add(self._asked.pop())
+                back = True

@@ -77,7 +77,7 @@ def _understood(question: Question, line: str) -> Any:
     if not _called(question, line):
         if line.lower() == "back":
             raise Back
-        if question.nothing and line.lower() == "none":
+        if question.kind in ("several", "text") and line.lower() == "none":
             return () if question.choices else ""
         if question.kind == "several" and line.lower() == "all":
             return tuple(choice.value for choice in question.choices)
@@ -96,7 +96,9 @@ def _understood(question: Question, line: str) -> Any:
 
 
 def _read(question: Question) -> str:
-    suggestion = "" if question.default is None else question.in_words(question.default)
+    suggestion = question.default or ""
+    if question.choices and question.default is not None:
+        suggestion = question.in_words(question.default)
     show(page().clean(f"[{suggestion}] > " if suggestion else "> "), sys.stderr, end="")
     line = sys.stdin.buffer.readline().decode(sys.stdin.encoding, "replace")
     if not line or not sys.stdin.isatty():
@@ -113,11 +115,14 @@ def ask(question: Question, again: bool = False) -> Any:
         tell(question.note, "quiet")
         _list(question, range(len(question.choices)))
         if question.kind in ("several", "order"):
-            tell("Separate them with commas" + (", or type 'none'." if question.nothing else "."), "quiet")
+            tell(
+                "Separate them with commas" + (", or type 'none'." if question.kind == "several" else "."),
+                "quiet",
+            )
     line = _read(question)
     if not line and question.default is None:
         raise UsageError("There is no suggestion here.", "Type an answer, or 'back'.")
     answer = _understood(question, line) if line else question.default
-    if line and question.choices and line != question.in_words(answer):
+    if line and question.topic and question.choices and line != question.in_words(answer):
         tell(f"{question.topic}: {question.in_words(answer)}", "accent")
     return answer

@@ -1,6 +1,8 @@
 """What the wizard asks, apart from how it is asked."""
 
+import re
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -8,6 +10,8 @@ from typing import Any, Literal
 from glmconsult.cli.terminal import prose, screen, show
 from glmconsult.numerals import listed
 from glmconsult.render.text.screen import Screen, pad, width_of
+
+LONG_NAME = 32
 
 
 class Back(Exception):
@@ -35,10 +39,8 @@ class Question:
     default: Any = None  # what Enter accepts; None where nothing can be suggested
     kind: Literal["one", "several", "order", "text", "path"] = "one"
     note: str = ""
-    nothing: str = ""  # the words for an empty answer, where one is allowed
     check: Callable[[Any], object] = bool  # raises ConsultError for a wrong answer
     optional: bool = False  # asked only when the person chooses to change it
-    answered: bool = False  # the default is the person's earlier answer
 
     def offers(self, answer: Any) -> bool:
         values = {choice.value for choice in self.choices}
@@ -57,10 +59,10 @@ class Question:
             case "one":
                 return labels[answer]
             case "several":
-                return listed(labels[value] for value in answer) or self.nothing
+                return listed(labels[value] for value in answer) or "none"
             case "order":
                 return " < ".join(labels[value] for value in answer)
-        return answer or self.nothing
+        return answer or "none"
 
 
 def page() -> Screen:
@@ -76,18 +78,39 @@ def tell(text: str, style: str | None = None) -> None:
     tell_lines(prose(page(), text, style))
 
 
+def short_names(names: Sequence[str]) -> dict[str, str]:
+    """A long name loses the opening words that it shares with another, never what tells them apart."""
+
+    def cuts(name: str) -> list[int]:
+        spaces = [found.end() for found in re.finditer(" ", name.partition("[")[0])]
+        return [cut for cut in spaces if LONG_NAME // 2 < cut < len(name)] if len(name) > LONG_NAME else []
+
+    uses = Counter(name[:cut] for name in names for cut in cuts(name))
+    shared = {name: max((cut for cut in cuts(name) if uses[name[:cut]] > 1), default=0) for name in names}
+    short = {name: f"…{name[cut:]}" if cut else name for name, cut in shared.items()}
+    return short if len(set(short.values())) == len(short) else {name: name for name in names}
+
+
+def _cut(text: str, width: int, keep_the_end: bool = False) -> str:
+    if width_of(text) <= width:
+        return text
+    end = text[-(width // 4) :] if keep_the_end else ""
+    start = text[: max(width - 3 - width_of(end), 0)]
+    while start and width_of(start + end) > width - 3:
+        start = start[:-1]
+    if not keep_the_end:
+        start = start.rpartition(" ")[0] + " "  # a number cut short would be another number
+    return f"{start}...{end}" if start.strip() else ""
+
+
 def titles(choices: Sequence[Choice], width: int) -> list[str]:
     """One line for each choice, with the details in a column and shortened to fit."""
     clean = page().clean
-    labels = [clean(choice.label) for choice in choices]
+    labels = [_cut(clean(choice.label), width, keep_the_end=True) for choice in choices]
     detailed = (width_of(label) for label, choice in zip(labels, choices, strict=True) if choice.detail)
-    left = min(max(detailed, default=0), width // 2) + 2
-    lines = []
-    for label, choice in zip(labels, choices, strict=True):
-        start, detail = pad(f"{label}  ", left), clean(choice.detail)
-        room = width - width_of(start)
-        if width_of(detail) > room:
-            detail = detail[: max(room - 4, 0)].rpartition(" ")[0]
-            detail += " ..." if detail else ""
-        lines.append((start + detail).rstrip())
-    return lines
+    left = min(max(detailed, default=0), width * 3 // 5) + 2
+    starts = (pad(f"{label}  ", left) for label in labels)
+    return [
+        (start + _cut(clean(choice.detail), width - width_of(start))).rstrip()
+        for start, choice in zip(starts, choices, strict=True)
+    ]

@@ -1,92 +1,135 @@
 """Questions that a first fit does without. They are asked when the person chooses to change them."""
 
+import shlex
+from collections.abc import Sequence
 from importlib.util import find_spec
+from typing import Any
 
+from glmconsult.cli.options import Options, parse_fit_arguments
 from glmconsult.cli.wizard.draft import Draft
-from glmconsult.cli.wizard.question import Choice, Question, named
-from glmconsult.data.expressions.where import parse_where
-from glmconsult.errors import DataError
+from glmconsult.cli.wizard.question import Choice, Question
+from glmconsult.design.variables import Factor
+from glmconsult.errors import UsageError
 from glmconsult.models.cells import fitting_cells
-from glmconsult.spec import Spec
+from glmconsult.spec import Scale, Spec
+
+ZEROS = [
+    Choice("", "like any other value"),
+    Choice("hurdle", "as a hurdle", "whether any, and how much if any"),
+    Choice("inflated", "as inflated", "some rows can never have any"),
+]
+IMPUTATIONS = [
+    Choice(0, "leave those rows out"),
+    Choice(20, "impute them", "20 times, from the other columns"),
+]
+REPAIRS = [Choice(False, "repair the model"), Choice(True, "fit it as asked", "and only warn")]
+METHODS = [
+    Choice(Spec.method, "classical", "confidence intervals and p values"),
+    Choice("bayes", "Bayesian", "credible intervals, from weak priors"),
+]
+SHARES = [Choice(share, f"{share:.0%}") for share in (Spec.confidence, 0.8, 0.9, 0.99)]
+LENGTHS = [
+    Choice(Spec.detail, "normal"),
+    Choice("brief", "brief", "the translation table and failed checks"),
+    Choice("full", "full", "every table, sentence and check"),
+]
+
+
+def _options_in(text: str) -> Options:
+    try:
+        return parse_fit_arguments(shlex.split(text))
+    except ValueError:
+        raise UsageError("A quotation is not closed.") from None
+
+
+def ask_other_options(draft: Draft) -> Options:
+    return _options_in(
+        draft.ask(
+            Question(
+                "Other options",
+                "Which other options of glmconsult fit should apply?",
+                default="",
+                kind="text",
+                note="Such as --sheet 2024, --skip-rows 2, --missing age=999 or --step age=10.",
+                check=lambda text: _options_in(text).reading(),
+                optional=True,
+            )
+        )
+    )
 
 
 def ask_rows(draft: Draft) -> None:
-    def check(condition: str) -> None:
-        if condition and not parse_where(condition, draft.table).holds(draft.table).any():
-            raise DataError(f"No row meets {condition!r}.")
-
-    condition = draft.ask(
+    if condition := draft.ask(
         Question(
-            "Rows to use",
+            "Condition on rows",
             "Which rows should be used?",
             default="",
             kind="text",
-            note="Give a condition, such as age >= 18.",
-            nothing="all",
-            check=check,
+            note="Give a condition, such as age >= 18, or nothing for all of them.",
+            check=lambda text: draft.check(where=(text,) * bool(text)),
             optional=True,
         )
-    )
-    if condition:
-        draft.fields["where"] = (condition,)
-        draft.kept = parse_where(condition, draft.table).holds(draft.table)
+    ):
+        draft.add(where=(condition,))
 
 
-def _ask_variation(draft: Draft) -> None:
-    cells = fitting_cells(
-        draft.fields["scales"][draft.fields["predicted"]], None, None, "trials" in draft.fields
+def _setting(
+    draft: Draft, field: str, topic: str, text: str, choices: Sequence[Choice], several: bool = False
+) -> None:
+    """The first choice, or none of several, leaves the field as it is."""
+    usual = () if several else choices[0].value
+
+    def check(answer: Any) -> None:
+        if answer != usual:
+            draft.spec(**{field: answer})
+
+    question = Question(
+        topic, text, choices, usual, "several" if several else "one", check=check, optional=True
     )
+    if choices and (answer := draft.ask(question)) != usual:
+        draft.add(**{field: answer})
+
+
+def ask_about_the_fit(draft: Draft) -> None:
+    sample = draft.sample()
+    scale, groups = sample.outcome.scale, draft.fields.get("group", ())
+    columns = {Choice(name, draft.label(name)): each for name, each in sample.predictors.items()}
+    metrics = [choice for choice, each in columns.items() if not isinstance(each, Factor)]
+    factors = [
+        choice for choice, each in columns.items() if isinstance(each, Factor) and len(each.labels) > 2
+    ]
+    slopes = [
+        Choice(f"{x.value}:{group}", f"{x.label} by {draft.label(group)}")
+        for group in groups
+        for x in columns
+    ]
+    if "stack" in draft.fields:
+        slopes = []
+
+    _setting(
+        draft, "curve", "Curves", "Which predictors may follow a curve, not a line?", metrics, several=True
+    )
+    _setting(draft, "slope", "Slopes", "Which slopes may differ from group to group?", slopes, several=True)
+    cells = fitting_cells(scale, None, None, bool(sample.spec.trials))
     if len(cells) > 1:
         choices = [Choice(cell, cell.name, f"for {cell.use}") for cell in cells]
         cell = draft.ask(Question("Model", "Which variation of the model?", choices, cells[0], optional=True))
         if cell != cells[0]:
-            draft.fields |= {"pdf": cell.pdf, "link": cell.link}
-
-
-def _ask_pairs(draft: Draft) -> None:
-    scales = draft.fields["scales"]
-    factors = [
-        name
-        for name in draft.fields.get("predictors", ())
-        if scales[name].has_levels and len(draft.level_choices(name)) > 2
-    ]
-    if factors:
-        text = "For which predictors should every pair of levels be compared?"
-        draft.fields["pairwise"] = draft.ask(
-            Question(
-                "Pairwise comparisons", text, named(factors), (), "several", nothing="none", optional=True
-            )
-        )
-
-
-def _ask_method(draft: Draft) -> None:
-    if find_spec("nutpie") and not draft.fields.keys() & {"weights", "cluster"}:
-        methods = [
-            Choice(Spec.method, "classical", "confidence intervals and p values"),
-            Choice("bayes", "Bayesian", "credible intervals, from weak priors"),
-        ]
-        draft.fields["method"] = draft.ask(
-            Question("Estimation", "How should the model be estimated?", methods, Spec.method, optional=True)
-        )
-
-
-def ask_about_the_fit(draft: Draft) -> None:
-    _ask_variation(draft)
-    _ask_method(draft)
-    _ask_pairs(draft)
-    shares = [Choice(share, f"{share:.0%}") for share in (0.8, 0.9, Spec.confidence, 0.99)]
-    draft.fields["confidence"] = draft.ask(
-        Question(
-            "Intervals", "At what level should the intervals be?", shares, Spec.confidence, optional=True
-        )
-    )
-    lengths = [
-        Choice("brief", "brief", "the translation table and failed checks"),
-        Choice("normal", "normal"),
-        Choice("full", "full", "every table and every check"),
-    ]
-    draft.fields["detail"] = draft.ask(
-        Question(
-            "Length of the report", "How much should the report say?", lengths, Spec.detail, optional=True
-        )
-    )
+            draft.add(pdf=cell.pdf, link=cell.link)
+    if not scale.has_levels and not sample.spec.trials and sample.outcome.values.min() == 0:
+        kinds = ZEROS if scale is Scale.COUNT else ZEROS[:2]
+        zeros = draft.ask(Question("Zeros", "How should the zeros be modelled?", kinds, "", optional=True))
+        draft.fields |= {"zeros": zeros} if zeros else {}
+    if groups and (scale is Scale.NOMINAL or "zeros" in draft.fields):
+        # These models take no group terms. Clustered errors allow for the widest grouping.
+        widest = min(groups, key=lambda name: draft.clues.columns[name].distinct)
+        draft.fields |= {"group": (), "slope": (), "cluster": widest}
+    if any(draft.clues.columns[name].missing for name in draft.used() if name in draft.clues.columns):
+        _setting(draft, "impute", "Missing values", "What should be done about missing values?", IMPUTATIONS)
+    if find_spec("nutpie"):
+        _setting(draft, "method", "Estimation", "How should the model be estimated?", METHODS)
+    _setting(draft, "as_asked", "If a check fails", "What should be done when a check fails?", REPAIRS)
+    text = "For which predictors should every pair of levels be compared?"
+    _setting(draft, "pairwise", "Pairwise comparisons", text, factors, several=True)
+    _setting(draft, "confidence", "Intervals", "At what level should the intervals be?", SHARES)
+    _setting(draft, "detail", "Length of the report", "How much should the report say?", LENGTHS)

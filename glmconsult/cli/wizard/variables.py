@@ -1,176 +1,168 @@
-"""Questions about one column: its scale, and then its event, order or reference."""
+"""One column's scale, and then its event, order or reference. Each starts as fit's guess."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
-
-import numpy as np
 
 from glmconsult.cli.wizard.draft import Draft
 from glmconsult.cli.wizard.question import Choice, Question
-from glmconsult.data.guessing.reference import default_non_event, default_reference
+from glmconsult.design.sample import Sample
+from glmconsult.design.variables import Factor, Variable
 from glmconsult.errors import DataError, UsageError
-from glmconsult.numerals import exact
+from glmconsult.numerals import counted, exact, listed
 from glmconsult.spec import Scale
 
 MOST_LEVELS_TO_SORT = 30
-MOST_LEVELS_ALWAYS_OFFERED = 12
 
 
-def _check_scale(draft: Draft, name: str, predicted: bool, scale: Scale) -> None:
-    summary = draft.columns[name]
-    if scale == summary.scale:
-        return
-    if scale.has_levels:
-        most = draft.table.row_count // 2 if scale is Scale.NOMINAL and not predicted else MOST_LEVELS_TO_SORT
-        if summary.distinct > max(most, MOST_LEVELS_ALWAYS_OFFERED):
-            raise DataError(
-                f"{name!r} has {summary.distinct:,} different values, too many to be {scale}.",
-                f"The guess is {summary.scale}.",
+def _variables_of(sample: Sample) -> dict[str, Variable]:
+    return {sample.outcome.name: sample.outcome, **sample.predictors}
+
+
+def _topics_about(label: str) -> list[str]:
+    return [
+        f"{aspect} {label}" for aspect in ("Scale of", "Split of", "Order of", "Event in", "Reference of")
+    ]
+
+
+def _in_words(variable: Variable, is_predicted: bool) -> str:
+    if not isinstance(variable, Factor):
+        low, high = map(exact, variable.range)
+        return f"{variable.scale}, " + (
+            f"in {unit}" if (unit := variable.numbers.unit) else f"from {low} to {high}"
+        )
+    labels, others = variable.labels, [variable.labels[level] for level in variable.others]
+    if variable.scale is Scale.ORDINAL:
+        return f"ordinal, {' < '.join(labels if len(''.join(labels)) < 30 else (labels[0], '…', labels[-1]))}"
+    if is_predicted and len(others) == 1:
+        return f"{variable.scale}, and the event is {others[0]}"
+    compared = listed(others) if len(others) < 3 else counted(len(others), "level")
+    return f"{variable.scale}, {compared} against {labels[variable.reference]}"
+
+
+def guesses(draft: Draft) -> list[Choice]:
+    """A line for each column as `fit` will take it. Its value is the topics that change that."""
+    sample = draft.sample()
+    return [
+        Choice(
+            tuple(_topics_about(draft.label(name))),
+            draft.label(name),
+            _in_words(each, each is sample.outcome),
+        )
+        for name, each in _variables_of(sample).items()
+    ]
+
+
+def _check_split(count: int, least: int, chosen: Sequence[str]) -> None:
+    if len(chosen) == count or 0 < len(chosen) < least or (least == 1 and not chosen):
+        raise UsageError(f"Choose {counted(least, 'value')} or more, and leave at least one out.")
+
+
+class _Column:
+    def __init__(self, draft: Draft, name: str) -> None:
+        self.draft, self.name, self.label = draft, name, draft.label(name)
+        self.is_predicted = name == draft.sample().outcome.name
+
+    def variable(self, **more: object) -> Variable:
+        return _variables_of(self.draft.sample(**more))[self.name]
+
+    def factor(self, **more: object) -> tuple[Factor, list[Choice]]:
+        factor = self.variable(**more)
+        assert isinstance(factor, Factor)
+        sizes = zip(factor.labels, factor.counts, strict=True)
+        return factor, [Choice(label, label, counted(size, "row")) for label, size in sizes]
+
+    def set(self, field: str, value: object) -> None:
+        self.draft.add(**{field: {self.name: value}})
+
+    def join(self, labels: Sequence[str], called: str = "") -> str:
+        """Makes the levels one, and gives its name."""
+        new = called or " or ".join(labels)
+        if len(labels) > 1:
+            self.set("merges", {new: tuple(labels)})
+        return new
+
+    def _check_scale(self, guess: Scale, scale: Scale) -> None:
+        summary = self.draft.clues.columns.get(self.name)
+        is_sorted_by_hand = scale is not Scale.NOMINAL or self.is_predicted
+        most = (
+            MOST_LEVELS_TO_SORT if is_sorted_by_hand else max(self.draft.clues.rows // 2, MOST_LEVELS_TO_SORT)
+        )
+        if scale != guess and scale.has_levels and summary and summary.distinct > most:
+            problem = f"{self.name!r} has {summary.distinct:,} different values, too many to be {scale}."
+            raise DataError(problem, f"The guess is {guess}.")
+        if scale != guess:
+            self.draft.check(scales={self.name: Scale.NOMINAL if scale.has_levels else scale})
+
+    def ask(self) -> None:
+        ask, guess = self.draft.ask, self.variable()
+        of_scale, of_split, of_order, of_event, of_reference = _topics_about(self.label)
+        text = f"What kind of values does {self.label} hold?"
+        note = f"The guess is {guess.scale}, because {guess.reason}." if guess.reason else ""
+        scales = [Choice(scale, scale, scale.example) for scale in Scale]
+        check = partial(self._check_scale, guess.scale)
+        scale = ask(Question(of_scale, text, scales, guess.scale, note=note, check=check, optional=True))
+        is_new = scale != guess.scale
+        if not scale.has_levels:
+            return self.set("scales", scale) if is_new else None
+        unordered = {"scales": {self.name: Scale.NOMINAL}} if is_new else {}
+        _, choices = self.factor(**unordered)
+        if len(choices) > 2:
+            self._ask_joined(of_split, choices, scale)
+            _, choices = self.factor(**unordered)
+        if is_new:
+            self.set("scales", scale)
+        labels = tuple(choice.label for choice in choices)
+        if scale is Scale.ORDINAL:
+            is_known = not is_new or self.draft.clues.is_ordered(self.name)
+            text = f"In what order do the values of {self.label} run, lowest first?"
+            order = ask(
+                Question(of_order, text, choices, labels if is_known else None, "order", optional=True)
             )
-        return
-    try:
-        values = draft.table.column(name).numbers().values
-    except DataError as error:
-        raise DataError(error.problem, f"A {scale} column holds numbers. Try {summary.scale}.") from None
-    wrong = np.flatnonzero((values < 0) | (values % 1 > 0))
-    if scale is Scale.COUNT and len(wrong):
-        place, value = draft.table.place(wrong[0]), exact(values[wrong[0]])
-        raise DataError(f"Counts are whole numbers from 0 up, but {place} holds {value}.", "Try metric.")
+            if order != labels or not is_known:
+                self.set("levels", order)
+        if len(labels) > 1 and not (self.is_predicted and scale is Scale.ORDINAL):
+            self._ask_reference(of_event if self.is_predicted and len(labels) == 2 else of_reference)
+        return None
 
-
-def _ask_scale(draft: Draft, name: str, predicted: bool, optional: bool) -> Scale:
-    summary = draft.columns[name]
-    declared = draft.suggested.spec(draft.table.names).scales if draft.suggested.is_set("scale") else {}
-    note = (
-        f"The guess is {summary.scale}, because {summary.reason}."
-        + " This scale picks the model." * predicted
-    )
-    scale = draft.ask(
-        Question(
-            f"Scale of {name}",
-            f"What kind of values does {name} hold?",
-            [Choice(scale, scale, scale.example) for scale in Scale],
-            default=declared.get(name, summary.scale),
-            note=note if name not in declared else "",
-            check=partial(_check_scale, draft, name, predicted),
-            optional=optional,
-        )
-    )
-    draft.set_for(name, "scales", scale)
-    return scale
-
-
-def _join(draft: Draft, name: str, labels: list[str], called: str | None = None) -> str:
-    """Makes the levels one, and gives its name."""
-    if len(labels) == 1:
-        return labels[0]
-    new = called or " or ".join(labels)
-    draft.set_for(name, "merges", {**draft.fields.get("merges", {}).get(name, {}), new: tuple(labels)})
-    return new
-
-
-def _some_but_not_all(count: int, chosen: tuple[str, ...]) -> None:
-    if not 0 < len(chosen) < count:
-        raise UsageError("Choose some of the values, and leave at least one out.")
-
-
-def _ask_split(draft: Draft, name: str, choices: list[Choice], predicted: bool) -> None:
-    chosen = draft.ask(
-        Question(
-            f"Values of {name} set against the rest",
-            f"Which values of {name} {'count as the event' if predicted else 'go together'}?",
-            choices,
-            kind="several",
-            note="A dichotomous column has two values, so these are set against all the others.",
-            check=partial(_some_but_not_all, len(choices)),
-        )
-    )
-    together = _join(draft, name, list(chosen))
-    rest = [choice.label for choice in choices if choice.label not in chosen]
-    draft.set_for(name, "references", _join(draft, name, rest, f"not {together}" if len(rest) > 3 else None))
-
-
-def _at_least_two_but_not_all(count: int, chosen: tuple[str, ...]) -> None:
-    if len(chosen) in (1, count):
-        raise UsageError("Choose two or more levels, and leave at least one out.")
-
-
-def _ask_joined(draft: Draft, name: str, choices: list[Choice]) -> None:
-    question = Question(
-        f"Levels of {name} joined",
-        f"Which levels of {name} should count as one?",
-        choices,
-        default=(),
-        kind="several",
-        nothing="none",
-        check=partial(_at_least_two_but_not_all, len(choices)),
-        optional=True,
-    )
-    if chosen := draft.ask(question):
-        _join(draft, name, list(chosen))
-
-
-def _ask_event(draft: Draft, name: str, choices: list[Choice]) -> None:
-    first, second = labels = [choice.label for choice in choices]
-    other = {first: second, second: first}
-    event = draft.ask(
-        Question(
-            f"Event in {name}",
-            f"Which value of {name} is the event?",
-            choices,
-            default=other[default_non_event(labels)],
-            note="The model gives the chance of this value.",
-        )
-    )
-    draft.set_for(name, "references", other[event])
-
-
-def _ask_order(draft: Draft, name: str, choices: list[Choice], optional: bool) -> None:
-    known = draft.levels(name).ordered
-    order = draft.ask(
-        Question(
-            f"Order of {name}",
-            f"In what order do the values of {name} run, from lowest to highest?",
-            choices,
-            default=tuple(choice.label for choice in choices) if known else None,
-            kind="order",
-            optional=optional and known,
-        )
-    )
-    draft.set_for(name, "levels", order)
-
-
-def _ask_reference(draft: Draft, name: str, choices: list[Choice], optional: bool) -> None:
-    order = draft.fields.get("levels", {}).get(name)
-    reference = draft.ask(
-        Question(
-            f"Reference of {name}",
-            f"Which value of {name} should the others be compared with?",
-            choices,
-            default=order[0] if order else default_reference([choice.label for choice in choices]),
-            note="This sets how comparisons are worded. The fit is the same for each choice.",
-            optional=optional or bool(order),
-        )
-    )
-    draft.set_for(name, "references", reference)
-
-
-def ask_about(draft: Draft, name: str, optional: bool = False) -> None:
-    predicted = name == draft.fields["predicted"]
-    scale = _ask_scale(draft, name, predicted, optional)
-    if not scale.has_levels:
-        return
-    choices = draft.level_choices(name)
-    if len(choices) > 2:
-        if scale is Scale.DICHOTOMOUS:
-            _ask_split(draft, name, choices, predicted)
+    def _ask_joined(self, topic: str, choices: list[Choice], scale: Scale) -> None:
+        if scale is not Scale.DICHOTOMOUS:
+            text = f"Which levels of {self.label} should count as one?"
+            check = partial(_check_split, len(choices), 2)
+            joined = Question(f"Levels of {self.label} joined", text, choices, (), "several", "", check, True)
+            self.join(self.draft.ask(joined))
             return
-        _ask_joined(draft, name, choices)
-        choices = draft.level_choices(name)
-    if len(choices) < 2:
-        return
-    if scale is Scale.ORDINAL:
-        _ask_order(draft, name, choices, optional)
-    if predicted and scale is Scale.DICHOTOMOUS:
-        _ask_event(draft, name, choices)
-    elif not (predicted and scale is Scale.ORDINAL):
-        _ask_reference(draft, name, choices, optional)
+        what = "count as the event" if self.is_predicted else "go together"
+        chosen = self.draft.ask(
+            Question(
+                topic,
+                f"Which values of {self.label} {what}?",
+                choices,
+                kind="several",
+                note="A dichotomous column has two values, so these are set against all the others.",
+                check=partial(_check_split, len(choices), 1),
+            )
+        )
+        together, rest = self.join(chosen), [choice.label for choice in choices if choice.label not in chosen]
+        self.set("references", self.join(rest, f"not {together}" if len(rest) > 3 else ""))
+
+    def _ask_reference(self, topic: str) -> None:
+        factor, choices = self.factor()
+        guess = factor.labels[factor.reference]
+        text = f"Which value of {self.label} should the others be compared with?"
+        note = "This sets how comparisons are worded. The fit is the same for each choice."
+        if self.is_predicted and len(choices) == 2:
+            text, note = (
+                f"Which value of {self.label} is the event?",
+                "The model gives the chance of this value.",
+            )
+            choices = [replace(event, value=other.value) for event, other in (choices, choices[::-1])]
+        if (
+            reference := self.draft.ask(Question(topic, text, choices, guess, note=note, optional=True))
+        ) != guess:
+            self.set("references", reference)
+
+
+def ask_about_columns(draft: Draft) -> None:
+    for name in _variables_of(draft.sample()):
+        _Column(draft, name).ask()

@@ -1,0 +1,149 @@
+"""What a table's contents say about the study behind it."""
+
+from collections.abc import Collection, Iterable, Sequence
+from functools import cache
+
+import numpy as np
+
+from glmconsult.arrays import Floats, Ints
+from glmconsult.cli.commands.columns import kind_of
+from glmconsult.cli.wizard.patterns import BASELINE, ITEM, first_called, is_called
+from glmconsult.cli.wizard.question import Choice, short_names
+from glmconsult.data.guessing.names import Hint, hint_in
+from glmconsult.data.guessing.overview import overview
+from glmconsult.data.guessing.siblings import siblings_of
+from glmconsult.data.table import Table
+from glmconsult.numerals import when
+from glmconsult.spec import Scale
+
+MOST_FACTOR_LEVELS = 12
+
+
+class Clues:
+    def __init__(self, table: Table) -> None:
+        self.table, self.rows = table, table.row_count
+        self.columns = {column.name: column for column in overview(table)}
+        self.short = short_names(table.names)
+        self.codes = cache(self._codes)
+
+    def choices(self, names: Iterable[str]) -> list[Choice]:
+        return [
+            Choice(each.name, self.short[each.name], f"{kind_of(each):<12} {', '.join(each.examples)}")
+            for each in map(self.columns.__getitem__, names)
+        ]
+
+    def is_numeric(self, name: str) -> bool:
+        return self.table.column(name).kind == "numbers"
+
+    def is_whole(self, name: str) -> bool:
+        return not (self.values(name) % 1 > 0).any()
+
+    def is_ordered(self, name: str) -> bool:
+        """A computed column holds numbers, and a stacked one keeps the order of its columns."""
+        return name not in self.columns or self.table.column(name).levels().ordered
+
+    def values(self, name: str) -> Floats:
+        return self.table.column(name).values
+
+    def _codes(self, name: str) -> Ints:
+        """Each row's place among the column's values, from low to high; -1 for none."""
+        column = self.table.column(name)
+        if column.kind == "words" or column.strays:
+            return column.levels().codes.astype(np.int64)
+        return np.where(np.isnan(column.values), -1, np.unique(column.values, return_inverse=True)[1])
+
+    def _known(self, *names: str) -> list[Ints]:
+        known = np.all([self.codes(name) >= 0 for name in names], axis=0)
+        return [self.codes(name)[known] for name in names]
+
+    def describes_rows(self, name: str) -> bool:
+        """As against naming them, stamping them with a time, or saying nothing."""
+        column = self.columns[name]
+        is_label = column.identifier or (hint_in(name)[0] is Hint.IDENTIFIER and column.distinct > 2)
+        is_vast = column.scale is Scale.NOMINAL and column.distinct > MOST_FACTOR_LEVELS
+        return column.distinct > 1 and not (is_label or is_vast or self.table.column(name).kind == "dates")
+
+    def determines(self, name: str, other: str) -> bool:
+        """Whether rows alike in the first column are always alike in the other."""
+        ours, theirs = self._known(name, other)
+        seen = np.zeros(ours.max(initial=0) + 1, np.int64)
+        seen[ours] = theirs
+        return bool(np.array_equal(seen[ours], theirs))
+
+    def is_a_copy(self, name: str, other: str) -> bool:
+        """Whether one is the other recoded, cut into bands, or transformed."""
+        coarse, fine = sorted((name, other), key=lambda each: self.columns[each].distinct)
+        if not self.determines(fine, coarse):
+            return False
+        if self.columns[fine].distinct <= self.rows / 3:
+            return True
+        bands, values = self._known(coarse, fine)
+        steps = np.diff(bands[np.argsort(values)])
+        if self.columns[coarse].distinct <= MOST_FACTOR_LEVELS:
+            return int(np.count_nonzero(steps)) < self.columns[coarse].distinct
+        return bool(np.all(steps >= 0) or np.all(steps <= 0))
+
+    def _cell_sizes(self, name: str, other: str) -> Ints:
+        """Empty unless both have few values."""
+        if max(self.columns[each].distinct for each in (name, other)) > MOST_FACTOR_LEVELS:
+            return np.zeros((0, 0), int)
+        ours, theirs = (np.unique(codes, return_inverse=True)[1] for codes in self._known(name, other))
+        sizes = np.zeros((ours.max(initial=0) + 1, theirs.max(initial=0) + 1), int)
+        np.add.at(sizes, (ours, theirs), 1)
+        return sizes
+
+    def are_crossed(self, name: str, other: str) -> bool:
+        """Whether their combinations have rows as evenly as only a plan gives, but for a lost row or two."""
+        sizes = self._cell_sizes(name, other)
+        if min(sizes.shape) < 2 or not sizes.all():
+            return False
+        in_proportion = np.array_equal(np.outer(sizes.sum(1), sizes.sum(0)), sizes * sizes.sum())
+        has_equal_arms = not np.ptp(sizes.sum(0)) or not np.ptp(sizes.sum(1))
+        return (in_proportion and has_equal_arms) or bool(np.ptp(sizes) <= min(2, sizes.max() / 4))
+
+    def has_equal_groups(self, name: str) -> bool:
+        sizes = np.bincount(*self._known(name))
+        return 2 < len(sizes) <= MOST_FACTOR_LEVELS and not np.ptp(sizes)
+
+    def once_a_set(self, outcome: str, sets: str) -> list[int]:
+        """The codes of a two-valued outcome that nearly every set holds exactly once."""
+        values, members = self._known(outcome, sets)
+        sizes = np.bincount(members)
+        if len(sizes) < 8 or np.mean(sizes > 1) < 0.8:
+            return []
+        return [code for code in (0, 1) if np.mean(np.bincount(members, values == code) == 1) >= 0.9]
+
+    def scales_with(self, count: str, size: str) -> bool:
+        """Whether Poisson counts in proportion to `size` fit better than counts of one mean."""
+        known = (self.values(size) > 0) & ~np.isnan(self.values(count))
+        y, t = self.values(count)[known], self.values(size)[known]
+        return bool(known.any()) and float(y @ np.log(t / t.mean())) > 0
+
+    def against_the_rest(self, items: Sequence[str]) -> tuple[str, ...]:
+        """The items that run against most of the others, by the signs of their first principal component."""
+        correlations = np.nan_to_num(np.atleast_2d(np.corrcoef(self._known(*items))))
+        loadings = np.linalg.eigh(correlations)[1][:, -1]
+        signs = np.sign(loadings) * (np.sign(np.sign(loadings).sum()) or np.sign(loadings[0]))
+        is_clear = np.abs(loadings) > 0.5 / np.sqrt(len(items))
+        return tuple(name for name, against in zip(items, (signs < 0) & is_clear, strict=True) if against)
+
+    def measured_alike(self, name: str) -> list[str]:
+        """The column and its siblings that hold the same kind of values, in the order of the table."""
+
+        def kind(each: str) -> object:
+            return self.describes_rows(each) and (
+                self.table.column(each).kind,
+                self.columns[each].distinct == 2,
+            )
+
+        siblings = {name, *siblings_of(name, self.table.names)}
+        return [each for each in self.columns if each in siblings and kind(each) == kind(name)]
+
+    def baseline_of(self, name: str) -> str:
+        """The first of the visits that this column is one of. The items of a questionnaire have none."""
+        visits = self.measured_alike(name)
+        are_items = not self.is_numeric(name) or "[" in name or is_called(name, ITEM)
+        return when(visits[1:], first_called(visits, rf"{BASELINE}|pre\w*") or when(not are_items, visits[0]))
+
+    def others(self, used: Collection[str]) -> list[str]:
+        return [name for name in self.columns if name not in used]

@@ -1,0 +1,143 @@
+"""The person's question: what is predicted, and from which predictor above all."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from glmconsult.cli.options import Options
+from glmconsult.cli.wizard.clues import Clues
+from glmconsult.cli.wizard.draft import Draft
+from glmconsult.cli.wizard.patterns import OUTCOME, TREATMENT, first_called
+from glmconsult.cli.wizard.question import Choice, Question
+from glmconsult.command import level_list
+from glmconsult.data.expressions.scoring import scores_of
+from glmconsult.data.expressions.tree import backticked
+from glmconsult.data.limits import MAX_LEVELS
+from glmconsult.errors import DataError, UsageError
+from glmconsult.numerals import counted, exact, listed
+from glmconsult.spec import Scale
+
+OCCASION = "occasion"
+
+
+def check_usable(clues: Clues, *names: str) -> None:
+    for column in (clues.columns[name] for name in names if name):
+        if column.distinct < 2:
+            held = "only one value" if column.distinct else "no values"
+            raise DataError(f"{column.name!r} has {held}.", "Choose another column.")
+        if clues.table.column(column.name).kind == "words" and (
+            column.identifier or column.distinct > MAX_LEVELS
+        ):
+            different = counted(column.distinct, "different value")
+            problem = f"{column.name!r} has {different}, so it names rows and does not describe them."
+            raise DataError(problem, "Leave it out.")
+
+
+def ask_predicted(draft: Draft, suggested: Options) -> None:
+    clues = draft.clues
+    plain = list(filter(clues.describes_rows, clues.columns))
+    draft.column = draft.fields["predicted"] = draft.ask(
+        Question(
+            "Predicted column",
+            "Which column do you want to predict or explain?",
+            clues.choices(clues.columns),
+            suggested.one("predicted") or first_called(plain, OUTCOME) or next(reversed(plain), None),
+            check=partial(check_usable, clues),
+        )
+    )
+    if draft.column == suggested.one("predicted"):
+        draft.add(scales=suggested.spec(clues.table.names).scales)
+
+
+def ask_focus(draft: Draft) -> None:
+    clues, others = draft.clues, draft.unused()
+    if others and (
+        focus := draft.ask(
+            Question(
+                "The question is about",
+                f"Which predictor of {clues.short[draft.column]} is your question about?",
+                [Choice("", "no single one", "or no predictor at all"), *clues.choices(others)],
+                first_called(filter(clues.describes_rows, others), TREATMENT),
+                note="The report leads with it.",
+                check=partial(check_usable, clues),
+            )
+        )
+    ):
+        draft.add(focus=(focus,))
+
+
+def _at_least_two(chosen: Sequence[str]) -> None:
+    if len(chosen) < 2:
+        raise UsageError("Choose two or more.")
+
+
+def _average(draft: Draft, items: Sequence[str]) -> None:
+    clues = draft.clues
+    turned = draft.ask(
+        Question(
+            "Reversed items",
+            "Which items are worded the opposite way, and should be reversed?",
+            clues.choices(items),
+            clues.against_the_rest(items),
+            "several",
+            note="Any that run against the others are ticked.",
+        )
+    )
+
+    def term(item: str) -> str:
+        if item not in turned:
+            return backticked(item)
+        is_numeric = clues.is_numeric(item)
+        scores = (
+            [*map(clues.values, items)] if is_numeric else [*scores_of(clues.table, item, items).values()]
+        )
+        return f"{exact(float(np.nanmin(scores) + np.nanmax(scores)))} - {backticked(item)}"
+
+    draft.define("predicted", "average", f"mean({', '.join(map(term, items))})", items)
+
+
+def ask_about_siblings(draft: Draft) -> None:
+    """Where the predicted column is one of several alike: itself, a change, an average, or all of them."""
+    clues, name = draft.clues, draft.column
+    alike, baseline = clues.measured_alike(name), clues.baseline_of(name)
+    if len(alike) < 2 or draft.focus in alike or clues.columns[name].scale is Scale.NOMINAL:
+        return
+    later = name if name != baseline else next(each for each in reversed(alike) if each != name)
+    short = clues.short
+    choices = [
+        Choice("", f"{short[name]} itself"),
+        *([Choice("change", "the change", f"{short[later]} minus {short[baseline]}")] if baseline else []),
+        Choice("stack", "all of them side by side", "as repeated measurements of each row"),
+        Choice("average", "their average", "as the items of one scale"),
+    ]
+    # With nothing else to compare, the visits themselves are the question.
+    is_about_time = baseline and not draft.focus and not any(map(clues.describes_rows, clues.others(alike)))
+    form = draft.ask(
+        Question(
+            "What is explained",
+            f"{listed(map(draft.label, alike), 3)} are measured alike. What should be explained?",
+            choices,
+            ("change" if len(alike) == 2 else "stack") if is_about_time else "",
+        )
+    )
+    if form in ("stack", "average"):
+        which = Question(
+            "Columns taken together",
+            "Which of them belong together?",
+            clues.choices(alike),
+            tuple(alike),
+            "several",
+            check=_at_least_two,
+            optional=len(alike) == 2,
+        )
+        alike = draft.ask(which)
+    if form == "change":
+        draft.define(
+            "predicted", "change", f"{backticked(later)} - {backticked(baseline)}", [later, baseline]
+        )
+    elif form == "average":
+        _average(draft, alike)
+    elif form == "stack":
+        draft.define("predicted", "value", level_list(alike), alike, stack=True)
+        draft.add(**{"predictors" if draft.focus else "focus": (OCCASION,)})

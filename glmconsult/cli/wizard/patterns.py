@@ -1,0 +1,42 @@
+"""What the English words of a column's name say about its part in a study."""
+
+import re
+from collections.abc import Iterable
+
+from glmconsult.data.guessing.names import phrase_of
+from glmconsult.design.implied import FREQUENCIES, SIZES
+
+OUTCOME = r"y|(.* )?(outcome|target|response|result)|label|class"
+TREATMENT = r"(.* )?(treat|treatment|treated|trt|tx|rx|arm|intervention|programm?e?|variant|condition)|group"
+BASELINE = r"(.* )?(pre|base|baseline|bl|before|initial|start|0)( .*)?|pre ?(test|wt|score|treat\w*)"
+# What is fixed before a study starts, and so cannot be a consequence of its focus.
+BACKGROUND = r"(.* )?(age|agecat|agegp|sex|gender|riagendr|male|female|race|eth|ethnic\w*)( .*)?"
+BLOCK = r"(.* )?(block|blk|rep|replicate|site|centre|center|batch|country)|(row|col|column) ?(pos)?"
+CONSEQUENCE = r"(.* )?(outcome|resp|response|result|death|died|event|cens\w*|after|final|post\w*)( .*)?"
+ITEM = r"(q|item|question) \d.*"
+SEVERAL_ANSWERS = r".*(select all|that apply).*"
+
+COUNTS = FREQUENCIES.pattern
+TRIALS = rf"{SIZES.pattern}|out of|size"
+FAILURES = r"(n ?|num |number of )?(controls|failures|fails|misses|incorrect|alive|survivors|negatives?)"
+EXPOSURE = r"(exposure|follow ?up)( \w+)?|(person|patient|p) ?(years|yrs|months|days|time)|(.* )?at risk"
+# These are an exposure only if the counts grow in proportion to them.
+EXTENT = (
+    r"(years|months|weeks|days|nights|hours|minutes|duration)( observed| followed| on study)?"
+    r"|\w+ (nights|hours)|pop|population|\w*holders|policies|service|area|effort|miles"
+)
+WEIGHTS = (
+    r"(.* )?(sampling|sample|samp|survey|svy|design|person|exam|interview) ?(weights?|wt|wgt)"
+    r"|pweight|pw|perwt|finalwt|wgt|fnlwgt|wt ?(mec|int|ss|fa)\w*( .*)?"
+)
+STRATA = r"(.* )?\w*(strata|stratum|strat|stra)( id)?"
+PSU = r"(.* )?\w*(psu|cluster)( id)?"
+CASE = r"(is )?case( ?control)?( status)?|cc"
+
+
+def is_called(name: str, *patterns: str) -> bool:
+    return any(re.fullmatch(pattern, phrase_of(name)) for pattern in patterns)
+
+
+def first_called(names: Iterable[str], pattern: str) -> str:
+    return next((name for name in names if is_called(name, pattern)), "")

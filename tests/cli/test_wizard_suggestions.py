@@ -1,0 +1,237 @@
+"""What Enter alone leads to, on small tables of known design."""
+
+from itertools import product
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from glmconsult.cli.options import Options
+from glmconsult.cli.wizard.session import Session
+from glmconsult.command import fit_command
+
+
+@pytest.fixture
+def consultation(cli):
+    """Gives the options that the answers amount to, and the topics asked. `changes` go by the last screen."""
+
+    def answer(frame, predicted, focus="", answers=(), changes=()):
+        frame.to_csv("d.csv", index=False)
+        given = {
+            "Predicted column": predicted,
+            "The question is about": focus,
+            **dict(answers),
+            **dict(changes),
+        }
+        asked, waiting = [], [(topic,) for topic in changes]
+
+        def ask(question, again=False):
+            assert not again, question.text
+            if not question.topic:
+                return waiting.pop(0) if waiting else question.default
+            asked.append(question.topic)
+            found = given.get(question.topic, question.default)
+            assert found is not None, f"Enter has no answer to: {question.text}"
+            return found
+
+        session = Session("d.csv", Options({}), ask)
+        assert session.run() == 0
+        assert set(changes) <= set(asked)
+        return fit_command("", session.draft.spec(), session.draft.reading).partition("'' ")[2], asked
+
+    return answer
+
+
+def table(rows=None, seed=1, **columns):
+    """With no number of rows, the lists among the columns are crossed. A function draws a column."""
+    draw = np.random.default_rng(seed)
+    crossed = {name: values for name, values in columns.items() if isinstance(values, list | range)}
+    frame = (
+        pd.DataFrame(product(*crossed.values()), columns=list(crossed))
+        if crossed
+        else pd.DataFrame(index=range(rows))
+    )
+    for name, values in columns.items():
+        if callable(values):
+            frame[name] = values(draw, frame)
+    return frame.drop(columns="copy", errors="ignore")
+
+
+def amount(draw, frame):
+    return draw.normal(50, 10, len(frame)).round(2)
+
+
+def either(*labels):
+    return lambda draw, frame: draw.choice(labels, len(frame))
+
+
+def test_a_plain_analysis_takes_five_questions(consultation):
+    frame = table(200, arm=either("drug", "placebo"), age=amount, smoker=either("no", "yes"), y=amount)
+    options, asked = consultation(frame, "y", "arm")
+    assert options == "-y y -x age -x smoker --focus arm"
+    assert asked == ["Predicted column", "The question is about", "Adjusted for", "Next"]  # and the guesses
+
+
+def test_no_row_number_time_stamp_or_copy_is_suggested(consultation):
+    frame = table(
+        120,
+        participant=lambda _, f: f.index + 101,
+        saved=lambda draw, f: (
+            pd.Timestamp("2024-01-01") + pd.to_timedelta(draw.integers(10**7, size=len(f)), "s")
+        ),
+        rain=amount,
+        sun=amount,
+        height=amount,
+        logged=lambda _, f: np.log(f.height),
+        tall=lambda _, f: np.where(f.height > 55, "yes", "no"),
+        band=lambda _, f: pd.cut(f.rain, 3, labels=["dry", "damp", "wet"]),
+    )
+    assert consultation(frame, "height", "rain")[0] == "-y height -x sun --focus rain"
+
+
+@pytest.mark.parametrize("focus", ["diet", ""])
+def test_a_balanced_factorial_is_a_two_way_anova(consultation, focus):
+    frame = table(diet=["a", "b"], dose=[0.5, 1, 2], copy=range(6), mass=amount, length=amount)
+    options, _ = consultation(frame, "length", focus)
+    assert "--interaction diet:dose" in options
+    assert "--scale dose=ordinal" in options
+    assert "mass" not in options
+
+
+def test_an_unreplicated_factorial_has_no_interaction(consultation):
+    options, _ = consultation(table(soil=list("abcd"), seed_type=list("wxyz"), y=amount), "y", "soil")
+    assert options == "-y y -x seed_type --focus soil"
+
+
+@pytest.mark.parametrize(("unit", "labels"), [("ppt", range(1, 13)), ("Nest", [f"N{n}" for n in range(27)])])
+def test_a_unit_that_repeats_is_a_group_and_no_predictor(consultation, unit, labels):
+    frame = table(**{unit: labels}, cue=["valid", "invalid"], copy=range(3), rt=amount)
+    assert consultation(frame, "rt", "cue")[0] == f"-y rt --focus cue --group {unit}"
+
+
+def test_crossed_people_and_items_are_both_groups(consultation):
+    frame = table(subject=range(1, 11), item=range(1, 9), load=amount, rt=amount)
+    options, _ = consultation(frame, "rt", "load", changes={"Slopes": ("load:subject",)})
+    assert options == "-y rt --focus load --group subject --group item --slope load:subject"
+
+
+def test_an_arm_has_its_own_course_over_time(consultation):
+    frame = table(
+        patient=range(20),
+        week=[0, 2, 6],
+        arm=lambda _, f: np.where(f.patient % 2, "drug", "placebo"),
+        y=amount,
+    )
+    assert (
+        consultation(frame, "y", "arm")[0]
+        == "-y y -x week --interaction arm:week --focus arm --group patient"
+    )
+
+
+@pytest.mark.parametrize(
+    ("size", "in_proportion", "expected"),
+    [("days", True, "--exposure days"), ("days", False, ""), ("arrival_time", True, "")],
+)
+def test_an_exposure_needs_its_name_and_counts_in_proportion(consultation, size, in_proportion, expected):
+    frame = table(
+        150,
+        **{size: lambda draw, f: draw.uniform(1, 20, len(f)).round(1)},
+        ward=either("a", "b"),
+        falls=lambda draw, f: draw.poisson(f[size] / 4 if in_proportion else 2, len(f)),
+    )
+    assert consultation(frame, "falls", "ward")[0].partition("--focus ward")[2].strip() == expected
+
+
+@pytest.mark.parametrize(
+    ("other", "expected"),
+    [("tested", "--trials tested"), ("alive", "--trials total --compute 'total = dead + alive'")],
+)
+def test_successes_find_their_trials(consultation, other, expected):
+    frame = table(
+        20, dose=amount, dead=lambda draw, f: draw.integers(9, size=20), **{other: lambda _, f: f.index + 9}
+    )
+    assert consultation(frame, "dead", "dose")[0] == f"-y dead --focus dose {expected}"
+
+
+def test_a_survey_keeps_its_design(consultation):
+    frame = table(stratum=range(1, 7), psu=[1, 2], copy=range(8), weight=amount, age=amount, y=amount)
+    assert (
+        consultation(frame, "y", "age")[0]
+        == "-y y --focus age --weights weight --strata stratum --cluster psu"
+    )
+
+
+@pytest.mark.parametrize(("codes", "reference"), [([1, 0, 0], ""), ([1, 2, 2], " --reference ill=2")])
+def test_sets_with_one_case_each_are_matched(consultation, codes, reference):
+    frame = table(set=range(30), ill=codes, age=lambda _, f: 40 + f.set % 7, dose=amount)
+    assert consultation(frame, "ill", "dose")[0] == f"-y ill --focus dose --matched set{reference}"
+
+
+def test_cases_and_controls_give_odds_alone(consultation):
+    assert consultation(table(80, case=either(0, 1), dose=amount), "case", "dose")[0].endswith(
+        "--case-control"
+    )
+
+
+VISITS = table(40, arm=either("drug", "placebo"), pain_pre=amount, pain_w4=amount, pain_w8=amount)
+
+
+@pytest.mark.parametrize(
+    ("form", "expected"),
+    [
+        ("", "-y pain_w8 -x pain_pre --focus arm"),
+        ("change", "-y change --focus arm --compute 'change = pain_w8 - pain_pre'"),
+        (
+            "stack",
+            "-y value -x occasion --interaction arm:occasion --focus arm --stack value=pain_pre,pain_w4,pain_w8",
+        ),
+    ],
+)
+def test_visits_side_by_side(consultation, form, expected):
+    assert consultation(VISITS, "pain_w8", "arm", {"What is explained": form} if form else {})[0] == expected
+
+
+def test_two_visits_alone_are_paired(consultation):
+    frame = table(20, before=amount, after=amount)
+    assert consultation(frame, "after")[0] == "-y change --compute 'change = after - before'"
+
+
+def test_items_are_averaged_with_the_reversed_one_turned(consultation):
+    def item(sign):
+        return lambda draw, f: np.clip(
+            np.rint(3 + sign * (f.age - 50) / 10 + draw.normal(0, 0.5, len(f))), 1, 5
+        )
+
+    frame = table(100, age=amount, q1=item(1), q2=item(-1), q3=item(1))
+    options, _ = consultation(frame, "q1", "age", {"What is explained": "average"})
+    assert options == "-y average --focus age --compute 'average = mean(q1, 6 - q2, q3)'"
+
+
+@pytest.mark.parametrize(
+    ("topic", "answer", "expected"),
+    [
+        ("Curves", ("age",), "--curve age"),
+        ("Zeros", "hurdle", "--zeros hurdle"),
+        ("Missing values", 20, "--impute 20"),
+        ("If a check fails", True, "--as-asked"),
+        ("Other options", "--step age=5", "--step age=5"),
+    ],
+)
+def test_the_last_screen_reaches_the_other_options(consultation, topic, answer, expected):
+    frame = table(120, age=amount, visits=lambda draw, f: draw.poisson(1.5, len(f)))
+    frame.loc[:5, "age"] = np.nan
+    assert (
+        consultation(frame, "visits", "age", changes={topic: answer})[0]
+        == f"-y visits --focus age {expected}"
+    )
+
+
+def test_a_stop_of_fit_is_a_question(consultation, cli):
+    frame = table(
+        120, age=amount, nights=lambda draw, f: np.where(f.index % 9, draw.integers(1, 15, len(f)), 999)
+    )
+    options, asked = consultation(frame, "nights", "age")
+    stopped = cli("fit d.csv -y nights -x age")
+    assert stopped.status == 1
+    assert any(topic in stopped.said for topic in asked[2:])
+    assert options == "-y nights --focus age --missing nights=999"
