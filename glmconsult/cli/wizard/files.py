@@ -40,7 +40,7 @@ def ask_source(asker: Asker) -> str:
         "Which file holds your data?",
         default="",
         kind="path",
-        note="CSV, Excel, SPSS, Stata and Parquet all work. Or press Enter to try a sample.",
+        note="CSV, Excel, SPSS, Stata, SAS, Parquet and Feather all work. Or press Enter to try a sample.",
         check=lambda typed: typed and _source(typed),
     )
     choices = [Choice(PREFIX + name, name, sample.about) for name, sample in SAMPLES.items()]
