@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 SAVE_AND_FINISH = "|save the report|saved.json|"
-DOSES = "dose,ward,cured\n" + "".join(
+DOSES = "dose,soil,cured\n" + "".join(
     f"{row % 7 + 0.5},{'abcd'[row % 4]},{int(row * row % 11 < 4)}\n" for row in range(60)
 )
 
@@ -67,7 +67,7 @@ def test_wrong_answers_are_explained_and_asked_again(wizard):
     ("scale", "explanation"), [("count", "line 2 holds 13.1"), ("nominal", "too many to be")]
 )
 def test_a_scale_that_the_values_contradict_is_refused(wizard, scale, explanation):
-    assert explanation in wizard("sample:satisfaction", f"rating|wait_min|none|wait_min|{scale}").said
+    assert explanation in wizard("sample:satisfaction", f"wait_min||none|wait_min|{scale}").said
 
 
 def test_every_guess_is_confirmed_on_one_screen(wizard):
@@ -88,10 +88,10 @@ def test_levels_that_are_numbers_are_chosen_by_name(command_after):
 
 def test_an_unknown_order_is_asked_for_and_never_suggested(wizard):
     Path("d.csv").write_text(DOSES)
-    done = wizard("d.csv", "ward||none|ward|ordinal||c,a|c,a,d,b|")
+    done = wizard("d.csv", "soil||none|soil|ordinal||c,a|c,a,d,b|")
     assert "no suggestion" in done.said
     assert "leaves out b and d" in done.said
-    assert "ward=c,a,d,b" in done.out
+    assert "soil=c,a,d,b" in done.out
 
 
 def test_several_levels_can_be_the_event(command_after):
@@ -168,7 +168,7 @@ def test_saving_asks_before_replacing_and_spares_the_data(wizard):
 
 def test_the_saved_plan_repeats_the_analysis(cli, command_after):
     Path("d.csv").write_text(DOSES)
-    command = command_after("d.csv", "cured|ward|none|ward||c||save the answers|")
+    command = command_after("d.csv", "cured|soil|none|soil||c||save the answers|")
     assert cli("batch plan.toml -o reports --jobs 1").status == 0
-    assert "--reference ward=c" in command
-    assert "ward[a]" in Path("reports/estimates.csv").read_text(encoding="utf-8")
+    assert "--reference soil=c" in command
+    assert "soil[a]" in Path("reports/estimates.csv").read_text(encoding="utf-8")

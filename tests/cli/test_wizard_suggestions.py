@@ -183,7 +183,8 @@ VISITS = table(40, arm=either("drug", "placebo"), pain_pre=amount, pain_w4=amoun
         ("change", "-y change --focus arm --compute 'change = pain_w8 - pain_pre'"),
         (
             "stack",
-            "-y value -x occasion --interaction arm:occasion --focus arm --stack value=pain_pre,pain_w4,pain_w8",
+            "-y value -x occasion --interaction arm:occasion --focus arm "
+            "--stack value=pain_pre,pain_w4,pain_w8",
         ),
     ],
 )

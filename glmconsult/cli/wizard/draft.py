@@ -25,6 +25,12 @@ def _joined(old: Mapping[str, Any], new: Mapping[str, Any], lists_grow: bool = T
     return {**old, **{name: both(old.get(name), value) for name, value in new.items()}}
 
 
+def _about(stop: ConsultError) -> Question:
+    ways = [Choice(tuple(w.arguments), w.label, " ".join(map(quoted, w.arguments))) for w in stop.ways_out]
+    choices = [*ways, Choice((), "none of these")]
+    return Question(stop.problem.rstrip("."), f"{stop.problem} Which is right?", choices, ways[0].value)
+
+
 @dataclass
 class Draft:
     ask: Callable[[Question], Any]
@@ -93,14 +99,10 @@ class Draft:
             try:
                 return attempt()
             except ConsultError as stop:
-                if not stop.ways_out or stop.problem in met:
+                if not stop.ways_out or stop.problem in met or not (arguments := self.ask(_about(stop))):
                     raise
-                met.add(problem := stop.problem)
-                ways = [(tuple(way.arguments), way.label) for way in stop.ways_out]
-            choices = [Choice(words, label, " ".join(map(quoted, words))) for words, label in ways]
-            options = parse_fit_arguments(
-                self.ask(Question(problem.rstrip("."), problem, choices, ways[0][0]))
-            )
+                met.add(stop.problem)
+            options = parse_fit_arguments(arguments)
             names = self.clues.table.names if self.column else ()
             self.read_with(options)
             self.add(**options.fields(Spec, names))

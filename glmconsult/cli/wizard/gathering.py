@@ -67,7 +67,7 @@ def _likely_size(clues: Clues, name: str, possible: dict[str, list[str]]) -> tup
             continue
         if is_called(size, patterns.EXTENT):
             return "exposure", size
-        is_a_bound = size in possible["trials"] and clues.columns[size].scale is Scale.COUNT
+        is_a_bound = size in possible.get("trials", ()) and clues.columns[size].scale is Scale.COUNT
         if is_a_bound and clues.rows >= 15 and (2 * clues.values(name) > clues.values(size)).any():
             return "trials", size
     return "", ""
@@ -163,7 +163,9 @@ def _likely_groups(draft: Draft, names: Sequence[str]) -> list[str]:
         *filter(is_a_numbered_block, names),
     ):
         # A handful of sites that each hold every arm serve better as a predictor.
-        is_few = clues.columns[name].distinct < FEWEST_GROUPS and focus and not clues.determines(name, focus)
+        is_few = clues.columns[name].distinct < FEWEST_GROUPS and not (
+            focus and clues.determines(name, focus)
+        )
         is_twin = any(clues.determines(name, other) and clues.determines(other, name) for other in found)
         found += [name] if name in names and not (is_few or is_twin) else []
     return found
