@@ -64,7 +64,7 @@ def test_wrong_answers_are_explained_and_asked_again(wizard):
 
 
 @pytest.mark.parametrize(
-    ("scale", "explanation"), [("count", "line 2 holds 13.1"), ("nominal", "too many to be")]
+    ("scale", "explanation"), [("count", "holds fractions"), ("nominal", "too many to be")]
 )
 def test_a_scale_that_the_values_contradict_is_refused(wizard, scale, explanation):
     assert explanation in wizard("sample:satisfaction", f"wait_min||none|wait_min|{scale}").said

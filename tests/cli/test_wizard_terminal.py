@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -119,7 +120,7 @@ def test_the_printed_command_gives_the_same_json(cli, scale):
     Path("my data.csv").write_bytes(Path(resolve(f"sample:{sample}")).read_bytes())
     child = start("my data.csv")
     converse(child, [*steps, ("[●]", ""), ("What next?", "save the report" + ENTER)])
-    printed = child.before.rpartition("glmconsult fit")[2].partition("\r\n\r\n")[0]
+    printed = re.split("\r\n\r\n|\x1b", child.before.rpartition("glmconsult fit")[2])[0]
     printed = "fit " + " ".join(printed.replace("\\\r\n", "").split())
     converse(child, [("report go?", "saved.json" + ENTER), ("Saved", ""), ("What next?", ENTER)])
     assert finished(child) == 0

@@ -83,16 +83,20 @@ class _Column:
         return new
 
     def _check_scale(self, guess: Scale, scale: Scale) -> None:
+        if scale == guess:
+            return
         summary = self.draft.clues.columns.get(self.name)
         is_sorted_by_hand = scale is not Scale.NOMINAL or self.is_predicted
         most = (
             MOST_LEVELS_TO_SORT if is_sorted_by_hand else max(self.draft.clues.rows // 2, MOST_LEVELS_TO_SORT)
         )
-        if scale != guess and scale.has_levels and summary and summary.distinct > most:
+        if scale.has_levels and summary and summary.distinct > most:
             problem = f"{self.name!r} has {summary.distinct:,} different values, too many to be {scale}."
             raise DataError(problem, f"The guess is {guess}.")
-        if scale != guess:
-            self.draft.check(scales={self.name: Scale.NOMINAL if scale.has_levels else scale})
+        is_numeric = summary and self.draft.clues.is_numeric(self.name)
+        if scale is Scale.COUNT and is_numeric and not self.draft.clues.is_whole(self.name):
+            raise DataError(f"Counts are whole numbers, but {self.name!r} holds fractions.", "Try metric.")
+        self.draft.check(scales={self.name: Scale.NOMINAL if scale.has_levels else scale})
 
     def ask(self) -> None:
         ask, guess = self.draft.ask, self.variable()
