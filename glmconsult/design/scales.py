@@ -73,7 +73,7 @@ def _scale(name: str, table: Table, spec: Spec, implied: tuple[list[Scale], str]
     if name in spec.scales:
         return scale_named(spec.scales[name]), None
     column, (allowed, reason) = table.column(name), implied
-    guess = guess_scale(column)
+    guess = guess_scale(column, table)
     if guess.scale not in allowed:
         return allowed[0], reason
     # Numbers that cannot be a factor can still be a line, which a check then questions.
@@ -188,4 +188,4 @@ def _reference(factor: Factor, levels: Levels, spec: Spec, predicted: bool) -> i
     if name in spec.levels or (predicted and factor.scale is Scale.ORDINAL):
         return 0
     is_event = predicted and factor.scale is Scale.DICHOTOMOUS and len(labels) == 2
-    return labels.index(default_non_event(labels) if is_event else default_reference(labels))
+    return labels.index(default_non_event(labels) if is_event else default_reference(labels, factor.counts))

@@ -58,7 +58,10 @@ def about_codes(column: "Column", real: Collection[str]) -> Iterator[Doubt]:
         ways.insert(0, WayOut(label, [*as_merged(name, {zero: "0"}), *as_missing(name, others)]))
     keep = ["--literal"] if are_dates else as_merged(name, {code: code for code in rows})
     ways.append(WayOut(f"{they} {'is a real value' if one else 'are real values'}", keep))
-    low, high = map(date_text if are_dates else exact, (rest[0], rest[-1]))
+    low, high = (
+        date_text(end) if are_dates else exact(float(f"{end:.6g}") if end % 1 else end)
+        for end in rest[[0, -1]]
+    )
     problem = f"In {name!r}, {found} may be {'a code' if one else 'codes'}: "
     problem += f"the other values run from {low} to {high}."
     yield Doubt(np.isin(values, codes), stop(problem, ways, "" if are_dates else _literal(column)))
