@@ -10,7 +10,7 @@ import statsmodels
 
 from glmconsult.analysis import computing, sample_for
 from glmconsult.checks.judge import judged
-from glmconsult.command import fit_command
+from glmconsult.command import advised, fit_command
 from glmconsult.data.table import Table
 from glmconsult.design.request import resolved
 from glmconsult.errors import ConsultError
@@ -46,20 +46,28 @@ def report_of(table: Table, spec: Spec, reading: Reading, with_digest: bool = Tr
         announce("Interpreting")
         words, sample = Wording(Results(inference)), inference.model.sample
         cell = model_name.cell_summary(words)
+        tests, model_test = ([], None) if spec.detail == "brief" else type_two(inference)
+        labels = {term.name: words.term_label(term) for term in words.coding.terms}
         report = Report(
             title=model_name.title(words, cell),
+            short_title=model_name.short_title(words, cell),
+            guesses=description.guesses(words),
+            focus=list(sample.spec.focus),
             data=description.data_summary(sample, digest.result() if digest else None),
-            variables=list(description.variables(inference.model)),
+            variables=list(description.variables(words)),
             cell=cell,
             estimation=estimation(inference, checks),
-            coefficients=coefficients(words),
+            coefficients=coefficients(words, tests),
+            tests=[replace(test, label=labels.get(test.term, "")) for test in tests],
+            model_test=model_test,
             thresholds=list(estimates.thresholds(words)),
             parameters=[*estimates.shapes(words), *group_parameters(words)],
             fit=likelihood_measures(inference.fit),
-            checks=list(_with_advice(words.results, table, checks, reading)),
+            checks=list(_with_advice(words.results, table, spec, checks, reading)),
             versions={"glmconsult": __version__}
             | {m.__name__: m.__version__ for m in (statsmodels, numpy, scipy)},
             command=fit_command(table.source, sample.pinned, reading),
+            short_command=fit_command(table.source, spec, reading),
             detail=spec.detail,
             spec=sample.pinned,
         )
@@ -71,35 +79,32 @@ def report_of(table: Table, spec: Spec, reading: Reading, with_digest: bool = Tr
             report = replace(report, figures=figures(words))
         return replace(
             report,
-            captions=methods.captions(words, report.pairwise),
+            captions=methods.captions(words, report),
             methods=methods.paragraph(words, report),
         )
 
 
 def _with_response_scale(words: Wording, report: Report) -> Report:
     results, classical = words.results, list(classical_tests(words))
-    tests, model_test = type_two(results.inference)
     is_additive = all(len(term.atoms) == 1 and term.atoms[0].is_plain for term in words.coding.terms[1:])
     return replace(
         report,
-        findings=findings(words, tests, classical),
+        findings=findings(words, report.tests, classical),
         groups=groups(words),
         levels=list(levels(results)),
         effects=estimates.effects(words),
         effects_repeat_coefficients=is_additive and results.is_linear,
         pairwise=list(pairwise(results)),
-        simple_slopes=list(estimates.slopes_by_moderator(words)),
-        cell_means=list(cell_means(results)),
+        simple_slopes=list(estimates.slopes_by_moderator(words)) if results.has_means else [],
+        cell_means=list(cell_means(results)) if results.has_means else [],
         landmarks=list(landmarks(words)),
-        tests=tests,
-        model_test=model_test,
         classical_tests=classical,
         fit=estimates.fit(words),
     )
 
 
 def _with_advice(
-    results: Results, table: Table, checks: Sequence[Check], reading: Reading
+    results: Results, table: Table, asked: Spec, checks: Sequence[Check], reading: Reading
 ) -> Iterator[Check]:
     """Each advised model as a command. The first check to advise one says how the conclusions fare there."""
     spec = results.spec
@@ -121,4 +126,8 @@ def _with_advice(
             # A command that fails is no advice.
             yield replace(check, advice="", spec=None)
         else:
-            yield replace(check, command=fit_command(table.source, check.spec, reading), second_fit=outcome)
+            short = advised(asked, results.model.sample.pinned, check.spec)
+            command, short_command = (
+                fit_command(table.source, each, reading) for each in (check.spec, short)
+            )
+            yield replace(check, command=command, short_command=short_command, second_fit=outcome)

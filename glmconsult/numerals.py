@@ -7,24 +7,29 @@ from glmconsult.report import Estimate, Form
 
 SIGNIFICANT = 3
 NO_NUMBER = "–"
+YEARS = (1500, 2200)
 
 
 def _magnitude(value: float) -> int:
     return math.floor(math.log10(abs(value)))
 
 
+def _decimals(value: float, resolution: float = math.inf, digits: int = SIGNIFICANT) -> int:
+    """For `digits` significant digits, or more if it takes more to show a difference of `resolution`."""
+    magnitude = _magnitude(float(f"{value:.{digits - 1}e}"))
+    if 0 < resolution < math.inf:
+        digits = min(max(digits, magnitude - _magnitude(resolution) + 1), 12)
+    return digits - 1 - magnitude
+
+
 def _written(value: float, resolution: float, digits: int = SIGNIFICANT) -> str:
-    """`digits` significant digits, or more if it takes more to show a difference of `resolution`."""
     if value == 0:
         return "0"
     if not math.isfinite(value):
         return "∞" if value > 0 else "-∞"
-    magnitude = _magnitude(float(f"{value:.{digits - 1}e}"))
-    if 0 < resolution < math.inf:
-        digits = min(max(digits, magnitude - _magnitude(resolution) + 1), 12)
-    if not -5 < magnitude < 12:
-        return f"{value:.{digits - 1}e}"
-    return f"{value:{',' * (magnitude > 3)}.{max(digits - 1 - magnitude, 0)}f}"
+    decimals = _decimals(value, resolution, digits)
+    magnitude = _magnitude(round(value, decimals))
+    return f"{value:,.{max(decimals, 0)}f}" if -5 < magnitude < 12 else f"{value:.{decimals + magnitude}e}"
 
 
 def _percent(share: float, resolution: float) -> str:
@@ -59,6 +64,30 @@ def distinct(values: Sequence[float | None], form: Form = "number") -> list[str]
     return [number(value, form, gap(value)) for value in values]
 
 
+def side_by_side(values: Sequence[float], form: Form = "number", with_gap: bool = False) -> list[str]:
+    """Means with the same decimals. Two `with_gap` subtract to their difference as it is printed."""
+    scale, digits, sign = (100, 2, "%") if form == "share" else (1, SIGNIFICANT, "")
+    shown, apart = [scale * value for value in values], distinct(values, form)
+    if not all(
+        text.removesuffix("%").lstrip("-").replace(",", "").replace(".", "").isdigit() for text in apart
+    ):
+        return apart
+    own = [len(text.removesuffix("%").partition(".")[2]) for text in apart]
+    decimals = min(max(own), min(own) + 1)
+    if with_gap and abs(gap := shown[1] - shown[0]) > 1e-9 * abs(shown[0]):
+        of_gap = max(_decimals(gap, digits=digits), 0)
+        holds = (
+            places
+            for places in range(max(decimals, of_gap), of_gap + 3)
+            if round(round(shown[1], places) - round(shown[0], places), of_gap) == round(gap, of_gap)
+        )
+        decimals = next(holds, max(decimals, of_gap))
+    return [
+        f"{x:,.{max(decimals, least)}f}{sign}" if x else f"0{sign}"
+        for x, least in zip(shown, own, strict=True)
+    ]
+
+
 def parts(estimate: Estimate) -> tuple[str, str, str]:
     """The estimate and the two ends of its interval."""
     value, low, high = distinct([estimate.estimate, estimate.low, estimate.high], estimate.form)
@@ -73,10 +102,10 @@ def interval(estimate: Estimate) -> str:
     return value if estimate.low is None or low == high else f"{value} [{low}, {high}]"
 
 
-def exact(value: float) -> str:
+def exact(value: float, is_year: bool | None = None) -> str:
     """A count, a step or a value of the data: no padding with zeros, and years without a comma."""
     text = f"{value:,.10g}" if abs(value) < 1e10 else f"{value:,.0f}"
-    return text.replace(",", "") if abs(value) < 10_000 else text
+    return text.replace(",", "") if (YEARS[0] <= value <= YEARS[1] if is_year is None else is_year) else text
 
 
 def p_number(p: float | None) -> str:

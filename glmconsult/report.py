@@ -12,6 +12,7 @@ T = TypeVar("T")
 # How a number reads: 12.3, +12.3, 2.25 (times), 40%, or +20 points (a difference of two shares).
 Form = Literal["number", "difference", "ratio", "share", "points"]
 COMPARISONS = ("difference", "points", "ratio")  # the forms that have a "no difference"
+MISSING = "missing"  # the reason for dropping a row that lacks a value
 Status = Literal["ok", "repaired", "warning"]
 
 
@@ -293,6 +294,10 @@ class Dropped:
     reason: str
     rows: int  # each row counts once, under the first reason that applies
     in_all: int | None = optional(None)  # with those that an earlier reason took
+
+    @property
+    def is_missing(self) -> bool:
+        return self.reason == MISSING
 
 
 @dataclass(frozen=True, kw_only=True)

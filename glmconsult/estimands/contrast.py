@@ -8,6 +8,7 @@ from glmconsult.design.terms import Atom, Term
 from glmconsult.estimands.averages import Setting
 from glmconsult.estimands.results import Results
 from glmconsult.estimands.steps import Step
+from glmconsult.inference.uncertain import mapped
 from glmconsult.report import Estimate
 
 
@@ -19,21 +20,26 @@ class Contrast:
         self.steps = results.steps.of(self.column)
         self.given = results.steps.condition(self.column.term) if place else {}
         self.units = math.prod(step.size for step in self.steps)  # of the coefficient, in `size`
-        self.is_curved = any(results.steps.is_curved(step.column) for step in self.steps)
+        self.is_curved = any(step.kind == "values" for step in self.steps)
+        self.is_trend, self.on_trend = (
+            results.steps.is_trend(self.column.term),
+            results.steps.on_trend(self.column.term),
+        )
         self.has_others = results.has_others(*self.column.term.columns, *self.given)
 
     @cached_property
     def size(self) -> Estimate:
         """On the response scale. The terms of a curve move together, so there it is more than this one's."""
         if self.is_curved:
-            return self._size_of(self.steps, self.given)
+            return self.size_of(self.steps, self.given)
         return self.results.as_compared(self.link, self.units)
 
-    def _size_of(self, steps: Sequence[Step], given: Setting) -> Estimate:
+    def size_of(self, steps: Sequence[Step], given: Setting) -> Estimate:
         inference = self.results.inference
         linear = inference.of_columns(self.results.steps.contrast(steps, given))[self.equation]
         return self.results.as_compared(inference.estimates(linear, "difference")[0])
 
+    @cached_property
     def sides(self) -> tuple[Step, Setting, list[Estimate]]:
         """A product's last predictor at two values, any others that must be fixed, and the size at each."""
         steps, (*focal, last) = self.results.steps, self.steps
@@ -42,18 +48,42 @@ class Contrast:
         wider = steps.condition(Term(tuple(Atom(step.column) for step in focal)))
         also = {name: steps.typical(name) for name in wider if name not in (last.column, *self.given)}
         settings = (self.given | also | {last.column: end} for end in (ends.before, ends.after))
-        return ends, also, [self._size_of(focal, setting) for setting in settings]
+        return ends, also, [self.size_of(focal, setting) for setting in settings]
+
+    @property
+    def closes_a_curve(self) -> bool:
+        """Whether this is the last of a polynomial's terms."""
+        (atom, *others), steps = self.column.term.atoms, self.results.steps
+        is_polynomial = steps.can_turn(atom.column) and not steps.has_bends(atom.column)
+        return is_polynomial and not others and atom == steps.atoms[atom.column][-1]
+
+    @property
+    def baseline(self) -> Setting:
+        return {name: self.results.steps.zero(name) for name in self.results.coding.variables}
+
+    def baseline_mean(self) -> Estimate | None:
+        """An intercept on the response scale. Without its bends, a curve gives a category no probability."""
+        results = self.results
+        outcome, part, _ = results.equations[self.equation]
+        if outcome is None:
+            link = results.outputs[self.output].link if part else results.model.response_link
+            return mapped(self.link, link.inverse, results.mean_form(self.output))
+        if self.on_trend:
+            return None
+        return results.means(results.typical.at([self.baseline]).mean, results.typical)[0][self.output]
 
     def two_means(self) -> list[float]:
         """The average predictions before and after a single step, where they help and the data give both."""
         results, (step,) = self.results, self.steps
         settings = [self.given | {step.column: end} for end in (step.before, step.after)]
+        if not results.has_means or self.is_trend or self.on_trend:
+            return []
         if step.kind == "levels" and not self.given:
             by_level = results.level_means(step.column)
             means = [by_level[int(end)][self.output].estimate for end in (step.before, step.after)]
         elif results.steps.outside(settings[1]):
             return []
-        elif step.kind == "levels" or results.mean_form(self.output) == "share":
+        elif step.kind in ("levels", "values") or results.mean_form(self.output) == "share":
             means = results.averages.values(settings)[:, self.output].tolist()
         else:
             return []

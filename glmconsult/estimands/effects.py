@@ -9,7 +9,7 @@ import numpy as np
 from scipy import stats
 
 from glmconsult.errors import UsageError
-from glmconsult.estimands.results import Results
+from glmconsult.estimands.results import ByOutput, Results
 from glmconsult.estimands.steps import Step
 from glmconsult.inference.uncertain import Uncertain, finite, mapped, numbers_of
 from glmconsult.report import Estimate, Level, Pair
@@ -28,22 +28,43 @@ class Change(NamedTuple):
 
 
 def levels(results: Results) -> Iterator[Level]:
-    equation_of = {results.output_of(equation): equation for equation in range(len(results.equations))}
-    if results.model.pdf.thresholds:
-        equation_of = dict.fromkeys(range(len(results.outputs)), 0)
     for name, factor in results.coding.factors.items():
-        linear = results.averages.levels(name).linear
-        on_link = {k: results.inference.estimates(linear[:, own], "number") for k, own in equation_of.items()}
+        seen, means, linear, typical = results.observed(name), *_at_levels(results, name)
         for code, (k, output) in product(range(len(factor.labels)), enumerate(results.outputs)):
+            is_counted = (
+                results.model.pdf.is_discrete and results.mean_form(k) == "share"
+            ) or output.part == "any"
             yield Level(
-                **numbers_of(results.level_means(name)[code][k]),
+                **numbers_of(means[code][k] if means else Estimate(form="share")),
                 predictor=name,
                 level=factor.labels[code],
                 outcome=output.outcome,
                 part=output.part,
                 rows=float(factor.counts[code]),
-                linear_predictor=on_link[k][code] if k in on_link else None,
+                linear_predictor=linear[k][code] if k in linear else None,
+                typical=typical[code][k] if typical else None,
+                events=float(seen.events[code, k]) if is_counted else None,
+                trials=float(seen.sizes[code, k]) if results.spec.trials else None,
+                observed=finite(seen.means[code, k]) if results.has_means else None,
+                sd=None if is_counted or output.part or results.spec.exposure else finite(seen.sds[code]),
             )
+
+
+def _at_levels(
+    results: Results, name: str
+) -> tuple[list[ByOutput], dict[int, list[Estimate]], list[ByOutput]]:
+    """The means, the linear predictors by output, and a typical group's means where those differ."""
+    if not results.has_means:
+        return [], {}, []
+    equation_of = {results.output_of(equation): equation for equation in range(len(results.equations))}
+    if results.model.pdf.thresholds:
+        equation_of = dict.fromkeys(range(len(results.outputs)), 0)
+    mean, linear = results.typical.levels(name)
+    by_equation = [
+        results.inference.estimates(linear[:, own], "number") for own in range(len(results.equations))
+    ]
+    typical = results.means(mean, results.typical) if results.averages.means.over_groups else []
+    return results.level_means(name), {k: by_equation[own] for k, own in equation_of.items()}, typical
 
 
 def changes(results: Results, name: str) -> Iterator[Change]:
@@ -53,19 +74,29 @@ def changes(results: Results, name: str) -> Iterator[Change]:
         sizes = results.differences(means[factor.others] - means[[factor.reference]])
         ratios: list[Estimate | None] = [None] * len(sizes)
         if results.is_event:
-            logs = results.inference.logarithm(means)
-            found = results.inference.estimates(logs[factor.others] - logs[[factor.reference]], "difference")
+            logs = results.averages.inference.logarithm(means)
+            found = results.averages.inference.estimates(
+                logs[factor.others] - logs[[factor.reference]], "difference"
+            )
             ratios = [mapped(each, np.exp, "ratio") for each in found]
         for level, by_output, ratio in zip(factor.others, sizes, ratios, strict=True):
             step = results.steps.to_level(name, level)
             yield from (Change(step, k, size, size, ratio) for k, size in enumerate(by_output))
+    elif results.steps.is_logged(name):
+        # A slope per unit says little where each doubling counts alike, so the step is a real one.
+        _, low, high, *_ = results.steps.by_ratio(results.steps.atoms[name][0])
+        both = results.averages.at([{name: low}, {name: high}]).mean
+        for slope, size in zip(
+            slopes(results, name), results.differences(both[1:] - both[:1])[0], strict=True
+        ):
+            yield slope._replace(step=results.steps.between(name, low, high), per_step=size)
     else:
         yield from slopes(results, name)
 
 
 def slopes(results: Results, name: str, given: dict[str, float] | None = None) -> Iterator[Change]:
     step, slope = results.steps.by_amount(name), results.averages.slope(name, given)
-    for k, per_unit in enumerate(results.inference.estimates(slope, "difference")):
+    for k, per_unit in enumerate(results.averages.inference.estimates(slope, "difference")):
         # A slope is not a difference of two shares, so its interval is rescaled as it is.
         yield Change(step, k, per_unit, mapped(per_unit, lambda x: x * step.size, results.difference_form(k)))
 
@@ -92,8 +123,15 @@ def pairwise(results: Results) -> Iterator[Pair]:
                 "Join levels with --merge, or keep some with --where.",
             )
         earlier, later = map(list, zip(*combinations(range(count), 2), strict=True))
-        means = results.averages.levels(name).mean
-        sizes = by_tukey(results, means[later] - means[earlier], count)
+        means, linear = results.averages.levels(name)
+        if results.has_means:
+            gaps = means[later] - means[earlier]
+            plain = [each for by_output in results.differences(gaps) for each in by_output]
+            sizes = for_every_pair(results, gaps, plain, count)
+        else:
+            gaps = linear[later] - linear[earlier]
+            plain = results.inference.estimates(gaps, "difference")
+            sizes = list(map(results.as_compared, for_every_pair(results, gaps, plain, count)))
         cases = product(zip(later, earlier, strict=True), results.outputs)
         for ((level, against), output), size in zip(cases, sizes, strict=True):
             yield Pair(
@@ -106,15 +144,23 @@ def pairwise(results: Results) -> Iterator[Pair]:
             )
 
 
-def by_tukey(results: Results, differences: Uncertain, count: int) -> list[Estimate]:
-    """Differences among `count` levels, flattened, with tests and intervals that allow for every pair."""
-    plain = [each for by_output in results.differences(differences) for each in by_output]
+def for_every_pair(
+    results: Results, gaps: Uncertain, plain: list[Estimate], count: int, by_tukey: bool = True
+) -> list[Estimate]:
+    """Gaps among `count` levels, allowing for every pair by Tukey's method or Bonferroni's."""
     if all(each.p is None for each in plain):
         return plain
     value, se = np.array([(each.estimate, each.se) for each in plain], float).T
-    df = float(np.nanmin(results.inference.degrees_of_freedom(differences.spread)))
-    half = se * stats.studentized_range.ppf(results.spec.confidence, count, df) / np.sqrt(2)
-    p = stats.studentized_range.sf(np.abs(value / se) * np.sqrt(2), count, df)
+    df = float(np.nanmin(results.averages.inference.degrees_of_freedom(gaps.spread)))
+    pairs, confidence, t = count * (count - 1) / 2, results.spec.confidence, np.abs(value / se)
+    if by_tukey:
+        half = se * stats.studentized_range.ppf(confidence, count, df) / np.sqrt(2)
+        p = stats.studentized_range.sf(t * np.sqrt(2), count, df)
+    else:
+        half, p = (
+            se * stats.t.isf((1 - confidence) / 2 / pairs, df),
+            np.minimum(2 * pairs * stats.t.sf(t, df), 1),
+        )
     limit = np.array([1 if each.form == "points" else np.inf for each in plain])
     lows, highs = np.maximum(value - half, -limit), np.minimum(value + half, limit)
     return [

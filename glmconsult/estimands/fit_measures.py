@@ -34,17 +34,20 @@ def fit_measures(results: Results) -> FitMeasures:
         return measures
     value, name = _r_squared(results)
     return replace(
-        measures, r_squared=value, r_squared_name=name, auc=_auc(results) if results.is_event else None
+        measures,
+        r_squared=value,
+        r_squared_name=name,
+        auc=_auc(results) if results.is_event and results.has_means else None,
     )
 
 
 def _r_squared(results: Results) -> tuple[float | None, str | None]:
     model, fit, rows = results.model, results.fit, results.model.rows
     if not model.pdf.is_discrete:
-        fitted = model.pdf.mean(results.averages.eta, fit.shape)[results.main]
+        fitted = model.pdf.mean(results.typical.eta, fit.shape)[results.main]
         value = finite(_correlation(rows.y, fitted, rows.weight) ** 2) or 0.0
         return value, R_SQUARED if model.pdf.is_quadratic and not rows.groups else CORRELATION
-    if fit.log_likelihood is None or rows.groups:
+    if fit.log_likelihood is None or rows.groups or model.spec.matched:
         return None, None
     # Counting the orders in which trials can succeed would make it depend on how they are tabled.
     orders = float(rows.weight @ log_orders(rows)) if model.spec.trials else 0
@@ -57,7 +60,7 @@ def _correlation(a: Floats, b: Floats, weight: Floats) -> float:
 
 
 def _auc(results: Results) -> float:
-    rows, eta = results.model.rows, results.averages.eta[0]
+    rows, eta = results.model.rows, results.typical.eta[0]
     order = np.argsort(eta)
     ties = np.flatnonzero(np.diff(eta[order], prepend=-np.inf) > 1e-9)
     yes, no = (np.add.reduceat((rows.weight * n)[order], ties) for n in (rows.y, rows.trials - rows.y))

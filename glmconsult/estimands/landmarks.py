@@ -1,4 +1,4 @@
-"""Places worth knowing on the fitted surface: where it passes a threshold, turns, or a slope changes sign."""
+"""Places worth knowing on the fitted surface: where it passes a threshold, or a slope changes sign."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from glmconsult.design.coding import MatrixColumn
-from glmconsult.design.terms import Atom, Term
+from glmconsult.design.terms import Atom
 from glmconsult.estimands.averages import Setting
 from glmconsult.estimands.results import Results
 from glmconsult.estimands.steps import Step
@@ -35,13 +34,11 @@ class SignChange(NamedTuple):
     rises: bool
 
 
-def _root(
-    results: Results, atom: Atom, places: tuple[int, int], equation: int = 0, target: float = 0
-) -> Estimate:
+def _root(results: Results, atom: Atom, places: tuple[int, int], target: float = 0) -> Estimate:
     """The value of the atom's column at which one coefficient, plus another times the atom, is `target`."""
     inference, origin = results.inference, results.coding.origin(atom)
-    both = inference.raw[list(places), equation]
-    root = inference.through(lambda pair: origin + (target - pair[0]) / (atom.power * pair[1]), both)
+    both = inference.raw[list(places), 0]
+    root = inference.through(lambda pair: origin + (target - pair[0]) / pair[1], both)
     found = inference.estimates(root, "number")[0]
     return mapped(found, partial(np.power, BASES[atom.transform]), "number") if atom.transform else found
 
@@ -50,21 +47,11 @@ def is_inside(results: Results, name: str, place: Estimate) -> bool:
     return place.estimate is not None and results.coding.metrics[name].covers(place.estimate)
 
 
-def turning_point(results: Results, column: MatrixColumn, equation: int) -> Estimate | None:
-    """For the square of a parabola only."""
-    (atom, *others), slices = column.term.atoms, results.coding.slices
-    if others or atom.power != 2 or atom.transform == "sqrt" or Term((atom.base,)) not in slices:
-        return None
-    if results.steps.atoms[atom.column] != [atom.base, atom]:
-        return None
-    return _root(results, atom, (slices[Term((atom.base,))].start, slices[column.term].start), equation)
-
-
 def _target(results: Results) -> float | None:
     """For a plane in metric predictors, the linear predictor of a mean of zero or a probability of a half."""
     coding = results.coding
     is_plane = not coding.factors and all(len(term.atoms) == 1 for term in coding.terms[1:])
-    if not is_plane or any(map(results.steps.is_curved, coding.metrics)):
+    if not is_plane or not results.has_means or any(map(results.steps.is_curved, coding.metrics)):
         return None
     # With slopes that could all be zero, the crossing could be anywhere.
     if not any(found[0].direction for found in results.inference.coefficients[1:]):
@@ -87,7 +74,7 @@ def crossing(results: Results) -> Estimate | None:
 def cliff(results: Results) -> Cliff | None:
     if results.coding.width < 3 or (target := _target(results)) is None:
         return None
-    inference, inside = results.inference, results.averages.eta.min() <= target <= results.averages.eta.max()
+    inference, inside = results.inference, results.typical.eta.min() <= target <= results.typical.eta.max()
     if results.is_linear and not inside:
         return None
 

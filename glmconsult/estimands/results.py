@@ -1,11 +1,12 @@
 """One fit, ready to be read on the response scale. Every estimand starts from here."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
 from glmconsult.estimands.averages import Averages
+from glmconsult.estimands.observed import observed
 from glmconsult.estimands.steps import Steps
 from glmconsult.inference.base import Inference
 from glmconsult.inference.uncertain import Uncertain, mapped
@@ -16,17 +17,28 @@ ByOutput = Sequence[Estimate]
 
 
 class Results:
-    def __init__(self, inference: Inference) -> None:
+    def __init__(self, inference: Inference, predicting: Inference | None = None) -> None:
+        """Predictions come from `predicting`, where a freer fit gives better ones than the reported one."""
         self.inference, self.fit, self.model = inference, inference.fit, inference.model
         self.coding, self.spec = self.model.coding, self.model.spec
         self.equations, self.outputs = self.model.pdf.linear_predictors, self.model.outputs
-        self.steps, self.averages = Steps(self.model), Averages(inference)
+        self.steps, self.averages = Steps(self.model), Averages(predicting or inference, over_groups=True)
+        # The reported fit's own predictions, in a typical group.
+        self.typical = Averages(inference) if predicting or self.averages.means.over_groups else self.averages
+        # Rows that were sampled by their outcome give no probability.
+        self.has_means = not (self.spec.case_control or self.spec.matched)
         self.is_linear = self.model.response_link is IDENTITY
         self.is_ratio = not self.is_linear and self.model.response_link is not LINKS["probit"]
         self.is_event = self.model.cell.pdf in ("bernoulli", "binomial")
         # The output that speaks for the model: its overall mean, or its last category.
         self.main = max(k for k, output in enumerate(self.outputs) if output.part is None)
         self.level_means = cache(lambda name: self.means(self.averages.levels(name).mean))
+        self.observed = cache(partial(observed, self.model))
+
+    @property
+    def moves_one_way(self) -> bool:
+        """Whether a coefficient's sign is that of the change in the main output."""
+        return len(self.equations) == 1 and self.averages.inference is self.inference
 
     def output_of(self, equation: int) -> int:
         """The prediction that stands beside an equation's coefficients."""
@@ -40,17 +52,18 @@ class Results:
     def difference_form(self, output: int) -> Form:
         return "points" if self.mean_form(output) == "share" else "difference"
 
-    def means(self, quantity: Uncertain) -> list[ByOutput]:
-        """For each setting of a quantity that is (settings, outputs)."""
+    def means(self, quantity: Uncertain, source: Averages | None = None) -> list[ByOutput]:
+        """For each setting of an average that is (settings, outputs)."""
+        inference = (source or self.averages).inference
         found = (
-            self.inference.estimates(quantity[:, k], self.mean_form(k), output.link)
+            inference.estimates(quantity[:, k], self.mean_form(k), output.link)
             for k, output in enumerate(self.outputs)
         )
         return list(zip(*found, strict=True))
 
     def differences(self, quantity: Uncertain) -> list[ByOutput]:
-        outputs = range(len(self.outputs))
-        found = (self.inference.estimates(quantity[:, k], self.difference_form(k)) for k in outputs)
+        inference, outputs = self.averages.inference, range(len(self.outputs))
+        found = (inference.estimates(quantity[:, k], self.difference_form(k)) for k in outputs)
         return list(zip(*found, strict=True))
 
     def as_compared(self, linear: Estimate, step: float = 1) -> Estimate:

@@ -34,7 +34,7 @@ class Steps:
     def __init__(self, model: Model) -> None:
         self.model, self.coding = model, model.coding
         self._typical_rows = self.model.rows.thinned(TYPICAL_ROWS)
-        self.quantiles = cache(self._quantiles)
+        self.quantiles, self.bulk = cache(self._quantiles), cache(self._bulk)
         self.atoms = {
             name: list(
                 dict.fromkeys(a for t in self.coding.terms_with(name) for a in t.atoms if a.column == name)
@@ -48,12 +48,42 @@ class Steps:
         found = np.quantile(rows.columns[name], shares, weights=rows.weight, method="inverted_cdf").tolist()
         if len(set(found)) < len(found):
             found = [metric.range[0], *found[1:-1], metric.range[1]]
-        grain = 10.0 ** math.floor(math.log10((found[-1] - found[0]) / 5 or metric.natural_step))
+        grain = 10.0 ** math.floor(math.log10((found[-1] - found[0]) / 5 or self.natural(name)))
         return [near if metric.covers(near := rounded(value, grain)) else value for value in found]
 
-    def is_curved(self, name: str) -> bool:
+    def _bulk(self, name: str) -> tuple[float, float]:
+        """The range without its outer twentieths, nor the outermost value, unless that would leave none."""
+        rows = self._typical_rows
+        share = min(max(0.05, 1.5 / rows.weight.sum()), 0.25)
+        low, high = np.quantile(
+            rows.columns[name], [share, 1 - share], weights=rows.weight, method="inverted_cdf"
+        )
+        return (float(low), float(high)) if low < high else self.coding.metrics[name].range
+
+    def natural(self, name: str) -> float:
+        """The largest power of ten within two SDs. Far values swell the SD, so the bulk's width caps it."""
+        metric, (low, high) = self.coding.metrics[name], self.bulk(name)
+        step = 10.0 ** math.floor(math.log10(2 * min(metric.moments[1], high - low)))
+        return 1.0 if step < 1 and metric.is_whole else step
+
+    def near(self, name: str, value: float) -> float:
+        """A round value for a place that was estimated."""
+        metric, grain = self.coding.metrics[name], self.natural(name) / 10
+        near = rounded(value, max(grain, 1) if metric.is_whole else grain)
+        return near if metric.covers(near) else value
+
+    def has_bends(self, name: str) -> bool:
+        return any(atom.knots for atom in self.atoms.get(name, ()))
+
+    def can_turn(self, name: str) -> bool:
         atoms = self.atoms.get(name, ())
-        return len(atoms) > 1 or any(atom.power > 1 or atom.transform == "sqrt" for atom in atoms)
+        return len(atoms) > 1 or any(atom.power > 1 for atom in atoms)
+
+    def is_logged(self, name: str) -> bool:
+        return name in self.atoms and not self.can_turn(name) and self.atoms[name][0].is_logarithm
+
+    def is_curved(self, name: str) -> bool:
+        return self.can_turn(name) or any(atom.transform == "sqrt" for atom in self.atoms.get(name, ()))
 
     def to_level(self, name: str, level: int) -> Step:
         return Step(name, self.coding.factors[name].reference, level, "levels")
@@ -67,7 +97,7 @@ class Steps:
 
     def by_amount(self, name: str) -> Step:
         metric = self.coding.metrics[name]
-        step = self.model.spec.steps.get(name) or metric.natural_step
+        step = self.model.spec.steps.get(name) or self.natural(name)
         middle = self.quantiles(name, 0.5)[0]
         # The roundest start that keeps the step inside the data and near its middle.
         grains = [grain for grain in (step, step / 2, step / 10) if grain % 1 == 0 or not metric.is_whole]
@@ -89,15 +119,22 @@ class Steps:
         """The first of a curve's terms tells of its lower half, and the others of its upper half."""
         name = atom.column
         low, middle, high = self.quantiles(name, 0.1, 0.5, 0.9)
-        if len(self.atoms[name]) > 1 and low < middle < high:
+        if len(self.atoms[name]) > 1 and not self.has_bends(name) and low < middle < high:
             low, high = (low, middle) if atom == self.atoms[name][0] else (middle, high)
         return self.between(name, low, high)
+
+    def is_trend(self, term: Term) -> bool:
+        """Whether a term is the straight line to which a spline adds its bends."""
+        if len(term.atoms) != 1 or not self.has_bends(name := term.columns[0]):
+            return False
+        lines = tuple(atom for atom in self.atoms[name] if not atom.knots)
+        return lines == term.atoms and (lines[0].is_plain or lines[0].is_logarithm)
 
     def of(self, column: MatrixColumn) -> list[Step]:
         """One for each predictor in the column's term, with a slope before the levels that it differs by."""
         steps: dict[str, Step] = {}
         for atom in self.coding.metric_atoms(column.term):
-            if self.is_curved(atom.column):
+            if self.is_curved(atom.column) and not self.is_trend(column.term):
                 steps[atom.column] = self.along_curve(atom)
             else:
                 steps[atom.column] = self.by_ratio(atom) if atom.transform else self.by_amount(atom.column)
@@ -107,13 +144,27 @@ class Steps:
         """Where a predictor's columns are zero."""
         if name in self.coding.factors:
             return self.coding.factors[name].reference
-        return self.coding.zeros.get(name, float(any(atom.is_logarithm for atom in self.atoms[name])))
+        return self.coding.zeros.get(
+            name, float(any(a.is_logarithm and not a.knots for a in self.atoms[name]))
+        )
 
     def condition(self, term: Term) -> dict[str, float]:
         """The predictors whose values change what this term's predictors go with."""
         own = set(term.columns)
         wider = (other.columns for other in self.coding.terms if own < set(other.columns))
         return {name: self.zero(name) for names in wider for name in names if name not in own}
+
+    def moderators(self, name: str) -> list[str]:
+        return list(self.condition(Term((Atom(name),))))
+
+    def on_trend(self, term: Term) -> list[str]:
+        """The predictors whose bends this term leaves out: it holds for their straight trends."""
+        wider = (t for t in self.coding.terms if t.has_bends and set(term.columns) < set(t.columns))
+        return list(
+            dict.fromkeys(
+                a.column for t in wider for a in t.atoms if a.knots and a.column not in term.columns
+            )
+        )
 
     def outside(self, setting: Mapping[str, float]) -> list[str]:
         metrics = self.coding.metrics

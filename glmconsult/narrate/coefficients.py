@@ -1,106 +1,144 @@
-"""The translation table: each coefficient as a number and a sentence, on both scales."""
+"""The translation table: each coefficient as a number, a sentence and a gloss, on both scales."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from glmconsult.design.terms import Atom, Term
 from glmconsult.estimands.contrast import Contrast
 from glmconsult.fitting.fit import moves_along
-from glmconsult.inference.uncertain import mapped, numbers_of
-from glmconsult.narrate.contrast import kind, on_link_scale, on_response_scale, per
-from glmconsult.narrate.grammar import sentence
-from glmconsult.narrate.wording import Wording
-from glmconsult.numerals import listed, parts, when
-from glmconsult.report import Coefficient, Estimate, LinkScale, ResponseScale
+from glmconsult.inference.uncertain import numbers_of
+from glmconsult.narrate import contrast as sentences
+from glmconsult.narrate import curves, glosses
+from glmconsult.narrate.grammar import clauses, sentence
+from glmconsult.narrate.intercept import intercept
+from glmconsult.narrate.vocabulary import PART_NAMES
+from glmconsult.narrate.wording import OTHERS_EQUAL, Wording
+from glmconsult.numerals import listed, when
+from glmconsult.report import Coefficient, LinkScale, ResponseScale, Test
 
 NOTHING = ResponseScale(kind="none", meaning="Nothing to translate.")
 
 
-def coefficients(words: Wording) -> list[Coefficient]:
-    first = 1 if words.model.pdf.thresholds else 0
-    found = [
-        _coefficient(words, Contrast(words.results, place, equation))
-        for equation in range(len(words.results.equations))
-        for place in range(first, words.coding.width)
-    ]
+def coefficients(words: Wording, tests: Sequence[Test] = ()) -> list[Coefficient]:
+    coding, found = words.coding, []
+    for equation in range(len(words.results.equations)):
+        for term, own in list(coding.slices.items())[not words.model.free[0] :]:
+            if term.has_bends:
+                found.append(_bends(words, term, equation, tests))
+            else:
+                found += [
+                    _coefficient(words, Contrast(words.results, k, equation))
+                    for k in range(own.start, own.stop)
+                ]
     return [*found, *_left_out(words)]
 
 
-def _coefficient(words: Wording, contrast: Contrast) -> Coefficient:
-    column, equation = contrast.column, words.results.equations[contrast.equation]
-    spread = words.results.inference.raw.spread[contrast.place, contrast.equation]
-    row = replace(
-        _without_estimate(column.name, column.term.name), outcome=equation.outcome, part=equation.part
-    )
-    if contrast.link.estimate is None:
-        subject = listed(map(words.subject, contrast.steps)) or "the baseline"
-        if moves_along(spread, words.model.blind_spots):
-            cause = f"No unique estimate for {subject}: no row has a combination of values that it needs."
-            return replace(row, link_scale=LinkScale(meaning=cause))
-        cause = f"No finite estimate for {subject}: some rows' outcome is given away (separation)."
-        return replace(row, status="no finite estimate", link_scale=LinkScale(meaning=cause))
-    if not contrast.place:
-        link, response = _intercept(words, contrast)
-        return replace(row, status="ok", link_scale=link, response_scale=response)
-    link = LinkScale(**numbers_of(contrast.link), meaning=on_link_scale(words, contrast))
-    if (rope := words.spec.rope) and not contrast.is_curved:
-        link = replace(link, share_in_rope=float((np.abs(contrast.units * spread) < rope).mean()))
-    response = ResponseScale(
-        **numbers_of(contrast.size),
-        kind=kind(words, contrast),
-        step=contrast.units,
-        per=per(words, contrast),
-        meaning=on_response_scale(words, contrast),
-    )
-    return replace(row, status="ok", link_scale=link, response_scale=response)
-
-
-def _intercept(words: Wording, contrast: Contrast) -> tuple[LinkScale, ResponseScale]:
-    """Whom it describes, and whether such rows exist."""
-    results, coding, output = words.results, words.coding, contrast.output
-    baseline = {name: results.steps.zero(name) for name in coding.variables}
-    if len(results.outputs) > 1:
-        mean = results.means(results.averages.at([baseline]).mean)[0][output]
-    else:
-        mean = mapped(contrast.link, words.model.response_link.inverse, results.mean_form(output))
-    whom = words.setting(baseline)
-    if len(baseline) > 4:
-        kinds = [when(coding.factors, "factor at its reference")]
-        kinds += [when(coding.metrics, f"{when(coding.factors, 'other ')}predictor at its zero")]
-        whom = listed(f"every {each}" for each in kinds if each)
-    scope = [when(baseline, f"for rows with {whom}"), when(words.model.grouping.terms, "in a typical group")]
-    where = ", ".join(filter(None, scope)) or "over all rows"
-    if outside := results.steps.outside(baseline):
-        low, high = (words.shown(outside[0], end) for end in coding.metrics[outside[0]].range)
-        said = sentence(f"{words.mean(output)}, extrapolated to {whom}")
-        said += f" No such row exists ({words.name(outside[0])} runs from {low} to {high})"
-        said += "; --center moves zero into the data."
-        if mean.estimate == 0 and not results.is_linear:
-            mean = Estimate()  # too small for a float, which is not zero
-    else:
-        has_rows = np.all([f.values == f.reference for f in coding.factors.values()], axis=0).any()
-        said = sentence(f"{where}, {words.mean(output)} is {parts(mean)[0]}")
-        said += when(not has_rows, " No row has that combination of levels.")
-    linear = sentence(f"{words.phrase(words.vocabulary.linear, output)} {where}")
-    return (
-        LinkScale(**numbers_of(replace(contrast.link, form="number")), meaning=linear),
-        ResponseScale(**numbers_of(mean), kind=words.vocabulary.mean_kind, meaning=said),
-    )
-
-
-def _without_estimate(name: str, term: str, cause: str = "") -> Coefficient:
-    link = LinkScale(meaning=cause)
+def _row(words: Wording, term: Term, equation: int, link: LinkScale, response: ResponseScale) -> Coefficient:
+    outcome, part, _ = words.results.equations[equation]
+    heading = PART_NAMES[part] if part else None
+    if outcome is not None:
+        heading = words.phrase("{category} against {base}", words.results.output_of(equation))
     return Coefficient(
-        name=name, term=term, outcome=None, status="not estimable", link_scale=link, response_scale=NOTHING
+        name=term.name,
+        term=term.name,
+        outcome=outcome,
+        part=part,
+        status="ok",
+        link_scale=replace(link, unit=words.vocabulary_of(equation).link_unit),
+        response_scale=response,
+        label=words.term_label(term),
+        equation=heading,
     )
+
+
+def _coefficient(words: Wording, contrast: Contrast) -> Coefficient:
+    column, spread = contrast.column, words.results.inference.raw.spread[contrast.place, contrast.equation]
+    is_unique = contrast.link.estimate is not None or not moves_along(spread, words.model.blind_spots)
+    subject = listed(map(words.subject, contrast.steps)) or "the baseline"
+    if not is_unique:
+        cause = f"No unique estimate for {subject}: no row has a combination of values that it needs."
+        scales = LinkScale(meaning=cause, gloss="no rows to compare"), NOTHING
+    elif contrast.link.estimate is None:
+        cause = f"No finite estimate for {subject}: some rows' outcome is given away (separation)."
+        scales = LinkScale(meaning=cause, gloss="it gives the outcome away"), NOTHING
+    else:
+        scales = _compared(words, contrast, spread) if contrast.place else intercept(words, contrast)
+    return replace(
+        _row(words, column.term, contrast.equation, *scales),
+        name=column.name,
+        status="ok" if scales[1] is not NOTHING else "no finite estimate" if is_unique else "not estimable",
+        level=" × ".join(words.cell(*each) for each in column.levels.items()) or None,
+        condition=clauses(glosses.condition(words, contrast), glosses.beyond(words, contrast)),
+    )
+
+
+def _compared(words: Wording, contrast: Contrast, spread: np.ndarray) -> tuple[LinkScale, ResponseScale]:
+    rope, means = words.spec.rope, contrast.two_means() if len(contrast.steps) == 1 else []
+    link = LinkScale(
+        **numbers_of(contrast.link),
+        meaning=sentences.on_link_scale(words, contrast),
+        gloss=glosses.on_link_scale(words, contrast),
+        share_in_rope=float((abs(contrast.units * spread) < rope).mean())
+        if rope and not contrast.is_curved
+        else None,
+    )
+    return link, ResponseScale(
+        **numbers_of(contrast.size),
+        kind=sentences.kind(words, contrast),
+        step=contrast.units,
+        per=sentences.per(words, contrast),
+        meaning=sentences.on_response_scale(words, contrast, means),
+        noun=glosses.noun(words, contrast),
+        gloss=glosses.on_response_scale(words, contrast, means),
+    )
+
+
+def _bends(words: Wording, term: Term, equation: int, tests: Sequence[Test]) -> Coefficient:
+    """A spline's columns mean nothing one by one, so they share a row that tells the curve's shape."""
+    shapes, is_product = curves.shapes(words, term, equation), len(term.columns) > 1
+    p = next((test.p for test in tests if test.term == term.name and len(words.results.equations) == 1), None)
+    linear = words.phrase(words.vocabulary_of(equation).linear, words.results.output_of(equation))
+    bent = [words.name(atom.column) for atom in term.atoms if atom.knots]
+    others = listed(words.name(atom.column) for atom in term.atoms if not atom.knots)
+    meaning = f"the bends that a spline adds to the straight trend of {linear} over {listed(bent)}"
+    meaning = f"how {meaning} differ with {others}" if others else meaning
+    alike = when(
+        words.results.has_others(*term.columns, *(shapes[0].given if shapes else ())),
+        OTHERS_EQUAL,
+    )
+    said = [
+        sentence(when(not place, alike), curves.described(words, each, equation))
+        for place, each in enumerate(shapes)
+    ]
+    row = _row(
+        words,
+        term,
+        equation,
+        LinkScale(p=p, meaning=sentence(meaning), gloss=when(not is_product, "bends off the trend")),
+        ResponseScale(
+            kind="curve",
+            meaning=" ".join(said)
+            or "There are too many curves to describe; predict --at gives any of them.",
+            gloss=curves.gloss(words, shapes, equation),
+        ),
+    )
+    return replace(row, is_bend=True)
 
 
 def _left_out(words: Wording) -> Iterator[Coefficient]:
+    def row(term: Term, cause: str, gloss: str) -> Coefficient:
+        found = _row(words, term, 0, LinkScale(meaning=cause, gloss=gloss), NOTHING)
+        heading = "Left out" if len(words.results.equations) > 1 else None
+        return replace(found, outcome=None, part=None, equation=heading, status="not estimable")
+
     for each in words.model.design.redundant:
-        name, others = each.term.name, listed(term.name for term in each.given)
+        others = listed(map(words.term_label, each.given))
         cause = f"is determined by {others}" if others else "does not vary in the rows used"
-        yield _without_estimate(name, name, f"{name} {cause}, so it was left out.")
+        gloss = f"follows from {others}" if others else "does not vary"
+        yield row(each.term, f"{words.term_label(each.term)} {cause}, so it was left out.", gloss)
     for name, factor in words.coding.factors.items():
         for label in factor.empty_levels:
-            yield _without_estimate(f"{name}[{label}]", name, f"No row used has {name} = {label}.")
+            empty = row(Term((Atom(name),)), f"No row used has {words.name(name)} = {label}.", "no rows")
+            yield replace(empty, name=f"{name}[{label}]", level=label)

@@ -1,21 +1,23 @@
-"""The rules that put one coefficient into words."""
+"""The rules that put one coefficient into sentences."""
 
 import math
+from collections.abc import Sequence
 
 from glmconsult.design.terms import Atom
 from glmconsult.estimands.contrast import Contrast
 from glmconsult.estimands.groups import is_within
+from glmconsult.estimands.steps import Step
+from glmconsult.narrate import curves
 from glmconsult.narrate.grammar import comparison, sentence
-from glmconsult.narrate.landmarks import turning_point
-from glmconsult.narrate.wording import Wording
-from glmconsult.numerals import distinct, listed, number, parts, when
+from glmconsult.narrate.wording import OTHERS_EQUAL, Wording
+from glmconsult.numerals import distinct, interval, listed, number, parts, when
 
 MISLEADING = 1.15  # an odds ratio this many times its risk ratio, or the reverse, gets it beside it
 
 
 def kind(words: Wording, contrast: Contrast) -> str:
     if len(contrast.steps) == 1:
-        return words.vocabulary.kind
+        return words.vocabulary_of(contrast.equation).kind
     return "ratio of ratios" if words.results.is_ratio else "difference of differences"
 
 
@@ -28,111 +30,145 @@ def per(words: Wording, contrast: Contrast) -> str | None:
     return f"per {' × '.join(step.removeprefix('per ') for step in steps)}"
 
 
-def _condition(words: Wording, contrast: Contrast) -> str:
-    return when(contrast.given, f"where {words.setting(contrast.given, flagged=True)}")
+def condition(words: Wording, contrast: Contrast) -> str:
+    trends = when(
+        contrast.on_trend, f" on the straight trend over {listed(map(words.name, contrast.on_trend))}"
+    )
+    return when(contrast.given, f"where {words.setting(contrast.given, flagged=True)}{trends}")
 
 
-def _scoped(words: Wording, contrast: Contrast, text: str) -> str:
-    """Opens a claim with the rows that it compares."""
-    clauses = [_condition(words, contrast)]
-    if groups := listed(words.name(term.name) for term in words.model.grouping.terms):
-        within = any(is_within(words.results, name) for name in contrast.column.term.columns)
-        clauses.append(f"within one {groups}" if within else f"between otherwise similar groups of {groups}")
-    return ", ".join(filter(None, [*clauses, when(contrast.has_others, "other predictors equal"), text]))
+def within(words: Wording, columns: Sequence[str]) -> str:
+    """How a comparison on these predictors stands to the groups or matched sets."""
+    if words.spec.matched:
+        return "within a matched set"
+    if not (terms := words.model.grouping.terms):
+        return ""
+    if len(terms) == 1 and any(is_within(words.results, name) for name in columns):
+        return f"within one {words.name(terms[0].name)}"
+    return f"allowing for {listed(words.name(term.name) for term in terms)}"
+
+
+def scope(words: Wording, contrast: Contrast) -> list[str]:
+    """The rows that a coefficient compares, as clauses that open a sentence."""
+    alike = when(contrast.has_others, OTHERS_EQUAL)
+    return [condition(words, contrast), within(words, contrast.column.term.columns), alike]
 
 
 def on_link_scale(words: Wording, contrast: Contrast) -> str:
-    linear, by_column = words.phrase(words.vocabulary.linear, contrast.output), words.results.steps.atoms
-    atoms = words.coding.metric_atoms(contrast.column.term)
-    if curves := [atom.column for atom in atoms if len(by_column[atom.column]) > 1]:
-        name = words.name(curves[0])
-        partners = listed(atom.written(name) for atom in by_column[curves[0]])
+    linear = words.phrase(words.vocabulary_of(contrast.equation).linear, contrast.output)
+    atoms, by_column = words.coding.metric_atoms(contrast.column.term), words.results.steps.atoms
+    if contrast.is_trend:
+        text = f"the overall trend in {linear} {per_unit(words, atoms[0])}, to which the curve adds its bends"
+        return sentence(text, condition(words, contrast))
+    if curved := [atom.column for atom in atoms if len(by_column[atom.column]) > 1]:
+        name = words.name(curved[0])
+        partners = listed(atom.written(name) for atom in by_column[curved[0]])
         return f"One part of the curve of {linear} over {name}: {partners} cannot move alone."
     first, *rest = [
-        *(_per_unit(words, atom) for atom in atoms),
+        *(per_unit(words, atom) for atom in atoms),
         *(f"for {words.subject(step)}" for step in contrast.steps[len(atoms) :]),
     ]
     text = when(rest, f"what is added, {listed(rest)}, to ") + f"the difference in {linear} {first}"
-    clauses = (text, _condition(words, contrast), when(contrast.has_others, "other predictors equal"))
-    return sentence(", ".join(filter(None, clauses))) + _own_value(words, contrast)
+    if own := own_value(words, contrast):
+        level = words.level(contrast.steps[0].column, contrast.steps[0].after)
+        return f"{sentence(text)} Added to the intercept, it gives {own} for {level}."
+    return sentence(text, condition(words, contrast))
 
 
-def _per_unit(words: Wording, atom: Atom) -> str:
+def per_unit(words: Wording, atom: Atom, short: bool = False) -> str:
     unit = words.coding.metrics[atom.column].numbers.unit if atom.is_plain else None
-    return f"per {(unit or 'unit').removesuffix('s')} of {atom.written(words.name(atom.column))}"
+    of = atom.written(words.name(atom.column))
+    if short:
+        of = when(atom.transform, f"the {atom.transform}")
+    return f"per {(unit or 'unit').removesuffix('s')}{when(of, f' of {of}')}"
 
 
-def _own_value(words: Wording, contrast: Contrast) -> str:
+def own_value(words: Wording, contrast: Contrast) -> str:
     """With a single factor, the intercept plus a coefficient is that level's own linear predictor."""
     coding, baseline = words.coding, words.results.inference.coefficients[0][contrast.equation].estimate
-    if coding.metrics or len(coding.factors) > 1 or words.model.pdf.thresholds or baseline is None:
+    if coding.metrics or len(coding.factors) > 1 or baseline is None:
         return ""
-    (step,), own = contrast.steps, number(round(baseline + (contrast.link.estimate or 0), 12))
-    return f" Added to the intercept, it gives {own} for {words.level(step.column, step.after)}."
+    has_baseline = words.results.has_means and not words.model.pdf.thresholds
+    return when(has_baseline, number(round(baseline + (contrast.link.estimate or 0), 12)))
 
 
-def on_response_scale(words: Wording, contrast: Contrast) -> str:
-    said = [sentence(claim(words, contrast))]
-    if len(contrast.steps) == 1:
-        said += [_two_predictions(words, contrast), turning_point(words, contrast)]
-    return " ".join(filter(None, said))
+def on_response_scale(words: Wording, contrast: Contrast, means: Sequence[float]) -> str:
+    said, term = [sentence(*scope(words, contrast), claim(words, contrast))], contrast.column.term
+    if means and contrast.size.estimate is not None:
+        said.append(_two_predictions(words, contrast, means))
+    if contrast.closes_a_curve:
+        shapes = curves.shapes(words, term, contrast.equation)
+        said += [sentence(curves.described(words, each, contrast.equation)) for each in shapes]
+    return " ".join(said)
 
 
-def claim(words: Wording, contrast: Contrast, interval: str = "") -> str:
-    """The comparison and the rows that it holds for. Naming the `interval` quotes it too."""
+def claim(words: Wording, contrast: Contrast, quoted: bool = False) -> str:
+    """The comparison as a clause, with its interval if `quoted`."""
+    vocabulary, name = words.vocabulary_of(contrast.equation), when(quoted, words.interval_name)
+    subject = words.phrase(vocabulary.compared, contrast.output)
+    if contrast.is_trend:
+        line = (
+            f"the straight line that best follows the curve of {subject} over "
+            f"{words.name(contrast.steps[0].column)}"
+        )
+        size = f"{vocabulary.kind} of {interval(contrast.size)} {per(words, contrast)}"
+        return (
+            f"{line} has {'an' if size[0] in 'aeiou' else 'a'} {size}. That is only its overall "
+            "trend, not its shape"
+        )
     if len(contrast.steps) > 1:
-        return _scoped(words, contrast, _of_product(words, contrast, interval))
-    subject, versus = words.phrase(words.vocabulary.compared, contrast.output), words.versus(*contrast.steps)
-    return _scoped(
-        words, contrast, comparison(subject, versus, contrast.size, words.vocabulary.reading, interval)
-    )
+        return _of_product(words, contrast, name)
+    return comparison(subject, words.versus(*contrast.steps), contrast.size, vocabulary.reading, name)
 
 
-def _of_product(words: Wording, contrast: Contrast, interval: str) -> str:
+def relation(words: Wording, steps: Sequence[Step], equation: int) -> str:
+    """Such as "the odds ratio of y = yes for each extra unit of x"."""
+    vocabulary = words.vocabulary_of(equation)
+    compared = words.phrase(vocabulary.compared, words.results.output_of(equation))
+    factor = "ratio of ratios" if steps[1:] else "factor"
+    if words.results.is_ratio:
+        text = f"the {factor} by which {compared} {vocabulary.reading.verb('differs')}"
+    else:
+        text = f"the difference{when(steps[1:], ' of differences')} in {compared}"
+    return f"{text} for {listed(map(words.subject, steps))}"
+
+
+def _of_product(words: Wording, contrast: Contrast, interval_name: str) -> str:
     """The two slopes or differences that a product term sets apart, then the gap between them."""
-    (*focal, last), size, vocabulary, gap = (
-        contrast.steps,
-        contrast.size,
-        words.vocabulary,
-        kind(words, contrast),
-    )
-    inner = gap if focal[1:] else "ratio" if words.results.is_ratio else "difference"
-    subject = when(len(focal) == 1, vocabulary.ratio) or f"the {inner} in {vocabulary.compared}"
-    subject = f"{words.phrase(subject, contrast.output)} for {listed(map(words.subject, focal))}"
-    ends, also, both = contrast.sides()
+    (*focal, last), size, gap = contrast.steps, contrast.size, kind(words, contrast)
+    subject, (ends, also, both) = relation(words, focal, contrast.equation), contrast.sides
     pair = words.pair(ends, *distinct([each.estimate for each in both], both[0].form))
     pair += when(also, f" (where {words.setting(also)})")
     (value, low, high), step = parts(size), when(last.kind != "levels", f" for {words.subject(last)}")
     is_known = all(each.estimate is not None for each in both)
     if size.direction and is_known:
-        return (
-            f"{subject} is {pair}: a {gap} of {value}{step}{when(interval, f' ({interval} {low} to {high})')}"
-        )
+        quoted = when(interval_name, f" ({interval_name} {low} to {high})")
+        return f"{subject} is {pair}: a {gap} of {value}{step}{quoted}"
+    doubt = when(not size.direction, "it is unclear whether ")
     text = (
-        f"{when(not size.direction, 'it is unclear whether ')}{subject} depends on {words.name(last.column)}"
+        f"{doubt}{subject} depends on {words.name(last.column)}: the {gap}{step} could be from "
+        f"{low} to {high}"
     )
-    text += f": the {gap}{step} could be from {low} to {high}"
     return text + when(is_known, f". It is estimated at {pair}")
 
 
-def _two_predictions(words: Wording, contrast: Contrast) -> str:
+def _two_predictions(words: Wording, contrast: Contrast, means: Sequence[float]) -> str:
     """Two average predictions give the comparison a size that a reader can feel."""
-    results, size, means = words.results, contrast.size, contrast.two_means()
-    if not means or size.estimate is None:
-        return ""
-    noun = words.phrase("{mean_kind}" + when(words.model.pdf.categories, " of {outcome}"), contrast.output)
+    results, size, output = words.results, contrast.size, contrast.output
+    noun = words.phrase("{mean_kind}" + when(words.model.pdf.categories, " of {outcome}"), output)
     if contrast.has_others:
         noun = f"{'average' if results.is_event or words.model.pdf.categories else 'adjusted'} {noun}"
     elif not size.direction:
         noun = f"estimated {noun}"
-    text = (
-        f"the {noun} is {words.pair(contrast.steps[0], *distinct(means, results.mean_form(contrast.output)))}"
-    )
-    risk = means[1] / means[0] if min(means) > 0 else math.nan
+    subject = words.mean(output) if results.outputs[output].part else f"the {noun}"
+    shown = words.means(means, output, with_gap=results.is_linear and bool(size.direction))
+    text = f"{subject} is {words.pair(contrast.steps[0], *shown)}"
+    risk, ratio = means[1] / means[0] if min(means) > 0 else math.nan, size.estimate or 1
     if results.is_event and results.is_ratio:
-        misleads = max(size.estimate / risk, risk / (size.estimate or 1)) > MISLEADING
-        text += when(misleads, f", a risk ratio of {number(risk, 'ratio')}")
+        text += when(
+            max(ratio / risk, risk / ratio) > MISLEADING, f", a risk ratio of {number(risk, 'ratio')}"
+        )
     elif results.equations[contrast.equation].outcome is not None and (risk - 1) * size.direction < 0:
         way, others = ("higher", "lose") if risk > 1 else ("lower", "gain")
         text += f": {way} despite those odds, because other categories {others} more"
-    return sentence(when(words.model.grouping.terms, "in a typical group, ") + text)
+    return sentence(words.over_groups, text)

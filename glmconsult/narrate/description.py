@@ -1,13 +1,13 @@
 """What was fitted to what: the rows and the variables."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from glmconsult.command import quoted
 from glmconsult.design.sample import Sample
 from glmconsult.design.variables import Factor, Variable
-from glmconsult.models.model import Model
-from glmconsult.numerals import counted, exact, listed
-from glmconsult.report import Data
+from glmconsult.narrate.wording import Wording
+from glmconsult.numerals import counted, exact, listed, when
+from glmconsult.report import Data, Dropped
 from glmconsult.report import Variable as VariableRecord
 from glmconsult.spec import Scale
 
@@ -16,21 +16,32 @@ ROLE_MEANINGS = {
     "exposure": "is the exposure, so means are rates per unit of it",
     "frequency": "says how many times each row occurs",
     "weights": "holds sampling weights",
+    "strata": "marks the survey's strata",
     "cluster": "marks clusters of rows that may be related",
+    "matched": "marks the matched sets of cases and controls",
+}
+# How one guessed column reads, and how several do.
+GUESSES = {
+    Scale.METRIC: ("is an amount", "are amounts"),
+    Scale.DICHOTOMOUS: ("has two values", "have two values"),
+    Scale.NOMINAL: ("has unordered categories", "have unordered categories"),
+    Scale.ORDINAL: ("has ordered categories", "have ordered categories"),
+    Scale.COUNT: ("is a count", "are counts"),
 }
 
 
 def data_summary(sample: Sample, sha256: str | None) -> Data:
     read, used, spec = sample.table.row_count, len(sample.rows), sample.spec
-    text = f"All {counted(read, 'row')}" if used == read > 1 else f"{used:,} of the {counted(read, 'row')}"
-    text += f" of {sample.table.source} {'was' if used == 1 else 'were'} used"
+    units = when(spec.frequency, counted(sample.observations, "observation"))
     if spec.trials:
-        text += f" ({counted(float(sample.rows.weight @ sample.rows.trials), 'trial')})"
-    elif spec.frequency:
-        text += f" ({counted(sample.observations, 'observation')})"
-    causes = [
-        f"{d.rows:,} " + (f"with {d.column} {d.reason}" if d.column else d.reason) for d in sample.dropped
-    ]
+        units = counted(float(sample.rows.weight @ sample.rows.trials), "trial")
+    text = f"All {counted(read, 'row')}" if used == read > 1 else f"{used:,} of the {counted(read, 'row')}"
+    text += f" of {sample.table.source} {'was' if used == 1 else 'were'} used{when(units, f' ({units})')}"
+    causes = listed((_cause(each, place) for place, each in enumerate(sample.dropped)), 20)
+    groups = listed(
+        f"{counted(len(labels), 'group')} of {name}" for name, labels in sample.group_labels.items()
+    )
+    brief = when(used < read, f"{used:,} of ") + counted(read, "row") + when(groups, f" in {groups}")
     return Data(
         source=sample.table.source,
         sha256=sha256,
@@ -38,49 +49,87 @@ def data_summary(sample: Sample, sha256: str | None) -> Data:
         rows_used=used,
         observations=sample.observations,
         dropped=sample.dropped,
-        summary=f"{text}; dropped: {listed(causes, 20)}." if causes else f"{text}.",
+        summary=f"{text}{when(causes, f'; dropped: {causes}')}.",
         notes=sample.notes,
+        brief=brief + when(units, f", {units}") + when(causes, f" ({_briefly(sample.dropped)})"),
     )
 
 
-def variables(model: Model) -> Iterator[VariableRecord]:
-    sample = model.sample
+def _cause(dropped: Dropped, place: int) -> str:
+    """Each row counts under its first cause, so a later count is of further rows."""
+    reason = f"with {dropped.column} {dropped.reason}" if dropped.column else dropped.reason
+    in_all = when((dropped.in_all or 0) > dropped.rows, f" ({dropped.in_all or 0:,} in all)")
+    return f"{dropped.rows:,}{when(place, ' more')} {reason}{in_all}"
+
+
+def _briefly(dropped: Sequence[Dropped]) -> str:
+    lacking = [each for each in dropped if each.is_missing]
+    said = [_cause(each, 0) for each in dropped if not each.is_missing]
+    if count := sum(each.rows for each in lacking):
+        names = listed((each.column or "" for each in lacking), last="or")
+        said.append(
+            f"{count:,} {'lacks' if count == 1 else 'lack'} {names if len(names) < 25 else 'a value'}"
+        )
+    return "; ".join(said)
+
+
+def variables(words: Wording) -> Iterator[VariableRecord]:
+    sample = words.model.sample
     for each in (sample.outcome, *sample.predictors.values()):
         predicted, factor = each is sample.outcome, each if isinstance(each, Factor) else None
-        has_reference = factor and not (predicted and model.pdf.thresholds)
+        has_reference = factor and not (predicted and words.model.pdf.thresholds)
         yield VariableRecord(
             name=each.name,
+            label=words.label(each.name),
             role="predicted" if predicted else "predictor",
             scale=str(each.scale),
             levels=factor.labels if factor else None,
             reference=factor.labels[factor.reference] if factor and has_reference else None,
             guessed=each.reason is not None,
-            meaning=_meaning(model, each, predicted),
+            meaning=_meaning(words, each),
         )
     for role, meaning in ROLE_MEANINGS.items():
         if name := getattr(sample.spec, role):
             count = f" ({sample.clusters.count:,} of them)" if role == "cluster" and sample.clusters else ""
-            yield VariableRecord(name=name, role=role, meaning=f"{name} {meaning}{count}.")
+            yield VariableRecord(name=name, label=name, role=role, meaning=f"{name} {meaning}{count}.")
     for name, labels in sample.group_labels.items():
         meaning = f"{name} marks groups, each with its own intercept ({len(labels):,} of them)."
-        yield VariableRecord(name=name, role="group", meaning=meaning)
+        yield VariableRecord(name=name, label=name, role="group", meaning=meaning)
 
 
-def _meaning(model: Model, each: Variable, predicted: bool) -> str:
-    said = [f"{each.name} is {'a count' if each.scale is Scale.COUNT else each.scale}"]
-    if each.reason:
-        said[0] += f" because {each.reason}"
-    else:
-        said[0] += ", as declared"
+def guesses(words: Wording) -> str:
+    """The guessed scales in one line, with the way to change the most doubtful."""
+    sample = words.model.sample
+    guessed = [each for each in (sample.outcome, *sample.predictors.values()) if each.reason]
+    by_scale = {
+        each.scale: [words.name(v.name) for v in guessed if v.scale is each.scale] for each in guessed
+    }
+    said = "; ".join(
+        f"{listed(names, 4)} {GUESSES[scale][len(names) > 1]}" for scale, names in by_scale.items()
+    )
+    hint = next(filter(None, (_hint(words, each) for each in guessed)), "")
+    return when(said, f"Guessed: {said}.") + when(hint, f" To change one: {hint}.")
+
+
+def _meaning(words: Wording, each: Variable) -> str:
+    label, scale = (
+        words.model.sample.table.label(each.name),
+        "a count" if each.scale is Scale.COUNT else each.scale,
+    )
+    why = f" because {each.reason}" if each.reason else ", as declared"
+    said = [f"{each.name}{when(label, f' (“{label}”)')} is {scale}{why}"]
     if isinstance(each, Factor):
-        said += _coding(each, predicted)
-    elif each.name in model.coding.zeros:
-        said.append(f"it is centred at {exact(float(f'{model.coding.zeros[each.name]:.6g}'))}")
-    text = f"{'; '.join(said)}."
-    is_settled = predicted and (model.spec.trials or model.spec.exposure or model.spec.pdf)
-    if each.reason and not is_settled and (other := _next_guess(each, predicted)):
-        text += f" If not, try --scale {quoted(f'{each.name}={other}')}."
-    return text
+        said += _coding(each, each is words.model.sample.outcome)
+    elif each.name in words.coding.zeros:
+        said.append(f"it is centred at {exact(float(f'{words.coding.zeros[each.name]:.6g}'))}")
+    return f"{'; '.join(said)}.{when(hint := _hint(words, each), f' If not, try {hint}.')}"
+
+
+def _hint(words: Wording, each: Variable) -> str:
+    spec, predicted = words.spec, each is words.model.sample.outcome
+    is_settled = not each.reason or (predicted and (spec.trials or spec.exposure or spec.pdf or spec.zeros))
+    other = None if is_settled else _next_guess(each, predicted)
+    return when(other, f"--scale {quoted(f'{each.name}={other}')}")
 
 
 def _coding(factor: Factor, predicted: bool) -> Iterator[str]:

@@ -10,23 +10,29 @@ from glmconsult.estimands.fit_measures import CORRELATION, MCFADDEN, R_SQUARED, 
 from glmconsult.estimands.interactions import simple_slopes
 from glmconsult.inference.uncertain import numbers_of
 from glmconsult.narrate.grammar import capitalised, comparison, sentence
+from glmconsult.narrate.vocabulary import SHAPE_GLOSSES
 from glmconsult.narrate.wording import Wording
-from glmconsult.numerals import interval, number
+from glmconsult.numerals import interval, number, when
 from glmconsult.report import Effect, FitMeasures, Parameter, SimpleSlope
 
 
 def effects(words: Wording) -> list[Effect]:
-    return [_effect(words, each) for name in words.coding.variables for each in changes(words.results, name)]
+    names = words.coding.variables if words.results.has_means else ()
+    return [_effect(words, each) for name in names for each in changes(words.results, name)]
 
 
 def _effect(words: Wording, change: Change) -> Effect:
     results, step, mean = words.results, change.step, words.mean(change.output)
     factor, output = words.coding.factors.get(step.column), results.outputs[change.output]
-    scope = ["averaged over the rows"]
-    scope += ["in a typical group"] * bool(words.model.grouping.terms)
-    scope += ["other predictors as observed"] * results.has_others(step.column)
+    scope = "averaged over the rows" + when(words.over_groups, " and over all groups")
     said = comparison(mean, words.versus(step), change.per_step)
-    if coefficient_disagrees(results, change):
+    if results.steps.can_turn(step.column):
+        said = (
+            f"the slope of {mean} over {words.name(step.column)} is {interval(change.per_step)} "
+            f"{words.per(step)}"
+        )
+        said += "; along a curve the slope varies, so that average hides the shape"
+    elif coefficient_disagrees(results, change):
         said = f"the difference in {mean} for {words.subject(step)} is {interval(change.per_step)}"
         said += "; that interval is approximate, so judge the direction by the coefficient"
     return Effect(
@@ -39,7 +45,7 @@ def _effect(words: Wording, change: Change) -> Effect:
         per=words.per(step),
         per_step=change.per_step,
         ratio=change.ratio,
-        meaning=sentence(", ".join([*scope, said])),
+        meaning=sentence(scope, when(results.has_others(step.column), "other predictors as observed"), said),
     )
 
 
@@ -51,10 +57,17 @@ def slopes_by_moderator(words: Wording) -> Iterator[SimpleSlope]:
 def thresholds(words: Wording) -> Iterator[Parameter]:
     cuts = parameters.thresholds(words.results.inference)
     for cut, (below, above) in zip(cuts, pairwise(words.model.pdf.categories), strict=False):
-        meaning = f"Where {below} gives way to {above} on the latent scale."
+        meaning = f"Where {below} gives way to {above} on the unseen (latent) scale."
+        gloss = f"where {above} begins"
         if cut.estimate is None:
-            meaning = "The data give this cut point no finite, unique estimate."
-        yield Parameter(**numbers_of(cut), name=f"{below}|{above}", meaning=meaning)
+            meaning, gloss = "The data give this cut point no finite, unique estimate.", "no estimate"
+        yield Parameter(
+            **numbers_of(cut),
+            name=f"{below}|{above}",
+            meaning=meaning,
+            label=f"{below} | {above}",
+            gloss=gloss,
+        )
 
 
 def shapes(words: Wording) -> Iterator[Parameter]:
@@ -63,7 +76,10 @@ def shapes(words: Wording) -> Iterator[Parameter]:
         meaning = shape.meaning if bound is None else shape.at_bounds[bound]
         if bound is None and model.sample.formula.predicted.transform and shape is model.pdf.shapes[0]:
             meaning += " It is on the log scale."
-        yield Parameter(**numbers_of(estimate), name=shape.name, meaning=meaning)
+        gloss = SHAPE_GLOSSES.get(shape.name, meaning) if bound is None else meaning
+        yield Parameter(
+            **numbers_of(estimate), name=shape.name, meaning=meaning, label=shape.name, gloss=gloss
+        )
 
 
 def fit(words: Wording) -> FitMeasures:

@@ -25,6 +25,10 @@ class Reading(NamedTuple):
     unit: str = ""  # of a difference
     in_percent: bool = False  # a ratio reads as a percentage
 
+    def verb(self, singular: str) -> str:
+        """Such as "rises" or "is", to agree with the subject."""
+        return ("are" if singular == "is" else singular.removesuffix("s")) if self.is_plural else singular
+
 
 PLAINLY = Reading()
 
@@ -34,41 +38,67 @@ def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def sentence(text: str) -> str:
-    return f"{capitalised(text)}."
+def clauses(*texts: str, by: str = ", ") -> str:
+    return by.join(filter(None, texts))
 
 
-def _percent(ratio: float) -> str:
-    size = number(100 * abs(ratio - 1)) if ratio > 0.001 else "over 99.9"
-    return f"{size}% {'higher' if ratio > 1 else 'lower'}"
+def sentence(*texts: str) -> str:
+    return f"{capitalised(clauses(*texts))}."
 
 
-def _signed(text: str, unit: str) -> str:
-    return f"{text.lstrip('+-')}{unit} {'lower' if text.startswith('-') else 'higher'}"
+def percent(ratio: float) -> str:
+    """How far a ratio lies from 1."""
+    return f"{number(100 * abs(ratio - 1)) if ratio > 0.001 else 'over 99.9'}%"
+
+
+def _amounts(size: Estimate, reading: Reading) -> tuple[list[str], list[bool]] | None:
+    """The estimate and its ends with no sign, and whether each is a rise. None for a ratio read as such."""
+    values = [each or 0 for each in (size.estimate, size.low, size.high)]
+    if size.form != "ratio":
+        return [text.lstrip("+-") for text in parts(size)], [value > 0 for value in values]
+    if reading.in_percent and max(values) < LARGEST_PERCENT_RATIO:
+        return list(map(percent, values)), [value > 1 for value in values]
+    return None
 
 
 def comparison(
-    subject: str, versus: Versus, size: Estimate, reading: Reading = PLAINLY, interval: str = ""
+    subject: str,
+    versus: Versus,
+    size: Estimate,
+    reading: Reading = PLAINLY,
+    interval: str = "",
+    means: str = "",
 ) -> str:
-    """A clause that claims a direction only when the whole interval agrees on one."""
-    verb, it, differs = ("are", "they", "differ") if reading.is_plural else ("is", "it", "differs")
-    (value, low, high), than = parts(size), versus.joined("than")
-    unit = " percentage points" if size.form == "points" else reading.unit
+    """A clause that claims a direction only when the whole interval agrees on one.
+
+    Naming the `interval` quotes it. `means` are the two predictions that are compared: "57% against 43%".
+    """
+    verb, than, amounts = reading.verb("is"), versus.joined("than"), _amounts(size, reading)
     if size.low is None or size.high is None or size.estimate is None:
-        return f"the data give no interval for how {subject} {differs} {than}"
+        text = f"the data give no interval for how {subject} {reading.verb('differs')} {than}"
+        return text + when(means, f" ({means})")
+    unit = " percentage points" if size.form == "points" else reading.unit
+    (value, low, high), rises = amounts or (parts(size), [])
+    ways = ["higher" if each else "lower" for each in rises]
     if not size.direction:
-        if size.form != "ratio":
-            reach = f"{_signed(low, unit)} to {_signed(high, '')}"
-        elif reading.in_percent and size.high < LARGEST_PERCENT_RATIO:
-            reach = f"{_percent(size.low)} to {_percent(size.high)}"
-        else:
-            reach = f"{low} to {high} times as high"
-        return f"it is unclear whether {subject} {verb} higher or lower {than}: {it} could be from {reach}"
-    if size.form != "ratio":
-        near, far = [low.lstrip("-"), high.lstrip("-")][:: size.direction]
-        quoted = when(interval, f" ({interval} {near} to {far})")
-        return f"{subject} {verb} {_signed(value, unit)}{quoted} {than}"
-    if reading.in_percent and size.estimate < LARGEST_PERCENT_RATIO and not interval:
-        return f"{subject} {verb} {_percent(size.estimate)} {than}"
-    quoted = when(interval, f" ({interval} {low} to {high})")
-    return f"{subject} {verb} {value} times as high{quoted} {versus.joined('as')}"
+        reach = f"{low}{unit} {ways[1]} to {high} {ways[2]}" if amounts else f"{low} to {high} times as high"
+        doubt = f"it is unclear whether {subject} {verb} higher or lower {than}{when(means, f' ({means})')}"
+        return (
+            f"{doubt}: {'they' if reading.is_plural else 'it'} could be from "
+            f"{reach}{when(interval, f' ({interval})')}"
+        )
+    near, far = (high, low) if amounts and size.direction < 0 else (low, high)
+    quoted, way = (
+        when(interval, f" ({interval} {near} to {far})"),
+        "higher" if size.direction > 0 else "lower",
+    )
+    if means:
+        gap = (
+            f"{value}{unit} {'more' if size.direction > 0 else 'less'}"
+            if amounts
+            else f"{value} times as much"
+        )
+        return f"{subject} {verb} {way} {than}: {means}, or {gap}{quoted}"
+    if amounts:
+        return f"{subject} {verb} {value}{unit} {way} {than}{quoted}"
+    return f"{subject} {verb} {value} times as high {versus.joined('as')}{quoted}"

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from glmconsult.estimands import landmarks as numbers
-from glmconsult.estimands.contrast import Contrast
 from glmconsult.inference.uncertain import numbers_of
+from glmconsult.narrate.curves import turns
 from glmconsult.narrate.grammar import sentence
 from glmconsult.narrate.wording import Wording
 from glmconsult.numerals import interval, when
@@ -20,15 +20,20 @@ def _mark(found: Estimate, text: str, **facts: Any) -> Landmark:
 
 def landmarks(words: Wording) -> Iterator[Landmark]:
     results, terms = words.results, words.coding.terms[1:]
-    passes = f"{words.mean()} passes {'50%' if results.is_event else 'zero'}"
+    yield from turns(words)
+    passes = (
+        f"{when(words.over_groups, 'in a typical group, ')}{words.mean()} passes "
+        f"{'50%' if results.is_event else 'zero'}"
+    )
     if place := numbers.crossing(results):
         (name,), gain = terms[0].columns, results.inference.coefficients[1][0]
         inside = numbers.is_inside(results, name, place)
         text = f"{passes} at {words.place(name, place)}{when(not inside, OUTSIDE)}"
-        headline = inside or results.is_event
+        headline = inside and results.is_event
         yield _mark(place, text, kind="threshold", predictor=name, inside_data=inside, headline=headline)
         text = (
-            f"the gain, or steepness there on the link scale, is {interval(gain)} per unit of {terms[0].name}"
+            f"the gain, or steepness there on the link scale, is {interval(gain)} per unit of "
+            f"{words.term_label(terms[0])}"
         )
         yield _mark(gain, text, kind="gain", predictor=name, headline=False)
     if cliff := numbers.cliff(results):
@@ -41,7 +46,7 @@ def landmarks(words: Wording) -> Iterator[Landmark]:
         text += when(not inside, OUTSIDE)
         yield _mark(place, text, kind="threshold", predictor=None, inside_data=inside, headline=False)
         for term, weight in zip(terms, weights, strict=True):
-            text = f"the weight of {term.name} in that sum is {interval(weight)}"
+            text = f"the weight of {words.term_label(term)} in that sum is {interval(weight)}"
             yield _mark(weight, text, kind="weight", predictor=term.columns[0], headline=False)
     for step, moderator, place, given, rises in numbers.sign_changes(results):
         is_level = step.kind == "levels"
@@ -51,18 +56,4 @@ def landmarks(words: Wording) -> Iterator[Landmark]:
         turn = "negative to positive" if rises else "positive to negative"
         text = f"the estimated {subject} changes from {turn} at {words.place(moderator, place)}"
         text = when(given, f"where {words.setting(given)}, ") + text
-        yield _mark(place, text, kind="sign change", predictor=step.column, inside_data=True)
-
-
-def turning_point(words: Wording, contrast: Contrast) -> str:
-    """What the square of a parabola says about its shape; nothing for any other term."""
-    if not (turn := numbers.turning_point(words.results, contrast.column, contrast.equation)):
-        return ""
-    if not (bend := contrast.link.direction):
-        return "Whether the curve bends up or down is unclear."
-    shape, name = f"The curve bends {'up' if bend > 0 else 'down'}", contrast.steps[0].column
-    if not numbers.is_inside(words.results, name, turn):
-        return f"{shape}, but its turning point lies outside the data."
-    return (
-        f"{shape}, with its turning point (the {'low' if bend > 0 else 'peak'}) at {words.place(name, turn)}."
-    )
+        yield _mark(place, text, kind="sign change", predictor=step.column, inside_data=True, headline=False)

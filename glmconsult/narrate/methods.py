@@ -1,81 +1,129 @@
 """How the numbers were made: the captions of the tables, and a paragraph ready for a paper."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 
+from glmconsult.design.bases import Bends
+from glmconsult.narrate.grammar import clauses
 from glmconsult.narrate.wording import Wording
-from glmconsult.numerals import exact, listed, when
-from glmconsult.report import Pair, Report
+from glmconsult.numerals import exact, listed, number, when
+from glmconsult.report import Report
 from glmconsult.version import __version__
 
+ZEROS = {
+    "any": "A logistic part modelled whether {y} was above zero, and that distribution only the values above "
+    "zero (a hurdle model), both on the same predictors.",
+    "never": "A logistic part on the same predictors modelled whether a row was a sure zero (zero "
+    "inflation).",
+}
 
-def captions(words: Wording, pairs: Sequence[Pair]) -> dict[str, str]:
-    model, spec = words.model, words.spec
+
+def captions(words: Wording, report: Report) -> dict[str, str]:
+    model, spec, results = words.model, words.spec, words.results
     mean = f"the probability of each category of {words.y}" if model.pdf.categories else words.mean()
+    mean += when(spec.zeros, ", and its two parts")
     by = [name for name in (spec.frequency, spec.weights, spec.trials, spec.exposure) if name]
-    rows = "the rows used" + (f" (weighted by {listed(by)})" if by else "")
-    scope = when(model.grouping.terms, ", in a typical group")
-    averaged = when(
-        len(words.coding.variables) > 1, f", averaged over {rows} with other predictors as observed"
+    rows = (
+        "the rows used"
+        + when(by, f" (weighted by {listed(by)})")
+        + when(words.over_groups, " and all groups")
     )
-    brackets = f"Brackets hold {words.interval_name}s."
-    if words.results.fit.method == "firth":
-        brackets = f"{words.results.inference.describe_intervals()}."
-    if spec.rope is not None:
-        brackets += f" The ROPE is ±{exact(spec.rope)} on the link scale, for the step shown."
-    rough = when(words.results.fit.method == "firth", " These are Wald intervals, rough under separation.")
+    has_others = len(words.coding.variables) > 1
+    averaged = when(has_others or words.over_groups, f", averaged over {rows}")
+    averaged += when(has_others, " with other predictors as observed")
+    is_firth = results.fit.method == "firth"
+    brackets = (
+        f"{results.inference.describe_intervals()}." if is_firth else f"Brackets hold {words.interval_name}s."
+    )
+    rope = when(spec.rope, f"The ROPE is ±{exact(spec.rope or 0)} on the link scale, for the step shown.")
+    rough = when(is_firth, " These are Wald intervals, rough under separation.")
     apart = when(
-        bool(averaged) and not words.results.is_linear and model.pdf.equations == 1,
-        " Each scale is averaged on its own.",
+        averaged and not results.is_linear and results.moves_one_way, " Each scale is averaged on its own."
     )
-    adjusted = when(
-        any(pair.p is not None for pair in pairs), "Intervals and p allow for all the pairs (Tukey)."
+    tukey = when(
+        any(pair.p is not None for pair in report.pairwise),
+        " Intervals and p allow for all the pairs (Tukey).",
     )
-    return {
-        "coefficients": brackets,
-        "thresholds": "A row falls in the higher category when its latent value passes the cut point.",
-        "levels": f"With every row set to one level: {mean}{averaged}{scope}.{apart}{rough}",
-        "effects": f"The difference in {mean} per step or from the reference, averaged over "
-        f"{rows}{scope}.{rough}",
-        "pairwise": f"Differences in {mean}{averaged}{scope}. {adjusted}".rstrip(),
-        "simple_slopes": f"The slope of {mean} with every row set to one value, averaged over {rows}{scope}.",
-        "cell_means": f"With every row set to one combination: {mean}, averaged over {rows}{scope}.",
-        "tests": "Each term is tested after all the others that do not contain it (type II).",
+    found = {
+        "coefficients": clauses(brackets, words.phrase(words.vocabulary.note), rope, by=" "),
+        "thresholds": "A row falls in the higher category when its unseen (latent) value passes the cut "
+        "point.",
+        "levels": f"With every row set to one level: {mean}{averaged}.{apart}{rough}",
+        "effects": f"The difference in {mean} per step or from the reference, averaged over {rows}.{rough}",
+        "pairwise": f"Differences in {mean}{averaged}.{tukey}",
+        "simple_slopes": f"The slope of {mean} with every row set to one value, averaged over {rows}.",
+        "cell_means": f"With every row set to one combination: {mean}, averaged over {rows}.",
+        "tests": "Each term is tested after all the others that do not contain it (type II)."
+        + when(
+            _splines(words),
+            " A curved predictor's test covers its whole curve, and the curve's only its bends.",
+        ),
     }
+    if results.has_means:
+        return found
+    levels = "Rows were sampled by their outcome, so the cases at each level give no probability."
+    return found | {"levels": levels, "pairwise": f"Odds ratios between levels.{tukey}"}
 
 
-def paragraph(words: Wording, report: Report) -> str:
-    data, cell, made, tests, checks = report.data, report.cell, report.estimation, report.tests, report.checks
-    model, coding, spec = words.model, words.coding, words.spec
-    names = [term.name for term in coding.terms[1:]]
-    subject = model.sample.formula.predicted.name if model.pdf.categories else words.mean()
-    said = [
+def _splines(words: Wording) -> list[Bends]:
+    return [basis for basis in words.coding.bases.values() if isinstance(basis, Bends)]
+
+
+def _model(words: Wording, report: Report) -> Iterator[str]:
+    model, coding, spec, cell = words.model, words.coding, words.spec, report.cell
+    subject = words.y if model.pdf.categories else words.mean()
+    subject = subject if words.results.has_means else words.phrase(words.vocabulary.compared)
+    terms = [term for term in coding.terms[1:] if not (term.has_bends and len(term.atoms) == 1)]
+    of = listed(map(words.term_label, terms), limit=30)
+    yield (
         f"We modelled {subject} with the {model.cell.pdf_in_words} distribution and the {cell.link} link "
-        f"({cell.name}), "
-        + (f"as a function of {listed(names, limit=30)}." if names else "with no predictors.")
-    ]
-    if model.pdf.thresholds:
-        said.append(f"The order was {' < '.join(model.pdf.categories)}.")
-    elif model.pdf.categories:
-        said.append(words.phrase("The reference category was {base}."))
-    if references := [
-        f"{name} = {factor.labels[factor.reference]}" for name, factor in coding.factors.items()
-    ]:
-        said.append(
-            f"The reference level{'s were' if references[1:] else ' was'} {listed(references, limit=30)}."
+        f"({cell.name}), {f'as a function of {of}' if of else 'with no predictors'}."
+    )
+    yield from (words.phrase(ZEROS[each.part]) for each in words.results.equations if each.part in ZEROS)
+    if spec.focus and words.results.has_others(*spec.focus):
+        yield f"The question was about {listed(map(words.name, spec.focus))}; the rest were adjusted for."
+    for spline in _splines(words):
+        atom = spline.atom
+        knots = (
+            f"{len(spline.knots)} knots at percentiles"
+            if atom.transform
+            else f"knots at {listed(map(number, spline.knots))}"
         )
+        axis = when(atom.transform, f" in its {atom.transform}")
+        yield f"The relation with {words.name(atom.column)} was a natural cubic spline{axis}, with {knots}."
+    if model.pdf.thresholds:
+        yield f"The order was {' < '.join(model.pdf.categories)}."
+    elif model.pdf.categories:
+        yield words.phrase("The reference category was {base}.")
+    if references := [words.value(name, factor.reference) for name, factor in coding.factors.items()]:
+        yield f"The reference level{'s were' if references[1:] else ' was'} {listed(references, limit=30)}."
+    for term in model.grouping.terms:
+        slopes = when(term.slopes, f" and slope for {listed(map(words.term_label, term.slopes))}")
+        yield f"Each level of {term.name} had its own intercept{slopes}, drawn from a normal distribution."
+    yield when(words.over_groups, "Predictions were averaged over that distribution.")
+
+
+def _design(words: Wording) -> Iterator[str]:
+    spec = words.spec
     roles = {
         "Successes were counted out of {}.": spec.trials,
         "The log of {} was an offset.": spec.exposure,
         "Rows were repeated by {}.": spec.frequency,
-        "Rows carried the sampling weights in {}.": spec.weights,
-        "Each level of {} had a normally distributed intercept.": listed(
-            term.name for term in model.grouping.terms
-        ),
+        "Rows carried the sampling weights in {}, as do all averages.": spec.weights,
+        "The survey's strata were those of {}.": spec.strata,
+        "Its sampling units were those of {}, nested in the strata.": spec.strata and spec.cluster,
+        "Cases were compared with controls within each matched set of {}.": spec.matched,
     }
-    said += [text.format(name) for text, name in roles.items() if name]
-    said += [data.summary, made.summary, *made.priors]
-    if causes := [check.name for check in checks if check.repair]:
-        said.append(f"That choice followed a check that found {listed(causes)}.")
-    if tests:
-        said.append(f"Terms were assessed by type II {tests[0].kind} tests.")
-    return " ".join([*said, f"The analysis used glmconsult {__version__}."])
+    yield from (text.format(name) for text, name in roles.items() if name)
+    yield when(spec.strata and spec.where, "The rows were analysed as a domain of the whole design.")
+    if not words.results.has_means:
+        yield "Rows were sampled by their outcome, so only odds ratios are reported."
+
+
+def paragraph(words: Wording, report: Report) -> str:
+    made = report.estimation
+    said = [*_model(words, report), *_design(words), report.data.summary, made.summary, *made.priors]
+    if made.repairs:
+        said += ["The model was checked, and repaired as follows.", *made.repairs]
+    if kinds := listed(dict.fromkeys(test.kind for test in report.tests)):
+        said.append(f"Terms were assessed by type II {kinds} tests.")
+    return clauses(*said, f"The analysis used glmconsult {__version__}.", by=" ")

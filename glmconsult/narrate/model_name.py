@@ -1,64 +1,98 @@
 """The model by name: its cell, its equation, and the report's title."""
 
+from glmconsult.data.expressions.computed import difference_in
+from glmconsult.estimands.groups import is_within
 from glmconsult.models.cells import STRUCTURES, structure_of
-from glmconsult.narrate.grammar import capitalised
+from glmconsult.narrate.grammar import capitalised, clauses
 from glmconsult.narrate.wording import Wording
 from glmconsult.numerals import listed, when
 from glmconsult.report import CellSummary
 from glmconsult.spec import Scale
 
 LONGEST_EQUATION = 8
+ZEROS = {"any": ("hurdle", "P(above zero)"), "never": ("zero-inflated", "P(sure zero)")}
 
 
 def cell_summary(words: Wording) -> CellSummary:
-    model = words.model
-    cell, coding, spec = model.cell, model.coding, model.spec
+    cell, coding, spec = words.model.cell, words.coding, words.spec
     factors = [Scale.NOMINAL if f.others[1:] else Scale.DICHOTOMOUS for f in coding.factors.values()]
     structure = structure_of([*factors, *(metric.scale for metric in coding.metrics.values())])
-    groups = listed(term.name for term in model.grouping.terms)
-    scale = "a count" if cell.scale is Scale.COUNT else cell.scale
+    name, groups = _name(words, structure), listed(term.name for term in words.model.grouping.terms)
+    scale = ("a count" if cell.scale is Scale.COUNT else cell.scale) + when(spec.trials, " out of trials")
     asked = " and ".join(flag for flag, given in (("--pdf", spec.pdf), ("--link", spec.link)) if given)
-    chosen = f"{asked} chose" if asked else "so it takes"
     why = (
-        f"The predicted column is {scale}{when(spec.trials, ' out of trials')}, "
-        f"{when(asked, 'and ')}{chosen} "
-        f"the {cell.pdf_in_words} pdf with the {cell.link} link, for {cell.use}. With "
-        f"{f'an intercept for each {groups}' if groups else STRUCTURES[structure][0]}, "
+        f"The predicted column is {scale}, {f'and {asked} chose' if asked else 'so it takes'} the "
+        f"{cell.pdf_in_words} pdf with the {cell.link} link, for {cell.use}. With "
+        f"{f'groups of {groups}' if groups else STRUCTURES[structure][0]}, its usual name is “{name}”."
     )
-    # The classical names promise independent rows, and ANCOVA parallel lines too.
-    has_own_slopes = any(coding.factors_of(term) and coding.metric_atoms(term) for term in coding.terms)
-    name = cell.name if spec.cluster or spec.weights or has_own_slopes else cell.classical_name(structure)
-    if groups:
-        name = f"hierarchical {cell.name}"
-    if spec.method == "bayes":
-        name = f"Bayesian {name if groups else cell.name}"
+    zeros = [ZEROS[each.part] for each in words.results.equations if each.part in ZEROS]
+    second = [f"{chance} = logistic(the same terms, with their own β)" for _, chance in zeros]
     return CellSummary(
         predicted=str(cell.scale),
         predictors=structure,
         pdf=cell.pdf,
         link=cell.link,
-        name=name,
-        equation=cell.equation(words.predicted, _linear_predictor(words)),
-        why=f"{why}its usual name is “{name}”.",
+        name=clauses(*(kind for kind, _ in zeros), name, by=" "),
+        equation=[*cell.equation(words.predicted, _linear_predictor(words)), *second],
+        why=why + when(zeros, " A second part, with the logit link, models the zeros."),
         link_unit=words.vocabulary.link_unit,
+        lookup=f"{cell.scale} → {cell.pdf_in_words} pdf, {cell.link} link",
+        held=_held(words),
     )
 
 
+def _name(words: Wording, structure: str) -> str:
+    cell, coding, spec = words.model.cell, words.coding, words.spec
+    if spec.matched:
+        return f"conditional {cell.name}"
+    kinds = when(spec.method == "bayes", "Bayesian ") + when(words.model.grouping.terms, "hierarchical ")
+    # The classical names promise independent rows and straight lines, and ANCOVA parallel ones too.
+    has_own_slopes = any(coding.factors_of(term) and coding.metric_atoms(term) for term in coding.terms)
+    is_curved = any(term.has_bends for term in coding.terms)
+    if kinds or words.model.sample.clusters or spec.weights or spec.zeros or has_own_slopes or is_curved:
+        return kinds + cell.name
+    sample = words.model.sample
+    is_paired = words.results.is_linear and words.model.pdf.is_quadratic and coding.width == 1
+    return (
+        "paired t test"
+        if is_paired and difference_in(sample.table, sample.outcome.name)
+        else cell.classical_name(structure)
+    )
+
+
+def _held(words: Wording) -> str:
+    terms, names = words.model.grouping.terms, list(words.coding.variables)
+    is_inside = len(terms) == 1 and names and all(is_within(words.results, name) for name in names)
+    inside = (
+        "within a set"
+        if words.spec.matched
+        else when(is_inside, f"within one {listed(t.name for t in terms)}")
+    )
+    has_others = any(words.results.has_others(name, *words.results.steps.moderators(name)) for name in names)
+    return clauses(inside, when(has_others, "others equal"))
+
+
 def _linear_predictor(words: Wording) -> str:
-    coding, spec = words.model.coding, words.model.spec
-    pieces = ["β0"]
+    coding, spec = words.coding, words.spec
+    pieces = [f"α[{spec.matched}]" if spec.matched else "β0"]
     for number, term in enumerate(coding.terms[1:], 1):
         factors = ",".join(words.name(factor.name) for factor in coding.factors_of(term))
         metrics = [atom.written(words.name(atom.column)) for atom in coding.metric_atoms(term)]
-        pieces.append("·".join([f"β{number}[{factors}]" if factors else f"β{number}", *metrics]))
+        pieces.append("·".join([f"β{number}{when(factors, f'[{factors}]')}", *metrics]))
     if len(pieces) > LONGEST_EQUATION + 2:
         pieces = [*pieces[:LONGEST_EQUATION], "…", pieces[-1]]
     pieces += [f"log({spec.exposure})"] if spec.exposure else []
-    pieces += [f"u[{term.name}]" for term in words.model.grouping.terms]
+    for group in words.model.grouping.terms:
+        pieces += [f"u[{group.name}]", *(f"v[{group.name}]·{slope.name}" for slope in group.slopes)]
     return " + ".join(pieces)
 
 
+def short_title(words: Wording, cell: CellSummary) -> str:
+    return f"{capitalised(cell.name)} of {words.predicted}"
+
+
 def title(words: Wording, cell: CellSummary) -> str:
-    predictors = listed(map(words.name, words.model.coding.variables), limit=4)
-    joiner = "on" if words.coding.metrics else "by"
-    return f"{capitalised(cell.name)} of {words.predicted}{when(predictors, f' {joiner} {predictors}')}"
+    predictors = listed(map(words.name, words.coding.variables), limit=4)
+    return short_title(words, cell) + when(
+        predictors, f" {'on' if words.coding.metrics else 'by'} {predictors}"
+    )

@@ -2,33 +2,29 @@
 
 import math
 import re
-import textwrap
-from collections import Counter
+from collections.abc import Mapping, Sequence
 
 from glmconsult.data.values.dates import SECONDS, date_text, seconds_of
+from glmconsult.design.terms import Term
 from glmconsult.design.variables import Factor
 from glmconsult.estimands.averages import Setting
-from glmconsult.estimands.landmarks import is_inside
 from glmconsult.estimands.results import Results
 from glmconsult.estimands.steps import Step
 from glmconsult.narrate.grammar import Versus
-from glmconsult.narrate.vocabulary import VOCABULARIES
-from glmconsult.numerals import exact, interval, listed
+from glmconsult.narrate.labels import labels_of
+from glmconsult.narrate.vocabulary import PART_MEANS, VOCABULARIES, Vocabulary, of_part
+from glmconsult.numerals import YEARS, exact, interval, listed, side_by_side, when
 from glmconsult.report import Estimate
 
-BARE_CODE = re.compile(r"[-+]?[\d.,]+|true|false", re.IGNORECASE)
-LONGEST_NAME = 36
+BARE_CODE = re.compile(r"[-+]?[\d.,]+|true|false|yes|no|[yntf]", re.IGNORECASE)
+SHORT_PHRASE = 30
+OTHERS_EQUAL = "other predictors equal"
 
 
 def _quoted(text: str) -> str:
     """Quotes show where a phrase ends when it could run into the sentence around it."""
     runs_on = len(text.split()) > 3 or any(mark in text for mark in "?:;=…") or ", " in text
     return f"“{text}”" if runs_on else text
-
-
-def _shortened(name: str) -> str:
-    start = textwrap.shorten(name, LONGEST_NAME, placeholder="…")
-    return start if len(name) > LONGEST_NAME + 6 and len(start) > 12 else name
 
 
 class Wording:
@@ -42,24 +38,58 @@ class Wording:
         sample, spec = self.model.sample, self.spec
         variant = ", logged" if sample.formula.predicted.transform else ", exposure" if spec.exposure else ""
         self.vocabulary = VOCABULARIES[self.model.cell.vocabulary + variant]
-        self._uses = Counter(map(_shortened, [sample.outcome.name, *sample.predictors]))
+        self._labels = labels_of(sample.table, [sample.outcome.name, *sample.predictors])
         self.y = self.name(sample.outcome.name)
         self.predicted = sample.formula.predicted.written(self.y)  # with any transform
         self.confidence = results.inference.confidence
         self.interval_name = f"{self.confidence} {results.inference.interval} interval"
 
-    def name(self, column: str) -> str:
-        short = _shortened(column)
-        return _quoted(short if self._uses[short] == 1 else column)
+    def vocabulary_of(self, equation: int) -> Vocabulary:
+        parts = [each.part for each in self.results.equations]
+        return of_part(self.vocabulary, parts[equation], self.model.pdf.is_discrete, "never" in parts)
 
-    def shown(self, column: str, value: float) -> str:
+    def label(self, column: str) -> str:
+        """For a table or an axis."""
+        return self._labels.get(column, column)
+
+    def name(self, column: str) -> str:
+        """For a sentence."""
+        return _quoted(self.label(column))
+
+    def term_label(self, term: Term) -> str:
+        atoms = (
+            f"{self.label(atom.column)}, curve" if atom.knots else atom.written(self.label(atom.column))
+            for atom in term.atoms
+        )
+        return " × ".join(atoms) or term.name
+
+    def alike(self, *names: str) -> str:
+        """What the rows share when these predictors are compared; nothing when there are no others."""
+        others = [name for name in self.coding.variables if name not in names]
+        named = listed(map(self.name, others))
+        if len(others) > 2 or len(named) > SHORT_PHRASE:
+            return OTHERS_EQUAL
+        return when(
+            others,
+            f"{'among rows alike in' if set(others) & set(self.coding.factors) else 'at equal'} {named}",
+        )
+
+    def cell(self, column: str, value: float) -> str:
         """A level's label, or a value with enough digits to place it within the column's spread."""
         if factor := self.coding.factors.get(column):
-            return _quoted(factor.labels[int(value)])
+            return factor.labels[int(value)]
         metric = self.coding.metrics[column]
         if metric.numbers.unit and metric.numbers.origin:
             return date_text(round(seconds_of(metric.numbers.origin) + value * SECONDS[metric.numbers.unit]))
-        return exact(round(value, 2 - math.floor(math.log10(metric.natural_step))) or value)
+        digits = 2 - math.floor(math.log10(self.results.steps.natural(column)))
+        return exact(round(value, digits) or float(f"{value:.3g}"), self._holds_years(column))
+
+    def _holds_years(self, column: str) -> bool:
+        low, high = self.coding.metrics[column].range
+        return YEARS[0] <= low and high <= YEARS[1]
+
+    def shown(self, column: str, value: float) -> str:
+        return _quoted(self.cell(column, value))
 
     def value(self, column: str, value: float) -> str:
         """Such as "smoker = yes" or "age = 40"."""
@@ -70,27 +100,44 @@ class Wording:
         label = self.shown(column, code)
         return self.value(column, code) if BARE_CODE.fullmatch(label) else label
 
-    def place(self, column: str, found: Estimate) -> str:
+    def brief_level(self, column: str, code: float) -> str:
+        label = self.cell(column, code)
+        return f"{self.label(column)} {label}" if BARE_CODE.fullmatch(label) else label
+
+    def estimated(self, column: str, found: Estimate) -> str:
         """An estimated value of a predictor, with its interval."""
-        ends = (found.estimate, found.low, found.high)
-        if (
-            self.coding.metrics[column].numbers.unit
-            and is_inside(self.results, column, found)
-            and None not in ends
-        ):
-            return "{} = {} [{}, {}]".format(
-                self.name(column), *(self.shown(column, round(x or 0, 0)) for x in ends)
-            )
-        return f"{self.name(column)} = {interval(found)}"
+        metric, ends = self.coding.metrics[column], [found.estimate, found.low, found.high]
+        reach = 10 * (metric.range[1] - metric.range[0])
+        if metric.numbers.unit and all(x is not None and abs(x - metric.range[0]) < reach for x in ends):
+            return "{} [{}, {}]".format(*(self.cell(column, round(x or 0, 0)) for x in ends))
+        return re.sub(r",(?=\d)", "", interval(found)) if self._holds_years(column) else interval(found)
+
+    def place(self, column: str, found: Estimate) -> str:
+        return f"{self.name(column)} = {self.estimated(column, found)}"
 
     def setting(self, values: Setting, flagged: bool = False) -> str:
         """When `flagged`, with a mark on each value that the data do not reach."""
         marks = dict.fromkeys(self.results.steps.outside(values) if flagged else (), " (outside the data)")
         return listed((self.value(name, value) + marks.get(name, "") for name, value in values.items()), 6)
 
+    def tagged(self, column: str, values: Mapping[float, str], short: bool = False) -> list[str]:
+        """Each text with the value that it belongs to: "57% for drug", "49% at 55". In a sentence, the first
+        names a metric column."""
+        if column in self.coding.factors:
+            return [
+                f"{text} for {(self.cell if short else self.level)(column, x)}" for x, text in values.items()
+            ]
+        return [
+            f"{text} at {self.cell(column, x) if short or place else self.value(column, x)}"
+            for place, (x, text) in enumerate(values.items())
+        ]
+
+    def means(self, values: Sequence[float], output: int, with_gap: bool = False) -> list[str]:
+        return side_by_side(values, self.results.mean_form(output), with_gap)
+
     def _amount(self, step: Step) -> str:
         unit = self.coding.metrics[step.column].numbers.unit or "units"
-        return unit.removesuffix("s") if step.size == 1 else f"{exact(step.size)} {unit}"
+        return unit.removesuffix("s") if step.size == 1 else f"{exact(step.size, False)} {unit}"
 
     def subject(self, step: Step) -> str:
         """Such as "g = B against A" or "each extra 10 units of x"."""
@@ -104,7 +151,11 @@ class Wording:
     def versus(self, step: Step) -> Versus:
         name = step.column
         if step.kind == "levels":
-            return Versus(f"for {self.value(name, step.after)}", f"for {self.level(name, step.before)}")
+            base = self.shown(name, step.before)
+            return Versus(
+                f"for {self.value(name, step.after)}",
+                f"for {base if base.isalpha() else self.level(name, step.before)}",
+            )
         if step.kind == "values":
             return Versus(f"at {self.value(name, step.after)}", f"at {self.shown(name, step.before)}")
         return Versus(f"for {self.subject(step)}")
@@ -113,22 +164,17 @@ class Wording:
         name = step.column
         if step.kind == "amount":
             is_bare = step.size != 1 and not self.coding.metrics[name].numbers.unit
-            return f"per {exact(step.size) if is_bare else self._amount(step)}"
+            return f"per {exact(step.size, False) if is_bare else self._amount(step)}"
         if step.kind == "ratio":
             return "per doubling" if step.after == 2 * step.before else "per 10% more"
         if step.kind == "values":
             return f"from {self.shown(name, step.before)} to {self.shown(name, step.after)}"
         return None
 
-    def pair(self, step: Step, before: str, after: str) -> str:
+    def pair(self, step: Step, before: str, after: str, *, short: bool = False) -> str:
         """Two numbers, each with the value that it belongs to."""
-        name = step.column
-        if step.kind == "levels":
-            one, other = self.level(name, step.after), self.level(name, step.before)
-            return f"{after} for {one} against {before} for {other}"
-        return (
-            f"{after} at {self.value(name, step.after)} against {before} at {self.shown(name, step.before)}"
-        )
+        both = self.tagged(step.column, {step.after: after, step.before: before}, short)
+        return (", " if short else " against ").join(both)
 
     def phrase(self, template: str, output: int | None = None) -> str:
         """A phrase of the vocabulary, filled in for one output (the main one, unless given)."""
@@ -149,4 +195,10 @@ class Wording:
         )
 
     def mean(self, output: int | None = None) -> str:
-        return self.phrase(self.vocabulary.mean, output)
+        part = self.results.outputs[self.results.main if output is None else output].part
+        template = PART_MEANS[part].replace("{mean}", self.vocabulary.mean) if part else self.vocabulary.mean
+        return self.phrase(template, output)
+
+    @property
+    def over_groups(self) -> str:
+        return when(self.results.averages.means.over_groups, "over all groups")

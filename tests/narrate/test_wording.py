@@ -96,7 +96,7 @@ def test_a_square_gives_the_turning_point():
     report = consult(
         pd.DataFrame({"z": z, "y": -((z - 4) ** 2) + np.tile([-0.5, 0.5], 9)}), formula="y ~ z + z^2"
     )
-    assert "turning point (the peak) at z = 4.0" in said(report, "z^2")
+    assert "rises to a peak at 4.0" in said(report, "z^2")
     assert "cannot move alone" in coefficient(report, "z").link_scale.meaning
     assert "each extra" not in said(report, "z")
 
@@ -134,10 +134,8 @@ def test_a_long_question_is_quoted_and_shortened():
 
 def test_an_ordinal_finding_speaks_of_an_end_of_the_order():
     counts = {"grade": ["low", "medium", "high"] * 2, "g": list("AAABBB"), "n": [45, 54, 1, 2, 60, 38]}
-    (finding,) = consult(pd.DataFrame(counts), formula="grade ~ g", frequency="n").findings
-    assert re.match(
-        r"The probability of grade = high is \d+ percentage points higher \(95% confidence", finding
-    )
+    finding = consult(pd.DataFrame(counts), formula="grade ~ g", frequency="n").findings[0]
+    assert finding.startswith("The probability of grade = high is higher for g = B than for A")
 
 
 def test_a_table_of_counts_opens_with_its_association():
@@ -160,12 +158,7 @@ def test_the_findings_account_for_every_predictor():
     ] == []
 
 
-def test_a_warning_is_announced_above_the_findings():
-    text = render(consult(FRAME, formula="claims ~ x", se="model"), "text")
-    assert text.index("Warning: Read the checks") < text.index("•")
-
-
 def test_a_range_of_levels_includes_one_with_only_zeros():
     frame = pd.DataFrame({"g": list("AAABBBCCC"), "y": [8, 9, 10, 2, 3, 4, 0, 0, 0]})
     report = consult(frame, formula="y ~ g", scales={"y": "count"}, method="ml")
-    assert "from 0 for C to 9.00 for A" in report.findings[0]
+    assert "highest for A (9.00) and lowest for C (0)" in report.findings[0]

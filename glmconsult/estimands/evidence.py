@@ -1,0 +1,74 @@
+"""Which terms the data show clearly. Every verdict of a finding comes from here, so that none disagree."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import stats
+
+from glmconsult.design.terms import Term
+from glmconsult.estimands.contrast import Contrast
+from glmconsult.estimands.results import Results
+from glmconsult.fitting.newton import solve
+from glmconsult.report import Estimate, Test
+
+
+class Evidence:
+    def __init__(self, results: Results, tests: Sequence[Test] = ()) -> None:
+        self.results, self.coding = results, results.coding
+        # Where predictions come from a freer fit, the reported coefficients cannot speak for them.
+        self._is_freed = results.averages.inference is not results.inference
+        self._tests = {test.term: test for test in tests if test.p is not None and not self._is_freed}
+
+    def test(self, term: Term) -> Test | None:
+        return self._tests.get(term.name)
+
+    def own(self, term: Term) -> list[Estimate]:
+        return [
+            each
+            for column in self.results.inference.coefficients[self.coding.slices[term]]
+            for each in column
+        ]
+
+    def lone(self, term: Term) -> Contrast | None:
+        """A term's one coefficient, if it has just one and that has an interval."""
+        own = self.own(term)
+        is_lone = len(own) == 1 and own[0].low is not None and not (term.has_bends or self._is_freed)
+        return Contrast(self.results, self.coding.slices[term].start, 0) if is_lone else None
+
+    def is_clear(self, term: Term) -> bool:
+        """The test of a curve's line covers its bends too."""
+        bends = [t for t in self.coding.terms if t.has_bends and t.columns == term.columns and t != term]
+        is_whole = not bends and not any(other.contains(term) for other in self.coding.terms)
+        own, level = self.own(term), 1 - self.results.spec.confidence
+        if is_whole and len(own) == 1 and own[0].low is not None and not self._is_freed:
+            return bool(own[0].direction)
+        if test := self.test(term):
+            return (test.p or 0) < level
+        if any(each.low is None for each in own):
+            return any(each.direction for each in own)
+        return self._chance([term, *bends]) < level
+
+    def _chance(self, terms: Sequence[Term]) -> float:
+        """Where there is no test, as in a posterior: how far out zero lies in the coefficients' spread."""
+        model, inference = self.results.averages.model, self.results.averages.inference
+        tested = np.flatnonzero(model.over_parameters(model.columns_of(terms), False))
+        values = inference.fit.params[tested]
+        return float(
+            stats.chi2.sf(values @ solve(inference.covariance[np.ix_(tested, tested)], values), len(values))
+        )
+
+    def alone(self, name: str) -> list[Term]:
+        """The terms in which a predictor stands by itself: its line or levels, then any powers and bends."""
+        return [term for term in self.coding.terms if term.columns == (name,)]
+
+    def products(self, name: str) -> list[Term]:
+        return [term for term in self.coding.terms_with(name) if term.columns[1:]]
+
+    def matters(self, name: str) -> bool:
+        """Whether a predictor's own terms are clear. A bend's test is already within its line's."""
+        return any(self.is_clear(term) for term in self.alone(name) if not term.has_bends)
+
+    def lacks_estimates(self, name: str) -> bool:
+        """Under separation, when it is not for us to call it unclear."""
+        own = (each for term in self.coding.terms_with(name) for each in self.own(term))
+        return self.results.fit.is_separated and any(each.estimate is None for each in own)

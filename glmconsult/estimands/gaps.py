@@ -1,0 +1,89 @@
+"""The comparisons that findings quote: two average predictions, and the gap between them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from glmconsult.estimands.effects import for_every_pair
+from glmconsult.estimands.results import Results
+from glmconsult.estimands.steps import Step
+from glmconsult.inference.uncertain import Uncertain, mapped
+from glmconsult.models.links import LOG
+from glmconsult.report import Estimate
+
+ENOUGH_ROWS = 10
+
+
+class Gap(NamedTuple):
+    step: Step
+    output: int
+    means: list[float]  # before and after; empty where the data do not give both
+    size: Estimate  # a ratio under a log link, and else a difference
+
+
+def gaps(results: Results, step: Step, among: int = 2) -> list[Gap]:
+    """For each output. The intervals of a pair picked from `among` levels allow for every pair."""
+    averages, name, ends = results.averages, step.column, [step.before, step.after]
+    if not results.has_means:
+        typical = {other: results.steps.typical(other) for other in results.steps.moderators(name)}
+        linear = results.inference.of_columns(results.steps.contrast([step], typical))
+        (size,) = _allowing(results, linear, results.inference.estimates(linear, "difference"), name, among)
+        return [Gap(step, 0, [], results.as_compared(size))]
+    if step.kind == "levels":
+        both = averages.levels(name).mean[list(map(int, ends))]
+    else:
+        both = averages.at([{name: end} for end in ends]).mean
+    found = []
+    for k, estimates in enumerate(zip(*results.means(both), strict=True)):
+        means = [each.estimate for each in estimates if each.estimate is not None]
+        is_ratio = results.outputs[k].link is LOG and min(means, default=0) > 0 and among == 2
+        own = averages.inference.logarithm(both[:, k]) if is_ratio else both[:, k]
+        gap = own[1:] - own[:1]
+        plain = averages.inference.estimates(gap, "difference" if is_ratio else results.difference_form(k))
+        (size,) = _allowing(results, gap, plain, name, among)
+        found.append(
+            Gap(step, k, means if means[1:] else [], mapped(size, np.exp, "ratio") if is_ratio else size)
+        )
+    return found
+
+
+def _allowing(
+    results: Results, gap: Uncertain, plain: list[Estimate], name: str, among: int
+) -> list[Estimate]:
+    # Tukey's quantile takes a tenth of a second, so it is used only to agree with a table that was asked for.
+    return for_every_pair(results, gap, plain, among, name in results.spec.pairwise) if among > 2 else plain
+
+
+def telling_output(results: Results, spans: np.ndarray) -> int:
+    """Of an outcome's categories, the one that moves most. Only an end of an order shows its direction."""
+    if not results.model.pdf.categories:
+        return results.main
+    spans = np.nan_to_num(spans)
+    if results.model.pdf.thresholds:
+        spans[1:-1], spans[-1] = -1, 2 * spans[-1]  # the top reads best
+    return int(spans.argmax())
+
+
+def telling_gap(results: Results, found: list[Gap]) -> Gap:
+    """A clear gap comes before any unclear one."""
+    spans = [abs(gap.size.estimate or 0) * (1 if gap.size.direction else 1e-6) for gap in found]
+    return found[telling_output(results, np.array(spans))]
+
+
+def well_filled(results: Results, name: str) -> np.ndarray:
+    """Whether each level has more than a few rows: ten, or half as many as the typical row's level has."""
+    factor, rows = results.coding.factors[name], results.model.rows
+    sizes = np.bincount(factor.values, rows.trials * rows.weight) if results.spec.trials else factor.counts
+    return sizes >= min(ENOUGH_ROWS, sizes @ sizes / sizes.sum() / 2)
+
+
+def widest_step(results: Results, name: str) -> tuple[Step, int] | None:
+    """From the lowest of the well-filled levels to the highest, and the output in which they are."""
+    prediction, inference = results.averages.levels(name), results.averages.inference
+    values = inference.bounds(prediction.mean)["estimate"] if results.has_means else prediction.linear.value
+    values = np.where(well_filled(results, name)[:, None], values, np.nan)
+    if np.isfinite(values).sum(axis=0).min() < 2:
+        return None
+    output = telling_output(results, np.nanmax(values, axis=0) - np.nanmin(values, axis=0))
+    lowest, highest = int(np.nanargmin(values[:, output])), int(np.nanargmax(values[:, output]))
+    return (Step(name, lowest, highest, "levels"), output) if lowest != highest else None
