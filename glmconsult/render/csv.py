@@ -4,6 +4,7 @@ import csv
 import io
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from glmconsult.render.document.tables import ratio_kind
 from glmconsult.render.json import plain
 from glmconsult.render.safe import spreadsheet_text
 from glmconsult.report import Coefficient, Estimate, Report
@@ -36,6 +37,11 @@ def _rows(report: Report) -> Iterator[Row]:
     yield from (_row("parameters", parameter.name, None, parameter) for parameter in report.parameters)
     if groups := report.groups:
         yield from (_row("groups", groups.column, "link", g, level=g.name) for g in groups.estimates)
+        for other in groups.others:
+            yield from (
+                _row("groups", other.column, "link", g, level=g.name, kind=other.coefficient)
+                for g in other.estimates
+            )
     yield from (_row("levels", level.predictor, "response", level) for level in report.levels)
     for e in report.effects:
         shared = {"level": e.level, "outcome": e.outcome or e.part, "step": e.step}
@@ -50,10 +56,20 @@ def _rows(report: Report) -> Iterator[Row]:
         yield _row("cell_means", ":".join(cell.predictors), "response", cell, level=":".join(cell.levels))
     yield from (_row("landmarks", mark.predictor, None, mark) for mark in report.landmarks)
     yield from _coefficients(report, "unadjusted", report.unadjusted)
-    for effect in report.simple_effects:
-        yield _row(
-            "simple_effects", effect.predictor, "response", effect, at=f"{effect.moderator}={effect.at}"
-        )
+    for each in report.simple_effects:
+        at = f"{each.moderator}={each.at}"
+        shared = {
+            "level": each.level,
+            "against": each.against,
+            "at": at,
+            "outcome": each.outcome or each.part,
+        }
+        for kind, record in (("difference", each), (ratio_kind(report, each), each.ratio)):
+            yield from (
+                [_row("simple_effects", each.predictor, "response", record, kind=kind, **shared)]
+                if record
+                else ()
+            )
     yield from (
         _row("effect_sizes", size.predictor, None, size, kind=size.name) for size in report.effect_sizes
     )

@@ -102,6 +102,11 @@ def _tally(report: Report) -> str:
 def _screen(report: Report) -> Iterator[Section]:
     """The answer, then the translation table, then what was assumed."""
     cell, is_full, tables = report.cell, report.detail == "full", Tables(report, True)
+    if not is_full:
+        report = replace(
+            report,
+            checks=[replace(c, command=c.command and (c.short_command or c.command)) for c in report.checks],
+        )
     heading = [Equation([cell.lookup, *cell.equation[1:]]), *_paragraph(*report.data.notes, quiet=True)]
     yield Section(report.short_title or report.title, heading, report.data.brief)
     answers = [
@@ -116,10 +121,13 @@ def _screen(report: Report) -> Iterator[Section]:
     yield Section("", tables.pairwise())
     asked = [each for each in report.simple_effects if each.predictor in report.focus]
     yield Section("", Tables(replace(report, simple_effects=asked), True).simple_effects())
-    advised = [check for _, check in _with_status(report, "repaired") if check.command]
-    advice = _once_each(
-        Notice("advice", joined(check.advice, check.second_fit), check.command) for check in advised
-    )
+    # The first check to advise a model speaks for the others.
+    advised = {
+        check.command: check for _, check in reversed(_with_status(report, "repaired")) if check.command
+    }
+    advice = [
+        Notice("advice", joined(each.advice, each.second_fit), each.command) for each in advised.values()
+    ]
     more = "--full adds levels, effects, tests and every sentence."
     closing = [*_paragraph(report.guesses, quiet=True), *_paragraph(_tally(report), more, quiet=True)]
     yield Section("", [*advice, *closing, Command(report.short_command or report.command)])
@@ -144,7 +152,7 @@ def _paper(report: Report) -> Iterator[Section]:
     exhibits: list[Block] = [
         *manuscript.description(report),
         *manuscript.estimates(report),
-        *_titled("Differences within each level", tables.simple_effects()),
+        *_titled("Comparisons within each level", tables.simple_effects()),
         *_titled("Differences between pairs of levels", tables.pairwise()),
         *_titled("Tests of the terms", _term_tests(report) if is_tested else []),
         *manuscript.coefficients(report),

@@ -20,8 +20,8 @@ from glmconsult.render.document.cells import (
     shown_coefficients,
 )
 from glmconsult.render.document.manuscript import comparison_label
-from glmconsult.render.document.tables import simple_effect_heading
-from glmconsult.report import Coefficient, Estimate, Report
+from glmconsult.render.document.tables import ratio_kind, simple_effect_heading
+from glmconsult.report import Coefficient, Estimate, Report, SimpleEffect
 
 ROWS_A_FOREST = 36
 Rows = Sequence[tuple[str, Estimate]]
@@ -41,6 +41,10 @@ def _forests(x_label: str, headed: Iterable[tuple[str, Rows]]) -> Iterator[Fores
     return (Forest(form, capitalised(x_label) + axis, rows) for rows in plots)
 
 
+def _key(report: Report) -> str:
+    return f"Estimates with {interval_name(report)}s. The upright line marks no difference."
+
+
 def _coefficients(report: Report) -> Iterator[Picture]:
     shown, cuts = shown_coefficients(report)
     references = {each.name: each.reference for each in report.variables}
@@ -57,26 +61,27 @@ def _coefficients(report: Report) -> Iterator[Picture]:
             ((own[0].equation or own[0].outcome or "", [row(c, kind) for c in own]) for own in equations),
         )
     if plots:
-        caption = joined(
-            f"Estimates with {interval_name(report)}s. The upright line marks no difference.", cuts
-        )
-        yield Picture("coefficients", "Coefficients on the response scale", caption, plots)
+        yield Picture("coefficients", "Coefficients on the response scale", joined(_key(report), cuts), plots)
 
 
 def _simple_effects(report: Report) -> Iterator[Picture]:
-    shown, cuts = shortened(report, report.simple_effects, lambda each: each.moderator, lambda each: each.at)
-    headed = [
-        (
-            joined(simple_effect_heading(report, own[0]), own[0].outcome, by=", for "),
-            [(f"{each.at} (n = {count(each.rows)})", each) for each in own],
-        )
+    """As ratios where the model compares by them, since the interaction's test is of those."""
+    overall = [each for each in report.simple_effects if not each.part]
+    if not overall:
+        return
+    shown, cuts = shortened(report, overall, lambda each: each.moderator, lambda each: each.at)
+    as_ratios = all(each.ratio for each in shown)
+
+    def row(effect: SimpleEffect) -> tuple[str, Estimate]:
+        name = joined(effect.at, when(effect.rows is not None, f"(n = {count(effect.rows)})"))
+        return name, effect.ratio if effect.ratio and as_ratios else effect
+
+    headed = (
+        (joined(simple_effect_heading(report, own[0]), own[0].outcome, by=", for "), list(map(row, own)))
         for own in grouped(shown, lambda each: (each.predictor, each.level, each.moderator, each.outcome))
-    ]
-    if headed:
-        caption = joined(report.captions.get("simple_effects"), f"Lines are {interval_name(report)}s.", cuts)
-        yield Picture(
-            "simple-effects", "Differences within each level", caption, [*_forests("difference", headed)]
-        )
+    )
+    plots = list(_forests(ratio_kind(report, shown[0]) if as_ratios else "difference", headed))
+    yield Picture("simple-effects", "Comparisons within each level", joined(_key(report), cuts), plots)
 
 
 def _with_turns(report: Report, figure: Figure) -> Picture:

@@ -14,6 +14,7 @@ from glmconsult.render.document.cells import (
     evidence_heading,
     grid,
     grouped,
+    is_comparison,
     joined,
     label_of,
     numeral,
@@ -42,6 +43,16 @@ def simple_effect_heading(report: Report, effect: SimpleEffect) -> str:
     compared = f"{label_of(report, effect.predictor)}: {effect.level} against {effect.against}"
     tested = (f" (interaction {p_value(test.p)})" for test in report.tests if test.term == effect.term)
     return f"{compared}, by {label_of(report, effect.moderator)}{next(tested, '')}"
+
+
+def ratio_kind(report: Report, effect: SimpleEffect) -> str:
+    """What the coefficients of the effect's own predictor are called: "odds ratio"."""
+    own = (each for each in report.coefficients if each.term == effect.predictor and is_comparison(each))
+    return next((each.response_scale.kind for each in own), "ratio")
+
+
+def _with_one_note(grids: Sequence[Grid]) -> list[Grid]:
+    return [*(replace(each, note="") for each in grids[:-1]), *grids[-1:]]
 
 
 def _part(record: Record) -> str | None:
@@ -98,8 +109,9 @@ class Tables:
             grids += grid(
                 heading if across else corner, columns, [row for each in families for row in rows(each)]
             )
-        note = joined(self.report.captions.get(field), cuts)
-        return [*grids[:-1], *(replace(last, note=note) for last in grids[-1:])]
+        return _with_one_note(
+            [replace(each, note=joined(self.report.captions.get(field), cuts)) for each in grids]
+        )
 
     def _name(self, record: Level | Effect | Pair | SimpleSlope) -> str:
         return label_of(self.report, record.predictor)
@@ -148,6 +160,7 @@ class Tables:
         )
 
     def simple_effects(self) -> list[Grid]:
+        kind = next((ratio_kind(self.report, each) for each in self.report.simple_effects), "")
         return self._estimates(
             "simple_effects",
             self.report.simple_effects,
@@ -155,7 +168,10 @@ class Tables:
             lambda effect: simple_effect_heading(self.report, effect),
             lambda effect: effect.at,
             {"n": lambda effect: count(effect.rows)},
-            self._evidence,
+            {
+                **self._evidence,
+                capitalised(kind): lambda effect: numeral(effect.ratio) if effect.ratio else "",
+            },
         )
 
     def simple_slopes(self) -> list[Grid]:
@@ -179,23 +195,28 @@ class Tables:
             {"Observed SD": _sd},
         )
 
-    def groups(self) -> list[Grid]:
-        if not (groups := self.report.groups) or not any(group.estimate for group in groups.estimates):
+    def _groups(self, name: str, groups: Sequence[GroupEstimate]) -> list[Grid]:
+        if not any(group.estimate for group in groups):
             return []
-        shown = sorted(groups.estimates, key=lambda group: group.estimate or 0)
-        names, family = (
-            list(dict.fromkeys(group.name for group in shown)),
-            label_of(self.report, groups.column),
-        )
+        shown = sorted(groups, key=lambda group: group.estimate or 0)
+        names = list(dict.fromkeys(group.name for group in shown))
         if self.report.detail != "full" and len(names) > 3 * EXTREME_GROUPS:
-            shown = [
-                each for each in shown if each.name in (*names[:EXTREME_GROUPS], *names[-EXTREME_GROUPS:])
-            ]
-            family += f": the lowest and highest of {counted(len(names), 'group')}"
+            extremes = {*names[:EXTREME_GROUPS], *names[-EXTREME_GROUPS:]}
+            shown = [each for each in shown if each.name in extremes]
+            name += f": the lowest and highest of {counted(len(names), 'group')}"
         rows = {"Rows": lambda group: count(group.rows)}
         return self._estimates(
-            "groups", shown, ("Group", "Link scale"), lambda _: family, lambda g: g.name, rows
+            "groups", shown, ("Group", "Link scale"), lambda _: name, lambda g: g.name, rows
         )
+
+    def groups(self) -> list[Grid]:
+        if not (groups := self.report.groups):
+            return []
+        terms = [
+            (groups.column, groups.estimates),
+            *((f"{e.column}, {e.coefficient}", e.estimates) for e in groups.others),
+        ]
+        return _with_one_note([each for term in terms for each in self._groups(*term)])
 
     def effect_sizes(self) -> list[Grid]:
         rows = [

@@ -21,11 +21,9 @@ from glmconsult.render.document.paging import PADDING, PAGE_WIDTH, Fitted, drawn
 from glmconsult.render.formats import Origin
 from glmconsult.render.latex.figure import picture
 from glmconsult.render.latex.letters import declarations, escaped
-from glmconsult.render.text.screen import Screen
 from glmconsult.report import Report
 
 ROWS_A_PAGE = 35
-PLAIN = Screen(90, color=False, ascii_only=False)
 PREAMBLE = (
     rf"""\documentclass[11pt,a4paper]{{article}}
 \usepackage[T1]{{fontenc}}
@@ -103,11 +101,7 @@ def _block(block: Block) -> str:
         case Equation(lines):
             return _environment("quote", "\\\\\n".join(map(escaped, lines)))
         case Command(text):
-            lines = [
-                escaped(line).replace("  ", "~~").replace(" ", r"\ ")
-                for line in PLAIN.command(text, PLAIN.width)
-            ]
-            return _environment("flushleft", r"\ttfamily\footnotesize", "\\\\\n".join(lines))
+            return rf"{{\ttfamily\footnotesize {escaped(text)}\par}}"
         case Notice(_, text, command):
             return rf"\textbf{{{block.label}:}} {escaped(text)}" + (
                 f"\n{_block(Command(command))}" if command else ""

@@ -8,6 +8,7 @@ from itertools import zip_longest
 from rich.cells import cell_len, chop_cells
 
 from glmconsult.render.safe import printable, to_ascii
+from glmconsult.shells import command_lines
 
 GAP = "  "
 WIDEST_PROSE = 100
@@ -27,8 +28,6 @@ INTERVAL = rf"(?:{NUMBER} (?:points )?)?\[{NUMBER}, {NUMBER}\]"
 # A number with its interval, a p value, or "name = value" moves to the next line whole.
 PHRASE = re.compile(rf"\(?(?:p [<>] {NUMBER}|(?:[^ ]+ = )?{INTERVAL})[^ ]*|[^ ]+(?: = [^ ]+)?")
 LONE_NUMBER = re.compile(rf"[\[(]?{NUMBER}[\]).,;:]*")
-SHELL_WORD = r"(?:\$?'[^']*'|\"[^\"]*\"|[^ '\"])+"
-OPTION_WITH_VALUE = re.compile(rf"(?:--?[a-z-]+ (?!-))?{SHELL_WORD}")
 
 
 def width_of(text: str) -> int:
@@ -66,18 +65,6 @@ def side_by_side(columns: Sequence[Sequence[str]], widths: Sequence[int]) -> lis
     return [GAP.join(map(pad, cells, widths)).rstrip() for cells in zip_longest(*columns, fillvalue="")]
 
 
-def _spelt_for_the_shell(word: str) -> str:
-    """The same shell word in ASCII. Whatever is not ASCII already stands inside single quotes."""
-
-    def quotation(found: re.Match[str]) -> str:
-        if found[0].isascii():
-            return found[0]
-        inside = found[2] if found[1] else found[2].replace("\\", "\\\\")
-        return f"$'{inside.encode().decode('ascii', 'backslashreplace')}'"
-
-    return re.sub(r"(\$?)'([^']*)'|\"[^\"]*\"", quotation, word)
-
-
 @dataclass(frozen=True)
 class Screen:
     width: int
@@ -109,12 +96,5 @@ class Screen:
         return self.paint(self.clean("─") * width, "quiet")
 
     def command(self, command: str, width: int) -> list[str]:
-        """Lines joined by backslashes, so that they paste into a shell as one command."""
-        if self.ascii_only:
-            command = _spelt_for_the_shell(command)
-        room, pieces = width - 2 * len(GAP), []
-        for option in OPTION_WITH_VALUE.findall(printable(command)):
-            pieces += [option] if width_of(option) <= room else re.findall(SHELL_WORD, option)
-        first, *rest = _fill(pieces, room)
-        lines = [first, *(GAP + line for line in rest)]
-        return [self.paint(line, "accent") for line in (*(f"{line} \\" for line in lines[:-1]), lines[-1])]
+        lines = command_lines(command, width, self.ascii_only, width_of)
+        return [self.paint(printable(line), "accent") for line in lines]
