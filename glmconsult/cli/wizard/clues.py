@@ -16,7 +16,7 @@ from glmconsult.data.table import Table
 from glmconsult.numerals import when
 from glmconsult.spec import Scale
 
-MOST_FACTOR_LEVELS = 12
+MOST_FACTOR_LEVELS = MOST_VISITS = 12
 
 
 class Clues:
@@ -136,14 +136,16 @@ class Clues:
                 self.columns[each].distinct == 2,
             )
 
+        own = kind(name)
         siblings = {name, *siblings_of(name, self.table.names)}
-        return [each for each in self.columns if each in siblings and kind(each) == kind(name)]
+        return [each for each in self.columns if each in siblings and kind(each) == own]
 
     def baseline_of(self, name: str) -> str:
         """The first of the visits that this column is one of. The items of a questionnaire have none."""
-        visits = self.measured_alike(name)
+        if not 2 <= len(visits := self.measured_alike(name)) <= MOST_VISITS:
+            return ""
         are_items = not self.is_numeric(name) or "[" in name or is_called(name, ITEM)
-        return when(visits[1:], first_called(visits, rf"{BASELINE}|pre\w*") or when(not are_items, visits[0]))
+        return first_called(visits, rf"{BASELINE}|pre\w*") or when(not are_items, visits[0])
 
     def others(self, used: Collection[str]) -> list[str]:
         return [name for name in self.columns if name not in used]

@@ -7,8 +7,11 @@ from pathlib import Path
 
 from glmconsult.cli.batch.plan import plan_text
 from glmconsult.cli.destination import target_at, write_file
+from glmconsult.cli.options import Options
 from glmconsult.cli.options.given import format_of
+from glmconsult.cli.reporting import plot_for
 from glmconsult.cli.sources import PREFIX, SAMPLES, resolve
+from glmconsult.cli.spinner import spinner
 from glmconsult.cli.wizard.interview import Asker, answer_to
 from glmconsult.cli.wizard.question import Back, Choice, Question, page, tell, tell_lines
 from glmconsult.errors import DataError, UsageError
@@ -88,12 +91,10 @@ def save_report(asker: Asker, source: str, report: Report, with_figures: Callabl
         f"The ending picks the format: {listed(usual, limit=9, last='or')}; .png, .svg or .pdf for the plots."
     )
     path = _ask_target(asker, "report", extensions, note, source)
-    if name := format_of(str(path)):
-        content = write(with_figures() if FORMATS[name].needs_figures else report, name)
-    else:
-        from glmconsult.render.plots.files import plot_bytes
-
-        content = plot_bytes(with_figures(), path.suffix.lower())
+    name = format_of(str(path))
+    report = report if name and not FORMATS[name].needs_figures else with_figures()
+    with spinner("Writing"):
+        content = write(report, name) if name else plot_for(report, path, Options({}))
     write_file(path, content)
     tell(f"Saved {path}.", "ok")
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from glmconsult.cli.spinner import spinner
 from glmconsult.cli.wizard import patterns
 from glmconsult.cli.wizard.clues import Clues
 from glmconsult.cli.wizard.draft import Draft
@@ -130,7 +131,8 @@ def ask_case_control(draft: Draft) -> None:
     if clues.columns[name].distinct != 2 or draft.spent or draft.fields.keys() & {"weights", *KINDS_OF_COUNT}:
         return
     labels = clues.table.column(name).levels().labels
-    sets = next((each for each in _repeating(draft) if clues.once_a_set(name, each)), None)
+    with spinner("Looking for matched sets"):
+        sets = next((each for each in _repeating(draft) if clues.once_a_set(name, each)), None)
     is_implied = {label.casefold().removesuffix("s") for label in labels} == {"case", "control"}
     likely = "matched" if sets else when(is_implied or is_called(name, patterns.CASE), "case_control")
     choices = [
@@ -175,7 +177,8 @@ def ask_groups(draft: Draft) -> None:
     clues, names, is_weighted = draft.clues, _repeating(draft), "weights" in draft.fields
     if not names or draft.fields.keys() & {"cluster", "strata", "matched"}:
         return
-    likely = _likely_groups(draft, names)[: 1 if is_weighted else MOST_GROUPINGS]
+    with spinner("Looking for groups"):
+        likely = _likely_groups(draft, names)[: 1 if is_weighted else MOST_GROUPINGS]
 
     def check(chosen: Sequence[str]) -> None:
         if is_weighted and len(chosen) > 1:

@@ -19,6 +19,7 @@ from glmconsult.numerals import counted, exact, listed
 from glmconsult.spec import Scale
 
 OCCASION = "occasion"
+MOST_ITEMS = 60  # more are genes or pixels, and not one scale
 
 
 def check_usable(clues: Clues, *names: str) -> None:
@@ -119,6 +120,7 @@ def ask_about_siblings(draft: Draft) -> None:
             f"{listed(map(draft.label, alike), 3)} are measured alike. What should be explained?",
             choices,
             ("change" if len(alike) == 2 else "stack") if is_about_time else "",
+            optional=len(alike) > MOST_ITEMS,
         )
     )
     if form in ("stack", "average"):

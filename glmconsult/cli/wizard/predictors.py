@@ -2,6 +2,7 @@
 
 from itertools import combinations
 
+from glmconsult.cli.spinner import spinner
 from glmconsult.cli.wizard.draft import Draft
 from glmconsult.cli.wizard.layout import Layout
 from glmconsult.cli.wizard.outcome import check_usable
@@ -11,7 +12,10 @@ MOST_TO_PAIR = 60
 
 
 def ask_predictors(draft: Draft) -> None:
-    clues, others, layout = draft.clues, draft.unused(), Layout(draft)
+    clues, others = draft.clues, draft.unused()
+    with spinner("Looking at the design"):
+        layout = Layout(draft)
+        suggested = tuple(sorted(layout.predictors(), key=others.index))
     topic, text = (
         "Predictors",
         f"Which columns might help to predict {draft.label(draft.fields['predicted'])}?",
@@ -19,7 +23,6 @@ def ask_predictors(draft: Draft) -> None:
     if draft.focus:
         topic, text = "Adjusted for", "Which other columns should be held equal?"
     if others:
-        suggested = tuple(sorted(layout.predictors(), key=others.index))
         note = (
             f"Leave out any that may be a result of {draft.label(draft.focus or draft.fields['predicted'])}."
         )
