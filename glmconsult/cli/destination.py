@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from glmconsult.cli.faults import tidy_when_terminated
+from glmconsult.cli.faults import tidy_when_stopped
 from glmconsult.cli.options import Options
 from glmconsult.cli.sources import resolve
 from glmconsult.cli.terminal import Display, screen, send, show
@@ -42,7 +42,7 @@ def _draft_of(path: Path) -> Iterator[Path]:
             yield path
             return
         draft = path.resolve().with_name(f".glmconsult-{os.urandom(6).hex()}")
-        with tidy_when_terminated():
+        with tidy_when_stopped():
             try:
                 draft.touch()
                 if path.exists():

@@ -30,10 +30,14 @@ def explained(error: Exception) -> ConsultError:
 
 
 @contextmanager
-def tidy_when_terminated() -> Iterator[None]:
-    """SIGTERM unwinds the stack here. Elsewhere there is nothing to tidy, and it ends the process at once."""
-    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+def tidy_when_stopped() -> Iterator[None]:
+    """Ctrl-C and SIGTERM unwind the stack here. Elsewhere they end the process at once."""
+    before = {
+        number: signal.signal(number, lambda number, _: sys.exit(128 + number))
+        for number in (signal.SIGINT, signal.SIGTERM)
+    }
     try:
         yield
     finally:
-        signal.signal(signal.SIGTERM, before)
+        for number, handler in before.items():
+            signal.signal(number, handler)

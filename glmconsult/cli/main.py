@@ -3,6 +3,7 @@
 import gc
 import io
 import os
+import signal
 import sys
 import warnings
 from collections.abc import Sequence
@@ -22,7 +23,8 @@ from glmconsult.cli.commands.samples import samples
 from glmconsult.cli.commands.wizard import wizard
 from glmconsult.cli.faults import explained
 from glmconsult.cli.options.parsing import Command, FlagCommand, Group
-from glmconsult.cli.terminal import say, show
+from glmconsult.cli.spinner import CLEAR_LINE
+from glmconsult.cli.terminal import is_capable_terminal, say, show
 from glmconsult.errors import UsageError
 from glmconsult.render.safe import printable
 from glmconsult.version import __version__
@@ -105,12 +107,21 @@ def run(argv: Sequence[str]) -> int:
         return fault.exit_status
 
 
+def _leave_at_once(*_: object) -> None:
+    """Unwinding would wait for the threads of a fit, and a library may swallow KeyboardInterrupt."""
+    if is_capable_terminal(sys.stderr):
+        os.write(sys.stderr.fileno(), CLEAR_LINE.encode())
+    os._exit(INTERRUPTED)
+
+
 def main() -> None:
     for stream in ("stdin", "stdout", "stderr"):
         if getattr(sys, stream) is None:  # the shell closed it
             setattr(sys, stream, open(os.devnull, "r+", encoding="utf-8"))  # noqa: SIM115
     if isinstance(sys.stdout.buffer, io.RawIOBase):  # under PYTHONUNBUFFERED, a short write would go unseen
         sys.stdout = open(sys.stdout.fileno(), "w", encoding=sys.stdout.encoding, closefd=False)  # noqa: SIM115
+    if signal.getsignal(signal.SIGINT) is not signal.SIG_IGN:  # as it is in a script's background job
+        signal.signal(signal.SIGINT, _leave_at_once)
     warnings.simplefilter("ignore")
     # The libraries make a great many objects that live to the end. Searching them for garbage, while they
     # load and again on exit, would cost a fifth of a small run.

@@ -56,6 +56,28 @@ def test_a_short_write_is_a_failure(tmp_path, line, unbuffered):
     assert b"File too large" in done.stderr
 
 
+STUBBORN_FIT = """
+import time
+from concurrent.futures import ThreadPoolExecutor
+from glmconsult.cli import main
+def run(_):
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(time.sleep, 600)
+        print("started", flush=True)
+        time.sleep(600)
+main.run = run
+main.main()
+"""
+
+
+def test_one_ctrl_c_does_not_wait_for_a_busy_thread():
+    child = on_a_terminal("-c", STUBBORN_FIT)
+    child.expect("started")
+    child.sendintr()
+    child.read()
+    assert child.wait() == 130
+
+
 def on_a_terminal(*arguments, **variables):
     pexpect = pytest.importorskip("pexpect")
     environment = {**os.environ, "TERM": "xterm", "NO_COLOR": "", **variables}

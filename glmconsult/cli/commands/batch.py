@@ -13,7 +13,7 @@ from glmconsult.cli.batch.jobs import ESTIMATE_COLUMNS, ESTIMATES, INDEX, Job, j
 from glmconsult.cli.batch.outcome import Outcome
 from glmconsult.cli.batch.plan import read_plan
 from glmconsult.cli.destination import target_at, write_file
-from glmconsult.cli.faults import tidy_when_terminated
+from glmconsult.cli.faults import tidy_when_stopped
 from glmconsult.cli.options import takes
 from glmconsult.cli.options.values import whole_number
 from glmconsult.cli.reporting import A_CHECK_WARNS
@@ -60,7 +60,7 @@ def _saved(outcome: Outcome) -> Outcome:
 def _run(jobs: Sequence[Job], workers: int) -> list[Outcome]:
     from glmconsult.cli.batch.workers import outcomes
 
-    with tidy_when_terminated(), closing(outcomes(jobs, workers)) as finishing:
+    with tidy_when_stopped(), closing(outcomes(jobs, workers)) as finishing:
         by_report = {each.job.report: _saved(each) for each in tracked("Analysing", finishing, len(jobs))}
     return [by_report[job.report] for job in jobs]
 
