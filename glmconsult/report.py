@@ -421,6 +421,7 @@ class Comparison:
 class Scenario(Estimate):
     at: Mapping[str, str]
     outcome: str | None
+    part: str | None = optional(None)
     prediction_low: float | None = None
     prediction_high: float | None = None
 

@@ -71,9 +71,9 @@ def shape(results: Results, name: str, equation: int = 0, given: Setting | None 
     given = {other: results.steps.typical(other) for other in results.steps.moderators(name)} | {
         **(given or {})
     }
-    curve = _Curve(results, name, equation, given)
-    low, high = curve.axis.apply(np.array(results.steps.bulk(name)))
-    first, last = curve.axis.apply(np.array(results.coding.metrics[name].range))
+    curve, steps = _Curve(results, name, equation, given), results.steps.among(given)
+    low, high = curve.axis.apply(np.array(steps.bulk(name)))
+    first, last = curve.axis.apply(np.array(steps.span(name)))
     # Each of the two grids would miss turns where the data are skewed or have far values.
     places = np.unique([np.linspace(low, high, GRID), np.linspace(first, last, GRID)])
     places = places[np.diff(places, prepend=-np.inf) > 1e-6 * (high - low)]
@@ -90,10 +90,10 @@ def course(results: Results, found: Shape, output: int) -> dict[float, float]:
     """Average predictions at a low value, at each clear turn or else the middle, and at a high value."""
     if not results.has_means:
         return {}
-    name, steps = found.column, results.steps
+    name, steps = found.column, results.steps.among(found.given)
     low, middle, high = steps.quantiles(name, 0.05, 0.5, 0.95)
     turns = [steps.near(name, turn.place.estimate or 0) for turn in found.clear_turns]
-    first, last = results.coding.metrics[name].range
+    first, last = steps.span(name)
     if turns:
         low, high = low if low < turns[0] else first, high if high > turns[-1] else last
     places = sorted({low, *(turns or [middle]), high})

@@ -51,7 +51,12 @@ def _target(results: Results) -> float | None:
     """For a plane in metric predictors, the linear predictor of a mean of zero or a probability of a half."""
     coding = results.coding
     is_plane = not coding.factors and all(len(term.atoms) == 1 for term in coding.terms[1:])
-    if not is_plane or not results.has_means or any(map(results.steps.is_curved, coding.metrics)):
+    if (
+        not is_plane
+        or len(results.predictors) < len(coding.variables)
+        or not results.has_means
+        or any(map(results.steps.is_curved, coding.metrics))
+    ):
         return None
     # With slopes that could all be zero, the crossing could be anywhere.
     if not any(found[0].direction for found in results.inference.coefficients[1:]):

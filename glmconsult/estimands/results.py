@@ -21,6 +21,10 @@ class Results:
         """Predictions come from `predicting`, where a freer fit gives better ones than the reported one."""
         self.inference, self.fit, self.model = inference, inference.fit, inference.model
         self.coding, self.spec = self.model.coding, self.model.spec
+        # A repair may add variables of its own, such as a predictor's mean in each group.
+        self.predictors = [
+            name for name in self.coding.variables if name in self.model.sample.formula.predictors
+        ]
         self.equations, self.outputs = self.model.pdf.linear_predictors, self.model.outputs
         self.steps, self.averages = Steps(self.model), Averages(predicting or inference, over_groups=True)
         # The reported fit's own predictions, in a typical group.
@@ -73,4 +77,4 @@ class Results:
         return mapped(linear, lambda value: step * value, "difference")
 
     def has_others(self, *names: str) -> bool:
-        return not set(self.coding.variables) <= set(names)
+        return not set(self.predictors) <= set(names)

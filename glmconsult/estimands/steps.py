@@ -10,6 +10,7 @@ import numpy as np
 
 from glmconsult.arrays import Floats
 from glmconsult.design.coding import MatrixColumn
+from glmconsult.design.rows import Rows
 from glmconsult.design.terms import Atom, Term
 from glmconsult.models.model import Model
 
@@ -31,9 +32,10 @@ class Step(NamedTuple):
 
 
 class Steps:
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, rows: Rows | None = None) -> None:
+        """Typical values are taken from `rows`, or else from all the model's."""
         self.model, self.coding = model, model.coding
-        self._typical_rows = self.model.rows.thinned(TYPICAL_ROWS)
+        self._typical_rows = model.rows.thinned(TYPICAL_ROWS) if rows is None else rows
         self.quantiles, self.bulk = cache(self._quantiles), cache(self._bulk)
         self.atoms = {
             name: list(
@@ -42,14 +44,27 @@ class Steps:
             for name in self.coding.metrics
         }
 
+    def among(self, given: Mapping[str, float]) -> "Steps":
+        """For the rows at the levels that are given, whose values may not reach as far as the others'."""
+        rows = self._typical_rows
+        for name in given.keys() & self.coding.factors.keys():
+            rows = rows[rows.columns[name] == given[name]]
+        return Steps(self.model, rows) if 1 < len(rows) < len(self._typical_rows) else self
+
+    def span(self, name: str) -> tuple[float, float]:
+        values = self._typical_rows.columns[name]
+        return (
+            (float(values.min()), float(values.max())) if np.ptp(values) else self.coding.metrics[name].range
+        )
+
     def _quantiles(self, name: str, *shares: float) -> list[float]:
         """Round values near those quantiles, inside the data."""
-        metric, rows = self.coding.metrics[name], self._typical_rows
+        (first, last), rows = self.span(name), self._typical_rows
         found = np.quantile(rows.columns[name], shares, weights=rows.weight, method="inverted_cdf").tolist()
         if len(set(found)) < len(found):
-            found = [metric.range[0], *found[1:-1], metric.range[1]]
+            found = [first, *found[1:-1], last]
         grain = 10.0 ** math.floor(math.log10((found[-1] - found[0]) / 5 or self.natural(name)))
-        return [near if metric.covers(near := rounded(value, grain)) else value for value in found]
+        return [near if first <= (near := rounded(value, grain)) <= last else value for value in found]
 
     def _bulk(self, name: str) -> tuple[float, float]:
         """The range without its outer twentieths, nor the outermost value, unless that would leave none."""
@@ -58,7 +73,7 @@ class Steps:
         low, high = np.quantile(
             rows.columns[name], [share, 1 - share], weights=rows.weight, method="inverted_cdf"
         )
-        return (float(low), float(high)) if low < high else self.coding.metrics[name].range
+        return (float(low), float(high)) if low < high else self.span(name)
 
     def natural(self, name: str) -> float:
         """The largest power of ten within two SDs. Far values swell the SD, so the bulk's width caps it."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from glmconsult.design.terms import Term
 from glmconsult.estimands.contrast import Contrast
-from glmconsult.estimands.curves import shape
+from glmconsult.estimands.curves import course, shape
 from glmconsult.estimands.evidence import Evidence
 from glmconsult.estimands.gaps import Gap, gaps, telling_gap, well_filled, widest_step
 from glmconsult.narrate import curves
@@ -152,9 +152,12 @@ class Accounts:
         results, words, evidence = self.results, self.words, self.evidence
         line, *bends = evidence.alone(name)
         shapes = [shape(results, name, equation) for equation in range(len(results.equations))]
-        equation = max(
-            range(len(shapes)), key=lambda k: (len(shapes[k].clear_turns), any(shapes[k].stretches))
-        )
+
+        def interest(k: int) -> tuple[int, float]:
+            means = course(results, shapes[k], results.output_of(k)).values() if shapes[1:] else ()
+            return len(shapes[k].clear_turns), max(means, default=0) - min(means, default=0)
+
+        equation = max(range(len(shapes)), key=interest)
         output = results.main if results.equations[equation].part else None
         text = curves.described(words, shapes[equation], equation, output)
         if not evidence.matters(name):

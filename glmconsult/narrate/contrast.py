@@ -111,7 +111,10 @@ def claim(words: Wording, contrast: Contrast, quoted: bool = False) -> str:
             f"the straight line that best follows the curve of {subject} over "
             f"{words.name(contrast.steps[0].column)}"
         )
-        size = f"{vocabulary.kind} of {interval(contrast.size)} {per(words, contrast)}"
+        size = (
+            f"{vocabulary.kind if vocabulary.ratio else 'slope'} of {interval(contrast.size)} "
+            f"{per(words, contrast)}"
+        )
         return (
             f"{line} has {'an' if size[0] in 'aeiou' else 'a'} {size}. That is only its overall "
             "trend, not its shape"
@@ -124,13 +127,10 @@ def claim(words: Wording, contrast: Contrast, quoted: bool = False) -> str:
 def relation(words: Wording, steps: Sequence[Step], equation: int) -> str:
     """Such as "the odds ratio of y = yes for each extra unit of x"."""
     vocabulary = words.vocabulary_of(equation)
-    compared = words.phrase(vocabulary.compared, words.results.output_of(equation))
-    factor = "ratio of ratios" if steps[1:] else "factor"
-    if words.results.is_ratio:
-        text = f"the {factor} by which {compared} {vocabulary.reading.verb('differs')}"
-    else:
-        text = f"the difference{when(steps[1:], ' of differences')} in {compared}"
-    return f"{text} for {listed(map(words.subject, steps))}"
+    text = vocabulary.ratio or f"the difference in {vocabulary.compared}"
+    *own, last = map(words.subject, steps)
+    text = f"{words.phrase(text, words.results.output_of(equation))} for {listed(own) or last}"
+    return f"the {'ratio' if vocabulary.ratio else 'difference'}, for {last}, of {text}" if own else text
 
 
 def _of_product(words: Wording, contrast: Contrast, interval_name: str) -> str:

@@ -72,7 +72,7 @@ def described(words: Wording, found: Shape, equation: int, output: int | None = 
     output = results.output_of(equation) if output is None else output
     text = f"as {words.name(found.column)} grows, {subject} {outline(words, found, reading)}"
     if predictions := listed(_predictions(words, found, output)):
-        text += f": {'it' if results.moves_one_way else words.mean(output)} is {predictions}"
+        text += f"{': it' if results.moves_one_way else f'; {words.mean(output)}'} is {predictions}"
     return clauses(when(found.given, f"where {words.setting(found.given)}"), text)
 
 

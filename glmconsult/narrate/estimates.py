@@ -17,7 +17,7 @@ from glmconsult.report import Effect, FitMeasures, Parameter, SimpleSlope
 
 
 def effects(words: Wording) -> list[Effect]:
-    names = words.coding.variables if words.results.has_means else ()
+    names = words.results.predictors if words.results.has_means else ()
     return [_effect(words, each) for name in names for each in changes(words.results, name)]
 
 

@@ -61,7 +61,7 @@ def _is_planned(words: Wording, name: str) -> bool:
 
 def _leads(words: Wording, evidence: Evidence) -> list[str]:
     """Never by the size of p: a strong risk factor is seldom the question. The order is the user's."""
-    names = [name for name in words.coding.variables if evidence.alone(name)]
+    names = [name for name in words.results.predictors if evidence.alone(name)]
     planned = [name for name in names if _is_planned(words, name)]
     if words.spec.focus:
         return planned
@@ -110,7 +110,7 @@ def _the_rest(accounts: Accounts, leads: Sequence[str], told: set[frozenset[str]
     clear = [term for term in products if evidence.is_clear(term)]
     crossed = {name for term in clear for name in term.columns}
     ways: dict[int | None, list[str]] = {1: [], -1: [], 0: [], None: []}
-    for name in words.coding.variables:
+    for name in words.results.predictors:
         if name in leads or name in crossed:
             continue
         if evidence.matters(name):
@@ -126,7 +126,13 @@ def _the_rest(accounts: Accounts, leads: Sequence[str], told: set[frozenset[str]
     goes = [when(ways[1], f"{verb} higher {listed(ways[1], MOST_NAMED)}")]
     goes += [when(ways[-1], f"{when(not ways[1], f'{verb} ')}lower {listed(ways[-1], MOST_NAMED)}")]
     goes += [when(ways[0], f"{reading.verb('differs')} by {listed(ways[0], MOST_NAMED)}")]
-    opening = "among the adjustments" if words.spec.focus else OTHERS_EQUAL if is_first else "besides"
+    opening = (
+        "among the adjustments"
+        if words.spec.focus
+        else OTHERS_EQUAL
+        if is_first
+        else "among the other predictors"
+    )
     said = [when(any(goes), sentence(opening, f"{subject} {'; '.join(filter(None, goes))}"))]
     untold = [term for term in clear if frozenset(term.columns) not in told]
     pairs = [

@@ -27,7 +27,7 @@ def captions(words: Wording, report: Report) -> dict[str, str]:
         + when(by, f" (weighted by {listed(by)})")
         + when(words.over_groups, " and all groups")
     )
-    has_others = len(words.coding.variables) > 1
+    has_others = len(results.predictors) > 1
     averaged = when(has_others or words.over_groups, f", averaged over {rows}")
     averaged += when(has_others, " with other predictors as observed")
     is_firth = results.fit.method == "firth"

@@ -61,7 +61,7 @@ def _name(words: Wording, structure: str) -> str:
 
 
 def _held(words: Wording) -> str:
-    terms, names = words.model.grouping.terms, list(words.coding.variables)
+    terms, names = words.model.grouping.terms, words.results.predictors
     is_inside = len(terms) == 1 and names and all(is_within(words.results, name) for name in names)
     inside = (
         "within a set"
@@ -92,7 +92,7 @@ def short_title(words: Wording, cell: CellSummary) -> str:
 
 
 def title(words: Wording, cell: CellSummary) -> str:
-    predictors = listed(map(words.name, words.coding.variables), limit=4)
+    predictors = listed(map(words.name, words.results.predictors), limit=4)
     return short_title(words, cell) + when(
         predictors, f" {'on' if words.coding.metrics else 'by'} {predictors}"
     )

@@ -17,26 +17,21 @@ class Vocabulary:
     mean_kind: str  # what a prediction is
     mean: str = "the {mean_kind} of {event}"
     reading: Reading = PLAINLY  # of `compared`
+    ratio: str = ""  # what two values of `compared` make, where they are divided
     note: str = ""  # for a reader who has not met these terms
 
 
 def _by_ratio(noun: str, plural: str, linear: str, mean: str = "the {mean_kind} of {event}") -> Vocabulary:
     unit, word = linear.removeprefix("the "), noun.replace("geometric", "geom.").removesuffix(" value")
-    return Vocabulary(unit, linear, mean, word, f"ratio of {plural}", noun, mean, Reading(in_percent=True))
+    kind = f"ratio of {plural}"
+    return Vocabulary(
+        unit, linear, mean, word, kind, noun, mean, Reading(in_percent=True), f"the {kind} of {{y}}"
+    )
 
 
 def _by_odds(linear: str, of: str, note: str = "") -> Vocabulary:
-    reading = Reading(is_plural=True)
-    return Vocabulary(
-        "log-odds",
-        linear,
-        f"the odds of {of}",
-        "odds",
-        "odds ratio",
-        "probability",
-        reading=reading,
-        note=note,
-    )
+    odds = Vocabulary("log-odds", linear, f"the odds of {of}", "odds", "odds ratio", "probability")
+    return replace(odds, reading=Reading(is_plural=True), ratio=f"the odds ratio of {of}", note=note)
 
 
 # fmt: off
@@ -63,7 +58,8 @@ VOCABULARIES = {
     "latent": LATENT,
     "hazard": Vocabulary(
         "log hazard", "the log of the cumulative hazard", "the hazard of {event}", "hazard", "hazard ratio",
-        "probability", note="The hazard is the rate at which the event comes to those still without it."),
+        "probability", ratio="the hazard ratio of {event}",
+        note="The hazard is the rate at which the event comes to those still without it."),
     "category odds": _by_odds("the log-odds of {category} against {base}", "{event} rather than {base}"),
     "latent order": LATENT,
     "order odds": _by_odds(
@@ -103,4 +99,4 @@ def of_part(whole: Vocabulary, part: str | None, is_count: bool, has_sure_zeros:
             if has_sure_zeros
             else f"{whole.mean} in the count part"
         )
-    return replace(whole, compared=mean, mean=mean)
+    return replace(whole, compared=mean, mean=mean, ratio=f"{whole.ratio}, in the amounts' part,")

@@ -57,15 +57,11 @@ class Wording:
         return _quoted(self.label(column))
 
     def term_label(self, term: Term) -> str:
-        atoms = (
-            f"{self.label(atom.column)}, curve" if atom.knots else atom.written(self.label(atom.column))
-            for atom in term.atoms
-        )
-        return " × ".join(atoms) or term.name
+        return " × ".join(atom.written(self.label(atom.column)) for atom in term.atoms) or term.name
 
     def alike(self, *names: str) -> str:
         """What the rows share when these predictors are compared; nothing when there are no others."""
-        others = [name for name in self.coding.variables if name not in names]
+        others = [name for name in self.results.predictors if name not in names]
         named = listed(map(self.name, others))
         if len(others) > 2 or len(named) > SHORT_PHRASE:
             return OTHERS_EQUAL
