@@ -7,8 +7,9 @@ MAX_LEVELS = 2000
 MAX_COEFFICIENTS = 4000
 MAX_LINE_BYTES = 10_000_000
 MAX_SPARSE_CELLS = 5_000_000  # of a sheet that is nearly all empty
-MAX_EXPANSION = 50  # of a compressed file, once it is past ANY_EXPANSION_BYTES
-ANY_EXPANSION_BYTES = 50_000_000
+ANY_EXPANSION_BYTES = 50_000_000  # up to here a file may unpack to any multiple of its size
+MAX_GZIP_EXPANSION = 50
+MAX_WORKBOOK_EXPANSION = 200  # XML packs far better than CSV
 
 
 def check_width(columns: int, source: str) -> None:
@@ -19,10 +20,10 @@ def check_width(columns: int, source: str) -> None:
         )
 
 
-def check_expansion(packed: int, unpacked: int, source: str) -> None:
-    if unpacked > max(ANY_EXPANSION_BYTES, MAX_EXPANSION * packed):
+def check_expansion(packed: int, unpacked: int, most: int, source: str) -> None:
+    if unpacked > max(ANY_EXPANSION_BYTES, most * packed):
         raise DataError(
             f"{source} unpacks to over {ANY_EXPANSION_BYTES // 10**6} MB, "
-            f"and more than {MAX_EXPANSION} times its size.",
+            f"and more than {most} times its size.",
             "That is past the limit. If it does hold a table, unpack it or save it as CSV first.",
         )

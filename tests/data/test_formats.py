@@ -1,5 +1,6 @@
 from datetime import date, time, timedelta
 from decimal import Decimal
+from zipfile import ZipFile
 
 import numpy as np
 import openpyxl
@@ -314,6 +315,20 @@ def test_a_note_far_down_beside_the_table_is_left_out(tmp_path):
 def test_a_cell_far_from_the_table_is_named_before_memory_is_taken(tmp_path):
     with pytest.raises(DataError, match="as far as XFD1048576"):
         sheet_of(tmp_path, [["y", "x"], [1, 2]], XFD1048576="x")
+
+
+def test_a_far_cell_of_an_ods_sheet_is_placed(tmp_path):
+    FRAME.to_excel(tmp_path / "near.ods", index=False)
+    far = (
+        b'<table:table-row table:number-rows-repeated="5000"><table:table-cell/></table:table-row>'
+        b'<table:table-row><table:table-cell table:number-columns-repeated="16000"/>'
+        b'<table:table-cell office:value-type="float" office:value="1"/></table:table-row></table:table>'
+    )
+    with ZipFile(tmp_path / "near.ods") as near, ZipFile(tmp_path / "far.ods", "w") as archive:
+        for name in near.namelist():
+            archive.writestr(name, near.read(name).replace(b"</table:table>", far))
+    with pytest.raises(DataError, match="row 5,005 and column 16,001"):
+        read_table(tmp_path / "far.ods")
 
 
 def test_durations_in_a_sheet_are_hours_on_both_sides_of_a_day(tmp_path):

@@ -225,6 +225,7 @@ def test_non_answers_among_numbers_are_counted_as_missing(column_of):
         ["1", "2", "2-", "3", "3-", "4-"],
         ["0 – never", "1", "2", "3", "4", "5 – always"],
         ["Calm", "2", "3", "4", "5", "6", "Furious"],
+        [f"{year} {stream}" for year in range(5, 13) for stream in "ab"],
         ["1940-", "1950-", "1960-"],
     ],
 )
@@ -243,7 +244,7 @@ def test_a_ledger_writes_its_minus_last(column_of):
 
 
 def test_footnote_flags_are_not_units(column_of):
-    numbers = column_of([*MANY[:20], "7.5 p", "8.5 be", "9.5*", "3 s", ":", ": c"]).numbers()
+    numbers = column_of([*MANY[:20], "7.5p", "8.5 be", "9.5*", "3 s", ":", ": c"]).numbers()
     assert_array_equal(numbers.values[20:], [7.5, 8.5, 9.5, 3, NAN, NAN])
     assert column_of([*(f"{hours} h" for hours in range(20)), "2 d"]).strays == ["2 d"]
 
@@ -252,6 +253,7 @@ def test_times_that_cross_the_hour_are_minutes(column_of):
     column = column_of([*(f"{minutes}:30" for minutes in range(45, 60)), "1:02:15"])
     assert column.numbers().values[-2:].tolist() == [59.5, 62.25]
     assert column.time_of("1:00:00") == 60
+    assert column_of(["58.25", "59.5", "1:02.5"]).numbers().values.tolist() == [58.25, 59.5, 62.5]
 
 
 def test_a_spreadsheets_day_numbers_are_dates(column_of):

@@ -31,7 +31,9 @@ def _lie_apart(codes: Floats, code_rows: int, rest: Floats, rows: Ints) -> bool:
     if abs(codes[-1]) <= 9:
         # A scale of answers ends abruptly, where a count thins out.
         is_scale = np.array_equal(rest[::-1], np.arange(len(rest)) + rest[-1]) and rest[-1] in (0, 1)
-        return bool(is_scale and gap >= 2 and codes[-1] >= 8 and rows[0] >= max(4, 0.07 * rows.sum()))
+        return bool(
+            is_scale and (gap >= 3 or (gap == 2 and codes[-1] >= 8)) and rows[0] >= max(4, 0.07 * rows.sum())
+        )
     # A smaller gap will do beyond a dense end, if the code is shared or too long to be met by chance.
     is_heap = (code_rows >= 3 or abs(codes[0]) >= 999) and len(rest) > 10 and gap > abs(rest[0] - rest[5])
     return bool(gap > max(span / 2, 2 * abs(rest[0] - rest[1])) or is_heap)

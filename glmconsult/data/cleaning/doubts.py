@@ -96,14 +96,14 @@ def about_spellings(column: "Column", usual: dict[str, str]) -> Iterator[Doubt]:
     if usual:
         name, counts = column.name, column.counts
         found = listed(
-            f"{usual[text]!r} ({counted(counts[usual[text]], 'cell')}) and {text!r} ({counts[text]:,})"
+            f"{usual[text]!r} or {text!r} ({counts[usual[text]]:,} and {counts[text]:,} cells)"
             for text in usual
         )
         ways = [
-            WayOut("they are one level", as_merged(name, usual)),
+            WayOut("the spellings mean the same", as_merged(name, usual)),
             WayOut("the case tells levels apart", as_merged(name, {text: text for text in usual})),
         ]
-        problem = f"In {name!r}, {found} differ only in letter case, and neither is rare enough to be a slip."
+        problem = f"{name!r} holds {found}, and neither spelling is rare enough to be a slip."
         yield Doubt(column.holding(list(usual)), stop(problem, ways, _literal(column)))
 
 
@@ -153,14 +153,15 @@ def stray_error(column: "Column") -> DataError:
     if column.kind == "words":
         return DataError(problem, "It holds labels, so leave out the option or the term that needs numbers.")
     ways = _stray_ways(column)
-    if are_bounds := bool(ways) and any(map(BOUND.fullmatch, column.strays)):
+    have_values = any("--merge" in way.arguments for way in ways)
+    if have_values and any(map(BOUND.fullmatch, column.strays)):
         problem += " Such a cell lies beyond a limit, and to leave its row out would bias the result."
     if len(column.counts) <= min(FEW_LABELS, len(column.written.codes) / 2):
         labels = WayOut("the column holds labels", ["--scale", f"{name}=nominal"])
-        ways.insert(0 if count > len(column.strays) and not are_bounds else len(ways), labels)
+        ways.insert(0 if count > len(column.strays) and not have_values else len(ways), labels)
     if what == "dates" or form_of(text) or TIME.fullmatch(text):
         example = f"{'Otherwise write' if ways else 'Write'} all the {what} alike in the file."
-    return stop(problem, ways, "" if are_bounds else example)
+    return stop(problem, ways, "" if have_values else example)
 
 
 def ambiguity_error(column: "Column", text: str) -> DataError:

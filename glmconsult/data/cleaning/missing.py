@@ -19,8 +19,8 @@ REGIONS = {"EU", "AS", "AF", "SA", "OC", "EMEA", "APAC", "LATAM", "ZA", "ZM", "Z
 NON_ANSWER = (
     r"(i )?(do ?n['’o]?t|can ?n?['’o]?t) (know|say|choose|remember|recall)|dk|not sure|unsure|unknown|"
     r"missing|n/?a|no (answer|opinion|response|reply|data)|(refus|declin)(ed?|al)( to \w+)?|inapplicable|"
-    r"(i )?(prefer|(would )?rather) not.*|does(n['’]?t| not) apply|skipped|"
-    r"not (applicable|stated|known|recorded|reported|specified|answered|available|asked|ascertained)"
+    r"(i )?(prefer|(would )?rather) not.*|does(n['’]?t| not) apply.*|skipped|unable to \w+|"
+    r"not (applicable|stated|known|recorded|reported|specified|answered|rated|available|asked|ascertained)"
 )
 # Such as "Refused", "8 = Don't know" and "Don't know / no answer".
 NON_ANSWERS = re.compile(rf"\W*(\d+\W+)?(({NON_ANSWER})(\W+|\W+or |$)){{1,3}}(\d+\W*)?", re.IGNORECASE)

@@ -7,7 +7,7 @@ import sys
 import zlib
 from dataclasses import dataclass
 
-from glmconsult.data.limits import check_expansion
+from glmconsult.data.limits import MAX_GZIP_EXPANSION, check_expansion
 from glmconsult.errors import DataError, UsageError, suggest
 
 PIECE = 1 << 21
@@ -72,7 +72,7 @@ def unzipped(content: Content, source: str) -> Content:
     try:
         with opened(content) as packed, gzip.GzipFile(fileobj=packed) as file, io.BytesIO() as unpacked:
             while unpacked.write(file.read(PIECE)):
-                check_expansion(packed.tell(), unpacked.tell(), source)
+                check_expansion(packed.tell(), unpacked.tell(), MAX_GZIP_EXPANSION, source)
             return unpacked.getvalue()
     except (OSError, EOFError, zlib.error):
         raise DataError(f"{source} is a damaged or unfinished gzip file.", "Copy it again.") from None

@@ -11,10 +11,10 @@ from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile, ZipFile
 
 from glmconsult.data.cleaning.header import Record
-from glmconsult.data.limits import check_expansion
+from glmconsult.data.limits import MAX_WORKBOOK_EXPANSION, check_expansion
 from glmconsult.data.readers.dialect import find_decimal
 from glmconsult.data.readers.file_bytes import Content
-from glmconsult.data.readers.sheet_size import check_extent
+from glmconsult.data.readers.sheet_size import check_excel_sheet, check_ods_sheets
 from glmconsult.data.readers.text_table import HEAD_ROWS, TextTable
 from glmconsult.data.values.cells import cell_text
 from glmconsult.errors import DataError, UsageError, suggest
@@ -55,11 +55,15 @@ def _open_sheet(
     from python_calamine import CalamineWorkbook, MergedCellsNotSupported
 
     archive = ZipFile(io.BytesIO(content[:])) if content[:2] == b"PK" else None
-    check_expansion(len(content), sum(part.file_size for part in archive.filelist) if archive else 0, source)
+    if archive:
+        check_expansion(
+            len(content), sum(part.file_size for part in archive.filelist), MAX_WORKBOOK_EXPANSION, source
+        )
+        check_ods_sheets(archive, source)
     book, sheets = CalamineWorkbook.from_filelike(io.BytesIO(content[:])), []
     for name in _candidates(book) if wanted is None else [_named_sheet(book.sheet_names, wanted, source)]:
         if archive:
-            check_extent(archive, name, source)
+            check_excel_sheet(archive, name, source)
         try:
             sheet = book.get_sheet_by_name(name, load_merged_cells=True)
             sheets.append((sheet, sheet.merged_cell_ranges or [], book.sheet_names))

@@ -11,7 +11,6 @@ import numpy as np
 
 from glmconsult.arrays import Bools, Floats, Ints
 from glmconsult.data.values.cells import Coded
-from glmconsult.numerals import listed
 
 MARKS = ".,"
 LONGEST = 100  # characters; the patterns would be slow to give up on a page of digits
@@ -22,7 +21,8 @@ UNIT = (
     r"[²³]?(?:/\w+)?"
 )
 # Statistical offices mark a value as provisional or estimated by letters after it.
-FLAG = r"(?<=\s)[bcdefnprsuz]{1,3}|[*†‡]+|\[[a-z]\]|(?<=\s)\([a-z]\)"
+FLAG = r"(?<=\s)(?:[a-fnprsuz]{1,3}|[EPRU]|\([a-z]\))|(?:(?<=[.,]\d)|(?<=[.,]\d\d))[aepru]|[*†‡]+|\[\w\]"
+ANY_FLAG, ANY_UNIT = (re.compile(f" (?:{kinds}|)") for kinds in (FLAG, f"{CURRENCY}|{UNIT}"))
 FEWEST_FLAGGED = 13  # distinct values; among fewer, "2 b" may be a label
 SPACES = " \u00a0\u202f\u2009'’"
 FORM = re.compile(
@@ -114,6 +114,12 @@ def read_amounts(texts: Sequence[str], counts: Ints, forced: str | None, usual: 
     shapes = shaped.spelt_out()
     rows = dict(zip(shaped.texts, np.bincount(shaped.codes, counts).tolist(), strict=True))
     forms = {shape: form for shape in rows if (form := _form(shape))}
+    units = {form.unit for form in forms.values()}
+    has_flags = (
+        len(texts) >= FEWEST_FLAGGED and "" in units and all(ANY_FLAG.fullmatch(f" {unit}") for unit in units)
+    )
+    if not has_flags:
+        forms = {shape: form for shape, form in forms.items() if ANY_UNIT.fullmatch(f" {form.unit}")}
     like_numbers = np.array([shape in forms for shape in shapes], bool)
     proofs = {mark: sum(rows[shape] for shape, form in forms.items() if form.marks == mark) for mark in MARKS}
     # One slip among many cells such as 1,200 must not turn them all into 1.2.
@@ -126,12 +132,6 @@ def read_amounts(texts: Sequence[str], counts: Ints, forced: str | None, usual: 
     # Ledgers write debts as 12.50-, but one or two such values are as likely bounds: 2,500 or less.
     if sum(shape in forms and forms[shape].ends_in_minus for shape in shapes) < 3:
         forms = {shape: form for shape, form in forms.items() if not form.ends_in_minus}
-    units = {form.unit for form in forms.values()}
-    has_flags = (
-        len(texts) >= FEWEST_FLAGGED
-        and "" in units
-        and all(re.fullmatch(f" (?:{FLAG}|)", f" {unit}") for unit in units)
-    )
     forms = forms if has_flags else _in_one_unit(forms, rows)
     pairs = list(zip(texts, map(forms.get, shapes), strict=True))
     values = np.array([form.value(text, mark) if form else math.nan for text, form in pairs])
@@ -163,44 +163,47 @@ def _style(forms: Iterable[Form], mark: str, has_flags: bool) -> list[str]:
     used = {separator for form in forms for separator in form.separators}
     style = ["decimal commas"] if mark == "," and mark in used else []
     style += sorted({f"{names.get(separator, 'spaces')} between thousands" for separator in used - {mark}})
-    if units := sorted({form.unit for form in forms} - {""}):
+    if unit := max((form.unit for form in forms), default=""):
         style.append(
-            f"{listed(map(repr, units))} as footnote flags" if has_flags else f"{units[-1]!r} as the unit"
+            "the footnote flags after its numbers left out" if has_flags else f"{unit!r} as the unit"
         )
     if any(form.ends_in_minus for form in forms):
         style.append("a minus after a number as its sign")
     return style
 
 
-def time_value(text: str, in_minutes: bool = False) -> float:
-    """In the unit of the first part, so that 14:30 is 14.5 whether it means hours or minutes.
-
-    With `in_minutes`, the first of three parts is hours and the first of two is minutes.
-    """
+def time_value(text: str) -> float:
+    """In the unit of the first part, so that 14:30 is 14.5 whether it means hours or minutes."""
     if not (found := TIME.fullmatch(text)):
         return math.nan
     first, second, third, fraction, half = found.groups("")
     whole = int(first) % 12 + 12 * (half.lower() == "pm") if half else int(first)
-    if not third:
-        return whole + float(second + fraction) / 60
-    return (60 * whole + int(second) + float(third + fraction) / 60) / (1 if in_minutes else 60)
+    return whole + (int(second) + float(third + fraction) / 60 if third else float(second + fraction)) / 60
 
 
-def are_minutes(texts: Sequence[str]) -> bool:
-    """Whether times cross the hour, as 58:10 and 1:02:11 do. No time of day is 58:10."""
-    short, long = (
-        [x for text in texts if text.count(":") == colons and (x := time_value(text)) >= 0]
-        for colons in (1, 2)
-    )
-    return bool(short and long) and 24 <= max(short) < 60 and min(long) < 3
+def carried(texts: Sequence[str]) -> int | None:
+    """How many colons the longer form has, where times pass 60: 58:10 and 1:02:11, or 59.5 and 1:02.5."""
+    if not (most := max((text.count(":") for text in texts if TIME.fullmatch(text)), default=0)):
+        return None
+    short = [carried_value(text, most) for text in texts if text.count(":") == most - 1]
+    long = [time_value(text) for text in texts if text.count(":") == most]
+    # No time of day is past 24.
+    return most if 24 <= np.fmax.reduce([0, *short]) < 60 and np.fmin.reduce(long) < 3 else None
+
+
+def carried_value(text: str, colons: int | None) -> float:
+    """In the unit of the shorter form, if there are two."""
+    if colons == 1 and ":" not in text:
+        return amount(text)
+    return round(60 * time_value(text), 9) if text.count(":") == colons else time_value(text)
 
 
 def read_times(texts: Sequence[str]) -> Amounts:
-    in_minutes = are_minutes(texts)
-    values = np.array([time_value(text, in_minutes) for text in texts])
+    colons = carried(texts)
+    values = np.array([carried_value(text, colons) for text in texts])
     like_times = ~np.isnan(values)
-    if in_minutes:
-        return Amounts(values, like_times, ["times in minutes, 1:01:30 as 61.5"], None)
+    if colons:
+        return Amounts(values, like_times, ["times in minutes" if colons == 2 else "1:01 as 61"], None)
     # Beside 1:02:03, 12:10 may be minutes or hours, so the rarer form is not read.
     long = np.array([text.count(":") == 2 for text in texts])
     in_hours = 2 * np.sum(long & like_times) > like_times.sum()

@@ -17,11 +17,11 @@ from glmconsult.data.values import dates
 from glmconsult.data.values.amounts import (
     TIME,
     Amounts,
-    are_minutes,
+    carried,
+    carried_value,
     form_of,
     read_amounts,
     read_times,
-    time_value,
 )
 from glmconsult.data.values.levels import recoded
 from glmconsult.data.values.written import Written
@@ -101,7 +101,8 @@ class Parsed(Written):
 
     @cached_property
     def _amounts(self) -> Amounts:
-        if sum(bool(TIME.fullmatch(text)) for text in self._spread) > 0.85 * len(self._spread):
+        times = sum(bool(TIME.fullmatch(text)) for text in self._spread)
+        if times > 0.85 * len(self._spread) or (times and carried(self.filled)):
             read = read_times(self.filled)
         else:
             read = read_amounts(self.filled, self._rows, self.reading.decimal, self.decimal)
@@ -113,7 +114,7 @@ class Parsed(Written):
 
     def time_of(self, text: str) -> float:
         """A time such as 1:30:00 in this column's unit."""
-        return time_value(text, in_minutes=not self.is_typed and are_minutes(self.filled))
+        return carried_value(text, None if self.is_typed else carried(self.filled))
 
     @cached_property
     def _dates(self) -> dates.Dates:
