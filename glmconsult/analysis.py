@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -14,7 +13,6 @@ from glmconsult.data.read import frame_table
 from glmconsult.data.table import Table
 from glmconsult.design.request import Request
 from glmconsult.design.sample import Sample, sample_of
-from glmconsult.design.terms import GroupTerm
 from glmconsult.models.cells import CELLS, check_names
 from glmconsult.progress import announce
 from glmconsult.spec import Reading
@@ -44,7 +42,5 @@ def table_of(data: "Table | DataFrame", reading: Reading | None = None) -> Table
 def sample_for(request: Request) -> Sample:
     announce("Reading")
     spec, formula = request.spec, request.formula
-    if spec.group and not formula.groups:
-        formula = replace(formula, groups=(GroupTerm((spec.group,)),))
     check_names(spec.pdf, spec.link)
     return sample_of(request.table, spec, formula, [cell.scale for cell in CELLS if cell.pdf == spec.pdf])

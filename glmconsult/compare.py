@@ -38,7 +38,7 @@ def compare(data: Table | pd.DataFrame, spec: Spec, formulas: Sequence[str]) -> 
         fits, checks = zip(*map(judged, models), strict=True)
         candidates = [_candidate(formulas, fits, place) for place in range(len(fits))]
     notes = list(dict.fromkeys(check.repair for found in checks for check in found if check.repair))
-    if spec.group:
+    if any(model.design.groups for model in models):
         notes.append("The likelihoods are full ones, since restricted ones cannot compare predictors.")
     if len({model.sample.formula.predicted for model in models}) > 1:
         notes.append("The likelihood of a logged outcome is put back on the column's own scale.")
@@ -68,12 +68,7 @@ def _on_shared_rows(table: Table, spec: Spec, texts: Sequence[str]) -> list[Mode
         predicted: sample_for(Request(table, spec, Formula.of(predicted, terms, groups)))
         for predicted in dict.fromkeys(formula.predicted for formula in formulas)
     }
-    return [
-        model_of(
-            replace(samples[f.predicted], formula=replace(f, groups=samples[f.predicted].formula.groups))
-        )
-        for f in formulas
-    ]
+    return [model_of(replace(samples[formula.predicted], formula=formula)) for formula in formulas]
 
 
 def _candidate(formulas: Sequence[str], fits: Sequence[Inference], place: int) -> Candidate:

@@ -1,18 +1,17 @@
-"""Whether the model has the right shape: its tails, its range, its straight lines, its common slopes."""
+"""Whether the model has the right shape: its tails, its range, its common slopes."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from glmconsult.checks.inspection import Inspection
-from glmconsult.design.terms import Atom, Formula, Term
+from glmconsult.checks.inspection import SMALLEST_DEPARTURE, Inspection
+from glmconsult.design.terms import Atom
 from glmconsult.numerals import listed, number, p_value, when
 from glmconsult.report import Check
 from glmconsult.spec import Spec
 
-LEVEL = 0.01
-MAX_EQUATIONS = 10  # tested for a curve
-SMALLEST_DEPARTURE = 0.05  # in SDs of a row
+LEVEL = 0.02
+MOST_COLUMNS = 30  # of a term whose slopes are tested
 
 
 def heavy_tails_or_skew(look: Inspection) -> Check | None:
@@ -66,7 +65,7 @@ def impossible_means(look: Inspection) -> Check | None:
     is_proportion, margin = y.max() <= 1, 0.1 * np.exp(look.fit.shape[0])
     beyond = (look.eta[0] < -margin) | (is_proportion & (look.eta[0] > 1 + margin))
     if (share := float(np.average(beyond, weights=look.weight))) < 0.03:
-        return None
+        return _proportions(look) if is_proportion else None
     limits = "outside 0 to 1" if is_proportion else "below 0"
     pdf = "beta" if is_proportion else "gamma" if y.min() > 0 else "normal"
     return Check(
@@ -81,54 +80,31 @@ def impossible_means(look: Inspection) -> Check | None:
     )
 
 
-def curved_relation(look: Inspection) -> Check | None:
-    coding, equations = look.model.coding, min(look.pdf.equations, MAX_EQUATIONS)
-    bent = {atom.column for term in coding.terms for atom in term.atoms if atom.power > 1}
-    lines = [
-        t for t in coding.terms if len(t.atoms) == 1 and coding.metric_atoms(t) and t.columns[0] not in bent
-    ]
-    if not lines or look.residual_df < 5:
+def _proportions(look: Inspection) -> Check | None:
+    y, name = look.model.rows.y, look.model.sample.outcome.name
+    if min(y.min(), 1 - y.max()) > 2 * np.exp(look.fit.shape[0]) or np.isin(look.rows.y, (0, 1)).all():
         return None
-    squares = np.array([entry.value for entry in coding.entries(look.rows, lines)]) ** 2
-    tests = [look.departures(squares, np.eye(len(look.terms.scores))[each]) for each in range(equations)]
-    p = np.minimum(np.min([test.p for test in tests], axis=0) * len(lines) * equations, 1)
-    is_curved = (p < LEVEL) & (np.max([test.size for test in tests], axis=0) > SMALLEST_DEPARTURE)
-    name, evidence = "curved relation", {"p": float(p.min())}
-    if not is_curved.any():
-        return Check(
-            name=name, status="ok", finding="No predictor shows a curve that matters.", evidence=evidence
-        )
-    curved = [term.atoms[0] for term, found in zip(lines, is_curved, strict=True) if found]
-    formula = look.model.sample.formula
-    squared = [Term((replace(atom, power=2),)) for atom in curved]
     return Check(
-        name=name,
+        name="proportions",
         status="warning",
-        finding=f"The relation with {listed(atom.name for atom in curved)} is curved on the link scale "
-        f"({p_value(float(p.min()))}).",
-        meaning="One slope is too steep over part of the range and too shallow over the rest.",
-        advice="A square lets the line bend.",
-        spec=look.advice(Formula.of(formula.predicted, [*formula.terms, *squared], formula.groups)),
-        evidence=evidence,
+        finding=f"{name} looks like a proportion and comes near 0 or 1, limits that a line ignores.",
+        meaning="Differences near those ends may be misdescribed.",
+        advice="A beta pdf keeps the mean between 0 and 1.",
+        spec=look.advice(pdf="beta", link=None),
     )
 
 
 def common_slope(look: Inspection) -> Check | None:
     """Whether a term's coefficients drift from the lowest cut point to the highest."""
-    model, terms, cuts = look.model, look.model.coding.terms[1:], look.pdf.thresholds
+    model, cuts, coding = look.model, look.pdf.thresholds, look.model.coding
+    terms = [term for term in coding.terms[1:] if model.columns_of([term]).sum() <= MOST_COLUMNS]
     if not terms or cuts < 2 or look.fit.is_separated:
         return None
-    coefficients = model.split(look.fit.params)[0][0]
-    shifts = np.array([model.coding.linear(look.rows, coefficients, [term]) for term in terms])
-    shifts /= shifts.std(axis=1, keepdims=True) + 1e-300
-    tests = look.departures(shifts, np.append(0, np.linspace(-1, 1, cuts)))
-    p = np.minimum(tests.p * len(terms), 1)
-    drifting = [
-        t.name
-        for t, each, size in zip(terms, p, tests.size, strict=True)
-        if each < 2 * LEVEL and size > SMALLEST_DEPARTURE
-    ]
-    name, evidence = "common slope", {"p": float(p.min())}
+    drift, each_column = np.append(0, np.linspace(-1, 1, cuts)), np.eye(coding.width)
+    tests = {t.name: look.departure(look.block.linear(each_column[coding.slices[t]]), drift) for t in terms}
+    p = min(min(test.p for test in tests.values()) * len(tests), 1)
+    drifting = [name for name, t in tests.items() if t.p * len(tests) < LEVEL and t.size > SMALLEST_DEPARTURE]
+    name, evidence = "common slope", {"p": p}
     if not drifting:
         return Check(name=name, status="ok", finding="One slope serves every cut point.", evidence=evidence)
     pinned, outcome = model.sample.pinned, model.sample.outcome.name
@@ -137,8 +113,8 @@ def common_slope(look: Inspection) -> Check | None:
     return Check(
         name=name,
         status="warning",
-        finding=f"The slope of {listed(drifting)} differs between the cut points "
-        f"({p_value(float(p.min()))}).",
+        finding=f"{outcome} does not shift as a whole with {listed(drifting)}: the slope differs between the "
+        f"cut points ({p_value(p)}).",
         meaning="The one coefficient is a compromise, and the category probabilities may be off.",
         advice=when(is_offered, "A nominal outcome gives each category its own slope."),
         spec=spec if is_offered else None,

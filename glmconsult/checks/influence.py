@@ -1,55 +1,52 @@
-"""Whether a single row rules the fit."""
+"""Whether a few rows decide a finding. statsmodels' influence measures serve only its own single fits."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from glmconsult.arrays import Floats
+from glmconsult.arrays import Floats, Ints
 from glmconsult.checks.inspection import Inspection
-from glmconsult.models.model import Model
-from glmconsult.numerals import exact, listed, number
-from glmconsult.report import Check
+from glmconsult.design.terms import Term
+from glmconsult.design.variables import MOST_FAR, far_out
+from glmconsult.inference.base import Inference
+from glmconsult.numerals import listed
+from glmconsult.report import Check, Estimate
 
 MAX_EQUATIONS = 20
 WILD_RESIDUAL = 6
 
 
-def influential_rows(look: Inspection) -> Check | None:
-    model = look.model
+@dataclass(frozen=True)
+class Deciding:
+    """Some rows, the terms whose result they decide, and the fit without them."""
+
+    places: Sequence[str]
+    terms: Sequence[Term]
+    without: Inference
+
+
+def suspects(look: Inspection) -> tuple[Ints, dict[str, float]] | None:
+    """The table's positions of rows that pull hard, or that lie far out together and so mask each other."""
+    model, pdf, fit = look.model, look.pdf, look.fit
     # The rows at the edge of a separation always look influential.
-    is_separated = look.fit.is_separated or look.fit.method == "firth"
-    if look.residual_df < 8 or is_separated or model.grouping.terms or look.pdf.equations > MAX_EQUATIONS:
+    if look.residual_df < 8 or fit.is_separated or fit.is_penalised or pdf.equations > MAX_EQUATIONS:
         return None
-    dispersion = max(look.pearson**2 @ look.weight / look.residual_df, 1) if look.pdf.has_leverage else 1
+    plain = {atom.column for atom in model.coding.bases if atom.is_plain}
+    found = [model.rows.position[model.coding.metrics[name].far_rows] for name in plain]
+    if is_continuous := pdf.has_leverage and not pdf.is_discrete:
+        found.append(look.rows.position[far_out(look.pearson)])
+    dispersion = max((look.scatter or 0) / look.residual_df, 1)
     if len(look.rows) < len(model.rows):
         # Among so many rows, only an extreme value can rule the fit.
         columns = [model.rows.y, *(metric.values for metric in model.coding.metrics.values())]
-        look = Inspection(look.fit, model.rows[np.unique([(c.argmin(), c.argmax()) for c in columns])])
-    distance = _cooks_distance(look) / dispersion
-    limit = np.ones(len(distance))
-    if look.pdf.has_leverage and not look.pdf.is_discrete:
-        # A slip of the keyboard inflates the spread, which hides part of its own distance.
-        limit[np.abs(look.pearson) > WILD_RESIDUAL] = 0.25
-    ruling = [row for row in np.argsort(-distance)[:5] if distance[row] > limit[row]]
-    name, evidence = "influential rows", {"largest_cooks_distance": float(distance.max())}
-    if ruling:
-        places = listed(
-            model.sample.table.place(int(look.rows.position[row]))
-            for row in sorted(ruling, key=look.rows.position.__getitem__)
-        )
-        finding = f"The fit leans heavily on {places} (Cook's distance up to {number(distance.max())})."
-        meaning = f"Without {'one of them' if ruling[1:] else 'it'}, the estimates would move noticeably."
-    elif finding := _far_value(model):
-        meaning = "The slope says little about values out there, and may rest on that one row."
-    else:
-        return Check(
-            name=name,
-            status="ok",
-            finding="No row's residual or far value moves the fit much.",
-            evidence=evidence,
-        )
-    advice = "Check for a typing error or a missing-value code (--missing)."
-    return Check(
-        name=name, status="warning", finding=finding, meaning=meaning, advice=advice, evidence=evidence
-    )
+        look = Inspection(fit, model.rows[np.unique([(c.argmin(), c.argmax()) for c in columns])])
+    distance = _cooks_distance(look) / dispersion * (not fit.groups)
+    # A slip of the keyboard inflates the spread, which hides part of its own distance.
+    limit = np.where(np.abs(look.pearson) > WILD_RESIDUAL, 0.25, 1) if is_continuous else 1
+    positions = np.unique(np.concatenate([*found, look.rows.position[distance > limit]]))
+    is_few = len(positions) <= min(2 * MOST_FAR, len(model.rows) / 5)
+    return positions[: len(positions) * is_few], {"largest_cooks_distance": float(distance.max())}
 
 
 def _cooks_distance(look: Inspection) -> Floats:
@@ -67,13 +64,35 @@ def _cooks_distance(look: Inspection) -> Floats:
     return np.where(look.leverage > 0.9999, 0, np.nan_to_num(distance))
 
 
-def _far_value(model: Model) -> str:
-    """A row that holds most of a column's variance."""
-    for name, metric in model.coding.metrics.items():
-        mean, sd = metric.moments
-        is_logged = any(a.transform for a in model.sample.formula.atoms if a.column == name)
-        value = max(metric.range, key=lambda end: abs(end - mean))
-        if ((value - mean) / sd) ** 2 > max(0.7 * model.sample.observations, 16) and not is_logged:
-            place = model.sample.table.place(int(model.rows.position[np.argmax(metric.values == value)]))
-            return f"In {place}, {name} is {exact(value)}, far from every other row."
-    return ""
+def _differs(all_rows: Estimate, rest: Estimate) -> bool:
+    if all_rows.estimate is None or rest.estimate is None or not (all_rows.se and rest.se):
+        return False
+    moved = abs(all_rows.estimate - rest.estimate) / rest.se
+    return moved > 2 or (all_rows.direction != rest.direction and (moved > 1 or rest.se > 2 * all_rows.se))
+
+
+def influence(
+    inference: Inference, positions: Ints, without: Inference | None, evidence: dict[str, float]
+) -> tuple[Check, Deciding | None]:
+    name, coding = "influential rows", inference.model.coding
+    if without is None:
+        finding = "No row's residual or far value moves the fit much."
+        return Check(name=name, status="ok", finding=finding, evidence=evidence), None
+    places = [inference.model.sample.table.place(int(position)) for position in positions]
+    rest = {
+        c.name: found for c, found in zip(without.model.coding.columns, without.coefficients, strict=True)
+    }
+    columns = list(zip(coding.columns, inference.coefficients, strict=True))[coding.width > 1 :]
+    decided = (column.term for column, own in columns if any(map(_differs, own, rest.get(column.name, ()))))
+    stand, them = ("stand", "them") if places[1:] else ("stands", "it")
+    opening = f"{listed(places).capitalize()} {stand} apart from the rest"
+    if not (terms := [term for term in dict.fromkeys(decided) if not term.has_bends]):
+        finding = f"{opening}, but leaving {them} out changes no conclusion."
+        return Check(name=name, status="ok", finding=finding, evidence=evidence), None
+    return Check(
+        name=name,
+        status="warning",
+        finding=f"{opening}, and the result for {listed((t.name for t in terms), 4)} depends on {them}.",
+        advice="Check for a typing error, a total, or a missing-value code (--missing). Nothing was dropped.",
+        evidence=evidence,
+    ), Deciding(places, terms, without)

@@ -5,10 +5,11 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import stats
+from scipy.special import chdtrc, fdtrc
 
 from glmconsult.arrays import Floats
 from glmconsult.design.blocks import block_of
+from glmconsult.design.formula_text import formula_text
 from glmconsult.design.rows import Rows
 from glmconsult.design.terms import Formula
 from glmconsult.fitting.fit import Fit
@@ -17,13 +18,17 @@ from glmconsult.inference.sandwich import leverage
 from glmconsult.spec import Spec
 
 MAX_ROWS, MAX_CELLS = 30_000, 2_000_000
+SMALLEST_DEPARTURE = 0.05  # that matters, in SDs of a row
 
 
-class Departures(NamedTuple):
-    """Score tests of some additions to the model, one at a time."""
+class Departure(NamedTuple):
+    """A score test of some columns that the model lacks."""
 
-    p: Floats
-    size: Floats  # how far each would move the fit, in SDs of a row
+    chi_squared: float
+    df: int
+    p: float
+    size: float  # how far they would move the fit, in SDs of a row
+    shifts: Floats  # how far they would move each parameter, in its standard errors
 
 
 class Inspection:
@@ -42,7 +47,7 @@ class Inspection:
     def advice(self, formula: Formula | None = None, **changes: Any) -> Spec:
         if formula:
             changes |= {
-                "formula": formula.text,
+                "formula": formula_text(formula, self.model.sample.table),
                 "predicted": None,
                 "predictors": (),
                 "interactions": (),
@@ -85,21 +90,40 @@ class Inspection:
         free = self.fit.free & (np.arange(self.model.size) < self.model.shape_slice.stop)
         return inverse(self.fit.likelihood.information(self.block, self.terms, True), free)
 
-    def departures(self, added: Floats, direction: Floats) -> Departures:
-        """Each row of `added` is a new column. `direction` says which equations or thresholds it moves."""
-        model, scores, pulls = self.model, self.terms.scores, self.terms.pulls(direction)
+    @cached_property
+    def _score(self) -> Floats:
+        return self.fit.likelihood.vector(self.block, self.terms.scores, self.weight)
+
+    @cached_property
+    def scatter(self) -> float | None:
+        """Pearson's statistic, for the pdfs whose rows can scatter more than the model says."""
+        if not self.pdf.has_leverage or (self.pdf.is_discrete and "overdispersion" not in self.pdf.checks):
+            return None
+        return float(self.pearson**2 @ self.weight)
+
+    def departure(self, added: Floats, direction: Floats) -> Departure:
+        """Each row of `added` is a new column. `direction` says which equations or thresholds they move."""
+        pulls = self.terms.pulls(direction)
         cross = self.fit.likelihood.vector(self.block, [pull * added for pull in pulls], self.weight)
         absorbed = cross @ self._covariance
-        coefficients, shape = model.split(absorbed)
-        moved = [*(self.block.linear(each) for each in coefficients), *shape]
-        by_row = sum(score * (direction[a] * added - moved[a]) for a, score in enumerate(scores))
-        total, own = by_row @ self.weight, sum(d * pull for d, pull in zip(direction, pulls, strict=True))
-        expected = added**2 @ (own * self.weight) - (absorbed * cross).sum(axis=1)
-        if (units := self.rows.group if self.rows.groups else self.rows.cluster) is not None:
-            seen = np.array([np.square(np.bincount(units, each)).sum() for each in by_row * self.weight])
-        else:
-            seen = by_row**2 @ (self.weight**2 if model.spec.weights else self.weight)
-        # The larger variance keeps a wrong spread from passing for a wrong shape.
-        statistic = np.where(expected > 1e-8 * self.count, total**2 / np.maximum(seen, expected), 0)
-        statistic = np.nan_to_num(statistic)
-        return Departures(stats.chi2.sf(statistic, 1), np.sqrt(statistic / self.count))
+        total = added @ (direction @ np.array(self.terms.scores) * self.weight) - absorbed @ self._score
+        alone = added * (direction @ np.array(pulls) * self.weight) @ added.T
+        sizes, axes = np.linalg.eigh(np.nan_to_num(alone - absorbed @ cross.T))
+        is_new = sizes > 1e-8 * np.trace(alone)
+        step = axes[:, is_new] / sizes[is_new] @ (total @ axes[:, is_new])
+        statistic, df, dispersion = max(float(step @ total), 0), int(is_new.sum()), 1.0
+        if not df or self.residual_df < df + 2:
+            return Departure(0, df, 1, 0, np.zeros(self.model.size))
+        if self.scatter is not None:
+            # Judged against the scatter that would be left, a wrong spread does not pass for a wrong shape.
+            dispersion = max(
+                (self.scatter - statistic) / (self.residual_df - df), self.pdf.is_discrete, 1e-12
+            )
+        statistic /= dispersion
+        p = (
+            chdtrc(df, statistic)
+            if self.scatter is None
+            else fdtrc(df, self.residual_df - df, statistic / df)
+        )
+        shifts = np.nan_to_num(np.abs(step @ absorbed) / np.sqrt(np.diag(self._covariance) * dispersion))
+        return Departure(statistic, df, float(p), np.sqrt(statistic / self.count), shifts)

@@ -1,18 +1,29 @@
-"""Fit a model, run the checks that its pdf names, and repair what can be repaired."""
+"""The loop of fit, check and repair: first the model's shape, then its groups, then its errors."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
-from glmconsult.checks import form, influence, overlap, support, variance
-from glmconsult.checks.groups import regrouped
+from glmconsult.arrays import Ints
+from glmconsult.checks import curves, form, overlap, support, variance
+from glmconsult.checks.curves import Bend
+from glmconsult.checks.errors import with_right_errors
+from glmconsult.checks.groups import group_inference, regrouped
+from glmconsult.checks.influence import Deciding, influence, suspects
 from glmconsult.checks.inspection import Inspection
-from glmconsult.checks.repairs import with_right_errors
 from glmconsult.checks.separation import separation
+from glmconsult.combinations import takes_repairs
+from glmconsult.design.sample import sample_of
+from glmconsult.errors import ConsultError
 from glmconsult.fitting.estimate import estimate
-from glmconsult.fitting.fit import Sampled
+from glmconsult.fitting.fit import Fit, Sampled
 from glmconsult.inference.base import Inference
-from glmconsult.models.model import Model
+from glmconsult.inference.methods import model_based
+from glmconsult.models.model import Model, model_of
 from glmconsult.progress import announce
 from glmconsult.report import Check
+from glmconsult.spec import Scale
 
 Checker = Callable[[Inspection], Check | None]
 OF_VARIANCE: dict[str, Checker] = {
@@ -26,36 +37,131 @@ OF_SHAPE: dict[str, Checker] = {
     "common slope": form.common_slope,
     "few events": support.few_events,
 }
-OF_EVERY_PDF = (
-    form.curved_relation,
-    influence.influential_rows,
-    overlap.collinearity,
-    support.few_clusters,
-    support.uneven_weights,
-    support.identifiers,
-)
+OF_EVERY_PDF = (overlap.collinearity, support.few_clusters, support.uneven_weights, support.identifiers)
 CONVERGED = Check(name="convergence", status="ok", finding="The fit converged.")
 
 
-def judged(model: Model) -> tuple[Inference, list[Check]]:
+@dataclass(frozen=True)
+class Judgement:
+    inference: Inference
+    checks: Sequence[Check]
+    textbook: Inference | None = None  # as it would be with no repair, where one was made
+    probabilities: Inference | None = None  # of ordered categories that do not shift as a whole
+    deciding: Deciding | None = None
+
+
+class Settled(NamedTuple):
+    look: Inspection
+    inference: Inference
+    checks: list[Check]
+
+
+@dataclass(frozen=True)
+class Stage:
+    """One model, fitted and kept finite."""
+
+    plain: Fit
+    look: Inspection
+    separation: Check
+
+    @classmethod
+    def of(cls, model: Model) -> "Stage":
+        fit, check = separation(plain := estimate(model))
+        return cls(plain, Inspection(fit), check)
+
+    def with_bends(self, bends: Sequence[Bend]) -> "Stage":
+        return Stage.of(self.plain.model.with_terms(bend.term for bend in bends)) if bends else self
+
+    def settled(self) -> Settled:
+        """With the group terms and the errors that it needs."""
+        fit, of_groups = regrouped(self.look.fit) if self.look.fit.groups else (self.look.fit, [])
+        look = self.look if fit is self.look.fit else Inspection(fit)
+        found = _run(look, (OF_VARIANCE[name] for name in look.pdf.checks if name in OF_VARIANCE))
+        if fit.groups:
+            inference, failed = group_inference(fit, [check for check in found if check.status == "warning"])
+            found = [*(check for check in found if check.status == "ok"), *failed]
+        else:
+            inference, found = with_right_errors(look, found)
+        return Settled(look, inference, [self.separation, *of_groups, *found])
+
+
+def judged(model: Model) -> tuple[Inference, Sequence[Check]]:
+    found = judgement(model)
+    return found.inference, found.checks
+
+
+def judgement(model: Model) -> Judgement:
     announce("Fitting")
-    fit, separated = separation(estimate(model))
+    asked, repairs = Stage.of(model), takes_repairs(model.spec)
     announce("Checking the fit")
-    fit, of_groups = regrouped(fit) if fit.groups else (fit, [])
-    look = Inspection(fit)
-    of_variance = _run(look, [OF_VARIANCE[name] for name in model.pdf.checks if name in OF_VARIANCE])
-    others = _run(look, [*(OF_SHAPE[name] for name in model.pdf.checks if name in OF_SHAPE), *OF_EVERY_PDF])
-    inference, of_variance = with_right_errors(look, of_variance)
-    converged = fit.sampler_checks if isinstance(fit, Sampled) else (CONVERGED,)
-    return inference, [
-        *overlap.not_estimable(model),
-        separated,
-        *of_groups,
-        *of_variance,
-        *others,
-        *converged,
-    ]
+    positions, evidence = suspects(asked.look) or (model.rows.position[:0], {})
+    # A bend is looked for among the other rows, so that one slip cannot make it.
+    rest = _without(model, positions)
+    bends = _bends(rest or asked)
+    (look, inference, checks), bends = _curved(asked, bends) if repairs else (asked.settled(), bends)
+    checks = [*overlap.not_estimable(model), *curves.curve_check(asked.look, bends, repairs), *checks]
+    checks += _run(look, [*(OF_SHAPE[name] for name in model.pdf.checks if name in OF_SHAPE), *OF_EVERY_PDF])
+    deciding, without = None, None
+    with suppress(ConsultError):
+        without = rest.with_bends(bends if repairs else ()).settled().inference if rest else None
+    if evidence:
+        check, deciding = influence(inference, positions, without, evidence)
+        checks.append(check)
+    probabilities, checks = _freed(inference.model, checks) if repairs else (None, checks)
+    checks += inference.fit.sampler_checks if isinstance(inference.fit, Sampled) else [CONVERGED]
+    textbook = model_based(asked.plain) if any(check.repair for check in checks) else None
+    return Judgement(inference, checks, textbook, probabilities, deciding)
 
 
-def _run(look: Inspection, checkers: list[Checker]) -> list[Check]:
+def _run(look: Inspection, checkers: Iterable[Checker]) -> list[Check]:
     return [check for checker in checkers if (check := checker(look))]
+
+
+def _without(model: Model, positions: Ints) -> Stage | None:
+    sample = model.sample
+    with suppress(ConsultError):
+        if len(positions):
+            return Stage.of(model_of(sample_of(sample.table, sample.pinned, sample.formula, [], positions)))
+    return None
+
+
+def _bends(stage: Stage) -> list[Bend]:
+    found = list(curves.bends(stage.look))
+    with suppress(ConsultError):
+        # A large bend can hide a smaller one.
+        if found and len(found) < len(curves.straight_lines(stage.look)):
+            found += curves.bends(stage.with_bends(found).look)
+    return found
+
+
+def _curved(asked: Stage, bends: list[Bend]) -> tuple[Settled, list[Bend]]:
+    """Bends that are no longer clear once the errors are repaired are taken out again."""
+    with suppress(ConsultError):
+        while bends:
+            settled = asked.with_bends(bends).settled()
+            if len(kept := curves.confirmed(settled.inference, bends)) == len(bends):
+                return settled, kept
+            bends = kept
+    return asked.settled(), []
+
+
+def _freed(model: Model, checks: list[Check]) -> tuple[Inference | None, list[Check]]:
+    """Where the common slope fails, the probabilities come from a fit that ignores the categories' order."""
+    failed = next((check for check in checks if check.name == "common slope"), None)
+    if not failed or not failed.spec:
+        return None, checks
+    sample = replace(
+        model.sample, spec=failed.spec, outcome=replace(model.sample.outcome, scale=Scale.NOMINAL)
+    )
+    try:
+        free = Stage.of(model_of(sample).with_terms(model.coding.terms[1:])).settled().inference
+    except ConsultError:
+        return None, checks
+    mended = replace(
+        failed,
+        status="repaired",
+        meaning="The one coefficient is a compromise. The probabilities do not rest on it.",
+        repair=f"The categories of {sample.outcome.name} do not all shift alike, so their probabilities come "
+        "from a fit that lets each move by itself (softmax).",
+    )
+    return free, [mended if check is failed else check for check in checks]

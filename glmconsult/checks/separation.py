@@ -7,41 +7,40 @@ import numpy as np
 
 from glmconsult.fitting.firth import firth
 from glmconsult.fitting.fit import Fit, moves_along
+from glmconsult.fitting.penalised import penalised
 from glmconsult.models.model import Model
 from glmconsult.numerals import listed
 from glmconsult.report import Check
 
 
 def separation(fit: Fit) -> tuple[Fit, Check]:
-    """The check, and Firth's fit in place of this one where the options allow."""
+    """The check, and a penalised fit in place of this one where the options allow."""
     model, spec = fit.model, fit.model.spec
     if not fit.is_separated:
         return fit, Check(name="separation", status="ok", finding="Every coefficient has a finite estimate.")
     cause = listed(_one_sided_levels(model), 4) or _by_values(fit)
     finding = f"Separation: {cause}, so maximum likelihood has no finite estimate there."
-    may_penalise = model.takes_firth
-    if may_penalise and spec.method == "auto" and (penalised := firth(model, fit)).converged:
-        return penalised, Check(
-            name="separation",
-            status="repaired",
-            finding=finding,
-            meaning="The data say which way it goes, but hardly how far: trust the end of the interval that "
-            "is nearer to no difference.",
-            repair=f"Because {cause}, Firth's penalised fit is used.",
-        )
-    advised = None
-    if may_penalise and spec.method == "ml":
-        advised = replace(model.sample.pinned, method="firth", se="auto")
+    is_wanted = spec.method == "auto" and not spec.as_asked
+    if is_wanted and not fit.groups:
+        finite, whose = (firth(model, fit), "Firth's") if model.takes_firth else (penalised(fit), "a")
+        if finite.converged and not finite.is_separated:
+            return finite, Check(
+                name="separation",
+                status="repaired",
+                finding=finding,
+                meaning="The data say which way it goes, but hardly how far: trust the end of the interval "
+                "that is nearer to no difference.",
+                repair=f"Because {cause}, estimates are held back to stay finite ({whose} penalised fit).",
+            )
     return fit, Check(
         name="separation",
         status="warning",
         finding=finding,
         meaning="The coefficients concerned are marked, which does not mean that there is no difference.",
-        advice="Firth's method gives finite estimates."
-        if advised
-        else "Join sparse levels with --merge, choose a --reference that is not one-sided, or use --method "
-        "bayes, whose priors keep estimates finite.",
-        spec=advised,
+        advice="Join sparse levels with --merge, or use --method bayes, whose priors keep estimates finite."
+        if is_wanted
+        else "A penalised fit gives finite estimates.",
+        spec=None if is_wanted else replace(model.sample.pinned, method="auto", as_asked=False),
     )
 
 

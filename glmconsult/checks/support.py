@@ -1,6 +1,7 @@
 """Whether the data can carry the model: enough events, clusters and effective rows."""
 
 from glmconsult.checks.inspection import Inspection
+from glmconsult.combinations import takes_repairs
 from glmconsult.design.scales import SERIAL_NUMBERS
 from glmconsult.design.variables import Factor
 from glmconsult.numerals import counted, listed, when
@@ -44,25 +45,23 @@ def few_events(look: Inspection) -> Check | None:
 
 
 def few_clusters(look: Inspection) -> Check | None:
-    sample = look.model.sample
-    count = sample.clusters.count if sample.clusters else sample.group_count
-    if not count or count >= (FEW_CLUSTERS if look.model.spec.cluster else 6):
+    """The default errors allow for few clusters, and R's do not."""
+    clusters, spec = look.model.sample.clusters, look.model.spec
+    if not clusters or clusters.count >= FEW_CLUSTERS or takes_repairs(spec) or spec.strata:
         return None
-    column, noun = (
-        (look.model.spec.cluster, "cluster") if look.model.spec.cluster else (look.model.spec.group, "group")
-    )
     return Check(
-        name=f"few {noun}s",
+        name="few clusters",
         status="warning",
-        finding=f"{column} has only {counted(count, noun)}.",
-        meaning="Intervals tend to be too narrow, most of all for a predictor that is constant within a "
-        f"{noun}.",
-        evidence={"count": count},
+        finding=f"{clusters.name} has only {counted(clusters.count, 'cluster')}.",
+        meaning="Intervals tend to be too narrow, most of all for a predictor that is constant within one.",
+        advice="The default errors allow for that.",
+        spec=look.advice(se="auto", as_asked=False),
+        evidence={"count": clusters.count},
     )
 
 
 def uneven_weights(look: Inspection) -> Check | None:
-    if not look.model.spec.weights:
+    if not look.model.spec.weights or (takes_repairs(look.model.spec) and not look.model.spec.strata):
         return None
     weight = look.model.rows.weight
     if (worth := float(weight.sum() ** 2 / (weight @ weight))) >= FEW_EFFECTIVE_ROWS:

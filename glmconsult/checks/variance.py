@@ -58,9 +58,9 @@ def unequal_spread(look: Inspection) -> Check | None:
     if not (p < LEVEL and change > SE_CHANGE):
         finding = "The spread around the fit shows no change that matters."
         return Check(name="unequal spread", status="ok", finding=finding, evidence=evidence)
-    spec, fitted = look.model.spec, look.eta[0]
+    fitted = look.eta[0]
     grows = np.corrcoef(np.sqrt(squares), fitted)[0, 1] > 0.2
-    suits_gamma = grows and look.pdf.is_quadratic and look.has_positive_outcome and not spec.group
+    suits_gamma = grows and look.pdf.is_quadratic and look.has_positive_outcome and not look.fit.groups
     return Check(
         name="unequal spread",
         status="warning",
@@ -81,6 +81,9 @@ def _negative_binomial(look: Inspection) -> Spec | None:
 
 
 def overdispersion(look: Inspection) -> Check | None:
+    if look.pdf.is_poisson and look.model.rows.y.max() == 1 and not look.model.spec.exposure:
+        finding = "Every count is 0 or 1, and such counts vary less than the Poisson pdf allows."
+        return Check(name="underdispersion", status="warning", finding=finding)
     _, _, skewness, kurtosis = (np.nan_to_num(each, posinf=0, neginf=0) for each in look.moments)
     residual, weight = look.pearson, look.weight
     # Taking out the part of r² that follows r keeps the test right for small counts (Farrington, 1996).

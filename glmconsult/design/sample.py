@@ -7,15 +7,16 @@ from functools import cached_property
 import numpy as np
 
 from glmconsult.arrays import Bools, Floats, Ints
+from glmconsult.data.column import Levels
 from glmconsult.data.expressions.where import parse_where
 from glmconsult.data.table import Table
 from glmconsult.design.rows import Rows, constant
 from glmconsult.design.sampling import Clusters, crossed
-from glmconsult.design.scales import levels_of, typed, variable
+from glmconsult.design.scales import Typed, levels_of, typed, variable
 from glmconsult.design.terms import Atom, Formula
 from glmconsult.design.variables import Factor, Metric, Variable
 from glmconsult.errors import DataError
-from glmconsult.numerals import counted, exact, listed
+from glmconsult.numerals import counted, exact, listed, when
 from glmconsult.report import Dropped
 from glmconsult.spec import ROLES, Scale, Spec
 
@@ -89,11 +90,13 @@ class _Sieve:
 
     def __init__(self, rows: int) -> None:
         self.kept = np.ones(rows, bool)
+        self.wanted = self.kept  # those that --where keeps
         self.dropped: list[Dropped] = []
 
     def drop(self, unwanted: Bools, column: str | None, reason: str) -> None:
         if count := np.count_nonzero(unwanted & self.kept):
-            self.dropped.append(Dropped(column=column, reason=reason, rows=int(count)))
+            in_all = int(np.count_nonzero(unwanted & self.wanted)) if column else None
+            self.dropped.append(Dropped(column=column, reason=reason, rows=int(count), in_all=in_all))
             self.kept &= ~unwanted
 
     def positions(self) -> Ints:
@@ -108,7 +111,9 @@ class _Sieve:
         return np.flatnonzero(self.kept)
 
 
-def sample_of(table: Table, spec: Spec, formula: Formula, of_pdf: list[Scale]) -> Sample:
+def sample_of(
+    table: Table, spec: Spec, formula: Formula, of_pdf: list[Scale], without: Ints | None = None
+) -> Sample:
     """`spec` names its columns exactly. `of_pdf` holds the scales that suit its pdf, if it names one."""
     conditions = [parse_where(text, table) for text in spec.where]
     names = [formula.predicted.column, *formula.predictors]
@@ -124,6 +129,9 @@ def sample_of(table: Table, spec: Spec, formula: Formula, of_pdf: list[Scale]) -
     sieve = _Sieve(table.row_count)
     for text, condition in zip(spec.where, conditions, strict=True):
         sieve.drop(~condition.holds(table), None, f"not meeting {text}")
+    if without is not None:
+        sieve.drop(np.isin(np.arange(table.row_count), without), None, "left out")
+    sieve.wanted = sieve.kept.copy()
     for column in columns:
         sieve.drop(column.missing, column.name, "missing")
     for name, levels in units.items():
@@ -162,11 +170,26 @@ def sample_of(table: Table, spec: Spec, formula: Formula, of_pdf: list[Scale]) -
         rows, clusters = replace(rows, cluster=codes), Clusters(spec.cluster, np.zeros(len(labels), int))
     read = [*(column.cells for column in columns), *amounts.values(), *units.values()]
     notes = list(dict.fromkeys([*table.notes, *(note for cells in read for note in cells.notes)]))
+    notes += filter(None, (_lost_levels(column, sieve) for column in columns if sieve.dropped))
     observations = float(given["frequency"].sum()) if "frequency" in given else len(position)
     del variables[outcome.name]
     named = {name: labels for name, (_, labels) in groups.items()}
     return Sample(
         table, spec, formula, outcome, variables, rows, named, clusters, sieve.dropped, notes, observations
+    )
+
+
+def _lost_levels(column: Typed, sieve: _Sieve) -> str:
+    if not isinstance(levels := column.cells, Levels):
+        return ""
+    count = len(levels.labels) + 1
+    before, after = (
+        np.bincount(levels.codes[rows] + 1, None, count)[1:] for rows in (sieve.wanted, sieve.kept)
+    )
+    lost = [levels.labels[level] for level in np.flatnonzero((before > 0) & (after == 0))]
+    said = f"Every row with {column.name} = {listed(lost, last='or')} lacks a value or has no weight"
+    return when(
+        lost, f"{said}, so the results say nothing about {'those levels' if lost[1:] else 'that level'}."
     )
 
 

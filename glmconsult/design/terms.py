@@ -133,13 +133,3 @@ class Formula:
     @property
     def atoms(self) -> tuple[Atom, ...]:
         return tuple(dict.fromkeys(atom for term in self.terms for atom in term.atoms))
-
-    @property
-    def text(self) -> str:
-        """As --formula reads it."""
-
-        def written(atom: Atom) -> str:
-            return atom.written(atom.column if atom.column.isidentifier() else f"`{atom.column}`")
-
-        products = (":".join(map(written, term.atoms)) for term in self.terms)
-        return f"{written(self.predicted)} ~ {' + '.join(products) or '1'}"

@@ -10,12 +10,23 @@ from glmconsult.arrays import Floats, Ints
 from glmconsult.data.column import Numbers
 from glmconsult.spec import Scale
 
+MOST_FAR = 5
+
 
 def mean_and_sd(values: Floats, weight: Floats | None) -> tuple[float, float]:
     mean = float(np.average(values, weights=weight))
     if weight is None and (variance := values @ values / len(values) - mean * mean) > 1e-3 * mean * mean:
         return mean, math.sqrt(variance)  # quick, and exact enough unless the values lie far from zero
     return mean, math.sqrt(np.average((values - mean) ** 2, weights=weight))
+
+
+def far_out(values: Floats) -> Ints:
+    """The few values that a wide gap parts from the rest, and that hold most of the variance."""
+    apart, most = np.abs(values - np.median(values)), min(MOST_FAR, len(values) // 8)
+    furthest = np.argpartition(-apart, range(most + 1))[: most + 1]
+    sizes = apart[furthest]
+    is_cut = (sizes[:-1] > 3 * sizes[1:]) & (sizes[1:] > 0) & (np.cumsum(sizes[:-1] ** 2) > apart @ apart / 2)
+    return furthest[: np.flatnonzero(is_cut)[-1] + 1 if is_cut.any() else 0]
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,10 +55,17 @@ class Metric:
         low, high = self.range
         return high - low <= 1e-15 * abs(high)
 
-    @property
+    @cached_property
+    def far_rows(self) -> Ints:
+        (mean, sd), (low, high) = self.moments, self.range
+        could_be = max(high - mean, mean - low) ** 2 > 0.05 * len(self.values) * sd**2
+        return far_out(self.values) if could_be else np.empty(0, int)
+
+    @cached_property
     def natural_step(self) -> float:
-        """The largest power of ten within two SDs."""
-        step = 10.0 ** math.floor(math.log10(2 * self.moments[1]))
+        """The largest power of ten within two SDs of the values that are not far out."""
+        sd = float(np.delete(self.values, self.far_rows).std()) if len(self.far_rows) else 0
+        step = 10.0 ** math.floor(math.log10(2 * (sd or self.moments[1])))
         return 1.0 if step < 1 and self.is_whole else step
 
     def covers(self, value: float) -> bool:

@@ -14,7 +14,7 @@ from glmconsult.models.likelihood import Likelihood, Search, Sums
 from glmconsult.models.model import Model
 
 
-class Penalised(Likelihood):
+class Jeffreys(Likelihood):
     """The likelihood times Jeffreys' prior, the root of the information's determinant."""
 
     def sums(self, params: Floats, expected: bool = False) -> Sums:
@@ -45,7 +45,7 @@ class Penalised(Likelihood):
 
 
 def firth(model: Model, separated: Fit | None = None) -> Fit:
-    likelihood, start = Penalised(model), model.start(model.rows)
+    likelihood, start = Jeffreys(model), model.start(model.rows)
     if separated and len(model.rows) > 10_000:
         # What the runaway directions leave of the plain fit is already close.
         moved = np.linalg.lstsq(separated.runaways, separated.params - start)[0]

@@ -24,7 +24,7 @@ class GroupEffects:
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Fit:
     likelihood: Likelihood
-    method: str  # "ml", "reml", "firth" or "bayes"
+    method: str  # "ml", "reml", "firth", "penalised" or "bayes"
     engine: str  # what gave the estimates
     params: Floats
     free: Bools
@@ -44,6 +44,10 @@ class Fit:
     @property
     def is_separated(self) -> bool:
         return bool(self.runaways.size)
+
+    @property
+    def is_penalised(self) -> bool:
+        return self.method in ("firth", "penalised")
 
     @property
     def shape(self) -> Floats:

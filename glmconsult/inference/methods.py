@@ -10,4 +10,4 @@ from glmconsult.inference.wald import Wald
 def model_based(fit: Fit) -> Inference:
     if isinstance(fit, Sampled):
         return Posterior(fit, fit.covariance, "posterior")
-    return (Profiled if fit.method == "firth" else Wald).of(fit)
+    return (Profiled if fit.is_penalised and fit.likelihood.refits else Wald).of(fit)

@@ -5,10 +5,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy.special import ndtr, ndtri
+from scipy.special import stdtr, stdtrit
 
 from glmconsult.arrays import Floats
-from glmconsult.fitting.fit import Fit
 from glmconsult.fitting.newton import maximise
 from glmconsult.inference.wald import Wald
 from glmconsult.numerals import listed
@@ -22,28 +21,32 @@ PROFILE_WORK = 3e8
 class Profiled(Wald):
     @cached_property
     def profiled(self) -> list[int]:
-        """Every column; in a large model, those with the widest intervals."""
-        width, variances = self.model.coding.width, np.diag(self.covariance)
-        affordable = int(PROFILE_WORK / (len(self.model.rows) + 500) / (width + 40) ** 2)
-        if affordable >= width:
-            return list(range(width))
-        widest = np.argsort(-variances)[: max(affordable, 3 * (width < 300))]
-        return [int(column) for column in widest if variances[column] > 0.1]
+        """Every coefficient's place; in a large model, those with the widest intervals."""
+        count, variances = self.model.coefficient_count, np.diag(self.fit.covariance)
+        places = [place for place in range(count) if self.fit.free[place]]
+        depth = 25 if self.fit.groups else 1
+        affordable = int(PROFILE_WORK / depth / (len(self.model.rows) + 500) / (count + 40) ** 2)
+        if affordable >= len(places):
+            return places
+        widest = sorted(places, key=lambda place: -variances[place])[: max(affordable, 3 * (count < 300))]
+        return [place for place in widest if variances[place] > 0.1]
 
     @cached_property
     def coefficients(self) -> list[list[Estimate]]:
         found = super().coefficients
-        for column in self.profiled:
-            if (wald := found[column][0]).estimate is not None:
-                profile = Profile(self.fit, self.raw.spread[column, 0])
+        for equation, column in (divmod(place, self.model.coding.width) for place in self.profiled):
+            if (wald := found[column][equation]).estimate is not None:
+                profile = Profile(self, self.raw.spread[column, equation])
                 low, high = (profile.end(side, self.model.spec.confidence) for side in (-1, 1))
-                found[column][0] = replace(wald, low=low, high=high, p=profile.p_value())
+                found[column][equation] = replace(wald, low=low, high=high, p=profile.p_value())
         return found
 
     def describe_intervals(self) -> str:
-        source = "come from the penalised profile likelihood"
-        if len(self.profiled) < self.model.coding.width:
-            names = listed((self.model.coding.columns[column].name for column in self.profiled), 4)
+        source, columns = "come from the penalised profile likelihood", self.model.coding.columns
+        if self.se == "dispersion":
+            source += " scaled by Pearson's dispersion"
+        if len(self.profiled) < self.fit.free[: self.model.coefficient_count].sum():
+            names = listed(dict.fromkeys(columns[place % len(columns)].name for place in self.profiled), 4)
             source = (
                 f"{source} for {names}, and are Wald intervals for the rest"
                 if names
@@ -55,7 +58,8 @@ class Profiled(Wald):
 class Profile:
     """The penalised likelihood as a function of one combination of the parameters."""
 
-    def __init__(self, fit: Fit, combination: Floats) -> None:
+    def __init__(self, wald: Wald, combination: Floats) -> None:
+        fit, self.dispersion, self.df = wald.fit, wald.dispersion, min(wald.df, 1e15)
         self.fit, self.combination = fit, combination
         self.estimate = float(combination @ fit.params)
         self.se = math.sqrt(combination @ fit.covariance @ combination)
@@ -78,7 +82,7 @@ class Profile:
 
     def end(self, side: int, confidence: float) -> float:
         """Newton's method on the root, which is nearly straight, kept inside a shrinking bracket."""
-        target = ndtri((1 + confidence) / 2)
+        target = stdtrit(self.df, (1 + confidence) / 2) * math.sqrt(self.dispersion)
         inside, outside, distance = 0.0, math.inf, 0.7 * target * self.se
         for _ in range(40):
             root, slope = self._root(self.estimate + side * distance)
@@ -94,4 +98,4 @@ class Profile:
         # A long way is walked in stages, so that each fit starts near its answer.
         stages = int(np.clip(abs(self.estimate) / self.se / 3, 1, 4))
         roots = [self._root(self.estimate * left)[0] for left in np.linspace(1, 0, stages + 1)[1:]]
-        return float(2 * ndtr(-roots[-1]))
+        return float(2 * stdtr(self.df, -roots[-1] / math.sqrt(self.dispersion)))

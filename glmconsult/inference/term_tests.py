@@ -3,9 +3,12 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
-from scipy import linalg, stats
+from scipy import linalg, sparse
+from scipy.special import chdtrc, fdtrc
 
 from glmconsult.arrays import Bools, Floats
 from glmconsult.design.blocks import Blocks
@@ -14,14 +17,16 @@ from glmconsult.design.terms import INTERCEPT, Term
 from glmconsult.fitting.fit import Fit
 from glmconsult.fitting.newton import maximise, solve
 from glmconsult.inference.base import Inference
-from glmconsult.inference.wald import Wald
+from glmconsult.inference.wald import Joint, Wald
 from glmconsult.models.likelihood import Likelihood
+from glmconsult.models.model import Model
 from glmconsult.models.pdfs.base import Dispersed
 from glmconsult.numerals import when
 from glmconsult.report import Test
 
 Omitted = frozenset[Term]
 LOCKSTEP_ROUNDS = 10
+_null_values: WeakKeyDictionary[Fit, float] = WeakKeyDictionary()
 
 
 def type_two(inference: Inference) -> tuple[list[Test], Test | None]:
@@ -29,8 +34,13 @@ def type_two(inference: Inference) -> tuple[list[Test], Test | None]:
     terms = inference.model.coding.terms[1:]
     if not terms or not isinstance(inference, Wald):
         return [], None
-    above = [frozenset(other for other in terms if other.contains(term)) for term in terms]
-    pairs = [(term.name, wider, wider | {term}) for term, wider in zip(terms, above, strict=True)]
+    pairs = []
+    for term in terms:
+        # A line's test covers its whole curve.
+        bends = (t for t in terms if t.has_bends > term.has_bends and set(t.columns) == set(term.columns))
+        own = {term, *bends}
+        wider = frozenset(other for other in terms if any(map(other.contains, own))) - own
+        pairs.append((term.name, wider, wider | own))
     *tests, whole = nested_tests(inference, [*pairs, ("all predictors", frozenset(), frozenset(terms))])
     return tests, whole
 
@@ -38,47 +48,32 @@ def type_two(inference: Inference) -> tuple[list[Test], Test | None]:
 def nested_tests(inference: Wald, pairs: Sequence[tuple[str, Omitted, Omitted]]) -> list[Test]:
     """For each name, the model that omits the second set of terms against the one that omits the first."""
     fit, model = inference.fit, inference.model
+    if not inference.trusts_likelihood or model.pdf.is_quadratic or not fit.likelihood.refits:
+        kind = "" if inference.se == "model" and model.pdf.is_quadratic else "Wald"
+        return [
+            _named_test(name, _by_wald(inference, wider, narrower), kind) for name, wider, narrower in pairs
+        ]
     gram = fit.likelihood.blocks.gram() if model.design.blind_spots.size else None
     frees = {omitted: _free_without(fit, omitted, gram) for _, *both in pairs for omitted in both}
-    by_wald = inference.se != "model" or model.pdf.is_quadratic or not fit.likelihood.refits
-    drops = {o: _wald(inference, o, gram) for o in frees} if by_wald else _deviances(fit, frees)
-    tests = []
+    drops, tests = _deviances(fit, frees), []
+    is_f = inference.se == "dispersion" or (isinstance(model.pdf, Dispersed) and model.pdf.exact_f)
+    kind = "" if is_f else when(fit.is_penalised, "penalised ") + "likelihood ratio"
     for name, wider, narrower in pairs:
         df = int(frees[wider].sum() - frees[narrower].sum())
-        statistic = max(drops[narrower] - drops[wider], 0) if math.isfinite(drops[narrower]) else math.nan
-        tested = model.over_parameters(model.columns_of(narrower - wider), False) & fit.free
-        tests.append(_named_test(inference, name, statistic, df, _residual_df(inference, tested)))
+        statistic = np.maximum(drops[narrower] - drops[wider], 0) / inference.dispersion
+        tests.append(_named_test(name, Joint(statistic, df, inference.df if is_f else math.inf), kind))
     return tests
 
 
-def _named_test(inference: Wald, name: str, chi_squared: float, df: int, residual_df: float) -> Test:
-    pdf, is_wald = (
-        inference.model.pdf,
-        inference.se != "model" or not (inference.fit.likelihood.refits or inference.model.pdf.is_quadratic),
-    )
-    if math.isfinite(residual_df) and (is_wald or (isinstance(pdf, Dispersed) and pdf.exact_f)):
-        kind, statistic = "Wald F" if is_wald else "F", chi_squared / max(df, 1)
-        p = stats.f.sf(statistic, df, residual_df)
-    else:
-        kind = "Wald" if is_wald else when(inference.fit.method == "firth", "penalised ") + "likelihood ratio"
-        statistic, residual_df, p = chi_squared, math.inf, stats.chi2.sf(chi_squared, df)
-    if not df or math.isnan(statistic):
+def _named_test(name: str, joint: Joint, kind: str) -> Test:
+    statistic, df, residual_df = joint
+    if is_f := math.isfinite(residual_df):
+        kind, statistic = f"{kind} F".strip(), statistic / max(df, 1)
+    if not df or not math.isfinite(statistic):
         return Test(term=name, kind=kind, statistic=None, df=df, p=None, meaning="The data cannot test this.")
-    known_df = float(residual_df) if math.isfinite(residual_df) else None
+    p = fdtrc(df, residual_df, statistic) if is_f else chdtrc(df, statistic)
+    known_df = float(residual_df) if is_f else None
     return Test(term=name, kind=kind, statistic=float(statistic), df=df, df_residual=known_df, p=float(p))
-
-
-def _residual_df(inference: Wald, tested: Bools) -> float:
-    if not inference.df_by_gradient or not tested.any():
-        return inference.df
-    # The F whose mean matches that of the independent t statistics (Fai and Cornelius).
-    axes = np.zeros((tested.sum(), len(tested)))
-    axes[:, tested] = np.linalg.eigh(inference.covariance[np.ix_(tested, tested)])[1].T
-    each = inference.degrees_of_freedom(axes)
-    if len(each) == 1 or each.min() <= 2 or np.isinf(each).all():
-        return float(each.min())
-    mean = (1 + 2 / (each - 2)).sum()
-    return float(2 * mean / (mean - len(each)))
 
 
 def _free_without(fit: Fit, omitted: Omitted, gram: Floats | None) -> Bools:
@@ -92,21 +87,24 @@ def _free_without(fit: Fit, omitted: Omitted, gram: Floats | None) -> Bools:
     return free
 
 
-def _wald(inference: Wald, omitted: Omitted, gram: Floats | None) -> float:
-    """NaN where the covariance cannot support the test."""
-    fit, model, columns = inference.fit, inference.model, inference.model.columns_of(omitted)
-    tested = np.flatnonzero(model.over_parameters(columns, False))
-    values, covariance = fit.params[tested], inference.covariance[np.ix_(tested, tested)]
-    if not len(tested):
-        return 0.0
-    if fit.runaways[tested].any():
-        return math.nan
-    if gram is not None:
-        estimable = linalg.null_space(model.blind_spots[tested].T)
-        values, covariance = values @ estimable, estimable.T @ covariance @ estimable
-    if inference.se == "cluster" and len(values) > inference.df:
-        return math.nan
-    return float(values @ solve(covariance, values))
+def _estimable(model: Model, omitted: Omitted) -> Any:
+    """The combinations of those terms' coefficients that the rows can tell, one in each row."""
+    places = np.flatnonzero(model.over_parameters(model.columns_of(omitted), False))
+    chosen, spots = sparse.eye_array(model.size, format="csr")[places], model.blind_spots[places]
+    return linalg.null_space(spots.T).T @ chosen if spots.any() else chosen
+
+
+def _by_wald(inference: Wald, wider: Omitted, narrower: Omitted) -> Joint:
+    """Of what the second set of terms holds beyond the first: the part that is independent of the first."""
+    axes, given = _estimable(inference.model, narrower), _estimable(inference.model, wider)
+    runs_away = np.abs(axes @ inference.fit.runaways).sum() > 1e-8
+    if given.shape[0]:
+        axes = linalg.svd(given @ (axes @ inference.metric).T)[2][given.shape[0] :] @ axes
+    return (
+        Joint(math.nan, axes.shape[0], inference.df)
+        if runs_away or not axes.shape[0]
+        else inference.joint(axes)
+    )
 
 
 def _deviances(fit: Fit, frees: dict[Omitted, Bools]) -> dict[Omitted, float]:
@@ -148,6 +146,12 @@ def _held_at_zero(fit: Fit, params: Floats, held: Bools) -> Floats:
 
 def null_value(fit: Fit) -> float:
     """The log-likelihood with no predictors."""
+    if fit not in _null_values:
+        _null_values[fit] = _without_predictors(fit)
+    return _null_values[fit]
+
+
+def _without_predictors(fit: Fit) -> float:
     model = replace(fit.model, design=design_of(fit.model.sample, ()))
     start, free = model.start(model.rows), model.free.copy()
     if isinstance(model.pdf, Dispersed):

@@ -3,22 +3,40 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import linalg
 from scipy.special import stdtr, stdtrit
 
 from glmconsult.arrays import Floats
+from glmconsult.design.blocks import Blocks
 from glmconsult.fitting.fit import Fit, moves_along
+from glmconsult.fitting.newton import inverse, solve
 from glmconsult.inference.base import Inference
 from glmconsult.inference.uncertain import Uncertain
 from glmconsult.models.links import IDENTITY, Link
 from glmconsult.numerals import counted
 
 
+class Joint(NamedTuple):
+    """A test of several combinations of the parameters at once."""
+
+    chi_squared: float
+    df: float
+    residual_df: float
+
+
+def between(axes: Any, matrix: Floats) -> Floats:
+    """axes · matrix · axes′, for dense or sparse axes."""
+    return axes @ (axes @ matrix).T
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Wald(Inference):
     errors: str = "the model's standard errors"
+    dispersion: float = 1  # where the covariance is the model's times this
     df: float = math.inf
     df_by_gradient: Callable[[Floats], Floats] | None = None  # where each quantity has its own
     df_rule: str = "Satterthwaite's"
@@ -28,6 +46,39 @@ class Wald(Inference):
     @classmethod
     def of(cls, fit: Fit) -> "Wald":
         return cls(fit, fit.covariance, "model", df=fit.df, df_by_gradient=fit.df_by_gradient)
+
+    @property
+    def trusts_likelihood(self) -> bool:
+        return self.se in ("model", "dispersion")
+
+    @property
+    def metric(self) -> Floats:
+        """The covariance by which `joint` weighs its combinations."""
+        return self.covariance
+
+    def joint(self, axes: Any) -> Joint:
+        """`axes` has a row for each combination, and may be sparse."""
+        values, covariance = axes @ self.fit.params, between(axes, self.covariance)
+        if self.se == "cluster" and len(values) > self.df:
+            return Joint(math.nan, len(values), self.df)
+        return Joint(float(values @ solve(covariance, values)), len(values), self._joint_df(axes, covariance))
+
+    def _joint_df(self, axes: Any, covariance: Floats) -> float:
+        """That of the F whose mean matches that of independent t statistics (Fai and Cornelius)."""
+        if not self.df_by_gradient:
+            return self.df
+        # Statistics that would be independent without groups too do not depend on a reference level.
+        each = self.df_by_gradient(linalg.eigh(covariance, between(axes, self._unweighted))[1].T @ axes)
+        if len(each) == 1 or each.min() <= 2 or np.isinf(each).all():
+            return float(each.min())
+        mean = (1 + 2 / (each - 2)).sum()
+        return float(2 * mean / (mean - len(each)))
+
+    @cached_property
+    def _unweighted(self) -> Floats:
+        model = self.model
+        one = inverse(Blocks(model.coding, model.rows).gram(), model.design.fitted)
+        return linalg.block_diag(*[one] * model.pdf.equations, np.eye(model.size - model.coefficient_count))
 
     def combination(self, weights: Floats) -> Uncertain:
         return Uncertain(weights @ self.fit.params, weights)

@@ -62,6 +62,10 @@ class Cell:
         return self.pdf == "binomial"
 
     @property
+    def is_event(self) -> bool:
+        return self.pdf in ("bernoulli", "binomial")
+
+    @property
     def pdf_in_words(self) -> str:
         return PDF_WORDS.get(self.pdf, self.pdf)
 

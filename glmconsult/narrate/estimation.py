@@ -31,4 +31,6 @@ def _method(fit: Fit) -> str:
     plain = "least squares" if fit.model.pdf.is_quadratic else "maximum likelihood"
     if fit.method == "firth":
         return "Firth's penalised likelihood"
+    if fit.is_penalised:
+        return "penalised likelihood, with a weak log-F(1, 1) prior on each coefficient but the intercept"
     return f"weighted {plain}" if fit.model.spec.weights else plain

@@ -1,0 +1,121 @@
+"""Whether a straight line misses a bend, and the spline that follows it."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from glmconsult.checks.inspection import SMALLEST_DEPARTURE, Departure, Inspection
+from glmconsult.data.guessing.times import is_time
+from glmconsult.design.bases import Bends
+from glmconsult.design.terms import KNOTS, Atom, Formula, Term
+from glmconsult.errors import DataError
+from glmconsult.inference.base import Inference
+from glmconsult.inference.term_tests import nested_tests
+from glmconsult.inference.wald import Wald
+from glmconsult.numerals import listed, p_value
+from glmconsult.report import Check
+
+# A bend is tried at the first level, and stays at the second, once the errors are repaired.
+TO_TRY, TO_STAY = 0.01, 0.025
+# One that would move another coefficient by this many standard errors needs less evidence.
+CONFOUNDING, TO_ADJUST = 0.5, 0.1
+MORE_KNOTS, MAX_EQUATIONS, SKEWED = 7, 10, 1.0
+
+
+class Bend(NamedTuple):
+    term: Term
+    p: float
+    level: float  # at which it stays
+
+
+def straight_lines(look: Inspection) -> list[Atom]:
+    """The predictors that enter only as one line."""
+    coding, asked = look.model.coding, set(look.model.sample.formula.predictors)
+    uses = Counter(atom.column for atom in coding.bases)
+    alone = (atom for atom in coding.bases if uses[atom.column] == atom.power == 1)
+    return [atom for atom in alone if Term((atom,)) in coding.slices and atom.column in asked]
+
+
+def bends(look: Inspection) -> Iterator[Bend]:
+    model, lines = look.model, straight_lines(look)
+    for line in lines if look.residual_df >= 5 else ():
+        atom = replace(line, knots=KNOTS, transform=line.transform or _for_skew(look, line.column))
+        if not (found := _tested(look, line, atom)) or found.size < SMALLEST_DEPARTURE or found.p > TO_ADJUST:
+            continue
+        others = model.columns_of(term for term in model.coding.terms[1:] if line.column not in term.columns)
+        confounds = (found.shifts[model.over_parameters(others, False)] > CONFOUNDING).any()
+        if not (confounds or found.p * len(lines) < TO_TRY):
+            continue
+        finer = _tested(look, line, replace(atom, knots=MORE_KNOTS))
+        if finer and finer.chi_squared - found.chi_squared > math.log(look.count) * (MORE_KNOTS - KNOTS):
+            atom = replace(atom, knots=MORE_KNOTS)
+        # A series wanders by itself, so there only a clear bend is one.
+        is_needed = confounds and not is_time(model.sample.table, line.column)
+        yield Bend(Term((atom,)), found.p, 1.0 if is_needed else TO_STAY / len(lines))
+
+
+def _for_skew(look: Inspection, name: str) -> str | None:
+    """Knots in the log follow the many small values of a skewed predictor as well as its few large ones."""
+    metric = look.model.coding.metrics[name]
+    standard = (look.rows.columns[name] - metric.moments[0]) / metric.moments[1]
+    return "log" if metric.range[0] > 0 and np.average(standard**3, weights=look.weight) > SKEWED else None
+
+
+def _tested(look: Inspection, line: Atom, atom: Atom) -> Departure | None:
+    coding, values = look.model.coding, look.rows.columns[line.column]
+    weight = look.weight if look.pdf.is_weighted else None
+    try:
+        basis = Bends(
+            atom, replace(coding.metrics[line.column], values=values, weight=weight), [coding.bases[line]]
+        )
+    except DataError:
+        return None
+    added = np.array(basis.at(values))
+    directions = np.eye(len(look.terms.scores))[: min(look.pdf.equations, MAX_EQUATIONS)]
+    best = min((look.departure(added, direction) for direction in directions), key=lambda each: each.p)
+    return best._replace(p=min(best.p * len(directions), 1))
+
+
+def confirmed(inference: Inference, tried: Sequence[Bend]) -> list[Bend]:
+    if not isinstance(inference, Wald):
+        return list(tried)
+    kept = [bend for bend in tried if bend.term in inference.model.coding.slices]
+    tests = nested_tests(inference, [("", frozenset(), frozenset([bend.term])) for bend in kept])
+    tested = (bend._replace(p=test.p) for bend, test in zip(kept, tests, strict=True) if test.p is not None)
+    return [bend for bend in tested if bend.p <= bend.level]
+
+
+def curve_check(look: Inspection, found: Sequence[Bend], is_repaired: bool) -> Iterator[Check]:
+    name = "curved relation"
+    if not found:
+        if straight_lines(look):
+            yield Check(name=name, status="ok", finding="No predictor shows a curve that matters.")
+        return
+    p, names = min(bend.p for bend in found), listed(bend.term.columns[0] for bend in found)
+    finding = f"The relation with {names} is curved on the link scale ({p_value(p)})."
+    if is_repaired:
+        yield Check(
+            name=name,
+            status="repaired",
+            finding=finding,
+            meaning="Predictions and the other coefficients allow for the curve.",
+            repair=f"A straight line does not fit {names}, so {'each' if found[1:] else 'it'} is fitted as a "
+            "curve (a spline).",
+            evidence={"p": p},
+        )
+        return
+    formula, atoms = look.model.sample.formula, [bend.term.atoms[0] for bend in found]
+    curves = [Term((each,)) for atom in atoms for each in (replace(atom, knots=0), atom)]
+    yield Check(
+        name=name,
+        status="warning",
+        finding=finding,
+        meaning="One slope is too steep over part of the range and too shallow over the rest.",
+        advice="A curve follows it.",
+        spec=look.advice(Formula.of(formula.predicted, [*formula.terms, *curves], formula.groups)),
+        evidence={"p": p},
+    )

@@ -1,0 +1,176 @@
+"""Whether rows that nobody declared related are alike: those of one person or site, or neighbours in time."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import fdtrc
+
+from glmconsult.arrays import Floats, Ints
+from glmconsult.checks.inspection import Inspection
+from glmconsult.combinations import refusal
+from glmconsult.data.guessing.times import time_columns
+from glmconsult.data.guessing.units import repeating_units
+from glmconsult.design.blocks import Block
+from glmconsult.errors import ConsultError
+from glmconsult.fitting.fit import Fit
+from glmconsult.fitting.newton import solve
+from glmconsult.inference.few_units import cr2, crossed
+from glmconsult.inference.sandwich import MIN_CLUSTERS
+from glmconsult.inference.serial import Series
+from glmconsult.inference.wald import Wald
+from glmconsult.numerals import counted, listed, number, p_value, when
+from glmconsult.report import Check
+from glmconsult.spec import ROLES
+
+# A false alarm costs little width. A comparison between units is much too sure if their likeness is missed.
+WITHIN_LEVEL, BETWEEN_LEVEL, SERIAL_LEVEL = 0.05, 0.25, 0.1
+MOST_CANDIDATES, MOST_CELLS, SHORTEST_SERIES = 4, 30_000_000, 10
+
+
+class Dependence(NamedTuple):
+    check: Check
+    cause: str = ""  # opens the line about the repair
+    errors: Callable[[], Wald] | None = None  # where the rows are alike
+
+
+class Unit(NamedTuple):
+    name: str
+    codes: Ints
+    p: float
+    is_alike: bool
+
+
+def dependence(look: Inspection) -> list[Dependence]:
+    found = [each for each in [_repeated_units(look)] if each]
+    if not any(each.errors for each in found):
+        found += filter(None, [_neighbours(look)])
+    return found
+
+
+def _repeated_units(look: Inspection) -> Dependence | None:
+    fit, sample = look.fit, look.model.sample
+    roles = filter(None, (getattr(sample.spec, role) for role in ROLES))
+    names = repeating_units(sample.table, [sample.outcome.name, *sample.predictors, *roles])
+    if not (units := [unit for name in names[:MOST_CANDIDATES] if (unit := _unit(fit, name))]):
+        return None
+    alike = _outermost([unit for unit in units if unit.is_alike])
+    same = f"with the same {listed((unit.name for unit in alike or units), last='or')}"
+    name, evidence = "repeated units", {"p": min(unit.p for unit in units)}
+    if not alike:
+        finding = f"Rows {same} are not clearly alike."
+        return Dependence(Check(name=name, status="ok", finding=finding, evidence=evidence))
+    first, takes_groups = alike[0], look.pdf.takes_groups or sample.spec.method == "bayes"
+    is_offered = takes_groups and not refusal(sample.spec, "--group")
+    check = Check(
+        name=name,
+        status="warning",
+        finding=f"The {counted(len(first.codes), 'row')} hold only {first.codes.max() + 1:,} values of "
+        f"{first.name}, and rows {same} look alike ({p_value(first.p)}).",
+        advice=when(is_offered, "An intercept for each also says how much they differ."),
+        spec=look.advice(group=[unit.name for unit in alike]) if is_offered else None,
+        evidence=evidence,
+    )
+
+    def errors() -> Wald:
+        parts = [cr2(fit, unit.name, unit.codes) for unit in alike]
+        return crossed(parts, listed(unit.name for unit in alike)) if parts[1:] else parts[0]
+
+    return Dependence(check, f"Rows {same} are alike", errors)
+
+
+def unit_codes(fit: Fit, name: str) -> Ints:
+    """For the rows of the fit. One that names no unit is a unit by itself."""
+    codes = fit.model.sample.table.column(name).levels().codes[fit.model.rows.position].astype(np.int64)
+    return np.unique(np.where(codes < 0, -1 - np.arange(len(codes)), codes), return_inverse=True)[1]
+
+
+def _unit(fit: Fit, name: str) -> Unit | None:
+    columns, codes = fit.model.rows.columns, unit_codes(fit, name)
+    member = np.empty(int(codes.max()) + 1, int)
+    member[codes] = np.arange(len(codes))
+    compares_units = any((values == values[member][codes]).all() for values in columns.values())
+    if not (3 if compares_units else MIN_CLUSTERS) <= len(member) < len(codes):
+        return None
+    tests = [_likeness(fit, codes, equation) for equation in range(min(fit.model.pdf.equations, 5))]
+    p = min(min(tests) * len(tests), 1)
+    return Unit(name, codes, p, p < (BETWEEN_LEVEL if compares_units or not columns else WITHIN_LEVEL))
+
+
+def _likeness(fit: Fit, codes: Ints, equation: int) -> float:
+    """The p of a one-way analysis of the working residuals, less what the predictors have taken."""
+    model, fitted, count = fit.model, fit.model.design.fitted, int(codes.max()) + 1
+
+    def work(block: Block) -> Floats:
+        terms = fit.likelihood.terms(block, fit.params)
+        information = terms.pulls(np.eye(len(terms.scores))[equation])[equation]
+        # Under Student's t, a far row's own information is negative.
+        return np.array(
+            [terms.scores[equation], information ** (model.pdf.is_discrete or model.pdf.has_leverage)]
+        )
+
+    score, information = fit.likelihood.blocks.joined(work) * model.rows.weight
+    totals, taken = np.maximum(np.bincount(codes, information), 1e-300), 1.0
+    among = np.bincount(codes, score) ** 2 @ (1 / totals)
+    within = max(np.nan_to_num(score**2 / information, posinf=0).sum() - among, 1e-12 * among)
+    if count * model.coding.width < MOST_CELLS:
+        sums = model.coding.sums_by(model.rows, information, codes, count)[:, fitted]
+        (gram,) = fit.likelihood.blocks.total(lambda block: (block.gram(information[block.cut]),))
+        taken = float(np.trace(solve(gram[np.ix_(fitted, fitted)], sums.T / totals @ sums)))
+    df = count - taken
+    rest = len(codes) - fitted.sum() - df
+    return float(fdtrc(df, rest, among / df / (within / rest))) if min(df, rest) > 0.9 else 1.0
+
+
+def _outermost(units: Sequence[Unit]) -> list[Unit]:
+    """Clusters of schools already hold their classes."""
+    kept: list[Unit] = []
+    for unit in sorted(units, key=lambda each: each.codes.max()):
+        count = unit.codes.max() + 1
+        if not any(len(np.unique(outer.codes * count + unit.codes)) == count for outer in kept):
+            kept.append(unit)
+    return kept
+
+
+def _neighbours(look: Inspection) -> Dependence | None:
+    model = look.model
+    is_suited = model.pdf.has_leverage and not (model.spec.frequency or look.fit.is_separated)
+    if (
+        not is_suited
+        or look.residual_df < SHORTEST_SERIES
+        or len(model.rows) * model.coding.width > MOST_CELLS
+    ):
+        return None
+    if not (found := next(_orders(look), None)):
+        return None
+    time, series = found[0], Series(look.fit, *found[1:])
+    correlation, p = float(np.tanh(series.strength)), series.p
+    name, evidence = "neighbours in time", {"correlation": correlation, "p": p}
+    if not (p < SERIAL_LEVEL and correlation > 0.05):
+        finding = f"Rows next to each other in {time} are not clearly alike."
+        return Dependence(Check(name=name, status="ok", finding=finding, evidence=evidence))
+    cause = f"Rows next to each other in {time} are alike"
+    finding = f"{cause} (their residuals correlate at {number(correlation)}, {p_value(p)})."
+    check = Check(name=name, status="warning", finding=finding, evidence=evidence)
+    return Dependence(check, cause, partial(series.errors, time))
+
+
+def _orders(look: Inspection) -> Iterator[tuple[str, Ints, Floats]]:
+    """Each column with one row for each time, alone or within the levels of a factor; its order and gaps."""
+    model, table = look.model, look.model.sample.table
+    keys = [np.zeros(len(model.rows), int), *(factor.values for factor in model.coding.factors.values())]
+    names = sorted(time_columns(table), key=lambda name: name not in model.coding.variables)
+    for name in names[:MOST_CANDIDATES]:
+        try:
+            times = table.column(name).numbers().values[model.rows.position]
+        except ConsultError:
+            continue
+        count = len(np.unique(times))
+        if name == model.sample.outcome.name or np.isnan(times).any() or count < SHORTEST_SERIES:
+            continue
+        for key in (key.astype(int) for key in keys if count * (int(key.max()) + 1) >= len(times)):
+            order = np.lexsort([times, key])
+            gaps = np.where(np.diff(key[order], prepend=-1), np.inf, np.diff(times[order], prepend=0))
+            if gaps.min() > 0 and np.isfinite(step := np.median(gaps)):
+                yield name, order, gaps / step

@@ -1,0 +1,50 @@
+"""A weak prior that keeps a separated fit finite, for the models that have no Firth's fit."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from glmconsult.arrays import Bools, Floats, Ints
+from glmconsult.design.blocks import Block
+from glmconsult.fitting.fit import Fit
+from glmconsult.fitting.maximum import NEWTON, fit_at
+from glmconsult.fitting.newton import maximise
+from glmconsult.models.likelihood import Likelihood, Search, Sums
+from glmconsult.models.links import LOGIT, Sigmoid
+
+
+class Penalised(Likelihood):
+    """Greenland and Mansournia's log-F(1, 1) prior on each slope, which is worth half an event each way."""
+
+    def __init__(self, plain: Likelihood) -> None:
+        self.plain, self.refits = plain, plain.refits
+        self.model, self.pdf, self.rows, self.blocks = plain.model, plain.pdf, plain.rows, plain.blocks
+        link = self.pdf.link if isinstance(self.pdf.link, Sigmoid) else LOGIT
+        in_log_odds = math.sqrt(LOGIT.latent_variance / link.latent_variance)
+        self._scale = self.model.over_parameters(np.arange(self.model.coding.width) > 0, 0) * in_log_odds / 2
+
+    def penalty(self, params: Floats) -> Sums:
+        half = params * self._scale
+        value = float((math.log(2) - np.logaddexp(half, -half)).sum())
+        return Sums(value, -self._scale * np.tanh(half), np.diag((self._scale / np.cosh(half)) ** 2))
+
+    def sums(self, params: Floats, expected: bool = False) -> Sums:
+        plain, own = self.plain.sums(params, expected), self.penalty(params)
+        return Sums(plain.value + own.value, plain.score + own.score, plain.information + own.information)
+
+    def unit_scores(self, block: Block, params: Floats, units: Ints) -> Floats:
+        return self.plain.unit_scores(block, params, units)
+
+    def search(self, free: Bools) -> Search:
+        return self.plain.search(free)
+
+    def named(self, fit: Fit) -> Fit:
+        """A fit at this objective's peak, with its method and its plain likelihood."""
+        return replace(fit, method="penalised", log_likelihood=fit.value - self.penalty(fit.params).value)
+
+
+def penalised(plain: Fit) -> Fit:
+    model, likelihood = plain.model, Penalised(plain.likelihood)
+    peak = maximise(likelihood, model.start(model.rows), model.free)
+    return likelihood.named(fit_at(likelihood, peak, model.free, NEWTON))

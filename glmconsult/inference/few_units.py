@@ -1,0 +1,168 @@
+"""Sandwiches that stay right when a result rests on a few rows or clusters: HC3 and CR2.
+
+Their degrees of freedom follow Bell and McCaffrey, and fall smoothly as fewer units carry the variance.
+Everything here is in units of the model's own variance, in which the information is the identity.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+import numpy as np
+from scipy import linalg
+
+from glmconsult.arrays import Floats, Ints
+from glmconsult.design.blocks import block_of
+from glmconsult.fitting.fit import Fit
+from glmconsult.inference.sandwich import (
+    LEVERAGE_ONE,
+    around,
+    at_least,
+    by_rows,
+    cluster_scores,
+    leverage,
+    root_of,
+)
+from glmconsult.inference.wald import Joint, Wald, between
+
+# Past the units with the most leverage, the rest are so many that their corrections vanish.
+MOST_ROWS, MOST_CLUSTERS, CLUSTER_WORK = 5000, 300, 3e8
+# From sets of orthonormal directions (sets, directions, parameters) to two measures of noise for each set:
+# half the squared CV of the total variance, and how much noise inflates the sum of squared variances.
+Noise = Callable[[Floats], tuple[Floats, Floats]]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Adjusted(Wald):
+    root: Floats
+    noise: Noise
+
+    @classmethod
+    def over(cls, sandwich: Wald, root: Floats, noise: Noise) -> "Adjusted":
+        def degrees_of_freedom(gradients: Floats) -> Floats:
+            directions = (np.nan_to_num(gradients.reshape(-1, len(root))) @ root)[:, None]
+            lengths = np.maximum(np.linalg.norm(directions, axis=-1, keepdims=True), 1e-300)
+            return np.maximum(1 / noise(directions / lengths)[0], 1).reshape(gradients.shape[:-1])
+
+        plain = {field.name: getattr(sandwich, field.name) for field in fields(Wald)}
+        plain |= {"df_by_gradient": degrees_of_freedom, "df_rule": "Bell and McCaffrey's"}
+        return cls(**plain, root=root, noise=noise)
+
+    @property
+    def metric(self) -> Floats:
+        return self.fit.covariance
+
+    def joint(self, axes: Any) -> Joint:
+        """The model's statistic over the mean of the sandwich's ratios to it (Rao and Scott).
+
+        Inverting a sandwich would magnify its noise, the more so the more levels there are.
+        """
+        lower = np.linalg.cholesky(between(axes, self.metric))
+        axes = linalg.solve_triangular(lower, np.eye(len(lower)), lower=True) @ axes
+        ratios = between(axes, self.covariance)
+        doubt, inflation = (float(each[0]) for each in self.noise((axes @ self.root)[None]))
+        total, count = np.trace(ratios), len(ratios)
+        df = round(float(1 / np.clip(np.square(ratios).sum() / total**2 - inflation, 1 / count, 1)), 9)
+        return Joint(float(np.square(axes @ self.fit.params).sum() / total * df), df, max(1 / doubt, 1))
+
+
+def hc3(fit: Fit) -> Wald:
+    model, width = fit.model, fit.model.coding.width
+    if not model.pdf.has_leverage:
+        if model.spec.frequency or len(model.rows) > MOST_ROWS:
+            return by_rows(fit, corrected=False)
+        each_alone = cr2(fit, "", np.arange(len(model.rows)))
+        return replace(each_alone, se="robust", errors="robust (HC2) standard errors")
+    root, sampled, pull = root_of(fit.covariance), bool(model.spec.weights), _leverages(fit)
+    chosen = _largest(np.where(pull < LEVERAGE_ONE, pull, 0), MOST_ROWS)
+    block = block_of(model.coding, model.rows[chosen])
+    information = fit.likelihood.terms(block, fit.params).curvature(True)[0, 0] * block.rows.weight
+    whitened = block.matrix @ root[:width] * np.sqrt(information)[:, None]
+    weight, repeats = (block.rows.weight, 1) if sampled else (1, block.rows.weight)
+    unsteadiness = 1 / ((1 - pull[chosen]) * repeats)
+
+    def noise(directions: Floats) -> tuple[Floats, Floats]:
+        flat = directions.reshape(-1, directions.shape[-1]) @ whitened.T
+        shares = np.square(flat).reshape(*directions.shape[:2], len(chosen)).mean(axis=1)
+        rest, shares = np.maximum(1 - shares.sum(axis=1), 0), shares * weight
+        doubt = (shares**2 @ unsteadiness + rest**2 / model.residual_df) / (shares.sum(axis=1) + rest) ** 2
+        return doubt, 2 * doubt
+
+    return Adjusted.over(by_rows(fit, corrected=True), root, noise)
+
+
+def cr2(fit: Fit, column: str, codes: Ints) -> Adjusted:
+    root, count = root_of(fit.covariance), int(codes.max()) + 1
+    size, raw = root.shape[1], cluster_scores(fit, codes, count)
+    most = int(min(MOST_CLUSTERS, CLUSTER_WORK // size**3))
+    chosen = np.arange(count) if count <= most else _largest(np.bincount(codes, _leverages(fit)), most)
+    hats = np.array([between(root.T, _information(fit, np.flatnonzero(codes == code))) for code in chosen])
+    pull, axes = np.linalg.eigh(hats.reshape(-1, size, size))
+    pull = np.where(pull < LEVERAGE_ONE, np.maximum(pull, 0), np.nan)
+
+    def of_hats(values: Floats) -> Floats:
+        return axes * np.nan_to_num(values)[:, None] @ axes.swapaxes(1, 2)
+
+    scores = raw @ root * math.sqrt(count / (count - 1))
+    scores[chosen] = (of_hats((1 - pull) ** -0.5) @ (raw[chosen] @ root)[..., None])[..., 0]
+    own, shared = of_hats(pull), of_hats(pull / np.sqrt(1 - pull))
+
+    def noise(directions: Floats) -> tuple[Floats, Floats]:
+        sets, tested, _ = directions.shape
+        within = directions[:, None] @ own @ directions[:, None].swapaxes(2, 3) / tested
+        leaks = directions[:, None] @ shared / math.sqrt(tested)
+        across = _squared_gram(leaks.reshape(sets, len(chosen) * tested, size)) - _squared_gram(leaks).sum(
+            axis=1
+        )
+        shares = np.trace(within, axis1=2, axis2=3)
+        doubt = np.square(within).sum(axis=(1, 2, 3)) + across + (1 - shares.sum(axis=1)) ** 2 / (count - 1)
+        return doubt, doubt + np.square(shares).sum(axis=1)
+
+    scores, errors = scores @ _whitening(root), f"standard errors clustered by {column} (CR2)"
+    sandwich = around(fit, scores.T @ scores, count, "cluster", errors)
+    return Adjusted.over(replace(sandwich, df=count - 1), root, noise)
+
+
+def crossed(parts: Sequence[Adjusted], columns: str) -> Adjusted:
+    """For units that cut across each other: what each adds to the variance of independent rows."""
+    fit, root = parts[0].fit, parts[0].root
+    rows, first, *others = (between(_whitening(root), each.covariance) for each in (hc3(fit), *parts))
+    total = first + sum(at_least(other, rows) - rows for other in others)
+
+    def noise(directions: Floats) -> tuple[Floats, Floats]:
+        variances = np.array([(directions @ each * directions).sum(axis=(1, 2)) for each in (first, *others)])
+        shares = variances / np.maximum(variances.sum(axis=0), 1e-300)
+        doubt, inflation = (shares[:, None] ** 2 * [part.noise(directions) for part in parts]).sum(axis=0)
+        return doubt, inflation
+
+    errors = f"standard errors clustered by {columns} (CR2)"
+    return Adjusted.over(replace(parts[0], covariance=between(root, total), errors=errors), root, noise)
+
+
+def _whitening(root: Floats) -> Floats:
+    orthogonal, upper = linalg.qr(root, mode="economic")
+    return linalg.solve_triangular(upper, orthogonal.T)
+
+
+def _leverages(fit: Fit) -> Floats:
+    likelihood = fit.likelihood
+    pull = likelihood.blocks.joined(lambda block: leverage(fit, block, likelihood.terms(block, fit.params)))
+    return pull * fit.model.rows.weight if fit.model.spec.weights else pull
+
+
+def _largest(values: np.ndarray, most: int) -> Ints:
+    """All that tie are in or out together, so that the order of rows cannot matter."""
+    least = np.partition(values, -most - 1)[-most - 1] * (1 + 1e-6) if most < len(values) else 0
+    return np.flatnonzero(values > least)
+
+
+def _information(fit: Fit, members: Ints) -> Floats:
+    block = block_of(fit.model.coding, fit.model.rows[members])
+    return fit.likelihood.information(block, fit.likelihood.terms(block, fit.params), expected=True)
+
+
+def _squared_gram(matrices: Floats) -> Floats:
+    """The sum of squares of each matrix times its transpose, by way of its shorter side."""
+    wide = matrices if matrices.shape[-2] < matrices.shape[-1] else matrices.swapaxes(-1, -2)
+    return np.square(wide @ wide.swapaxes(-1, -2)).sum(axis=(-1, -2))
