@@ -3,14 +3,17 @@
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
+from glmconsult.combinations import takes_repairs
 from glmconsult.data.read import frame_table
 from glmconsult.data.table import Table
+from glmconsult.design.matching import as_matched
 from glmconsult.design.request import Request
 from glmconsult.design.sample import Sample, sample_of
 from glmconsult.models.cells import CELLS, check_names
@@ -43,4 +46,6 @@ def sample_for(request: Request) -> Sample:
     announce("Reading")
     spec, formula = request.spec, request.formula
     check_names(spec.pdf, spec.link)
-    return sample_of(request.table, spec, formula, [cell.scale for cell in CELLS if cell.pdf == spec.pdf])
+    spec = replace(spec, case_control=True) if spec.matched else spec
+    sample = sample_of(request.table, spec, formula, [cell.scale for cell in CELLS if cell.pdf == spec.pdf])
+    return as_matched(sample) if takes_repairs(spec) else sample

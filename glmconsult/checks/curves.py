@@ -35,6 +35,8 @@ class Bend(NamedTuple):
 def straight_lines(look: Inspection) -> list[Atom]:
     """The predictors that enter only as one line."""
     coding, asked = look.model.coding, set(look.model.sample.formula.predictors)
+    if look.model.spec.matched:
+        return []  # a row has no residual apart from its set
     uses = Counter(atom.column for atom in coding.bases)
     alone = (atom for atom in coding.bases if uses[atom.column] == atom.power == 1)
     return [atom for atom in alone if Term((atom,)) in coding.slices and atom.column in asked]

@@ -1,7 +1,6 @@
 """Whether rows that nobody declared related are alike: those of one person or site, or neighbours in time."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -32,7 +31,7 @@ MOST_CANDIDATES, MOST_CELLS, SHORTEST_SERIES = 4, 30_000_000, 10
 class Dependence(NamedTuple):
     check: Check
     cause: str = ""  # opens the line about the repair
-    errors: Callable[[], Wald] | None = None  # where the rows are alike
+    errors: Callable[[Fit], Wald] | None = None  # where the rows are alike
 
 
 class Unit(NamedTuple):
@@ -73,7 +72,7 @@ def _repeated_units(look: Inspection) -> Dependence | None:
         evidence=evidence,
     )
 
-    def errors() -> Wald:
+    def errors(fit: Fit) -> Wald:
         parts = [cr2(fit, unit.name, unit.codes) for unit in alike]
         return crossed(parts, listed(unit.name for unit in alike)) if parts[1:] else parts[0]
 
@@ -153,7 +152,7 @@ def _neighbours(look: Inspection) -> Dependence | None:
     cause = f"Rows next to each other in {time} are alike"
     finding = f"{cause} (their residuals correlate at {number(correlation)}, {p_value(p)})."
     check = Check(name=name, status="warning", finding=finding, evidence=evidence)
-    return Dependence(check, cause, partial(series.errors, time))
+    return Dependence(check, cause, lambda fit: Series(fit, *found[1:]).errors(time))
 
 
 def _orders(look: Inspection) -> Iterator[tuple[str, Ints, Floats]]:

@@ -1,6 +1,6 @@
 """The errors that the design and the checks call for, and what each failed check then says."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import combinations
 
@@ -10,11 +10,10 @@ from glmconsult.checks.dependence import dependence
 from glmconsult.checks.inspection import Inspection
 from glmconsult.combinations import takes_repairs
 from glmconsult.design.terms import Atom, Formula, Term
-from glmconsult.fitting.fit import Fit
+from glmconsult.fitting.fit import Fit, Sampled
 from glmconsult.inference.base import Inference
-from glmconsult.inference.dispersion import dispersed
 from glmconsult.inference.few_units import cr2, hc3
-from glmconsult.inference.methods import model_based
+from glmconsult.inference.methods import dispersed, model_based
 from glmconsult.inference.sandwich import require_clusters, sandwiched
 from glmconsult.inference.wald import Wald
 from glmconsult.models.model import Model
@@ -22,6 +21,7 @@ from glmconsult.numerals import listed, when
 from glmconsult.report import Check
 from glmconsult.spec import Spec
 
+Errors = Callable[[Fit], Inference]
 CAUSES = {
     "unequal spread": "The rows scatter more in some places than in others",
     "overdispersion": "The counts vary more than the model expects",
@@ -31,27 +31,28 @@ CAUSES = {
 REMEDIES = {"robust": "robust", "dispersion": "scaled", "cluster": "clustered", "serial": "AR(1)"}
 
 
-def with_right_errors(look: Inspection, checks: list[Check]) -> tuple[Inference, list[Check]]:
+def with_right_errors(look: Inspection, checks: list[Check]) -> tuple[Inference, Errors, list[Check]]:
     """`checks` are those of the variance."""
-    fit, spec, plain = look.fit, look.model.spec, model_based(look.fit)
-    related = [] if look.model.sample.clusters or spec.matched else dependence(look)
+    fit, spec = look.fit, look.model.spec
+    related = [] if look.model.rows.cluster is not None else dependence(look)
     failed = [check for check in checks if check.status == "warning"]
     passed = [check for check in (*checks, *(each.check for each in related)) if check.status == "ok"]
     alike = next((each for each in related if each.errors), None)
-    is_free = takes_repairs(spec) and isinstance(plain, Wald)
+    is_free = takes_repairs(spec) and not isinstance(fit, Sampled)
     standing, cause = [alike.check] if alike else [], ""
     if is_free and alike and alike.errors:
-        inference, cause, failed, standing = alike.errors(), alike.cause, [alike.check, *failed], []
+        errors, cause, failed, standing = alike.errors, alike.cause, [alike.check, *failed], []
     elif look.model.sample.clusters or spec.weights or spec.se == "robust":
-        inference = _for_the_design(fit) if is_free else sandwiched(fit)
-    elif is_free and failed and isinstance(plain, Wald):
+        errors = _for_the_design if is_free else sandwiched
+    elif is_free and failed:
         is_table, cause = _has_one_row_a_cell(look.model), CAUSES[failed[0].name]
-        inference = dispersed(plain) if is_table or fit.is_penalised or fit.is_separated else hc3(fit)
+        errors = dispersed if is_table or fit.is_penalised or fit.is_separated else hc3
         failed[0] = _as_association(look, failed[0]) if is_table else failed[0]
     else:
-        return plain, [*passed, *_left_standing([*standing, *failed], spec)]
+        return model_based(fit), model_based, [*passed, *_left_standing([*standing, *failed], spec)]
+    inference = errors(fit)
     mended = _allowed_for(failed, cause, inference)
-    return inference, [*passed, *_left_standing(standing, spec), *mended, *_lone_clusters(inference)]
+    return inference, errors, [*passed, *_left_standing(standing, spec), *mended, *_lone_clusters(inference)]
 
 
 def _for_the_design(fit: Fit) -> Wald:

@@ -6,22 +6,25 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from glmconsult.arrays import Ints
-from glmconsult.checks import curves, form, overlap, support, variance
+from glmconsult.checks import curves, form, missing, overlap, support, variance
 from glmconsult.checks.curves import Bend
-from glmconsult.checks.errors import with_right_errors
+from glmconsult.checks.errors import Errors, with_right_errors
 from glmconsult.checks.groups import group_inference, regrouped
 from glmconsult.checks.influence import Deciding, influence, suspects
 from glmconsult.checks.inspection import Inspection
 from glmconsult.checks.separation import separation
 from glmconsult.combinations import takes_repairs
-from glmconsult.design.sample import sample_of
+from glmconsult.design.sample import Sample, sample_of
 from glmconsult.errors import ConsultError
 from glmconsult.fitting.estimate import estimate
 from glmconsult.fitting.fit import Fit, Sampled
+from glmconsult.fitting.imputation import imputations
 from glmconsult.inference.base import Inference
 from glmconsult.inference.methods import model_based
+from glmconsult.inference.pooling import pooled
+from glmconsult.inference.wald import Wald
 from glmconsult.models.model import Model, model_of
-from glmconsult.progress import announce
+from glmconsult.progress import announce, tracked
 from glmconsult.report import Check
 from glmconsult.spec import Scale
 
@@ -33,6 +36,7 @@ OF_VARIANCE: dict[str, Checker] = {
 }
 OF_SHAPE: dict[str, Checker] = {
     "heavy tails or skew": form.heavy_tails_or_skew,
+    "many zeros": variance.many_zeros,
     "impossible means": form.impossible_means,
     "common slope": form.common_slope,
     "few events": support.few_events,
@@ -53,6 +57,7 @@ class Judgement:
 class Settled(NamedTuple):
     look: Inspection
     inference: Inference
+    errors: Errors  # gives the same kind for another fit
     checks: list[Check]
 
 
@@ -77,12 +82,13 @@ class Stage:
         fit, of_groups = regrouped(self.look.fit) if self.look.fit.groups else (self.look.fit, [])
         look = self.look if fit is self.look.fit else Inspection(fit)
         found = _run(look, (OF_VARIANCE[name] for name in look.pdf.checks if name in OF_VARIANCE))
-        if fit.groups:
-            inference, failed = group_inference(fit, [check for check in found if check.status == "warning"])
-            found = [*(check for check in found if check.status == "ok"), *failed]
-        else:
-            inference, found = with_right_errors(look, found)
-        return Settled(look, inference, [self.separation, *of_groups, *found])
+        if not fit.groups:
+            inference, errors, found = with_right_errors(look, found)
+            return Settled(look, inference, errors, [self.separation, *found])
+        failed = [check for check in found if check.status == "warning"]
+        inference, mended = group_inference(fit, failed)
+        checks = [self.separation, *of_groups, *(check for check in found if check.status == "ok"), *mended]
+        return Settled(look, inference, lambda other: group_inference(other, failed)[0], checks)
 
 
 def judged(model: Model) -> tuple[Inference, Sequence[Check]]:
@@ -92,25 +98,41 @@ def judged(model: Model) -> tuple[Inference, Sequence[Check]]:
 
 def judgement(model: Model) -> Judgement:
     announce("Fitting")
+    # The first imputed table decides the knots, the centres and the repairs for all.
+    imputed = imputations(model) if model.sample.gaps else iter(())
+    model = model.on(next(imputed, model.sample))
     asked, repairs = Stage.of(model), takes_repairs(model.spec)
     announce("Checking the fit")
     positions, evidence = suspects(asked.look) or (model.rows.position[:0], {})
     # A bend is looked for among the other rows, so that one slip cannot make it.
     rest = _without(model, positions)
     bends = _bends(rest or asked)
-    (look, inference, checks), bends = _curved(asked, bends) if repairs else (asked.settled(), bends)
-    checks = [*overlap.not_estimable(model), *curves.curve_check(asked.look, bends, repairs), *checks]
+    (look, inference, errors, checks), bends = _curved(asked, bends) if repairs else (asked.settled(), bends)
+    checks = [*missing.lost_rows(look), *overlap.not_estimable(model), *curves.curve_check(asked.look, bends, repairs), *checks]
     checks += _run(look, [*(OF_SHAPE[name] for name in model.pdf.checks if name in OF_SHAPE), *OF_EVERY_PDF])
     deciding, without = None, None
     with suppress(ConsultError):
         without = rest.with_bends(bends if repairs else ()).settled().inference if rest else None
-    if evidence:
+    if evidence and (without or not len(positions)):
         check, deciding = influence(inference, positions, without, evidence)
         checks.append(check)
-    probabilities, checks = _freed(inference.model, checks) if repairs else (None, checks)
+    probabilities, checks = _freed(inference.model, checks) if repairs and not model.sample.gaps else (None, checks)
     checks += inference.fit.sampler_checks if isinstance(inference.fit, Sampled) else [CONVERGED]
+    if model.sample.gaps:
+        return Judgement(_pooled(inference, errors, imputed), checks)
     textbook = model_based(asked.plain) if any(check.repair for check in checks) else None
     return Judgement(inference, checks, textbook, probabilities, deciding)
+
+
+def _pooled(first: Inference, errors: Errors, others: Iterable[Sample]) -> Inference:
+    assert isinstance(first, Wald)
+    model, estimates, covariances = first.model, [first.fit.params], [first.covariance]
+    for sample in tracked("Imputing", others, (model.spec.impute or 1) - 1):
+        values = {name: sample.rows.columns[name] for name in sample.gaps}
+        found = errors(separation(estimate(model.on(model.sample.with_values(values))))[0])
+        estimates.append(found.fit.params)
+        covariances.append(found.covariance)
+    return pooled(first, estimates, covariances)
 
 
 def _run(look: Inspection, checkers: Iterable[Checker]) -> list[Check]:
@@ -120,7 +142,7 @@ def _run(look: Inspection, checkers: Iterable[Checker]) -> list[Check]:
 def _without(model: Model, positions: Ints) -> Stage | None:
     sample = model.sample
     with suppress(ConsultError):
-        if len(positions):
+        if len(positions) and not sample.gaps:
             return Stage.of(model_of(sample_of(sample.table, sample.pinned, sample.formula, [], positions)))
     return None
 

@@ -20,7 +20,7 @@ def not_estimable(model: Model) -> Iterator[Check]:
         yield Check(
             name="not estimable",
             status="warning",
-            finding=f"{_relation(each)}, so it was left out and the rest was fitted.",
+            finding=f"{_relation(each, bool(model.spec.matched))}, so it was left out and the rest was fitted.",
             meaning=when(
                 each.given, f"The coefficients of {listed(t.name for t in each.given)} include its part."
             ),
@@ -39,10 +39,10 @@ def not_estimable(model: Model) -> Iterator[Check]:
         )
 
 
-def _relation(each: Redundant) -> str:
+def _relation(each: Redundant, is_matched: bool) -> str:
     name = each.term.name
     if not each.given:
-        return f"{name} does not vary in the rows used"
+        return f"{name} does not vary {'within the matched sets' if is_matched else 'in the rows used'}"
     if not each.weights:
         return f"In these rows, {name} is determined by {listed(term.name for term in each.given)}"
     sizes = [f"{abs(weight):.4g} × ".removeprefix("1 × ") for weight in each.weights]

@@ -56,6 +56,7 @@ def _one_sided_levels(model: Model) -> Iterator[str]:
         against = {f"is never {label}": outcome.values == code for code, label in enumerate(labels)}
     else:
         against = {"has only zeros": rows.y > 0}
+        against |= {"is never zero": rows.y == 0} if model.spec.zeros else {}
         against |= {"has only successes": rows.y < rows.trials} if model.spec.trials else {}
     for name, factor in model.coding.factors.items():
         for state, exceptions in against.items():
@@ -71,6 +72,10 @@ def _by_values(fit: Fit) -> str:
     names = dict.fromkeys(
         name for term, own in coding.slices.items() if lost[own].any() for name in term.columns
     )
+    if model.spec.zeros == "inflated" and lost[0] and not names:
+        return f"{model.sample.outcome.name} has no more zeros than its counts explain"
+    if model.spec.zeros == "inflated":
+        return f"some rows, by their {listed(names)}, are either never or always a sure zero"
     verb = "predicts" if len(names) == 1 else "together predict"
     return (
         f"{listed(names) or 'the predictors'} {verb} {model.sample.outcome.name} without error in some or "

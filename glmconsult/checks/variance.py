@@ -8,6 +8,7 @@ from scipy import stats
 
 from glmconsult.arrays import Floats
 from glmconsult.checks.inspection import Inspection
+from glmconsult.combinations import refusal
 from glmconsult.fitting.newton import solve
 from glmconsult.numerals import number, p_value, when
 from glmconsult.report import Check
@@ -16,6 +17,7 @@ from glmconsult.spec import Spec
 # A false alarm only costs slightly wider intervals, so this is looser than the level for a warning.
 LEVEL = 0.05
 SE_CHANGE = 1.08
+MANY_ZEROS = 0.15
 DISPERSION_RANGE = (0.6, 1.1)
 
 
@@ -74,7 +76,7 @@ def unequal_spread(look: Inspection) -> Check | None:
 
 
 def _negative_binomial(look: Inspection) -> Spec | None:
-    if not look.pdf.is_poisson:
+    if look.model.cell.pdf != "poisson":
         return None
     method = look.model.spec.method
     return look.advice(pdf="negative-binomial", method="auto" if method == "firth" else method)
@@ -117,6 +119,24 @@ def overdispersion(look: Inspection) -> Check | None:
     )
 
 
+def many_zeros(look: Inspection) -> Check | None:
+    """Among amounts, which no pdf of ours expects to be exactly zero."""
+    y, sample = look.model.rows.y, look.model.sample
+    share = float(np.average(y == 0, weights=look.model.rows.weight))
+    if share < MANY_ZEROS or y.min() < 0 or sample.formula.predicted.transform or len(np.unique(look.rows.y)) < 8:
+        return None
+    is_offered = not (refusal(sample.spec, "--zeros") or look.fit.groups)
+    return Check(
+        name="many zeros",
+        status="warning",
+        finding=f"{sample.outcome.name} is exactly zero in {number(share, 'share')} of the rows.",
+        meaning="Its mean mixes whether there is any with how much there is.",
+        advice=when(is_offered, "A hurdle model tells the two apart."),
+        spec=look.advice(zeros="hurdle", pdf=None, link=None) if is_offered else None,
+        evidence={"share": share},
+    )
+
+
 def excess_zeros(look: Inspection) -> Check:
     chance, weight = look.distribution.cdf(0), look.weight
     seen, expected = float((look.rows.y == 0) @ weight), float(chance @ weight)
@@ -129,9 +149,8 @@ def excess_zeros(look: Inspection) -> Check:
     evidence = {"zeros": seen, "expected": expected, "p": p}
     if not (p < 0.01 and seen > 1.1 * expected + 0.02 * weight.sum()):
         return Check(name="excess zeros", status="ok", finding=finding, evidence=evidence)
-    spec = _negative_binomial(look)
-    advice = when(spec, "A negative binomial pdf expects more zeros. ")
-    advice += "If some rows could never have an event, the ratios mix them with those that could."
+    spec = None if refusal(look.model.spec, "--zeros") or look.fit.groups else look.advice(zeros="hurdle", pdf="negative-binomial")
+    advice = when(spec, "A hurdle model says apart whether there are any, and how many if so.")
     return Check(
         name="excess zeros", status="warning", finding=finding, advice=advice, spec=spec, evidence=evidence
     )

@@ -9,6 +9,7 @@ from glmconsult.arrays import Bools, Floats
 from glmconsult.data.limits import MAX_COEFFICIENTS
 from glmconsult.design.blocks import Blocks
 from glmconsult.design.coding import Coding
+from glmconsult.design.rows import Rows
 from glmconsult.design.sample import Sample
 from glmconsult.design.terms import GroupTerm, Term
 from glmconsult.design.variables import Factor, Metric
@@ -115,6 +116,7 @@ def _rank(sample: Sample, coding: Coding) -> tuple[Bools, Floats]:
     # What is independent in some rows is independent in all of them.
     for rows in dict.fromkeys([sample.rows.thinned(max(5000, 20 * coding.width)), sample.rows]):
         gram = Blocks(coding, rows).gram()
+        gram = _within_sets(gram, coding, rows) if sample.spec.matched else gram
         fitted = independent_columns(gram)
         if fitted.all():
             break
@@ -124,6 +126,17 @@ def _rank(sample: Sample, coding: Coding) -> tuple[Bools, Floats]:
         blind_spots[fitted] = -np.linalg.solve(gram[fitted][:, fitted], gram[fitted][:, ~fitted])
         blind_spots[np.abs(blind_spots) < 1e-6] = 0
     return fitted, blind_spots
+
+
+def _within_sets(gram: Floats, coding: Coding, rows: Rows) -> Floats:
+    """What is alike throughout each matched set says nothing about its cases."""
+    assert rows.cluster is not None
+    sums = coding.sums_by(rows, rows.weight, rows.cluster, int(rows.cluster.max()) + 1)
+    within = gram - sums.T / np.maximum(sums[:, 0], 1) @ sums
+    varies = np.diag(within) > 1e-9 * np.diag(gram)
+    within *= np.outer(varies, varies)
+    within[0, 0] = gram[0, 0]
+    return within
 
 
 def independent_columns(gram: Floats) -> Bools:

@@ -1,4 +1,4 @@
-"""The rows that a request keeps, with an account of those that it drops."""
+"""The rows that a request keeps, as numbers."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -7,12 +7,13 @@ from functools import cached_property
 import numpy as np
 
 from glmconsult.arrays import Bools, Floats, Ints
-from glmconsult.data.column import Levels
+from glmconsult.data.column import Levels, Numbers
 from glmconsult.data.expressions.where import parse_where
 from glmconsult.data.table import Table
 from glmconsult.design.rows import Rows, constant
-from glmconsult.design.sampling import Clusters, crossed
+from glmconsult.design.sampling import Clusters, clusters_of, crossed, one_sided
 from glmconsult.design.scales import Typed, levels_of, typed, variable
+from glmconsult.design.sieve import Sieve
 from glmconsult.design.terms import Atom, Formula
 from glmconsult.design.variables import Factor, Metric, Variable
 from glmconsult.errors import DataError
@@ -34,6 +35,8 @@ class Sample:
     group_labels: Mapping[str, Sequence[str]]  # by group term
     clusters: Clusters | None
     dropped: Sequence[Dropped]
+    incomplete: Ints  # the table's positions of the rows dropped for a missing value
+    gaps: Mapping[str, Bools]  # under --impute, the rows in which each predictor was filled in
     notes: Sequence[str]
     observations: float  # rows times their frequency
 
@@ -62,6 +65,10 @@ class Sample:
         """Of the first group term, by which the rows are sorted."""
         return len(next(iter(self.group_labels.values()), ()))
 
+    def with_values(self, columns: Mapping[str, np.ndarray]) -> "Sample":
+        changed = {name: replace(self.predictors[name], values=values) for name, values in columns.items()}
+        return replace(self, predictors={**self.predictors, **changed}, rows=self.rows.setting(columns))
+
     def metric(self, name: str) -> Metric:
         found = self.predictors[name]
         assert isinstance(found, Metric)
@@ -85,61 +92,15 @@ def forbid_undefined(table: Table, position: Ints, atom: Atom, values: Floats) -
         )
 
 
-class _Sieve:
-    """Counts each dropped row once, under the first reason that applies."""
-
-    def __init__(self, rows: int) -> None:
-        self.kept = np.ones(rows, bool)
-        self.wanted = self.kept  # those that --where keeps
-        self.dropped: list[Dropped] = []
-
-    def drop(self, unwanted: Bools, column: str | None, reason: str) -> None:
-        if count := np.count_nonzero(unwanted & self.kept):
-            in_all = int(np.count_nonzero(unwanted & self.wanted)) if column else None
-            self.dropped.append(Dropped(column=column, reason=reason, rows=int(count), in_all=in_all))
-            self.kept &= ~unwanted
-
-    def positions(self) -> Ints:
-        if not self.kept.any():
-            causes = [
-                f"{d.rows:,} {d.reason}" + (f" in {d.column!r}" if d.column else "") for d in self.dropped
-            ]
-            raise DataError(
-                f"No row is left to fit: {listed(causes)}." if causes else "The table has no rows.",
-                "Check the file and any --where, or leave out a column that is mostly empty.",
-            )
-        return np.flatnonzero(self.kept)
-
-
 def sample_of(
     table: Table, spec: Spec, formula: Formula, of_pdf: list[Scale], without: Ints | None = None
 ) -> Sample:
     """`spec` names its columns exactly. `of_pdf` holds the scales that suit its pdf, if it names one."""
-    conditions = [parse_where(text, table) for text in spec.where]
-    names = [formula.predicted.column, *formula.predictors]
-    roles = {role: getattr(spec, role) for role in ROLES if getattr(spec, role)}
-    unit_names = [*(name for term in formula.groups for name in term.columns), *filter(None, [spec.cluster])]
-    table.load(
-        [*names, *unit_names, *roles.values(), *(name for each in conditions for name in each.columns)]
-    )
-    columns = [typed(name, table, spec, formula, of_pdf) for name in names]
-    amounts = {role: table.column(name).numbers() for role, name in roles.items() if role in AMOUNTS}
-    units = {name: levels_of(name, table, spec) for name in unit_names}
-
-    sieve = _Sieve(table.row_count)
-    for text, condition in zip(spec.where, conditions, strict=True):
-        sieve.drop(~condition.holds(table), None, f"not meeting {text}")
-    if without is not None:
-        sieve.drop(np.isin(np.arange(table.row_count), without), None, "left out")
-    sieve.wanted = sieve.kept.copy()
-    for column in columns:
-        sieve.drop(column.missing, column.name, "missing")
-    for name, levels in units.items():
-        sieve.drop(levels.codes < 0, name, "missing")
-    for role, numbers in amounts.items():
-        sieve.drop(np.isnan(numbers.values), roles[role], "missing")
-        _check_amount(table, role, roles[role], numbers.values, sieve.kept, columns[0].cells)
-        sieve.drop(numbers.values == 0, roles[role], "at zero")
+    columns = [typed(name, table, spec, formula, of_pdf) for name in (formula.predicted.column, *formula.predictors)]
+    amounts = {role: table.column(name).numbers() for role in AMOUNTS if (name := getattr(spec, role))}
+    named = [*(name for term in formula.groups for name in term.columns), spec.strata, spec.cluster, spec.matched]
+    units = {name: levels_of(name, table, spec) for name in named if name}
+    sieve = _sifted(table, spec, columns, amounts, units, without)
     position = sieve.positions()
     groups = {term.name: crossed([units[name] for name in term.columns], position) for term in formula.groups}
     order = np.argsort(next(iter(groups.values()))[0], kind="stable") if groups else slice(None)
@@ -147,50 +108,95 @@ def sample_of(
     kept = position if groups or sieve.dropped else slice(None)
 
     given = {role: numbers.values[kept] for role, numbers in amounts.items()}
-    weight = given.get("frequency", given.get("weights"))
-    if "weights" in given:
-        weight = given["weights"] / given["weights"].mean()
-    outcome, *predictors = (variable(c, kept, weight, spec, c is columns[0]) for c in columns)
+    weight = given["weights"] / given["weights"].mean() if "weights" in given else given.get("frequency")
+    gaps = {each.name: gap for each in columns[1:] if spec.impute and (gap := each.missing[kept]).any()}
+    filled = (_filled(each, position) if each.name in gaps else each for each in columns)
+    outcome, *predictors = (variable(each, kept, weight, spec, each is columns[0]) for each in filled)
     variables = {each.name: each for each in (outcome, *predictors)}
     for atom in (formula.predicted, *formula.atoms):
         forbid_undefined(table, position, atom, np.asarray(variables[atom.column].values))
-    one = constant(1, len(position))
-    rows = Rows(
-        columns={each.name: each.values for each in predictors},
-        y=_outcome_values(outcome, formula.predicted),
-        weight=one if weight is None else weight,
-        trials=given.get("trials", one),
-        offset=np.log(given["exposure"]) if "exposure" in given else constant(0, len(position)),
-        position=position,
-        groups={name: codes[order] for name, (codes, _) in groups.items()},
-    )
-    clusters = None
-    if spec.cluster:
-        codes, labels = crossed([units[spec.cluster]], position)
-        rows, clusters = replace(rows, cluster=codes), Clusters(spec.cluster, np.zeros(len(labels), int))
+    one, (cluster, clusters) = constant(1, len(position)), clusters_of(spec, units, position)
     read = [*(column.cells for column in columns), *amounts.values(), *units.values()]
-    notes = list(dict.fromkeys([*table.notes, *(note for cells in read for note in cells.notes)]))
-    notes += filter(None, (_lost_levels(column, sieve) for column in columns if sieve.dropped))
-    observations = float(given["frequency"].sum()) if "frequency" in given else len(position)
-    del variables[outcome.name]
-    named = {name: labels for name, (_, labels) in groups.items()}
+    notes = [*table.notes, *(note for cells in read for note in cells.notes), clusters and clusters.note]
+    notes += (sieve.lost_levels(column) for column in columns if sieve.dropped)
     return Sample(
-        table, spec, formula, outcome, variables, rows, named, clusters, sieve.dropped, notes, observations
+        table=table,
+        spec=spec,
+        formula=formula,
+        outcome=outcome,
+        predictors={each.name: each for each in predictors},
+        rows=Rows(
+            columns={each.name: each.values for each in predictors},
+            y=_outcome_values(outcome, formula.predicted),
+            weight=one if weight is None else weight,
+            trials=given.get("trials", one),
+            offset=np.log(given["exposure"]) if "exposure" in given else constant(0, len(position)),
+            position=position,
+            groups={name: codes[order] for name, (codes, _) in groups.items()},
+            cluster=cluster,
+        ),
+        group_labels={name: labels for name, (_, labels) in groups.items()},
+        clusters=clusters,
+        dropped=sieve.dropped,
+        incomplete=np.flatnonzero(sieve.incomplete),
+        gaps=gaps,
+        notes=list(dict.fromkeys(filter(None, notes))),
+        observations=float(given["frequency"].sum()) if "frequency" in given else len(position),
     )
 
 
-def _lost_levels(column: Typed, sieve: _Sieve) -> str:
-    if not isinstance(levels := column.cells, Levels):
-        return ""
-    count = len(levels.labels) + 1
-    before, after = (
-        np.bincount(levels.codes[rows] + 1, None, count)[1:] for rows in (sieve.wanted, sieve.kept)
-    )
-    lost = [levels.labels[level] for level in np.flatnonzero((before > 0) & (after == 0))]
-    said = f"Every row with {column.name} = {listed(lost, last='or')} lacks a value or has no weight"
-    return when(
-        lost, f"{said}, so the results say nothing about {'those levels' if lost[1:] else 'that level'}."
-    )
+def _sifted(
+    table: Table,
+    spec: Spec,
+    columns: Sequence[Typed],
+    amounts: Mapping[str, Numbers],
+    units: Mapping[str, Levels],
+    without: Ints | None,
+) -> Sieve:
+    sieve = Sieve(table.row_count)
+    for text in spec.where:
+        sieve.drop(~parse_where(text, table).holds(table), None, f"not meeting {text}")
+    if without is not None:
+        sieve.drop(np.isin(np.arange(table.row_count), without), None, "left out")
+    sieve.wanted = sieve.kept.copy()
+    # A row with no outcome says nothing about the relation, imputed or not.
+    for column in columns[:1] if spec.impute else columns:
+        sieve.drop_missing(column.missing, column.name)
+    blanks = {name: levels.codes < 0 for name, levels in units.items()}
+    blanks |= {getattr(spec, role): np.isnan(numbers.values) for role, numbers in amounts.items()}
+    for name, is_blank in blanks.items():
+        if spec.strata and name in (spec.strata, spec.cluster, spec.weights) and (is_blank & sieve.kept).any():
+            raise DataError(
+                f"{name!r} is part of the survey's design, but is missing in "
+                f"{table.place(int(np.argmax(is_blank & sieve.kept)))}.",
+                f"Fill it in, or leave such rows out with --where '`{name}` is not missing'.",
+            )
+        sieve.drop_missing(is_blank, name)
+    for role, numbers in amounts.items():
+        _check_amount(table, role, getattr(spec, role), numbers.values, sieve.kept, columns[0].cells)
+        sieve.drop(numbers.values == 0, getattr(spec, role), "at zero")
+    if spec.matched and isinstance(outcome := columns[0].cells, Levels):
+        lone = one_sided(units[spec.matched].codes, outcome.codes, sieve.kept)
+        if lone[sieve.kept].all():
+            raise DataError(
+                f"No set of {spec.matched!r} holds both a case and a control.",
+                "--matched names the column that a case shares with its controls.",
+            )
+        sieve.drop(lone, None, "in a matched set with no case or no control")
+    return sieve
+
+
+def _filled(column: Typed, position: Ints) -> Typed:
+    """With observed values in its gaps, as a start for imputation."""
+    cells, missing = column.cells, column.missing
+    if not len(seen := position[~missing[position]]):
+        raise DataError(
+            f"{column.name!r} has no value in the rows used, so there is nothing to impute it from.", "Leave it out."
+        )
+    source = np.where(missing, np.resize(seen, len(missing)), np.arange(len(missing)))
+    if isinstance(cells, Numbers):
+        return replace(column, cells=replace(cells, values=cells.values[source]))
+    return replace(column, cells=replace(cells, codes=cells.codes[source]))
 
 
 def _check_amount(table: Table, role: str, name: str, values: Floats, kept: Bools, outcome: object) -> None:

@@ -49,7 +49,7 @@ class Averages:
     def __init__(self, inference: Inference, over_groups: bool = False) -> None:
         self.inference, self.fit, self.model = inference, inference.fit, inference.model
         self.coding, self.coefficients = self.model.coding, self.model.split(self.fit.params)[0]
-        self.means, self.outputs = Means(self.fit, over_groups), len(self.model.outputs)
+        self.means, self.outputs = Means(self.fit, over_groups, as_rates=True), len(self.model.outputs)
         self._blocks = Blocks(self.coding, self.model.rows, depth=6 * self.outputs * self.model.pdf.equations)
         self._bins, self._predictions = lru_cache(2)(self._binned), cache(self._predicted)
 

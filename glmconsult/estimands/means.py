@@ -8,7 +8,7 @@ from scipy.special import ndtri
 from glmconsult.arrays import Floats
 from glmconsult.design.rows import Rows
 from glmconsult.fitting.fit import Fit
-from glmconsult.models.links import IDENTITY
+from glmconsult.models.links import IDENTITY, LOG
 
 NUDGE = 1e-5
 NODES = 32
@@ -26,8 +26,11 @@ def _normal_rule(dimensions: int) -> tuple[Floats, Floats]:
 
 
 class Means:
-    def __init__(self, fit: Fit, over_groups: bool) -> None:
+    def __init__(self, fit: Fit, over_groups: bool, as_rates: bool = False) -> None:
+        """With `as_rates`, linear predictors come without their offset, and means are per unit of exposure."""
         self.fit, self.model = fit, fit.model
+        # The mean of two parts is not in proportion to the exposure, so it is taken at each row's own.
+        self._divides = as_rates and bool(fit.model.spec.exposure and fit.model.spec.zeros)
         self.over_groups = (
             over_groups and bool(fit.model.grouping.size) and fit.model.pdf.link is not IDENTITY
         )
@@ -37,6 +40,9 @@ class Means:
         """(equations, ..., rows) to (outputs, ..., rows). A stack of `params` goes with the middle axis."""
         model, params = self.model, self.fit.params if params is None else params
         shape = model.split(params)[1]
+        if self._divides:
+            means = zip(model.mean(model.pdf.with_offset(eta, rows), shape), model.outputs, strict=True)
+            return np.array([mean * np.exp(-rows.offset * (output.link is LOG)) for mean, output in means])
         if not self.over_groups:
             return model.mean(eta, shape)
         sd = np.broadcast_to(

@@ -11,6 +11,7 @@ from glmconsult.errors import DataError
 from glmconsult.fitting.fit import Fit
 from glmconsult.fitting.newton import Peak, inverse, maximise
 from glmconsult.fitting.stock import stock_fit
+from glmconsult.models.conditional import likelihood_of
 from glmconsult.models.likelihood import Likelihood
 from glmconsult.models.model import Model
 from glmconsult.models.pdfs.base import Dispersed
@@ -31,7 +32,7 @@ def maximum_likelihood(model: Model) -> Fit:
             "rows, which leaves too few to estimate the spread.",
             "Use fewer predictors or interactions, or more rows.",
         )
-    fit = _by_statsmodels(Likelihood(model), free)
+    fit = _by_statsmodels(likelihood_of(model), free)
     if isinstance(pdf, Dispersed):
         fit = _with_dispersion(fit, pdf)
     _check_spread(fit)
@@ -107,7 +108,8 @@ def _with_dispersion(fit: Fit, pdf: Dispersed) -> Fit:
     coefficients = model.split(params)[0]
     eta = fit.likelihood.blocks.joined(lambda block: model.coding.linear(block.rows, coefficients))
     params[model.shape_slice], dispersion, log_likelihood = pdf.dispersion(model.rows, eta, model.residual_df)
-    covariance = fit.covariance * (dispersion / pdf.dispersion_of(fit.shape))
+    covariance, own = fit.covariance.copy(), model.equation_slices[0]
+    covariance[own, own] *= dispersion / pdf.dispersion_of(fit.shape)
     value = math.nan if pdf.is_quadratic else float(fit.likelihood.slopes(params)[0])
     return replace(
         fit,

@@ -12,6 +12,7 @@ from glmconsult.fitting.maximum import NEWTON, fit_at
 from glmconsult.fitting.newton import maximise
 from glmconsult.models.likelihood import Likelihood, Search, Sums
 from glmconsult.models.links import LOGIT, Sigmoid
+from glmconsult.models.pdfs.base import Dispersed
 
 
 class Penalised(Likelihood):
@@ -22,7 +23,10 @@ class Penalised(Likelihood):
         self.model, self.pdf, self.rows, self.blocks = plain.model, plain.pdf, plain.rows, plain.blocks
         link = self.pdf.link if isinstance(self.pdf.link, Sigmoid) else LOGIT
         in_log_odds = math.sqrt(LOGIT.latent_variance / link.latent_variance)
-        self._scale = self.model.over_parameters(np.arange(self.model.coding.width) > 0, 0) * in_log_odds / 2
+        self._scale = self.model.over_parameters(np.full(self.model.coding.width, in_log_odds / 2), 0)
+        for own, predictor in zip(self.model.equation_slices, self.pdf.linear_predictors, strict=True):
+            # Every outcome has rows, which keeps an intercept finite. Sure zeros are never seen as such.
+            self._scale[own.start] *= predictor.part == "never"
 
     def penalty(self, params: Floats) -> Sums:
         half = params * self._scale
@@ -46,5 +50,7 @@ class Penalised(Likelihood):
 
 def penalised(plain: Fit) -> Fit:
     model, likelihood = plain.model, Penalised(plain.likelihood)
-    peak = maximise(likelihood, model.start(model.rows), model.free)
-    return likelihood.named(fit_at(likelihood, peak, model.free, NEWTON))
+    start, free = model.start(model.rows), model.free.copy()
+    if isinstance(model.pdf, Dispersed):
+        start[model.shape_slice], free[model.shape_slice] = plain.shape, False
+    return likelihood.named(fit_at(likelihood, maximise(likelihood, start, free), free, NEWTON))

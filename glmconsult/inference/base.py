@@ -53,6 +53,10 @@ class Inference(ABC):
     def describe_intervals(self) -> str:
         """A sentence for the methods paragraph, without its full stop."""
 
+    def missing_information(self, quantity: Uncertain) -> Floats | None:
+        """The fraction of it, where values were imputed."""
+        return None
+
     def of_columns(self, weights: Floats) -> Uncertain:
         """The same weighted sum of each equation's coefficients: (..., width) to (..., equations)."""
         model = self.model

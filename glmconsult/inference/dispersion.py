@@ -1,4 +1,4 @@
-"""The model's covariance, scaled by how much the rows really scatter, for where a sandwich is unsound."""
+"""How much the rows really scatter, as a multiple of what the model says."""
 
 from dataclasses import replace
 
@@ -18,15 +18,3 @@ def pearson_dispersion(fit: Fit) -> float:
     model = fit.model
     is_defined = model.pdf.has_leverage and model.residual_df > 0 and not fit.groups
     return fit.likelihood.blocks.total(work)[0] / model.residual_df if is_defined else 1.0
-
-
-def dispersed(plain: Wald) -> Wald:
-    scale = pearson_dispersion(plain.fit)
-    return replace(
-        plain,
-        covariance=plain.covariance * scale,
-        se="dispersion",
-        errors="the model's standard errors scaled by Pearson's dispersion",
-        dispersion=scale,
-        df=plain.model.residual_df,
-    )

@@ -18,6 +18,7 @@ from glmconsult.fitting.fit import Fit
 from glmconsult.fitting.newton import maximise, solve
 from glmconsult.inference.base import Inference
 from glmconsult.inference.wald import Joint, Wald
+from glmconsult.models.conditional import likelihood_of
 from glmconsult.models.likelihood import Likelihood
 from glmconsult.models.model import Model
 from glmconsult.models.pdfs.base import Dispersed
@@ -49,7 +50,7 @@ def nested_tests(inference: Wald, pairs: Sequence[tuple[str, Omitted, Omitted]])
     """For each name, the model that omits the second set of terms against the one that omits the first."""
     fit, model = inference.fit, inference.model
     if not inference.trusts_likelihood or model.pdf.is_quadratic or not fit.likelihood.refits:
-        kind = "" if inference.se == "model" and model.pdf.is_quadratic else "Wald"
+        kind = "" if inference.trusts_likelihood and model.pdf.is_quadratic else "Wald"
         return [
             _named_test(name, _by_wald(inference, wider, narrower), kind) for name, wider, narrower in pairs
         ]
@@ -152,11 +153,11 @@ def null_value(fit: Fit) -> float:
 
 
 def _without_predictors(fit: Fit) -> float:
-    model = replace(fit.model, design=design_of(fit.model.sample, ()))
+    model = replace(fit.model, design=design_of(fit.model.sample, (), fit.model.pdf.equations))
     start, free = model.start(model.rows), model.free.copy()
     if isinstance(model.pdf, Dispersed):
         start[model.shape_slice], free[model.shape_slice] = fit.shape, False
-    return maximise(Likelihood(model), start, free, tolerance=1e-6).sums.value
+    return maximise(likelihood_of(model), start, free, tolerance=1e-6).sums.value
 
 
 def _in_lockstep(fit: Fit, frees: dict[Omitted, Bools]) -> dict[Omitted, float]:

@@ -24,8 +24,10 @@ from glmconsult.models.grouping import Grouping
 from glmconsult.models.links import LINKS, LOG, Link
 from glmconsult.models.pdfs import PDFS
 from glmconsult.models.pdfs.base import Output, Pdf
+from glmconsult.models.pdfs.binomial import Matched
+from glmconsult.models.pdfs.two_part import with_zeros
 from glmconsult.numerals import exact
-from glmconsult.spec import Spec
+from glmconsult.spec import Scale, Spec
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +81,11 @@ class Model:
 
     @property
     def residual_df(self) -> float:
-        return self.sample.observations - self.design.fitted.sum()
+        return self.sample.observations - self.design.fitted.sum() - self.pdf.idle_rows
+
+    @property
+    def has_intercept(self) -> bool:
+        return self.pdf.has_intercept
 
     @property
     def takes_firth(self) -> bool:
@@ -94,6 +100,10 @@ class Model:
         ).terms
         groups = self.design.groups if groups is None else groups
         return replace(self, design=design_of(self.sample, every, self.pdf.equations, groups))
+
+    def on(self, sample: Sample) -> "Model":
+        """The same columns, knots and centres for other values of the predictors."""
+        return replace(self, design=replace(self.design, sample=sample))
 
     def split(self, params: Floats) -> tuple[Floats, Floats]:
         """Coefficients and shape. A stack gives (equations, stack, width) and (shapes, stack, 1)."""
@@ -132,7 +142,7 @@ class Model:
     @cached_property
     def free(self) -> Bools:
         fitted = self.design.fitted.copy()
-        fitted[0] = not self.pdf.thresholds
+        fitted[0] = self.has_intercept
         return self.over_parameters(fitted, True)
 
     @cached_property
@@ -159,13 +169,20 @@ def model_of(sample: Sample) -> Model:
     if refused := refusal(spec, *["--group"] * bool(sample.formula.groups)):
         raise refused
     _check_outcome(sample)
-    cell = look_up(outcome.scale, spec.pdf, spec.link, bool(spec.trials))
+    is_amount = spec.zeros and outcome.scale is Scale.METRIC
+    cell = look_up(outcome.scale, spec.pdf or ("gamma" if is_amount else None), spec.link, bool(spec.trials))
+    if (spec.case_control or spec.matched) and not (cell.is_event and cell.link == "logit"):
+        raise UsageError(
+            f"Cases and controls need logistic regression, but this is a {cell.name} of {outcome.name!r}.",
+            "Predict a column with two values, and leave --link out.",
+        )
     if sample.formula.predicted.transform and cell.link != "identity":
         raise UsageError(
             f"{sample.formula.predicted.name} cannot be combined with the {cell.link} link.",
             f"Predict {outcome.name} itself, or take its log as a metric column with the identity link.",
         )
-    pdf = PDFS[cell.scale, cell.pdf](LINKS[cell.link], sample)
+    pdf = (Matched if spec.matched else PDFS[cell.scale, cell.pdf])(LINKS[cell.link], sample)
+    pdf = with_zeros(pdf, spec.zeros) if spec.zeros else pdf
     if spec.exposure and not pdf.takes_exposure:
         raise UsageError(
             f"--exposure needs a count, but {outcome.name!r} is {outcome.scale}.",

@@ -77,6 +77,7 @@ class Pdf(ABC):
     reports_expected = False  # errors come from the expected information, and it is not the observed
     has_leverage = True
     estimates_scale = False  # so intervals use t
+    has_intercept = True  # as a coefficient that the rows can tell
     takes_exposure = False
     takes_firth = False  # it has `weight_slope`
     is_poisson = False  # its variance is its mean, and its counts may be the cells of a table
@@ -129,6 +130,14 @@ class Pdf(ABC):
         low, high = self.link.limits
         mean = np.clip(rows.weight @ rows.y / rows.size.sum(), low + 1e-300, high - 1e-12)
         return np.array([self.link.apply(mean)]), np.array([shape.prior[0] for shape in self.shapes])
+
+    def log_chance_of_zero(self, eta: Floats, shape: Floats) -> Floats:
+        return np.full_like(eta, -np.inf)
+
+    @property
+    def idle_rows(self) -> float:
+        """Those that say nothing about the spread."""
+        return 0
 
     def weight_slope(self, eta: Floats) -> Any:
         """The derivative of the log of a row's information, which Firth's penalty needs."""

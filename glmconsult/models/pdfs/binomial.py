@@ -10,6 +10,7 @@ from glmconsult.design.sample import Sample
 from glmconsult.errors import DataError
 from glmconsult.models.links import Link, Logit, Sigmoid
 from glmconsult.models.pdfs.base import Curvature, Pdf, Terms, require_counts
+from glmconsult.models.stock import Stock
 
 
 class Bernoulli(Pdf):
@@ -40,6 +41,20 @@ class Bernoulli(Pdf):
     def weight_slope(self, eta: Floats) -> Floats:
         tails = self.link.tails(eta)
         return 2 * self.link.bend(eta) - tails.pull_yes + tails.pull_no
+
+
+class Matched(Bernoulli):
+    """Cases and controls in sets. Each set's own intercept is conditioned away, in `models/conditional.py`."""
+
+    has_intercept = has_leverage = takes_groups = takes_firth = False
+
+    def stock(self, rows: Rows, exog: Any) -> Stock | None:
+        from statsmodels.discrete.conditional_models import ConditionalLogit
+
+        # It loops over the sets in Python, and recurses through each.
+        if rows.cluster is None or exog.size > 2000 or np.bincount(rows.cluster).max() > 30:
+            return None
+        return Stock(ConditionalLogit(rows.y, exog, groups=rows.cluster))
 
 
 class Binomial(Bernoulli):

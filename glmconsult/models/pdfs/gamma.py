@@ -25,7 +25,7 @@ class Gamma(Dispersed):
         self.sample.forbid(
             self.sample.rows.y <= 0,
             f"A gamma pdf needs {self.sample.formula.predicted.name!r} above zero",
-            "--pdf normal --link log compares means by their ratio too, and takes zeros.",
+            "--zeros hurdle gives the zeros a part of their own. --pdf normal --link log takes any value.",
         )
         return self.sample
 

@@ -69,5 +69,8 @@ class NegativeBinomial(Pdf):
 
         return Terms(orders + y * eta[0] - (theta + y) * log_ratio, [by_eta, by_theta], curvature)
 
+    def log_chance_of_zero(self, eta: Floats, shape: Floats) -> Floats:
+        return -np.exp(shape[0]) * np.log1p(np.exp(eta - shape[0]))
+
     def distribution(self, rows: Rows, eta: Floats, shape: Floats) -> Any:
         return stats.nbinom(np.exp(shape[0]), 1 / (1 + np.exp(eta[0] - shape[0])))

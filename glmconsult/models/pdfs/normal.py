@@ -15,7 +15,7 @@ from glmconsult.models.stock import Stock
 
 class Normal(Dispersed):
     family = "Gaussian"
-    checks = ("unequal spread", "heavy tails or skew", "impossible means")
+    checks = ("unequal spread", "many zeros", "heavy tails or skew", "impossible means")
     exact_f = True
 
     def __init__(self, link: Link, sample: Sample) -> None:

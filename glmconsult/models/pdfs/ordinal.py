@@ -33,6 +33,7 @@ class Ordinal(Categorical):
 
     checks = ("few events", "common slope")
     takes_groups = True
+    has_intercept = False  # the thresholds take its place
 
     def __init__(self, link: Link, sample: Sample) -> None:
         super().__init__(link, sample)

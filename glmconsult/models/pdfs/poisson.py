@@ -26,5 +26,8 @@ class Poisson(Pdf):
     def distribution(self, rows: Rows, eta: Floats, shape: Floats) -> Any:
         return stats.poisson(np.exp(eta[0]))
 
+    def log_chance_of_zero(self, eta: Floats, shape: Floats) -> Floats:
+        return -np.exp(eta)
+
     def weight_slope(self, eta: Floats) -> float:
         return 1.0

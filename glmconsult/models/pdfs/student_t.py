@@ -15,7 +15,7 @@ from glmconsult.models.pdfs.base import Curvature, Pdf, Shape, Terms
 class StudentT(Pdf):
     """statsmodels' TLinearModel prints while it fits, and stops short in silence, so our Newton fits this."""
 
-    checks = ("unequal spread",)
+    checks = ("unequal spread", "many zeros")
     estimates_scale = True
     has_leverage = False
 
