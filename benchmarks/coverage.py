@@ -1,132 +1,73 @@
-"""How often the default 95% interval for a slope holds the truth, beside the textbook's.
+"""How often a default report is wrong where it promises 5 in 100, beside the same report with no repair.
 
-    python benchmarks/coverage.py --runs 2000
+    python benchmarks/coverage.py --runs 1000 [WORD]
 
-Each data set goes through `consult` twice: with default settings, and with `--se model --method ml`.
+Wrong is a 95% interval that misses the truth or is not there, or a test that finds what is not there.
 """
 
 import argparse
 from collections import Counter
-from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from itertools import product
 
 import numpy as np
-import pandas as pd
-from scipy.special import expit
+from studies import SLOPE, STUDIES, Study
 
-from glmconsult import ConsultError
-from glmconsult.consult import consult
-from glmconsult.report import Report
-
-SLOPE = 0.5
-SIZES = (40, 150)
-Random = np.random.Generator
-Simulated = tuple[np.ndarray, np.ndarray]  # the predictor whose slope is followed, and the outcome
+from glmconsult import ConsultError, Report, consult
 
 
-def _clean_normal(random: Random, n: int) -> Simulated:
-    x = random.normal(size=n)
-    return x, SLOPE * x + random.normal(size=n)
-
-
-def _unequal_groups(random: Random, n: int) -> Simulated:
-    x = (np.arange(n) < n / 4).astype(float)
-    return x, SLOPE * x + random.normal(size=n) * (1 + 2 * x)
-
-
-def _growing_spread(random: Random, n: int) -> Simulated:
-    x = random.normal(size=n)
-    return x, SLOPE * x + random.normal(size=n) * np.exp(0.6 * x)
-
-
-def _clean_poisson(random: Random, n: int) -> Simulated:
-    x = random.normal(size=n)
-    return x, random.poisson(np.exp(1 + SLOPE * x))
-
-
-def _overdispersed(random: Random, n: int) -> Simulated:
-    x = random.normal(size=n)
-    return x, random.poisson(np.exp(1.5 + SLOPE * x) * random.gamma(1.5, 1 / 1.5, n))
-
-
-def _excess_zeros(random: Random, n: int) -> Simulated:
-    x = random.normal(size=n)
-    return x, random.poisson(np.exp(1.5 + SLOPE * x)) * (random.uniform(size=n) > 0.3)
-
-
-def _clean_logistic(random: Random, n: int) -> Simulated:
-    x = random.normal(size=n)
-    return x, random.uniform(size=n) < expit(SLOPE * x)
-
-
-def _clean_ordinal(random: Random, n: int) -> Simulated:
-    x = random.normal(size=n)
-    return x, np.digitize(SLOPE * x + random.normal(size=n), [-0.8, 0, 0.8])
-
-
-def _often_separated(random: Random, n: int) -> Simulated:
-    """Six exposed rows, which often all have the event."""
-    x = (np.arange(n) < 6).astype(float)
-    return x, random.uniform(size=n) < expit(1 + SLOPE * x)
-
-
-TRUTHS: dict[str, tuple[str, Callable[[Random, int], Simulated]]] = {
-    "clean normal": ("metric", _clean_normal),
-    "clean Poisson": ("count", _clean_poisson),
-    "clean logistic": ("dichotomous", _clean_logistic),
-    "clean ordinal": ("ordinal", _clean_ordinal),
-    "unequal groups": ("metric", _unequal_groups),
-    "spread growing with x": ("metric", _growing_spread),
-    "overdispersed counts": ("count", _overdispersed),
-    "excess zeros": ("count", _excess_zeros),
-    "frequent separation": ("dichotomous", _often_separated),
-}
-
-
-def covers(report: Report) -> bool:
+def judged(report: Report, study: Study) -> tuple[bool, float]:
+    """Whether it is wrong, and the width of its interval."""
+    if study.is_test:
+        return (report.tests[0].p or 0) < 0.05, 1
     found = next(each.link_scale for each in report.coefficients if each.name == "x")
-    return found.low is not None and found.high is not None and found.low <= SLOPE <= found.high
+    if found.low is None or found.high is None:
+        return True, np.nan
+    return not found.low <= SLOPE <= found.high, found.high - found.low
 
 
-def simulate(truth: str, n: int, runs: int) -> Counter[str]:
-    (scale, draw), tally = TRUTHS[truth], Counter[str]()
-    random = np.random.default_rng([list(TRUTHS).index(truth), n])
+def simulate(place: int, which: int, runs: int) -> Counter[str]:
+    study, tally, random = STUDIES[place], Counter[str](), np.random.default_rng([place, which])
+    options = {
+        "formula": study.formula,
+        "scales": {"y": study.scale, "x": "nominal" if study.is_test else "metric"},
+        "detail": "normal" if study.is_test else "brief",
+        **dict(study.options),
+    }
     for _ in range(runs):
-        x, y = draw(random, n)
-        frame = pd.DataFrame({"y": y * 1, "x": x, "z": random.normal(size=n)})
-        options = {"formula": "y ~ x + z", "scales": {"y": scale, "x": "metric"}, "detail": "brief"}
+        table = study.table(random, study.sizes[which])
         try:
-            default, textbook = consult(frame, **options), consult(frame, **options, se="model", method="ml")
+            default, plain = consult(table, **options), consult(table, **options | {"impute": None}, as_asked=True)
         except ConsultError:
             continue
-        tally.update(runs=1, default=covers(default), textbook=covers(textbook))
+        (is_wrong, width), (was_wrong, plain_width) = judged(default, study), judged(plain, study)
+        tally.update(runs=1, default=is_wrong, plain=was_wrong, width=np.nan_to_num(width / plain_width, nan=1))
+        tally.update(repaired=bool(default.estimation.repairs))
         tally.update(warned=any(check.status == "warning" for check in default.checks))
-        tally.update(f"check: {check.name}" for check in default.checks if check.status != "ok")
     return tally
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--runs", type=int, default=2000)
-    cases, runs = list(product(TRUTHS, SIZES)), parser.parse_args().runs
+    parser.add_argument("word", nargs="?", default="", help="run the studies with this in their name")
+    parser.add_argument("--runs", type=int, default=1000)
+    options = parser.parse_args()
+    places = [place for place, study in enumerate(STUDIES) if options.word in study.name]
     with ProcessPoolExecutor() as pool:
-        results = dict(
-            zip(cases, pool.map(simulate, *zip(*cases, strict=True), [runs] * len(cases)), strict=True)
-        )
+        running = {case: pool.submit(simulate, *case, options.runs) for case in product(places, (0, 1))}
 
-    def shares(truth: str, key: str) -> str:
-        return " | ".join(f"{results[truth, n][key] / results[truth, n]['runs']:.1%}" for n in SIZES)
+    def means(place: int, key: str, form: str = ".1f", times: int = 100) -> str:
+        tallies = (running[place, which].result() for which in (0, 1))
+        return "; ".join(format(times * tally[key] / tally["runs"], form) for tally in tallies)
 
-    print("| Truth | Textbook, n = 40 | n = 150 | Default, n = 40 | n = 150 |\n|---|---|---|---|---|")
-    for truth in TRUTHS:
-        print(f"| {truth} | {shares(truth, 'textbook')} | {shares(truth, 'default')} |")
-    print("\n| Clean data | False alarm | n = 40 | n = 150 |\n|---|---|---|---|")
-    for truth in (name for name in TRUTHS if name.startswith("clean")):
-        raised = sorted({key for n in SIZES for key in results[truth, n] if key.startswith("check: ")})
-        for key in [*raised, "warned"]:
-            label = "**any warning**" if key == "warned" else key.removeprefix("check: ")
-            print(f"| {truth.removeprefix('clean ')} | {label} | {shares(truth, key)} |")
+    print("| Study | Sizes | Wrong in 100, as asked | By default |\n|---|---|---|---|")
+    for place in places:
+        sizes = "; ".join(f"{size:,}" for size in STUDIES[place].sizes)
+        print(f"| {STUDIES[place].name} | {sizes} | {means(place, 'plain')} | {means(place, 'default')} |")
+    print("\n| Study | Repaired in 100 | Warned in 100 | Width over the textbook's |\n|---|---|---|---|")
+    for place in (place for place in places if STUDIES[place].name.startswith("clean")):
+        cells = [means(place, "repaired"), means(place, "warned"), means(place, "width", ".3f", 1)]
+        print(f"| {STUDIES[place].name} | {' | '.join(cells)} |")
 
 
 if __name__ == "__main__":

@@ -25,7 +25,7 @@ from glmconsult.consult import consult
 from glmconsult.data.read import read_table
 from glmconsult.render.formats import render
 
-SLOW_SECONDS = 60
+SLOW_SECONDS = 10
 MAX_CELLS = 3_000_000
 NOT_A_NUMBER = re.compile(r"(?<![\w.])(nan|inf|None)(?![\w.])|∞")
 
