@@ -14,7 +14,9 @@ from glmconsult.checks.influence import Deciding, influence, suspects
 from glmconsult.checks.inspection import Inspection
 from glmconsult.checks.separation import separation
 from glmconsult.combinations import takes_repairs
+from glmconsult.design.design import design_of
 from glmconsult.design.sample import Sample, sample_of
+from glmconsult.design.terms import GroupTerm, Term
 from glmconsult.errors import ConsultError
 from glmconsult.fitting.estimate import estimate
 from glmconsult.fitting.fit import Fit, Sampled
@@ -49,9 +51,20 @@ CONVERGED = Check(name="convergence", status="ok", finding="The fit converged.")
 class Judgement:
     inference: Inference
     checks: Sequence[Check]
+    errors: Errors
+    imputed: Sequence[Sample]  # besides the one that the model holds
     textbook: Inference | None = None  # as it would be with no repair, where one was made
     probabilities: Inference | None = None  # of ordered categories that do not shift as a whole
     deciding: Deciding | None = None
+
+    def refitted(self, terms: Sequence[Term], groups: Sequence[GroupTerm]) -> Inference:
+        """The same rows with only these terms, and the same kind of errors; or repaired ones, if it had none."""
+        model = self.inference.model
+        stage = Stage.of(replace(model, design=design_of(model.sample, terms, model.pdf.equations, groups)))
+        errors = self.errors
+        if errors is model_based or (model.design.groups and not groups):
+            errors = stage.settled().errors
+        return _pooled(errors(stage.look.fit), errors, self.imputed)
 
 
 class Settled(NamedTuple):
@@ -99,8 +112,8 @@ def judged(model: Model) -> tuple[Inference, Sequence[Check]]:
 def judgement(model: Model) -> Judgement:
     announce("Fitting")
     # The first imputed table decides the knots, the centres and the repairs for all.
-    imputed = imputations(model) if model.sample.gaps else iter(())
-    model = model.on(next(imputed, model.sample))
+    imputed = list(tracked("Imputing", imputations(model), model.spec.impute or 1)) if model.sample.gaps else []
+    model = model.on(imputed.pop(0)) if imputed else model
     asked, repairs = Stage.of(model), takes_repairs(model.spec)
     announce("Checking the fit")
     positions, evidence = suspects(asked.look) or (model.rows.position[:0], {})
@@ -118,16 +131,15 @@ def judgement(model: Model) -> Judgement:
         checks.append(check)
     probabilities, checks = _freed(inference.model, checks) if repairs and not model.sample.gaps else (None, checks)
     checks += inference.fit.sampler_checks if isinstance(inference.fit, Sampled) else [CONVERGED]
-    if model.sample.gaps:
-        return Judgement(_pooled(inference, errors, imputed), checks)
-    textbook = model_based(asked.plain) if any(check.repair for check in checks) else None
-    return Judgement(inference, checks, textbook, probabilities, deciding)
+    textbook = model_based(asked.plain) if any(check.repair for check in checks) and not imputed else None
+    return Judgement(_pooled(inference, errors, imputed), checks, errors, imputed, textbook, probabilities, deciding)
 
 
-def _pooled(first: Inference, errors: Errors, others: Iterable[Sample]) -> Inference:
-    assert isinstance(first, Wald)
+def _pooled(first: Inference, errors: Errors, others: Sequence[Sample]) -> Inference:
+    if not others or not isinstance(first, Wald):
+        return first
     model, estimates, covariances = first.model, [first.fit.params], [first.covariance]
-    for sample in tracked("Imputing", others, (model.spec.impute or 1) - 1):
+    for sample in tracked("Fitting the imputed tables", others, len(others)):
         values = {name: sample.rows.columns[name] for name in sample.gaps}
         found = errors(separation(estimate(model.on(model.sample.with_values(values))))[0])
         estimates.append(found.fit.params)

@@ -35,6 +35,7 @@ class Sample:
     group_labels: Mapping[str, Sequence[str]]  # by group term
     clusters: Clusters | None
     dropped: Sequence[Dropped]
+    wanted: Bools  # the table's rows that --where keeps
     incomplete: Ints  # the table's positions of the rows dropped for a missing value
     gaps: Mapping[str, Bools]  # under --impute, the rows in which each predictor was filled in
     notes: Sequence[str]
@@ -138,6 +139,7 @@ def sample_of(
         group_labels={name: labels for name, (_, labels) in groups.items()},
         clusters=clusters,
         dropped=sieve.dropped,
+        wanted=sieve.wanted,
         incomplete=np.flatnonzero(sieve.incomplete),
         gaps=gaps,
         notes=list(dict.fromkeys(filter(None, notes))),

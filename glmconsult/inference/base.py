@@ -1,14 +1,14 @@
 """What every method of inference offers. Nothing past this layer asks which method it has."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar, Literal
 
 import numpy as np
 
-from glmconsult.arrays import Floats
+from glmconsult.arrays import Floats, Ints
 from glmconsult.fitting.fit import Fit
 from glmconsult.inference.uncertain import Uncertain, finite
 from glmconsult.models.links import IDENTITY, WITHIN_ONE, Link
@@ -21,6 +21,8 @@ class Inference(ABC):
     fit: Fit
     covariance: Floats
     se: str  # as in the report: "model", "robust", "cluster" or "posterior"
+    # By the name of each column that the errors are clustered by, the code of each row.
+    units: Mapping[str, Ints] = field(default_factory=dict, kw_only=True)
     interval: ClassVar[Literal["confidence", "credible"]]
 
     @property

@@ -73,7 +73,7 @@ def hc3(fit: Fit) -> Wald:
         if model.spec.frequency or len(model.rows) > MOST_ROWS:
             return by_rows(fit, corrected=False)
         each_alone = cr2(fit, "", np.arange(len(model.rows)))
-        return replace(each_alone, se="robust", errors="robust (HC2) standard errors")
+        return replace(each_alone, se="robust", units={}, errors="robust (HC2) standard errors")
     root, sampled, pull = root_of(fit.covariance), bool(model.spec.weights), _leverages(fit)
     chosen = _largest(np.where(pull < LEVERAGE_ONE, pull, 0), MOST_ROWS)
     block = block_of(model.coding, model.rows[chosen])
@@ -121,7 +121,7 @@ def cr2(fit: Fit, column: str, codes: Ints) -> Adjusted:
 
     scores, errors = scores @ _whitening(root), f"standard errors clustered by {column} (CR2)"
     sandwich = around(fit, scores.T @ scores, count, "cluster", errors)
-    return Adjusted.over(replace(sandwich, df=count - 1), root, noise)
+    return Adjusted.over(replace(sandwich, df=count - 1, units={column: codes}), root, noise)
 
 
 def crossed(parts: Sequence[Adjusted], columns: str) -> Adjusted:
@@ -137,7 +137,8 @@ def crossed(parts: Sequence[Adjusted], columns: str) -> Adjusted:
         return doubt, inflation
 
     errors = f"standard errors clustered by {columns} (CR2)"
-    return Adjusted.over(replace(parts[0], covariance=between(root, total), errors=errors), root, noise)
+    units = {name: codes for part in parts for name, codes in part.units.items()}
+    return Adjusted.over(replace(parts[0], covariance=between(root, total), errors=errors, units=units), root, noise)
 
 
 def _whitening(root: Floats) -> Floats:

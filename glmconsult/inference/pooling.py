@@ -63,4 +63,4 @@ def pooled(first: Wald, estimates: Sequence[Floats], covariances: Sequence[Float
     fit = replace(first.fit, params=np.mean(estimates, axis=0), value=math.nan, log_likelihood=None)
     within, count = replace(first, fit=fit, covariance=np.mean(covariances, axis=0)), len(estimates)
     total = within.covariance + (1 + 1 / count) * np.atleast_2d(np.cov(np.transpose(estimates)))
-    return Pooled(fit, total, first.se, errors=first.errors, df=first.df, within=within, count=count)
+    return Pooled(fit, total, first.se, errors=first.errors, df=first.df, units=first.units, within=within, count=count)

@@ -80,7 +80,8 @@ def by_clusters(fit: Fit, column: str, codes: Ints) -> Wald:
     if isinstance(model.pdf, Dispersed) and model.pdf.exact_f:
         correction *= (model.sample.observations - 1) / model.residual_df
     errors = f"standard errors clustered by {column}"
-    return replace(around(fit, correction * scores.T @ scores, count, "cluster", errors), df=count - 1)
+    sandwich = around(fit, correction * scores.T @ scores, count, "cluster", errors)
+    return replace(sandwich, df=count - 1, units={column: codes})
 
 
 def by_strata(fit: Fit) -> Wald:
