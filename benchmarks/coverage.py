@@ -37,11 +37,16 @@ def simulate(place: int, which: int, runs: int) -> Counter[str]:
     for _ in range(runs):
         table = study.table(random, study.sizes[which])
         try:
-            default, plain = consult(table, **options), consult(table, **options | {"impute": None}, as_asked=True)
+            default, plain = (
+                consult(table, **options),
+                consult(table, **options | {"impute": None}, as_asked=True),
+            )
         except ConsultError:
             continue
         (is_wrong, width), (was_wrong, plain_width) = judged(default, study), judged(plain, study)
-        tally.update(runs=1, default=is_wrong, plain=was_wrong, width=np.nan_to_num(width / plain_width, nan=1))
+        tally.update(
+            runs=1, default=is_wrong, plain=was_wrong, width=np.nan_to_num(width / plain_width, nan=1)
+        )
         tally.update(repaired=bool(default.estimation.repairs))
         tally.update(warned=any(check.status == "warning" for check in default.checks))
     return tally

@@ -135,7 +135,9 @@ def bent_confounder(scale: str, is_skewed: bool) -> Study:
         x = (random.uniform(size=n) < expit(1.5 * bend)) * 1.0
         return {"x": x, "z": z, "y": outcome(random, scale, SLOPE * x + bend)}
 
-    return Study(f"a confounder with {'a log' if is_skewed else 'a U'} shape, {scale}", scale, draw, (150, 1500))
+    return Study(
+        f"a confounder with {'a log' if is_skewed else 'a U'} shape, {scale}", scale, draw, (150, 1500)
+    )
 
 
 def many_levels(random: Random, n: int) -> Columns:

@@ -15,7 +15,7 @@ from glmconsult.design.blocks import Block
 from glmconsult.errors import ConsultError
 from glmconsult.fitting.fit import Fit
 from glmconsult.fitting.newton import solve
-from glmconsult.inference.few_units import cr2, crossed
+from glmconsult.inference.few_units import cr2, crossed, hc3
 from glmconsult.inference.sandwich import MIN_CLUSTERS
 from glmconsult.inference.serial import Series
 from glmconsult.inference.wald import Wald
@@ -74,7 +74,11 @@ def _repeated_units(look: Inspection) -> Dependence | None:
 
     def errors(fit: Fit) -> Wald:
         parts = [cr2(fit, unit.name, unit.codes) for unit in alike]
-        return crossed(parts, listed(unit.name for unit in alike)) if parts[1:] else parts[0]
+        return (
+            crossed(parts, listed(unit.name for unit in alike), hc3(fit).covariance)
+            if parts[1:]
+            else parts[0]
+        )
 
     return Dependence(check, f"Rows {same} are alike", errors)
 

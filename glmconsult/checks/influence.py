@@ -30,7 +30,13 @@ def suspects(look: Inspection) -> tuple[Ints, dict[str, float]] | None:
     """The table's positions of rows that pull hard, or that lie far out together and so mask each other."""
     model, pdf, fit = look.model, look.pdf, look.fit
     # The rows at the edge of a separation always look influential.
-    if look.residual_df < 8 or fit.is_separated or fit.is_penalised or pdf.equations > MAX_EQUATIONS or model.spec.matched:
+    if (
+        look.residual_df < 8
+        or fit.is_separated
+        or fit.is_penalised
+        or pdf.equations > MAX_EQUATIONS
+        or model.spec.matched
+    ):
         return None
     plain = {atom.column for atom in model.coding.bases if atom.is_plain}
     found = [model.rows.position[model.coding.metrics[name].far_rows] for name in plain]

@@ -58,7 +58,7 @@ class Judgement:
     deciding: Deciding | None = None
 
     def refitted(self, terms: Sequence[Term], groups: Sequence[GroupTerm]) -> Inference:
-        """The same rows with only these terms, and the same kind of errors; or repaired ones, if it had none."""
+        """The same rows with only these terms, and the same repaired errors, or else its own."""
         model = self.inference.model
         stage = Stage.of(replace(model, design=design_of(model.sample, terms, model.pdf.equations, groups)))
         errors = self.errors
@@ -112,7 +112,9 @@ def judged(model: Model) -> tuple[Inference, Sequence[Check]]:
 def judgement(model: Model) -> Judgement:
     announce("Fitting")
     # The first imputed table decides the knots, the centres and the repairs for all.
-    imputed = list(tracked("Imputing", imputations(model), model.spec.impute or 1)) if model.sample.gaps else []
+    imputed = (
+        list(tracked("Imputing", imputations(model), model.spec.impute or 1)) if model.sample.gaps else []
+    )
     model = model.on(imputed.pop(0)) if imputed else model
     asked, repairs = Stage.of(model), takes_repairs(model.spec)
     announce("Checking the fit")
@@ -121,7 +123,12 @@ def judgement(model: Model) -> Judgement:
     rest = _without(model, positions)
     bends = _bends(rest or asked)
     (look, inference, errors, checks), bends = _curved(asked, bends) if repairs else (asked.settled(), bends)
-    checks = [*missing.lost_rows(look), *overlap.not_estimable(model), *curves.curve_check(asked.look, bends, repairs), *checks]
+    checks = [
+        *missing.lost_rows(look),
+        *overlap.not_estimable(model),
+        *curves.curve_check(asked.look, bends, repairs),
+        *checks,
+    ]
     checks += _run(look, [*(OF_SHAPE[name] for name in model.pdf.checks if name in OF_SHAPE), *OF_EVERY_PDF])
     deciding, without = None, None
     with suppress(ConsultError):
@@ -129,10 +136,14 @@ def judgement(model: Model) -> Judgement:
     if evidence and (without or not len(positions)):
         check, deciding = influence(inference, positions, without, evidence)
         checks.append(check)
-    probabilities, checks = _freed(inference.model, checks) if repairs and not model.sample.gaps else (None, checks)
+    probabilities, checks = (
+        _freed(inference.model, checks) if repairs and not model.sample.gaps else (None, checks)
+    )
     checks += inference.fit.sampler_checks if isinstance(inference.fit, Sampled) else [CONVERGED]
     textbook = model_based(asked.plain) if any(check.repair for check in checks) and not imputed else None
-    return Judgement(_pooled(inference, errors, imputed), checks, errors, imputed, textbook, probabilities, deciding)
+    return Judgement(
+        _pooled(inference, errors, imputed), checks, errors, imputed, textbook, probabilities, deciding
+    )
 
 
 def _pooled(first: Inference, errors: Errors, others: Sequence[Sample]) -> Inference:

@@ -45,7 +45,9 @@ def lost_rows(look: Inspection) -> Iterator[Check]:
         finding=f"{finding}.",
         meaning="The rows that are left may not speak for them.",
         advice=when(is_offered, "Imputation keeps those that have an outcome."),
-        spec=look.advice(impute=IMPUTATIONS if len(position) < MANY_ROWS else FEWER_IMPUTATIONS) if is_offered else None,
+        spec=look.advice(impute=IMPUTATIONS if len(position) < MANY_ROWS else FEWER_IMPUTATIONS)
+        if is_offered
+        else None,
         evidence=evidence,
     )
 
@@ -60,7 +62,7 @@ def _unevenness(column: Typed, position: np.ndarray, is_lost: Bools) -> float | 
     if isinstance(cells, Levels):
         codes = cells.codes[position[is_known]]
         sizes, sums = np.bincount(codes), np.bincount(codes, apart)
-        explained, df = sums[sizes > 0] ** 2 @ (1 / sizes[sizes > 0]), np.count_nonzero(sizes) - 1
+        explained, df = sums[sizes > 0] ** 2 @ (1 / sizes[sizes > 0]), int(np.count_nonzero(sizes)) - 1
     else:
         values = cells.values[position[is_known]]
         explained, df = (apart @ (values - values.mean())) ** 2 / (values.var() * len(values)), 1

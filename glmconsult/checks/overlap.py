@@ -20,7 +20,7 @@ def not_estimable(model: Model) -> Iterator[Check]:
         yield Check(
             name="not estimable",
             status="warning",
-            finding=f"{_relation(each, bool(model.spec.matched))}, so it was left out and the rest was fitted.",
+            finding=f"{_relation(each, bool(model.spec.matched))}, so it was left out.",
             meaning=when(
                 each.given, f"The coefficients of {listed(t.name for t in each.given)} include its part."
             ),

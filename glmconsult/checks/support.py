@@ -22,7 +22,9 @@ def few_events(look: Inspection) -> Check | None:
         support = outcome.counts.sum() - outcome.counts.max() if look.pdf.thresholds else count
         finding = f"{what} occurs in {counted(count, 'row')}"
     elif model.spec.zeros:
-        count, kind = min((float((rows.y > 0) @ rows.weight), "above"), (float((rows.y == 0) @ rows.weight), "at"))
+        count, kind = min(
+            (float((rows.y > 0) @ rows.weight), "above"), (float((rows.y == 0) @ rows.weight), "at")
+        )
         support, finding = count, f"{outcome.name} is {kind} zero in {counted(count, 'row')}"
     else:
         count, nouns = float(rows.y @ rows.weight), ("event", "events")

@@ -123,7 +123,12 @@ def many_zeros(look: Inspection) -> Check | None:
     """Among amounts, which no pdf of ours expects to be exactly zero."""
     y, sample = look.model.rows.y, look.model.sample
     share = float(np.average(y == 0, weights=look.model.rows.weight))
-    if share < MANY_ZEROS or y.min() < 0 or sample.formula.predicted.transform or len(np.unique(look.rows.y)) < 8:
+    if (
+        share < MANY_ZEROS
+        or y.min() < 0
+        or sample.formula.predicted.transform
+        or len(np.unique(look.rows.y)) < 8
+    ):
         return None
     is_offered = not (refusal(sample.spec, "--zeros") or look.fit.groups)
     return Check(
@@ -149,7 +154,11 @@ def excess_zeros(look: Inspection) -> Check:
     evidence = {"zeros": seen, "expected": expected, "p": p}
     if not (p < 0.01 and seen > 1.1 * expected + 0.02 * weight.sum()):
         return Check(name="excess zeros", status="ok", finding=finding, evidence=evidence)
-    spec = None if refusal(look.model.spec, "--zeros") or look.fit.groups else look.advice(zeros="hurdle", pdf="negative-binomial")
+    spec = (
+        None
+        if refusal(look.model.spec, "--zeros") or look.fit.groups
+        else look.advice(zeros="hurdle", pdf="negative-binomial")
+    )
     advice = when(spec, "A hurdle model says apart whether there are any, and how many if so.")
     return Check(
         name="excess zeros", status="warning", finding=finding, advice=advice, spec=spec, evidence=evidence

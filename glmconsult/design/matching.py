@@ -19,7 +19,11 @@ def as_matched(sample: Sample) -> Sample:
     if sample.outcome.scale is not Scale.DICHOTOMOUS or spec.matched or spec.link not in (None, "logit"):
         return sample
     plain = replace(spec, group=(), cluster=None)
-    if refusal(plain, "--matched") or formula.groups[1:] or any(g.slopes or g.columns[1:] for g in formula.groups):
+    if (
+        refusal(plain, "--matched")
+        or formula.groups[1:]
+        or any(g.slopes or g.columns[1:] for g in formula.groups)
+    ):
         return sample
     named = [group.name for group in formula.groups] or [*filter(None, [spec.cluster])]
     for name in named or unit_candidates(sample.table, [sample.outcome.name, *sample.predictors]):

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -17,9 +18,9 @@ from glmconsult.design.sieve import Sieve
 from glmconsult.design.terms import Atom, Formula
 from glmconsult.design.variables import Factor, Metric, Variable
 from glmconsult.errors import DataError
-from glmconsult.numerals import counted, exact, listed, when
+from glmconsult.numerals import counted, exact
 from glmconsult.report import Dropped
-from glmconsult.spec import ROLES, Scale, Spec
+from glmconsult.spec import Scale, Spec
 
 AMOUNTS = ("trials", "exposure", "frequency", "weights")
 
@@ -66,7 +67,7 @@ class Sample:
         """Of the first group term, by which the rows are sorted."""
         return len(next(iter(self.group_labels.values()), ()))
 
-    def with_values(self, columns: Mapping[str, np.ndarray]) -> "Sample":
+    def with_values(self, columns: Mapping[str, Any]) -> "Sample":
         changed = {name: replace(self.predictors[name], values=values) for name, values in columns.items()}
         return replace(self, predictors={**self.predictors, **changed}, rows=self.rows.setting(columns))
 
@@ -97,9 +98,16 @@ def sample_of(
     table: Table, spec: Spec, formula: Formula, of_pdf: list[Scale], without: Ints | None = None
 ) -> Sample:
     """`spec` names its columns exactly. `of_pdf` holds the scales that suit its pdf, if it names one."""
-    columns = [typed(name, table, spec, formula, of_pdf) for name in (formula.predicted.column, *formula.predictors)]
+    columns = [
+        typed(name, table, spec, formula, of_pdf) for name in (formula.predicted.column, *formula.predictors)
+    ]
     amounts = {role: table.column(name).numbers() for role in AMOUNTS if (name := getattr(spec, role))}
-    named = [*(name for term in formula.groups for name in term.columns), spec.strata, spec.cluster, spec.matched]
+    named = [
+        *(name for term in formula.groups for name in term.columns),
+        spec.strata,
+        spec.cluster,
+        spec.matched,
+    ]
     units = {name: levels_of(name, table, spec) for name in named if name}
     sieve = _sifted(table, spec, columns, amounts, units, without)
     position = sieve.positions()
@@ -118,7 +126,11 @@ def sample_of(
         forbid_undefined(table, position, atom, np.asarray(variables[atom.column].values))
     one, (cluster, clusters) = constant(1, len(position)), clusters_of(spec, units, position)
     read = [*(column.cells for column in columns), *amounts.values(), *units.values()]
-    notes = [*table.notes, *(note for cells in read for note in cells.notes), clusters and clusters.note]
+    notes = [
+        *table.notes,
+        *(note for cells in read for note in cells.notes),
+        clusters.note if clusters else "",
+    ]
     notes += (sieve.lost_levels(column) for column in columns if sieve.dropped)
     return Sample(
         table=table,
@@ -167,7 +179,11 @@ def _sifted(
     blanks = {name: levels.codes < 0 for name, levels in units.items()}
     blanks |= {getattr(spec, role): np.isnan(numbers.values) for role, numbers in amounts.items()}
     for name, is_blank in blanks.items():
-        if spec.strata and name in (spec.strata, spec.cluster, spec.weights) and (is_blank & sieve.kept).any():
+        if (
+            spec.strata
+            and name in (spec.strata, spec.cluster, spec.weights)
+            and (is_blank & sieve.kept).any()
+        ):
             raise DataError(
                 f"{name!r} is part of the survey's design, but is missing in "
                 f"{table.place(int(np.argmax(is_blank & sieve.kept)))}.",
@@ -193,7 +209,8 @@ def _filled(column: Typed, position: Ints) -> Typed:
     cells, missing = column.cells, column.missing
     if not len(seen := position[~missing[position]]):
         raise DataError(
-            f"{column.name!r} has no value in the rows used, so there is nothing to impute it from.", "Leave it out."
+            f"{column.name!r} has no value in the rows used, so there is nothing to impute it from.",
+            "Leave it out.",
         )
     source = np.where(missing, np.resize(seen, len(missing)), np.arange(len(missing)))
     if isinstance(cells, Numbers):

@@ -26,12 +26,14 @@ class Clusters:
         lonely = np.count_nonzero(np.bincount(self.strata) == 1) * (self.strata.max() > 0)
         return when(
             lonely,
-            f"In {counted(lonely, 'stratum', 'strata')} there is only one sampling unit. Its variance is taken "
-            "around the overall mean, which errs on the wide side.",
+            f"In {counted(lonely, 'stratum', 'strata')} there is only one sampling unit. Its variance is "
+            "taken around the overall mean, which errs on the wide side.",
         )
 
 
-def clusters_of(spec: Spec, units: Mapping[str, Levels], position: Ints) -> tuple[Ints | None, Clusters | None]:
+def clusters_of(
+    spec: Spec, units: Mapping[str, Levels], position: Ints
+) -> tuple[Ints | None, Clusters | None]:
     """Each row's cluster or matched set, and the clusters."""
     if not spec.strata:
         if not (name := spec.cluster or spec.matched):
@@ -45,7 +47,7 @@ def clusters_of(spec: Spec, units: Mapping[str, Levels], position: Ints) -> tupl
     clusters = Clusters(spec.cluster or "row", np.unique(strata[known][first], return_inverse=True)[1])
     if clusters.count == clusters.strata.max() + 1:
         raise DataError(
-            f"Every stratum of {spec.strata!r} has one sampling unit, which leaves no variance within strata.",
+            f"Every stratum of {spec.strata!r} has one sampling unit, so nothing varies within strata.",
             "--strata names the wider groups, and --cluster the units that were drawn within them.",
         )
     return codes[np.searchsorted(known, position)], clusters

@@ -27,7 +27,7 @@ def _normal_rule(dimensions: int) -> tuple[Floats, Floats]:
 
 class Means:
     def __init__(self, fit: Fit, over_groups: bool, as_rates: bool = False) -> None:
-        """With `as_rates`, linear predictors come without their offset, and means are per unit of exposure."""
+        """With `as_rates`, linear predictors come with no offset, and means are per unit of exposure."""
         self.fit, self.model = fit, fit.model
         # The mean of two parts is not in proportion to the exposure, so it is taken at each row's own.
         self._divides = as_rates and bool(fit.model.spec.exposure and fit.model.spec.zeros)

@@ -79,12 +79,17 @@ class Equation:
         # A trait of a whole group is copied from its other rows, or else drawn once for the group.
         _, unit = np.unique(self.owner, return_inverse=True)
         sizes, is_known = np.bincount(unit), np.bincount(unit, ~gaps) > 0
-        means, traits = np.array([np.bincount(unit, column) / sizes for column in predictors.T]).T, own[: len(sizes)].copy()
+        means, traits = (
+            np.array([np.bincount(unit, column) / sizes for column in predictors.T]).T,
+            own[: len(sizes)].copy(),
+        )
         traits[unit[~gaps]] = own[~gaps]
         traits[~is_known] = self._draws(means[is_known], traits[is_known], means[~is_known], random)
         return traits[unit]
 
-    def _draws(self, known: Floats, seen: np.ndarray, wanted: Floats, random: np.random.Generator) -> np.ndarray:
+    def _draws(
+        self, known: Floats, seen: np.ndarray, wanted: Floats, random: np.random.Generator
+    ) -> np.ndarray:
         variable = self.variable
         if isinstance(variable, Metric) or variable.scale is Scale.ORDINAL:
             return _by_residuals(known, seen, wanted, random)
@@ -112,7 +117,9 @@ class Equation:
             if step @ score < 1:
                 break
         self.coefficients = weights
-        weights = weights + linalg.solve_triangular(upper, random.normal(size=weights.size)).reshape(weights.shape)
+        weights = weights + linalg.solve_triangular(upper, random.normal(size=weights.size)).reshape(
+            weights.shape
+        )
         return (_shares(weights, wanted).cumsum(axis=0)[:-1] < random.uniform(size=len(wanted))).sum(axis=0)
 
 

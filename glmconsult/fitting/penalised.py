@@ -34,8 +34,7 @@ class Penalised(Likelihood):
         return Sums(value, -self._scale * np.tanh(half), np.diag((self._scale / np.cosh(half)) ** 2))
 
     def sums(self, params: Floats, expected: bool = False) -> Sums:
-        plain, own = self.plain.sums(params, expected), self.penalty(params)
-        return Sums(plain.value + own.value, plain.score + own.score, plain.information + own.information)
+        return self.plain.sums(params, expected).plus(self.penalty(params))
 
     def unit_scores(self, block: Block, params: Floats, units: Ints) -> Floats:
         return self.plain.unit_scores(block, params, units)

@@ -1,12 +1,9 @@
 """How much the rows really scatter, as a multiple of what the model says."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from glmconsult.design.blocks import Block
 from glmconsult.fitting.fit import Fit
-from glmconsult.inference.wald import Wald
 
 
 def pearson_dispersion(fit: Fit) -> float:

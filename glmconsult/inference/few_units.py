@@ -93,11 +93,25 @@ def hc3(fit: Fit) -> Wald:
 
 
 def cr2(fit: Fit, column: str, codes: Ints) -> Adjusted:
-    root, count = root_of(fit.covariance), int(codes.max()) + 1
-    size, raw = root.shape[1], cluster_scores(fit, codes, count)
+    found = cr2_of(
+        fit,
+        column,
+        cluster_scores(fit, codes, int(codes.max()) + 1),
+        lambda: np.bincount(codes, _leverages(fit)),
+        lambda code: _information(fit, np.flatnonzero(codes == code)),
+    )
+    return replace(found, units={column: codes})
+
+
+def cr2_of(
+    fit: Fit, column: str, raw: Floats, pulls: Callable[[], np.ndarray], information: Callable[[int], Floats]
+) -> Adjusted:
+    """From each cluster's score, its leverage (only to find the largest), and its information."""
+    root, count = root_of(fit.covariance), len(raw)
+    size = root.shape[1]
     most = int(min(MOST_CLUSTERS, CLUSTER_WORK // size**3))
-    chosen = np.arange(count) if count <= most else _largest(np.bincount(codes, _leverages(fit)), most)
-    hats = np.array([between(root.T, _information(fit, np.flatnonzero(codes == code))) for code in chosen])
+    chosen = np.arange(count) if count <= most else _largest(pulls(), most)
+    hats = np.array([between(root.T, information(code)) for code in chosen.tolist()])
     pull, axes = np.linalg.eigh(hats.reshape(-1, size, size))
     pull = np.where(pull < LEVERAGE_ONE, np.maximum(pull, 0), np.nan)
 
@@ -121,13 +135,13 @@ def cr2(fit: Fit, column: str, codes: Ints) -> Adjusted:
 
     scores, errors = scores @ _whitening(root), f"standard errors clustered by {column} (CR2)"
     sandwich = around(fit, scores.T @ scores, count, "cluster", errors)
-    return Adjusted.over(replace(sandwich, df=count - 1, units={column: codes}), root, noise)
+    return Adjusted.over(replace(sandwich, df=count - 1), root, noise)
 
 
-def crossed(parts: Sequence[Adjusted], columns: str) -> Adjusted:
+def crossed(parts: Sequence[Adjusted], columns: str, independent: Floats) -> Adjusted:
     """For units that cut across each other: what each adds to the variance of independent rows."""
-    fit, root = parts[0].fit, parts[0].root
-    rows, first, *others = (between(_whitening(root), each.covariance) for each in (hc3(fit), *parts))
+    root, covariances = parts[0].root, [independent, *(part.covariance for part in parts)]
+    rows, first, *others = (between(_whitening(root), each) for each in covariances)
     total = first + sum(at_least(other, rows) - rows for other in others)
 
     def noise(directions: Floats) -> tuple[Floats, Floats]:
@@ -138,7 +152,9 @@ def crossed(parts: Sequence[Adjusted], columns: str) -> Adjusted:
 
     errors = f"standard errors clustered by {columns} (CR2)"
     units = {name: codes for part in parts for name, codes in part.units.items()}
-    return Adjusted.over(replace(parts[0], covariance=between(root, total), errors=errors, units=units), root, noise)
+    return Adjusted.over(
+        replace(parts[0], covariance=between(root, total), errors=errors, units=units), root, noise
+    )
 
 
 def _whitening(root: Floats) -> Floats:

@@ -28,11 +28,15 @@ class Pooled(Wald):
 
     def _lost(self, spread: Floats) -> Floats:
         """The share of a variance that comes from the gaps."""
-        known, total = ((spread @ each * spread).sum(axis=-1) for each in (self.within.covariance, self.covariance))
+        known, total = (
+            (spread @ each * spread).sum(axis=-1) for each in (self.within.covariance, self.covariance)
+        )
         return np.clip(np.nan_to_num(1 - known / total), 0, 1 - 1e-9)
 
     def _df(self, lost: Any, complete: Any, tested: int = 1) -> Floats:
-        observed = np.where(np.isinf(complete), np.inf, (complete + 1) / (complete + 3) * complete * (1 - lost))
+        observed = np.where(
+            np.isinf(complete), np.inf, (complete + 1) / (complete + 3) * complete * (1 - lost)
+        )
         return 1 / (lost**2 / (tested * (self.count - 1)) + 1 / observed)
 
     def degrees_of_freedom(self, spread: Floats) -> Floats:
@@ -45,16 +49,18 @@ class Pooled(Wald):
     def joint(self, axes: Any) -> Joint:
         """Li, Raghunathan and Rubin's: the complete-data statistic, less the mean share that is lost."""
         statistic, df, complete = self.within.joint(axes)
-        ratios = solve(between(axes, self.metric), between(axes, self.covariance - self.within.covariance))
-        known = np.trace(solve(between(axes, self.metric), between(axes, self.within.covariance)))
-        lost = np.trace(ratios) / (np.trace(ratios) + known)
-        return Joint(statistic * (1 - lost), df, float(self._df(lost, np.float64(complete), len(ratios))))
+        metric = between(axes, self.metric)
+        known, total = (
+            np.trace(solve(metric, between(axes, each.covariance))) for each in (self.within, self)
+        )
+        lost = max(1 - known / total, 0)
+        return Joint(statistic * (1 - lost), df, float(self._df(lost, np.float64(complete), len(metric))))
 
     def describe_intervals(self) -> str:
         return (
             f"Missing predictors were imputed {self.count} times by chained equations (seed "
-            f"{self.model.spec.seed}). The {self.confidence} confidence intervals pool {self.errors} by Rubin's "
-            "rules, with Barnard and Rubin's degrees of freedom"
+            f"{self.model.spec.seed}). The {self.confidence} confidence intervals pool {self.errors} by "
+            "Rubin's rules, with Barnard and Rubin's degrees of freedom"
         )
 
 
@@ -63,4 +69,6 @@ def pooled(first: Wald, estimates: Sequence[Floats], covariances: Sequence[Float
     fit = replace(first.fit, params=np.mean(estimates, axis=0), value=math.nan, log_likelihood=None)
     within, count = replace(first, fit=fit, covariance=np.mean(covariances, axis=0)), len(estimates)
     total = within.covariance + (1 + 1 / count) * np.atleast_2d(np.cov(np.transpose(estimates)))
-    return Pooled(fit, total, first.se, errors=first.errors, df=first.df, units=first.units, within=within, count=count)
+    return Pooled(
+        fit, total, first.se, errors=first.errors, df=first.df, units=first.units, within=within, count=count
+    )

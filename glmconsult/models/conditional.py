@@ -1,6 +1,6 @@
 """The likelihood of which rows of each matched set are its cases, given how many it has."""
 
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -21,13 +21,15 @@ class Conditional(Likelihood):
         starts, cases, found = sizes.cumsum() - sizes, np.bincount(rows.cluster, rows.y).astype(int), []
         for size, count in np.unique([sizes, cases], axis=1).T.tolist():
             firsts = starts[(sizes == size) & (cases == count)]
-            for some in np.array_split(firsts, min(len(firsts), 1 + len(firsts) * count * width**2 // BLOCK_CELLS)):
+            for some in np.array_split(
+                firsts, min(len(firsts), 1 + len(firsts) * count * width**2 // BLOCK_CELLS)
+            ):
                 members = matrix[some + np.arange(size)[:, None]]
                 found.append((members - members.mean(axis=0), count))
         return found
 
     def sums(self, params: Floats, expected: bool = False) -> Sums:
-        return Sums(*map(sum, zip(*(_of_sets(*each, params) for each in self._sets), strict=True)))
+        return reduce(Sums.plus, (_of_sets(*each, params) for each in self._sets))
 
 
 def _of_sets(members: Floats, cases: int, params: Floats) -> Sums:
@@ -48,7 +50,11 @@ def _of_sets(members: Floats, cases: int, params: Floats) -> Sums:
         covariance[own] += share[..., None] * (covariance[fewer] - covariance[own]) + mixed
         mean[own] += share * gap
     observed = members[:cases].sum(axis=(0, 1))
-    return Sums(float(observed @ params - total[-1].sum()), observed - mean[-1].sum(axis=0), covariance[-1].sum(axis=0))
+    return Sums(
+        float(observed @ params - total[-1].sum()),
+        observed - mean[-1].sum(axis=0),
+        covariance[-1].sum(axis=0),
+    )
 
 
 def likelihood_of(model: Model) -> Likelihood:

@@ -22,6 +22,9 @@ class Sums(NamedTuple):
     score: Floats
     information: Floats
 
+    def plus(self, other: "Sums") -> "Sums":
+        return Sums(self.value + other.value, self.score + other.score, self.information + other.information)
+
 
 @dataclass(frozen=True)
 class Search:

@@ -37,9 +37,14 @@ def test_a_u_shaped_confounder_is_adjusted_for_as_a_curve():
     report, asked = (consult(frame, formula="y ~ x + z", as_asked=flag) for flag in (False, True))
     basis = spline(z, np.quantile(z, [0.05, 0.35, 0.65, 0.95]))
     expected = sm.OLS(frame.y, np.column_stack([frame.x, basis])).fit()
-    assert (link(report).estimate, link(report).se) == pytest.approx((expected.params.iloc[0], expected.bse.iloc[0]))
+    assert (link(report).estimate, link(report).se) == pytest.approx(
+        (expected.params.iloc[0], expected.bse.iloc[0])
+    )
     assert (link(report).direction, link(asked).direction) == (0, 1)
-    assert (check(report, "curved relation").status, check(asked, "curved relation").status) == ("repaired", "warning")
+    assert (check(report, "curved relation").status, check(asked, "curved relation").status) == (
+        "repaired",
+        "warning",
+    )
     tests = {test.term: test for test in report.tests}
     without = (sm.OLS(frame.y, sm.add_constant(frame[names])).fit() for names in (["x"], ["x", "z"]))
     assert [tests[name].statistic for name in ("z", "curve(z)")] == pytest.approx(
@@ -56,7 +61,10 @@ def test_a_curve_leaves_the_overall_trend_in_the_table():
 def test_every_pdf_takes_a_curve(name):
     report = consult(FRAME, predictors=["g"], curve=["x"], se="model", **OUTCOMES[name])
     equations = 2 if name == "softmax" else 1
-    assert {test.term: test.df for test in report.tests}.items() >= {"x": 3 * equations, "curve(x)": 2 * equations}.items()
+    assert {test.term: test.df for test in report.tests}.items() >= {
+        "x": 3 * equations,
+        "curve(x)": 2 * equations,
+    }.items()
 
 
 def test_predictions_follow_a_skewed_predictors_curve():
@@ -68,7 +76,11 @@ def test_predictions_follow_a_skewed_predictors_curve():
 
 def test_a_curve_needs_three_values():
     with pytest.raises(DataError, match="too few distinct values"):
-        consult(FRAME.assign(x=FRAME.x > 0).astype({"x": int}), formula="amount ~ curve(x)", scales={"x": "metric"})
+        consult(
+            FRAME.assign(x=FRAME.x > 0).astype({"x": int}),
+            formula="amount ~ curve(x)",
+            scales={"x": "metric"},
+        )
 
 
 def test_an_unnamed_patient_gives_the_t_test_of_the_patients_means():
@@ -76,7 +88,9 @@ def test_an_unnamed_patient_gives_the_t_test_of_the_patients_means():
     report, means = consult(frame, formula="y ~ x"), frame.groupby(["x", "patient"]).y.mean()
     expected = stats.ttest_ind(means["drug"], means["placebo"])
     found = link(report, "x[drug]")
-    assert (found.low, found.high, found.p) == pytest.approx((*expected.confidence_interval(), expected.pvalue))
+    assert (found.low, found.high, found.p) == pytest.approx(
+        (*expected.confidence_interval(), expected.pvalue)
+    )
     assert check(report, "repeated units").status == "repaired"
     assert "patient" in report.estimation.repairs[0]
 
@@ -101,7 +115,9 @@ def test_crossed_units_both_count():
     frame = pd.DataFrame({"subject": person, "item": item, "a": person % 2, "b": item % 2, "y": y})
     report = consult(frame, formula="y ~ a + b")
     for name, unit in (("a[1]", "subject"), ("b[1]", "item")):
-        assert link(report, name).se == pytest.approx(link(consult(frame, formula="y ~ a + b", cluster=unit), name).se, rel=0.05)
+        assert link(report, name).se == pytest.approx(
+            link(consult(frame, formula="y ~ a + b", cluster=unit), name).se, rel=0.05
+        )
 
 
 def test_a_series_gets_the_errors_of_an_ar1_fitted_by_reml():
@@ -119,31 +135,49 @@ def test_a_series_gets_the_errors_of_an_ar1_fitted_by_reml():
     rho = optimize.minimize_scalar(lambda rho: restricted(rho)[0], bounds=(0, 0.99)).x
     weights = np.linalg.pinv(design)[1]
     report = consult(pd.DataFrame({"year": years, "y": y}).sample(frac=1, random_state=0), formula="y ~ year")
-    assert link(report, "year").se == pytest.approx(np.sqrt(weights @ rho**apart @ weights * restricted(rho)[1]), rel=1e-3)
+    assert link(report, "year").se == pytest.approx(
+        np.sqrt(weights @ rho**apart @ weights * restricted(rho)[1]), rel=1e-3
+    )
     assert check(report, "neighbours in time").evidence["correlation"] == pytest.approx(rho, abs=1e-3)
     assert report.tests[0].df_residual < 30
 
 
 def test_a_lone_row_does_not_switch_the_repair_off():
     frame = FRAME.assign(g=["D", *FRAME.g[1:]])
-    report, without = (consult(each, formula="claims ~ x + g", scales={"claims": "count"}) for each in (frame, frame[1:]))
+    report, without = (
+        consult(each, formula="claims ~ x + g", scales={"claims": "count"}) for each in (frame, frame[1:])
+    )
     assert check(report, "overdispersion").status == "repaired"
     assert link(report).se == pytest.approx(link(without).se)
 
 
 def test_one_row_a_cell_is_scaled_by_pearsons_dispersion():
-    frame = pd.DataFrame({"block": np.repeat(list("abcdefghij"), 2), "x": ["control", "spray"] * 10, "y": FRAME.claims[:20] * 4})
+    frame = pd.DataFrame(
+        {
+            "block": np.repeat(list("abcdefghij"), 2),
+            "x": ["control", "spray"] * 10,
+            "y": FRAME.claims[:20] * 4,
+        }
+    )
     report = consult(frame, formula="y ~ x + block", scales={"y": "count"})
-    expected = sm.GLM.from_formula("y ~ x + block", frame, family=sm.families.Poisson()).fit(scale="X2", use_t=True)
+    expected = sm.GLM.from_formula("y ~ x + block", frame, family=sm.families.Poisson()).fit(
+        scale="X2", use_t=True
+    )
     found = link(report, "x[spray]")
-    assert (found.se, found.p) == pytest.approx((expected.bse["x[T.spray]"], expected.pvalues["x[T.spray]"]), rel=1e-5)
+    assert (found.se, found.p) == pytest.approx(
+        (expected.bse["x[T.spray]"], expected.pvalues["x[T.spray]"]), rel=1e-5
+    )
     assert (report.tests[0].kind, report.tests[0].df_residual) == ("F", 9)
 
 
 def test_degrees_of_freedom_do_not_jump_with_the_size_of_a_level():
     def df(size):
         y = np.append(5 * stats.zscore(NOISE[0, :size]), NOISE[1, :300])
-        return consult(pd.DataFrame({"g": ["a"] * size + ["b"] * 300, "y": y}), formula="y ~ g").tests[0].df_residual
+        return (
+            consult(pd.DataFrame({"g": ["a"] * size + ["b"] * 300, "y": y}), formula="y ~ g")
+            .tests[0]
+            .df_residual
+        )
 
     assert np.diff([df(size) for size in range(10, 16)]) == pytest.approx(np.full(5, 1.1), abs=0.1)
 
@@ -165,12 +199,18 @@ def test_poisson_on_yes_or_no_gets_robust_errors():
 
 
 def test_the_weak_prior_adds_half_an_event_each_way():
-    table = pd.DataFrame({"g": list("AAABB"), "y": ["low", "medium", "high", "medium", "high"], "n": [9, 8, 7, 0, 6]})
+    table = pd.DataFrame(
+        {"g": list("AAABB"), "y": ["low", "medium", "high", "medium", "high"], "n": [9, 8, 7, 0, 6]}
+    )
     report = consult(table, formula="y ~ g", frequency="n", link="logit")
 
     def loss(p):
         shares = np.diff(stats.logistic.cdf([-np.inf, p[0], p[1], np.inf]))
-        return -(np.log(shares) @ [9, 8, 7] + 6 * stats.logistic.logsf(p[1] - p[2]) + stats.logistic.logpdf(p[2]) / 2)
+        return -(
+            np.log(shares) @ [9, 8, 7]
+            + 6 * stats.logistic.logsf(p[1] - p[2])
+            + stats.logistic.logpdf(p[2]) / 2
+        )
 
     found = link(report, "g[B]")
     assert found.estimate == pytest.approx(optimize.minimize(loss, [-1, 1, 2]).x[2], abs=1e-3)
@@ -187,7 +227,9 @@ def test_separation_is_finite_under_every_pdf(name):
 
 
 def test_probabilities_are_freed_where_one_slope_does_not_serve():
-    table = pd.DataFrame({"g": list("AAABBB"), "y": ["low", "medium", "high"] * 2, "n": [100, 40, 60, 40, 100, 60]})
+    table = pd.DataFrame(
+        {"g": list("AAABBB"), "y": ["low", "medium", "high"] * 2, "n": [100, 40, 60, 40, 100, 60]}
+    )
     report = consult(table, formula="y ~ g", frequency="n")
     assert [level.estimate for level in report.levels] == pytest.approx(table.n / 200)
     assert check(report, "common slope").status == "repaired"
@@ -214,7 +256,9 @@ def test_a_proportion_fitted_as_a_line_is_offered_the_beta_pdf():
 def test_nothing_in_a_large_report_depends_on_the_order_of_rows():
     random = np.random.default_rng(0)
     x, site = random.lognormal(0, 1.2, 60_000), random.integers(40, size=60_000)
-    frame = pd.DataFrame({"x": x, "site": [f"s{each}" for each in site], "y": random.poisson(np.exp(0.02 * x))})
+    frame = pd.DataFrame(
+        {"x": x, "site": [f"s{each}" for each in site], "y": random.poisson(np.exp(0.02 * x))}
+    )
     plain, turned = (consult(each, formula="y ~ x + site") for each in (frame, frame.sort_values("x")))
     for one, other in zip([*plain.levels, *plain.effects], [*turned.levels, *turned.effects], strict=True):
         assert (one.estimate, one.se) == pytest.approx((other.estimate, other.se), rel=1e-6)

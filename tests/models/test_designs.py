@@ -60,7 +60,9 @@ def test_two_part_derivatives_and_moments(options):
     assert model.mean(eta, shape).ravel() == pytest.approx(observed, rel=1e-3)
 
 
-@pytest.mark.parametrize("options", [each for each in TWO_PARTS if "exposure" not in each and each["zeros"] == "hurdle"])
+@pytest.mark.parametrize(
+    "options", [each for each in TWO_PARTS if "exposure" not in each and each["zeros"] == "hurdle"]
+)
 def test_a_hurdle_on_one_factor_gives_each_levels_observed_parts(options):
     report, y = consult(FRAME, predictors=["g"], **options), FRAME[options["predicted"]]
     observed = {None: y, "any": y > 0, "amount": y.where(y > 0)}
@@ -80,7 +82,10 @@ def test_a_hurdle_on_one_factor_gives_each_levels_observed_parts(options):
         ({"predicted": "event", "strata": "layer", "weights": "patchy"}, "is missing in row"),
         ({"predicted": "event", "strata": "layer", "weights": "amount"}, "cannot be negative"),
         ({"predicted": "event", "strata": "pair", "cluster": "pair"}, "one sampling unit"),
-        ({"predicted": "event", "predictors": ["patchy"], "where": ["patchy is missing"], "impute": 3}, "no value"),
+        (
+            {"predicted": "event", "predictors": ["patchy"], "where": ["patchy is missing"], "impute": 3},
+            "no value",
+        ),
     ],
 )
 def test_bad_input_gets_a_plain_message(options, message):
@@ -95,7 +100,9 @@ def test_many_zeros_are_offered_a_hurdle(predicted, name):
 
 def test_sets_with_any_number_of_cases():
     report = consult(FRAME, formula="event ~ x + z", matched="pair")
-    expected = ConditionalLogit((FRAME.event == "yes") * 1, FRAME[["x", "z"]], groups=FRAME.pair).fit(method="newton")
+    expected = ConditionalLogit((FRAME.event == "yes") * 1, FRAME[["x", "z"]], groups=FRAME.pair).fit(
+        method="newton"
+    )
     assert link_scale(report) == pytest.approx(list(expected.params), rel=1e-6)
     assert link_scale(report, "se") == pytest.approx(list(expected.bse), rel=1e-4)
     one_sided = FRAME.groupby("pair").event.transform("nunique") == 1
@@ -146,11 +153,15 @@ def test_rubins_rules_with_barnard_and_rubins_degrees_of_freedom():
     found = coefficient(report, "patchy").link_scale
     assert (found.estimate, found.se**2) == pytest.approx((estimates.mean(), within + between))
     assert (report.tests[1].df_residual, report.tests[1].p) == pytest.approx((df, found.p))
-    assert found.missing_information == pytest.approx((between / within + 2 / (df + 3)) / (between / within + 1))
+    assert found.missing_information == pytest.approx(
+        (between / within + 2 / (df + 3)) / (between / within + 1)
+    )
     assert link_scale(consult(FRAME, **options)) == link_scale(report)
 
 
-@pytest.mark.parametrize("formula", ["amount ~ x * g", "event ~ x + g", "amount ~ x + grade", "visits ~ x + choice"])
+@pytest.mark.parametrize(
+    "formula", ["amount ~ x * g", "event ~ x + g", "amount ~ x + grade", "visits ~ x + choice"]
+)
 def test_imputation_recovers_what_loss_by_the_outcome_hides(formula):
     whole = simulated(4000, seed=2)
     predicted, name = formula.split()[0], formula.split()[-1]
@@ -161,7 +172,10 @@ def test_imputation_recovers_what_loss_by_the_outcome_hides(formula):
         consult(frame, formula=formula, se="model", detail="brief", impute=count)
         for frame, count in ((whole, None), (holed, None), (holed, 10))
     )
-    errors = [np.abs(np.subtract(link_scale(each), link_scale(truth))) / link_scale(each, "se") for each in (dropped, imputed)]
+    errors = [
+        np.abs(np.subtract(link_scale(each), link_scale(truth))) / link_scale(each, "se")
+        for each in (dropped, imputed)
+    ]
     assert errors[1].max() < 2 < errors[0].max()
     assert check(dropped, "missing values").spec.impute
 
@@ -196,13 +210,19 @@ OPTIONS = {
 }
 
 
-@pytest.mark.parametrize("pair", [pair for pair in combinations(FEATURES, 2) if len({*OPTIONS[pair[0]], *OPTIONS[pair[1]]}) > 1], ids=" ".join)
+@pytest.mark.parametrize(
+    "pair",
+    [pair for pair in combinations(FEATURES, 2) if len({*OPTIONS[pair[0]], *OPTIONS[pair[1]]}) > 1],
+    ids=" ".join,
+)
 def test_every_pair_of_features_works_or_is_refused_by_name(pair, monkeypatch):
     options = OPTIONS[pair[0]] | OPTIONS[pair[1]]
     if "--method bayes" in pair:
         pytest.importorskip("nutpie")
         monkeypatch.setattr("glmconsult.fitting.bayes.sampler.DRAWS", 50)
-    predicted = "hits" if "trials" in options else "trips" if {"zeros", "exposure"} & set(options) else "event"
+    predicted = (
+        "hits" if "trials" in options else "trips" if {"zeros", "exposure"} & set(options) else "event"
+    )
     predictors = [] if "null" in options else ["x", "patchy"]
     if refusal(Spec(predicted=predicted), *pair):
         with pytest.raises(UsageError) as error:

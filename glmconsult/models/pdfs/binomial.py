@@ -44,7 +44,7 @@ class Bernoulli(Pdf):
 
 
 class Matched(Bernoulli):
-    """Cases and controls in sets. Each set's own intercept is conditioned away, in `models/conditional.py`."""
+    """Cases and controls in sets. `models/conditional.py` takes each set's own intercept out."""
 
     has_intercept = has_leverage = takes_groups = takes_firth = False
 

@@ -30,7 +30,10 @@ class TwoPart(Pdf):
         self.base, self.shapes = base, base.shapes
         self.is_discrete, self.takes_exposure = base.is_discrete, base.takes_exposure
         self.checks = ("overdispersion", "few events") if base.is_discrete else ("few events",)
-        self.linear_predictors = [LinearPredictor(part="amount"), LinearPredictor(None, self.zero_part, False)]
+        self.linear_predictors = [
+            LinearPredictor(part="amount"),
+            LinearPredictor(None, self.zero_part, False),
+        ]
 
     @property
     def outputs(self) -> Sequence[Output]:
@@ -61,7 +64,9 @@ class TwoPart(Pdf):
         return np.array([kept * amount, kept * above, amount / above])
 
     def distribution(self, rows: Rows, eta: Floats, shape: Floats) -> Any:
-        return WithZeros(self.base.distribution(rows, eta, shape), self._kept(eta, self._above_zero(eta, shape)))
+        return WithZeros(
+            self.base.distribution(rows, eta, shape), self._kept(eta, self._above_zero(eta, shape))
+        )
 
     def start(self, rows: Rows) -> tuple[Floats, Floats]:
         amount, shape = self.base.start(rows[rows.y > 0])
@@ -81,7 +86,9 @@ class Hurdle(TwoPart):
 
     def _amounts(self, rows: Rows, eta: Floats, shape: Floats) -> Terms:
         """The base pdf, given that a count is not zero."""
-        own, zero = (self.base.terms(each, eta, shape) for each in (rows, replace(rows, y=constant(0, len(rows)))))
+        own, zero = (
+            self.base.terms(each, eta, shape) for each in (rows, replace(rows, y=constant(0, len(rows))))
+        )
         log_zero = self.base.log_chance_of_zero(eta[0], shape)
         odds = 1 / np.expm1(-log_zero)
 
@@ -101,7 +108,9 @@ class Hurdle(TwoPart):
         first, *rest = (has_any * score for score in amounts.scores)
 
         def curvature(expected: bool) -> Curvature:
-            own = {(_place(a), _place(b)): has_any * each for (a, b), each in amounts.curvature(expected).items()}
+            own = {
+                (_place(a), _place(b)): has_any * each for (a, b), each in amounts.curvature(expected).items()
+            }
             return own | {(1, 1): tails.pull_yes * tails.pull_no}
 
         value = np.where(has_any, tails.log_yes + amounts.log_likelihood, tails.log_no)
@@ -155,7 +164,7 @@ class Inflated(TwoPart):
 
 
 class WithZeros:
-    """A distribution whose chances above zero are `kept` times those of another, and the rest lies at zero."""
+    """Its chances above zero are `kept` times those of another distribution, and the rest lies at zero."""
 
     def __init__(self, base: Any, kept: Floats) -> None:
         self.base, self.kept = base, kept
@@ -189,5 +198,5 @@ def with_zeros(base: Pdf, kind: str) -> Pdf:
         return AmountHurdle(base)
     raise UsageError(
         f"--zeros {kind} does not suit this model of {base.sample.outcome.name!r}.",
-        "Both kinds take counts. For amounts that are zero or more, give --zeros hurdle with no --pdf or --link.",
+        "Both kinds take counts. For amounts from zero up, give --zeros hurdle with no --pdf or --link.",
     )
