@@ -36,6 +36,9 @@ class Means:
         )
         self._rule = _normal_rule(fit.model.pdf.equations) if self.over_groups else ((), ())
 
+    def variance(self, rows: Rows, spreads: Floats) -> Floats:
+        return self.model.grouping.variance(rows, spreads)
+
     def at(self, eta: Floats, rows: Rows, params: Floats | None = None) -> Floats:
         """(equations, ..., rows) to (outputs, ..., rows). A stack of `params` goes with the middle axis."""
         model, params = self.model, self.fit.params if params is None else params
@@ -45,9 +48,7 @@ class Means:
             return np.array([mean * np.exp(-rows.offset * (output.link is LOG)) for mean, output in means])
         if not self.over_groups:
             return model.mean(eta, shape)
-        sd = np.broadcast_to(
-            np.sqrt(model.grouping.variance(rows, params[..., model.spread_slice])), eta.shape[1:]
-        )
+        sd = np.broadcast_to(np.sqrt(self.variance(rows, params[..., model.spread_slice])), eta.shape[1:])
         nodes = zip(*self._rule, strict=True)
         return reduce(
             np.add,

@@ -7,7 +7,7 @@ Everything here is in units of the model's own variance, in which the informatio
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import linalg
@@ -28,22 +28,30 @@ from glmconsult.inference.wald import Joint, Wald, between
 
 # Past the units with the most leverage, the rest are so many that their corrections vanish.
 MOST_ROWS, MOST_CLUSTERS, CLUSTER_WORK = 5000, 300, 3e8
-# From sets of orthonormal directions (sets, directions, parameters) to two measures of noise for each set:
-# half the squared CV of the total variance, and how much noise inflates the sum of squared variances.
-Noise = Callable[[Floats], tuple[Floats, Floats]]
+
+
+class Noise(NamedTuple):
+    """How a sandwich errs, if the model is right, in each of some sets of orthonormal directions."""
+
+    doubt: Floats  # half the squared CV of its total variance there
+    inflation: Floats  # what chance adds to the sum of its squared variances, over the squared total
+    bias: Floats  # its mean, over the truth
+
+
+Measure = Callable[[Floats], Noise]  # takes (sets, directions, parameters)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Adjusted(Wald):
     root: Floats
-    noise: Noise
+    noise: Measure
 
     @classmethod
-    def over(cls, sandwich: Wald, root: Floats, noise: Noise) -> "Adjusted":
+    def over(cls, sandwich: Wald, root: Floats, noise: Measure) -> "Adjusted":
         def degrees_of_freedom(gradients: Floats) -> Floats:
             directions = (np.nan_to_num(gradients.reshape(-1, len(root))) @ root)[:, None]
             lengths = np.maximum(np.linalg.norm(directions, axis=-1, keepdims=True), 1e-300)
-            return np.maximum(1 / noise(directions / lengths)[0], 1).reshape(gradients.shape[:-1])
+            return np.maximum(1 / noise(directions / lengths).doubt, 1).reshape(gradients.shape[:-1])
 
         plain = {field.name: getattr(sandwich, field.name) for field in fields(Wald)}
         plain |= {"df_by_gradient": degrees_of_freedom, "df_rule": "Bell and McCaffrey's"}
@@ -61,10 +69,12 @@ class Adjusted(Wald):
         lower = np.linalg.cholesky(between(axes, self.metric))
         axes = linalg.solve_triangular(lower, np.eye(len(lower)), lower=True) @ axes
         ratios = between(axes, self.covariance)
-        doubt, inflation = (float(each[0]) for each in self.noise((axes @ self.root)[None]))
+        doubt, inflation, bias = (float(each[0]) for each in self.noise((axes @ self.root)[None]))
         total, count = np.trace(ratios), len(ratios)
         df = round(float(1 / np.clip(np.square(ratios).sum() / total**2 - inflation, 1 / count, 1)), 9)
-        return Joint(float(np.square(axes @ self.fit.params).sum() / total * df), df, max(1 / doubt, 1))
+        # A single combination keeps HC3's margin, so that its test agrees with its interval.
+        statistic = np.square(axes @ self.fit.params).sum() / total * (bias if count > 1 else 1)
+        return Joint(float(statistic * df), df, max(1 / doubt, 1))
 
 
 def hc3(fit: Fit) -> Wald:
@@ -79,15 +89,14 @@ def hc3(fit: Fit) -> Wald:
     block = block_of(model.coding, model.rows[chosen])
     information = fit.likelihood.terms(block, fit.params).curvature(True)[0, 0] * block.rows.weight
     whitened = block.matrix @ root[:width] * np.sqrt(information)[:, None]
-    weight, repeats = (block.rows.weight, 1) if sampled else (1, block.rows.weight)
-    unsteadiness = 1 / ((1 - pull[chosen]) * repeats)
+    repeats, kept = 1 if sampled else block.rows.weight, 1 - pull[chosen]
 
-    def noise(directions: Floats) -> tuple[Floats, Floats]:
+    def noise(directions: Floats) -> Noise:
         flat = directions.reshape(-1, directions.shape[-1]) @ whitened.T
         shares = np.square(flat).reshape(*directions.shape[:2], len(chosen)).mean(axis=1)
-        rest, shares = np.maximum(1 - shares.sum(axis=1), 0), shares * weight
-        doubt = (shares**2 @ unsteadiness + rest**2 / model.residual_df) / (shares.sum(axis=1) + rest) ** 2
-        return doubt, 2 * doubt
+        rest = np.maximum(1 - shares.sum(axis=1), 0)
+        doubt = shares**2 @ (1 / (kept * repeats)) + rest**2 / model.residual_df
+        return Noise(doubt, 2 * doubt, shares @ (1 / kept) + rest)
 
     return Adjusted.over(by_rows(fit, corrected=True), root, noise)
 
@@ -109,7 +118,7 @@ def cr2_of(
     """From each cluster's score, its leverage (only to find the largest), and its information."""
     root, count = root_of(fit.covariance), len(raw)
     size = root.shape[1]
-    most = int(min(MOST_CLUSTERS, CLUSTER_WORK // size**3))
+    most = int(min(MOST_CLUSTERS, CLUSTER_WORK // max(size, 1) ** 3))
     chosen = np.arange(count) if count <= most else _largest(pulls(), most)
     hats = np.array([between(root.T, information(code)) for code in chosen.tolist()])
     pull, axes = np.linalg.eigh(hats.reshape(-1, size, size))
@@ -122,7 +131,7 @@ def cr2_of(
     scores[chosen] = (of_hats((1 - pull) ** -0.5) @ (raw[chosen] @ root)[..., None])[..., 0]
     own, shared = of_hats(pull), of_hats(pull / np.sqrt(1 - pull))
 
-    def noise(directions: Floats) -> tuple[Floats, Floats]:
+    def noise(directions: Floats) -> Noise:
         sets, tested, _ = directions.shape
         within = directions[:, None] @ own @ directions[:, None].swapaxes(2, 3) / tested
         leaks = directions[:, None] @ shared / math.sqrt(tested)
@@ -131,7 +140,7 @@ def cr2_of(
         )
         shares = np.trace(within, axis1=2, axis2=3)
         doubt = np.square(within).sum(axis=(1, 2, 3)) + across + (1 - shares.sum(axis=1)) ** 2 / (count - 1)
-        return doubt, doubt + np.square(shares).sum(axis=1)
+        return Noise(doubt, doubt + np.square(shares).sum(axis=1), np.ones(sets))
 
     scores, errors = scores @ _whitening(root), f"standard errors clustered by {column} (CR2)"
     sandwich = around(fit, scores.T @ scores, count, "cluster", errors)
@@ -144,11 +153,11 @@ def crossed(parts: Sequence[Adjusted], columns: str, independent: Floats) -> Adj
     rows, first, *others = (between(_whitening(root), each) for each in covariances)
     total = first + sum(at_least(other, rows) - rows for other in others)
 
-    def noise(directions: Floats) -> tuple[Floats, Floats]:
+    def noise(directions: Floats) -> Noise:
         variances = np.array([(directions @ each * directions).sum(axis=(1, 2)) for each in (first, *others)])
         shares = variances / np.maximum(variances.sum(axis=0), 1e-300)
-        doubt, inflation = (shares[:, None] ** 2 * [part.noise(directions) for part in parts]).sum(axis=0)
-        return doubt, inflation
+        doubt, inflation, _ = (shares[:, None] ** 2 * [part.noise(directions) for part in parts]).sum(axis=0)
+        return Noise(doubt, inflation, np.ones(len(doubt)))
 
     errors = f"standard errors clustered by {columns} (CR2)"
     units = {name: codes for part in parts for name, codes in part.units.items()}

@@ -59,8 +59,8 @@ class Pooled(Wald):
     def describe_intervals(self) -> str:
         return (
             f"Missing predictors were imputed {self.count} times by chained equations (seed "
-            f"{self.model.spec.seed}). The {self.confidence} confidence intervals pool {self.errors} by "
-            "Rubin's rules, with Barnard and Rubin's degrees of freedom"
+            f"{self.model.spec.seed}). The {self.confidence} confidence intervals pool {self.errors} "
+            "by Rubin's rules, with Barnard and Rubin's degrees of freedom"
         )
 
 

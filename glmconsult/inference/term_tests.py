@@ -15,7 +15,7 @@ from glmconsult.design.blocks import Blocks
 from glmconsult.design.design import design_of, independent_columns
 from glmconsult.design.terms import INTERCEPT, Term
 from glmconsult.fitting.fit import Fit
-from glmconsult.fitting.newton import maximise, solve
+from glmconsult.fitting.newton import Peak, maximise, solve
 from glmconsult.inference.base import Inference
 from glmconsult.inference.wald import Joint, Wald
 from glmconsult.models.conditional import likelihood_of
@@ -56,11 +56,24 @@ def nested_tests(inference: Wald, pairs: Sequence[tuple[str, Omitted, Omitted]])
         ]
     gram = fit.likelihood.blocks.gram() if model.design.blind_spots.size else None
     frees = {omitted: _free_without(fit, omitted, gram) for _, *both in pairs for omitted in both}
-    drops, tests = _deviances(fit, frees), []
+    dfs = [int(frees[wider].sum() - frees[narrower].sum()) for _, wider, narrower in pairs]
+    by_score = [
+        fit.method == "penalised" and df > 1 and inference.se == "model" and not fit.groups for df in dfs
+    ]
+    needed = {
+        omitted for (_, *both), skip in zip(pairs, by_score, strict=True) if not skip for omitted in both
+    }
+    drops, tests = _deviances(fit, {omitted: frees[omitted] for omitted in needed}), []
     is_f = inference.se == "dispersion" or (isinstance(model.pdf, Dispersed) and model.pdf.exact_f)
     kind = "" if is_f else when(fit.is_penalised, "penalised ") + "likelihood ratio"
-    for name, wider, narrower in pairs:
-        df = int(frees[wider].sum() - frees[narrower].sum())
+    for (name, wider, narrower), df, is_by_score in zip(pairs, dfs, by_score, strict=True):
+        if is_by_score:
+            tests.append(
+                _named_test(
+                    name, Joint(_score_test(fit, frees[wider], frees[narrower]), df, math.inf), "score"
+                )
+            )
+            continue
         statistic = np.maximum(drops[narrower] - drops[wider], 0) / inference.dispersion
         tests.append(_named_test(name, Joint(statistic, df, inference.df if is_f else math.inf), kind))
     return tests
@@ -118,11 +131,20 @@ def _deviances(fit: Fit, frees: dict[Omitted, Bools]) -> dict[Omitted, float]:
         if not fit.is_separated and not model.design.blind_spots.size:
             values |= _in_lockstep(fit, {o: free for o, free in frees.items() if o not in values})
     for omitted in frees.keys() - values.keys():
-        values[omitted] = _refitted(fit, frees[omitted])
+        values[omitted] = peak.sums.value if (peak := _refitted(fit, frees[omitted])) else math.nan
     return {omitted: 2 * (fit.value - value) for omitted, value in values.items()}
 
 
-def _refitted(fit: Fit, free: Bools) -> float:
+def _score_test(fit: Fit, wider: Bools, narrower: Bools) -> float:
+    """In sparse tables a likelihood ratio finds too much, and one with a prior on every level too little."""
+    if not (peak := _refitted(fit, narrower)):
+        return math.nan
+    _, score, information = likelihood_of(fit.model).sums(peak.params)
+    gains = (score[free] @ solve(information[np.ix_(free, free)], score[free]) for free in (wider, narrower))
+    return max(next(gains) - next(gains), 0)
+
+
+def _refitted(fit: Fit, free: Bools) -> Peak | None:
     model, held = fit.model, fit.free & ~free
     plain, spreads = model.start(model.rows), slice(model.coefficient_count + model.pdf.thresholds, None)
     plain[spreads] = fit.params[spreads]
@@ -134,8 +156,8 @@ def _refitted(fit: Fit, free: Bools) -> float:
         # Only the value matters here, and the gain that the next step promises completes it.
         peak = maximise(fit.likelihood, start, free, tolerance=1e-4, unit=1e6)
         if peak.converged:
-            return peak.sums.value
-    return math.nan
+            return peak
+    return None
 
 
 def _held_at_zero(fit: Fit, params: Floats, held: Bools) -> Floats:

@@ -27,7 +27,7 @@ def test_softmax_takes_hc0():
 
 
 def test_clusters_use_t_on_their_number():
-    report = consult(FRAME, formula="amount ~ x + g", cluster="site")
+    report = consult(FRAME, formula="amount ~ x + g", cluster="site", se="robust")
     expected = sm.OLS(FRAME.amount, X).fit(cov_type="cluster", cov_kwds={"groups": FRAME.site}, use_t=True)
     assert link_scale(report, "p") == pytest.approx(list(expected.pvalues))
     assert report.tests[0].df_residual == 24
@@ -39,7 +39,7 @@ def test_too_few_clusters_are_refused():
 
 
 def test_sampling_weights_take_hc0_whatever_their_size():
-    report = consult(FRAME.assign(w=FRAME.z * 1000), formula="event ~ x + g", weights="w")
+    report = consult(FRAME.assign(w=FRAME.z * 1000), formula="event ~ x + g", weights="w", se="robust")
     expected = sm.GLM(EVENT, X, sm.families.Binomial(), var_weights=FRAME.z).fit(cov_type="HC0")
     assert link_scale(report, "se") == pytest.approx(list(expected.bse), rel=1e-5)
     assert (report.fit.aic, report.tests[0].kind) == (None, "Wald")
@@ -76,7 +76,7 @@ def test_maximum_likelihood_marks_separation_and_keeps_the_rest():
 def test_separation_is_marked_in_every_discrete_model(name):
     frame = FRAME.copy()
     frame.loc[frame.g == "C", ["choice", "grade", "claims"]] = ["bus", "high", 0]
-    report = consult(frame, predictors=["x", "g"], **OUTCOMES[name])
+    report = consult(frame, predictors=["x", "g"], method="ml", **OUTCOMES[name])
     assert {c.name for c in report.coefficients if c.status == "no finite estimate"} == {"g[C]"}
     assert "where g = C" in check(report, "separation").finding
 
@@ -119,7 +119,8 @@ def test_a_small_group_with_its_own_spread_gets_welchs_degrees_of_freedom():
     assert (report.classical_tests[0].p, report.classical_tests[0].df) == pytest.approx(
         (welch.pvalue, welch.df)
     )
-    assert report.tests[0].df_residual == pytest.approx(welch.df, rel=0.01)
+    # Bell and McCaffrey's are Welch's for equal variances.
+    assert report.tests[0].df_residual == pytest.approx((1 / 4 + 1 / 40) ** 2 / (1 / 16 / 3 + 1 / 1600 / 39))
 
 
 def test_an_average_that_runs_off_with_a_coefficient_has_no_value():
