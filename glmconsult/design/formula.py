@@ -37,7 +37,9 @@ def formula_of(spec: Spec, scope: Scope, written: Formula | None) -> Formula:
 
 
 def _of_options(spec: Spec, scope: Scope) -> Formula:
-    terms = [Term((Atom(scope.find(name)),)) for name in spec.predictors]
+    named = list(map(scope.find, spec.predictors))
+    focus = [name for name in map(scope.find, spec.focus) if name not in named]
+    terms = [Term((Atom(name),)) for name in (*focus, *named)]
     for names in spec.interactions:
         limit_crossing(len(names))
         terms += with_margins(Atom(scope.find(name)) for name in names)

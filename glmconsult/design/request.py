@@ -53,6 +53,7 @@ def _resolved(table: Table, spec: Spec, texts: Sequence[str | None]) -> list[Req
     formulas = [formula_of(spec, scope, parser.formula() if parser else None) for parser in parsers]
     spec = _with_factors(spec.renamed(scope.find), list(filter(None, parsers)))
     _check_roles(spec, formulas)
+    _check_stacked(scope, stacks, formulas)
 
     used = scope.sources(
         [*(name for formula in formulas for name in _columns(formula)), *_roles(spec).values()]
@@ -137,6 +138,15 @@ def _stacked(table: Table, spec: Spec, stacks: Mapping[str, Sequence[str]]) -> t
             raise UsageError(f"--stack lists a column twice for {name!r}.", "Name each once.")
     table, _, row = stacked(_computed(wide, spec), found)
     return _scope(table, spec.compute[len(early) :]), row
+
+
+def _check_stacked(scope: Scope, stacks: Mapping[str, Sequence[str]], formulas: Sequence[Formula]) -> None:
+    for formula in formulas:
+        for name in set(map(scope.find, stacks.get(formula.predicted.column, ()))) & set(formula.predictors):
+            raise UsageError(
+                f"{name!r} is stacked into the predicted column, so it would predict itself.",
+                "To adjust for a baseline, leave it out of --stack.",
+            )
 
 
 def _has_units_already(table: Table, row: str, spec: Spec, formula: Formula) -> bool:

@@ -2,12 +2,13 @@ from math import nan
 
 import numpy as np
 import pandas as pd
+import pyreadstat
 import pytest
 
 from glmconsult import DataError, Spec, UsageError, consult
 from glmconsult.data.expressions.computed import computed_alike, difference_in
 from glmconsult.data.guessing.scale import guess_scale
-from glmconsult.data.read import frame_table
+from glmconsult.data.read import frame_table, read_table
 from glmconsult.design.request import resolved
 from glmconsult.design.terms import GroupTerm
 
@@ -165,3 +166,25 @@ def test_occasions_keep_the_order_given_and_a_code_is_missing_in_each():
 def test_a_group_that_names_the_wide_rows_takes_the_place_of_row():
     request = resolved(frame_table(WIDE), Spec("y", stack=["y=pre,post"], group="id"))
     assert request.formula.groups == (GroupTerm(("id",)),)
+
+
+def test_a_stacked_column_cannot_predict_itself():
+    with pytest.raises(UsageError, match="would predict itself"):
+        resolved(frame_table(WIDE), Spec("y", ["pre"], stack=["y=pre,later"]))
+
+
+def test_non_answers_get_no_score_and_one_note():
+    frame = pd.DataFrame({"q1": ["yes", "no", "Don't know", "yes"], "q2": ["Don't know", "no", "no", "yes"]})
+    column = computed("mean(q1, q2)", frame)
+    assert column.values.tolist() == [1, 0, 0, 1]
+    assert [note for note in column.numbers().notes if "know" in note] == [
+        '"Don\'t know" (2 cells) got no score.'
+    ]
+
+
+def test_labelled_answers_keep_the_files_codes(tmp_path):
+    labels = {0: "Never", 1: "Sometimes", 2: "Often", 3: "Always", 9: "Don't know"}
+    frame = pd.DataFrame({"q1": [0.0, 3, 9, 2], "q2": [3.0, 3, 1, 2]})
+    pyreadstat.write_sav(frame, tmp_path / "q.sav", variable_value_labels=dict.fromkeys(frame, labels))
+    table = resolved(read_table(tmp_path / "q.sav"), Spec("v", compute=["v = mean(q1, 3 - q2)"])).table
+    assert table.column("v").values.tolist() == [0, 1.5, 2, 1.5]

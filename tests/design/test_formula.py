@@ -142,6 +142,7 @@ def test_a_column_can_be_a_predictor_and_part_of_a_group():
     [
         ({"predictors": ["x"], "focus": ["G"]}, "g + x"),
         ({"predictors": ["x", "g"], "focus": ["g"]}, "x + g"),
+        ({"predictors": ["x"], "interactions": [("x", "g")], "focus": ["g"]}, "g * x"),
         ({"curve": ["x"]}, "curve(x)"),
         ({"interactions": [("x", "g")], "curve": ["x"]}, "curve(x) * g"),
         ({"group": "g/choice"}, "(1 | g) + (1 | g:choice)"),

@@ -1,5 +1,6 @@
 """Columns made by `--compute` or by the arithmetic in a formula, with notes on how they were made."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -83,7 +84,7 @@ def with_computed(table: Table, made: Mapping[str, Expression], levels: Mapping[
         )
         values = evaluation.of(expression)
         notes = [f"{name!r} is {text_of(expression)}."] * (name != text_of(expression))
-        notes += [*evaluation.notes, *_scoring_notes(evaluation.scored)]
+        notes += [*evaluation.notes, *_scoring_notes(evaluation)]
         for part in parts_of(expression):
             _check_reversal(part, evaluation.scored, levels)
             if isinstance(part, Call) and part.function in ("mean", "sum"):
@@ -160,13 +161,16 @@ def _check_reversal(
                 )
 
 
-def _scoring_notes(scored: Mapping[str, Scores]) -> Iterator[str]:
+def _scoring_notes(evaluation: Evaluation) -> Iterator[str]:
     by_scale: dict[str, list[str]] = {}
-    for name, scores in scored.items():
+    for name, scores in evaluation.scored.items():
         scale = ", ".join(f"{label} = {score}" for label, score in scores.items())
         by_scale.setdefault(scale, []).append(name)
     for scale, names in by_scale.items():
         yield f"{listed(map(repr, names))} {'was' if len(names) == 1 else 'were'} scored {scale}."
+    unanswered = sum(map(Counter, evaluation.unanswered.values()), Counter[str]())
+    if cells := [f"{text!r} ({counted(rows, 'cell')})" for text, rows in sorted(unanswered.items())]:
+        yield f"{listed(cells)} got no score."
 
 
 def _item_notes(name: str, call: Call, items: Floats) -> Iterator[str]:

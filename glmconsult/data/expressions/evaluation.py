@@ -8,6 +8,7 @@ from functools import reduce
 import numpy as np
 
 from glmconsult.arrays import Floats
+from glmconsult.data.cleaning.missing import is_non_answer
 from glmconsult.data.column import Column, Levels
 from glmconsult.data.expressions.scoring import Scores
 from glmconsult.data.expressions.tree import (
@@ -52,6 +53,7 @@ class Evaluation:
     def __init__(self, table: Table, scores: Callable[[str], Scores]) -> None:
         self.table, self._scores = table, scores
         self.scored: dict[str, Scores] = {}  # the columns of words that stood for numbers
+        self.unanswered: dict[str, dict[str, int]] = {}  # how often each of those holds each non-answer
         self.notes: list[str] = []  # on how the columns were read
         self.undefined = np.zeros(table.row_count, bool)  # such as the log of zero
 
@@ -82,7 +84,12 @@ class Evaluation:
     def _numbers(self, column: Column) -> Floats:
         if column.kind == "words":
             scores = self.scored[column.name] = self._scores(column.name)
-            levels = self._levels(column, list(scores))
+            # Naming the non-answers keeps them out of this item's notes, so that one note counts them all.
+            unanswered = {text: rows for text, rows in column.counts.items() if is_non_answer(text)}
+            self.unanswered[column.name] = {
+                text: rows for text, rows in unanswered.items() if text not in scores
+            }
+            levels = self._levels(column, [*scores, *unanswered])
             return np.array([*(scores.of(label, column.name) for label in levels.labels), np.nan])[
                 levels.codes
             ]

@@ -70,7 +70,15 @@ class Scope:
         return column_named(name, self.names)
 
     def find(self, name: str) -> str:
-        return self.get(name) or self.table.find(name)
+        try:
+            return self.get(name) or self.table.find(name)
+        except UsageError as error:
+            if re.search(r"\w\(.*\)| [-+*/] ", name):
+                hint = "Arithmetic goes into --formula, or into --compute 'NAME = EXPRESSION'."
+                raise UsageError(error.problem, f"{hint} {error.hint}") from None
+            if self.computed and not error.ways_out:
+                raise UsageError(error.problem, suggest(name, self.names)) from None
+            raise
 
 
 class Parser:

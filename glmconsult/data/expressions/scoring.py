@@ -1,8 +1,11 @@
 """The numbers that ordered words stand for in arithmetic."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import filterfalse
 
 from glmconsult.command import level_list, quoted
+from glmconsult.data.cleaning.missing import is_non_answer
 from glmconsult.data.guessing.order import leading_numbers, real_order
 from glmconsult.data.table import Table
 from glmconsult.errors import DataError, UsageError
@@ -15,8 +18,10 @@ ANSWERS = (("no", "yes"), ("false", "true"), ("n", "y"), ("absent", "present"), 
 class Scores(dict[str, int]):
     """Each label's number, from low to high."""
 
-    def of(self, label: str, column: str) -> int:
+    def of(self, label: str, column: str) -> float:
         if (known := column_named(label, list(self))) is None:
+            if is_non_answer(label):
+                return math.nan
             raise DataError(
                 f"{column!r} holds {label!r}, which has no score.",
                 f"Its scale is {level_list(self)}. Add the answer to --levels, or name it in --missing.",
@@ -36,7 +41,8 @@ def scores_of(
     The `others` are columns of other expressions, which may be on another scale. So they can only add ends.
     """
     levels = table.column(name).levels(declared.get(name, ()))
-    labels, own = list(levels.labels), set(map(loosely, levels.labels))
+    labels = list(levels.labels) if levels.ordered else [*filterfalse(is_non_answer, levels.labels)]
+    own = set(map(loosely, labels))
     for item in (name, *items, *others):
         if item in declared and (item == name or own <= set(map(loosely, declared[item]))):
             return _counted(declared[item])

@@ -31,10 +31,9 @@ WORDS = {
         votes patients people persons students employees workers cars \w*rooms? beds? baths? doors cyl
         gears? cylinders steps pregnancies parity gravida murders homicides attacks survivors affected
         infected recovered abundance richness tumou?rs absent seats cycles fruits flowers nests plants
-        insects birds los tot total times enroll\w* won lost survived cured responded converted
-        conversions wounded injured tested treated examined stories storeys floors nodes incidence
-        dependents males females men women (?:hh|fam|family|household|litter|brood|clutch|class|group)size
-        num[a-z]{2,}
+        insects birds los tot times enroll\w* won lost survived cured responded converted conversions
+        wounded injured tested treated examined stories storeys floors nodes incidence dependents males
+        females men women (?:hh|fam|family|household|litter|brood|clutch|class|group)size num[a-z]{2,}
         n(?:preg|child|obs|sib|vis|doc|adult|trial|event|dead|death|claim|kid|pat|pers|fail|succ)\w*""",
     Hint.MEASURE: r"""
         t age \w*weight wt \w*height ht \w*years? \w*yrs? \w*time duration \w*days? \w*weeks? wks?
@@ -94,8 +93,9 @@ def hint_in(name: str) -> tuple[Hint | None, str]:
         return Hint.IDENTIFIER, phrase
     for place, word in enumerate(reversed(phrase.split())):
         for hint, pattern in PATTERNS.items():
-            # "patient" names an identifier, but "patient satisfaction" does not; nor is "total fat" a count.
-            only_last = hint in (Hint.IDENTIFIER, Hint.CATEGORY) or word == "total"
-            if pattern.fullmatch(word) and not (place and only_last):
+            is_plural_amount = hint is Hint.MEASURE and pattern.fullmatch(word.removesuffix("s"))
+            # "patient" names an identifier, but "patient satisfaction" does not.
+            is_misplaced = place and hint in (Hint.IDENTIFIER, Hint.CATEGORY)
+            if (pattern.fullmatch(word) or is_plural_amount) and not is_misplaced:
                 return hint, word
     return (Hint.PLURAL, phrase) if re.search(r"[a-z]{2}[^siuac ]s(?: \d+)?$", phrase) else (None, "")

@@ -1,7 +1,7 @@
 """Whether whole numbers are counts, ratings, codes or amounts, by their name and by how often each occurs."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -78,6 +78,12 @@ class Tally:
         return bool(np.ptp(self.counts) <= self.counts.min() // 40)
 
     @property
+    def is_flat(self) -> bool:
+        """Whether chance could explain how much commoner some values are, by a chi-squared test."""
+        expected, df = self.counts.mean(), len(self.counts) - 1
+        return bool(np.sum((self.counts - expected) ** 2) / expected < df + 2 * np.sqrt(2 * df))
+
+    @property
     def fills_few_steps(self) -> bool:
         steps = self.high - self.low + 1
         return steps <= FEW and len(self.values) >= steps - steps // 6 and self.rows >= 4 * steps
@@ -93,80 +99,71 @@ class Tally:
         return bool(starts_low and is_spread and top <= max(4, min(self.counts.max() / 4, 2 * below + 5)))
 
 
-Rule = tuple[object, Scale, str]  # whether it applies, and the guess with its reason
-
-
-def _by_name(name: str, tally: Tally) -> Iterator[Rule]:
+def _by_name(name: str, tally: Tally) -> Guess | None:
     hint, word = hint_in(name)
     low, high, distinct, holds = tally.low, tally.high, len(tally.values), f"it holds {tally.span}"
     for pattern, (cycle, length) in CYCLES.items():
-        is_cycle = re.search(rf"\b(?:{pattern})$", phrase_of(name)) and (low, high) == (1, length)
-        yield is_cycle, Scale.NOMINAL, f"it numbers the {cycle}"
+        if re.search(rf"\b(?:{pattern})$", phrase_of(name)) and (low, high) == (1, length):
+            return Guess(Scale.NOMINAL, f"it numbers the {cycle}")
     bands = 25 if word.endswith(("income", "inc")) else 7 if word == "age" or word.endswith("score") else 0
     is_coded = tally.is_unbroken and tally.rows >= 4 * distinct and not tally.is_balanced
-    yield is_coded and low in (0, 1) and high <= bands, Scale.ORDINAL, f"{holds}, like bands of {word}"
-    is_tallied = re.search(r"days|size$", name, re.IGNORECASE) and tally.trails_off and tally.median <= 15
-    yield is_tallied, Scale.COUNT, f"{holds}, mostly small ones"
-    yield hint is Hint.MEASURE, Scale.METRIC, f"{word!r} in its name suggests a measured amount"
+    if is_coded and low in (0, 1) and high <= bands:
+        return Guess(Scale.ORDINAL, f"{holds}, like bands of {word}")
+    if re.search(r"days|size$", name, re.IGNORECASE) and tally.trails_off and tally.median <= 15:
+        return Guess(Scale.COUNT, f"{holds}, mostly small ones")
+    if hint is Hint.MEASURE:
+        return Guess(Scale.METRIC, f"{word!r} in its name suggests a measured amount")
     if hint is Hint.RATING:
         has_steps = (high == 100 and not np.any(tally.values % 10)) or (low >= -5 and high <= FEW)
-        yield (
-            has_steps and distinct <= FEW,
-            Scale.ORDINAL,
-            f"{holds} and {word!r} in its name suggests a rating",
-        )
-        yield True, Scale.METRIC, f"{holds}, beyond the steps of a rating"
+        if has_steps and distinct <= FEW:
+            return Guess(Scale.ORDINAL, f"{holds} and {word!r} in its name suggests a rating")
+        return Guess(Scale.METRIC, f"{holds}, beyond the steps of a rating")
     if low < 0:
-        return
-    is_number_of = word.endswith("number") and low == 0 and high < FEW
-    yield hint is Hint.COUNT or is_number_of, Scale.COUNT, f"{holds} and its name suggests counting"
-    are_ids = hint is Hint.IDENTIFIER and (distinct < tally.rows or tally.rows >= 5)
-    yield are_ids, Scale.NOMINAL, "its name suggests that the numbers are labels"
+        return None
+    if hint is Hint.COUNT or (word.endswith("number") and low == 0 and high < FEW):
+        return Guess(Scale.COUNT, f"{holds} and its name suggests counting")
+    if hint is Hint.IDENTIFIER and (distinct < tally.rows or tally.rows >= 5):
+        return Guess(
+            Scale.NOMINAL, "its name suggests that the numbers are labels", distinct > UNIQUE * tally.rows
+        )
     is_rated = low == 1 and high <= 7 and tally.counts[-1] >= 0.05 * tally.rows
-    yield hint is Hint.PLURAL and not is_rated, Scale.COUNT, f"{holds} and its name is a plural"
-    are_codes = tally.is_unbroken or 1.5 * distinct <= tally.rows or word.endswith("code")
-    yield (
-        hint is Hint.CATEGORY and are_codes,
-        Scale.NOMINAL,
-        f"{word!r} in its name suggests that they are labels",
-    )
+    if hint is Hint.PLURAL and not is_rated:
+        return Guess(Scale.COUNT, f"{holds} and its name is a plural")
+    if hint is Hint.CATEGORY and (tally.is_unbroken or 1.5 * distinct <= tally.rows or word.endswith("code")):
+        return Guess(Scale.NOMINAL, f"{word!r} in its name suggests that the numbers are labels")
+    return None
 
 
-def _by_shape(tally: Tally, is_item: bool) -> Iterator[Rule]:
+def _is_like_a_rating(tally: Tally, is_item: bool) -> bool:
+    """Outside 1 to 7, an even spread is as likely a dose or a time, which should get a slope."""
+    low, high = tally.low, tally.high
+    is_usual = -low == high or (1 <= low <= 3 and high in (3, 4, 5, 7)) or (low, high) == (1, 6)
+    is_long = low in (0, 1) and high <= 10 and (is_item or not tally.is_flat)
+    return tally.fills_few_steps and not tally.is_balanced and (is_usual or is_long)
+
+
+def _by_shape(tally: Tally, is_item: bool) -> Guess:
     low, high, distinct, holds = tally.low, tally.high, len(tally.values), f"it holds {tally.span}"
-    is_rating = tally.fills_few_steps and not tally.is_balanced
-    yield is_rating and -low == high, Scale.ORDINAL, f"{holds}, like a rating"
-    yield low < 0, Scale.METRIC, "it has negative values"
-    is_even = tally.is_balanced or (distinct > 7 and np.ptp(tally.counts) <= tally.counts.min() / 3)
-    are_groups = tally.is_unbroken and low == 1 and is_even and tally.rows >= 4 * distinct
-    yield are_groups, Scale.NOMINAL, f"{holds}, each as often, like codes for groups"
-    is_rating &= (low <= 1 and high <= 10) or (low <= 3 and high in (4, 5, 7))
-    mostly_small = tally.counts[tally.values <= 3].sum() >= tally.rows / 4
-    from_one = high > 7 and tally.counts.argmax() == 0
-    is_count = tally.trails_off and (mostly_small if low == 0 else from_one)
+    is_rating = _is_like_a_rating(tally, is_item)
+    if tally.is_unbroken and low in (0, 1) and distinct == tally.rows >= 20:
+        return Guess(Scale.METRIC, "it numbers the rows", identifier=True)
+    is_coded = tally.is_unbroken and low == 1 and high <= 7 and tally.rows >= 4 * distinct
+    if is_coded and (tally.is_balanced or (high == 3 and not is_item)):
+        return Guess(Scale.NOMINAL, f"{holds}, like codes for groups")
+    from_zero = low == 0 and tally.counts[tally.values <= 3].sum() >= tally.rows / 4
+    from_one = low == 1 and high > 7 and tally.counts.argmax() == 0 and not tally.is_flat
+    dwindles = np.all(np.diff(tally.counts) < 0) and 2 * tally.counts[-1] < tally.counts[0]
     # Items share a ceiling, which repeated counts would not.
-    yield (
-        is_count and not (is_item and is_rating and (low or high <= 4)),
-        Scale.COUNT,
-        f"{holds}, mostly small ones",
+    has_ceiling = is_item and is_rating and (low or high <= 4)
+    if (from_zero or from_one) and (tally.trails_off or dwindles) and not has_ceiling:
+        return Guess(Scale.COUNT, f"{holds}, mostly small ones")
+    if is_rating:
+        return Guess(Scale.ORDINAL, f"{holds}, like a rating")
+    return Guess(
+        Scale.METRIC, "it has negative values" if low < 0 else f"{holds} with no sign of being counts"
     )
-    yield (
-        (low, high) == (1, 3) and is_rating and not is_item,
-        Scale.NOMINAL,
-        f"{holds}, like codes for groups",
-    )
-    yield is_rating, Scale.ORDINAL, f"{holds}, like a rating"
-    yield True, Scale.METRIC, f"{holds} with no sign of being counts"
 
 
 def guess_from(name: str, tally: Tally, is_item: bool = False) -> Guess:
-    """The first rule that applies. `is_item` tells that other columns hold the same few values."""
-    distinct = len(tally.values)
-    for applies, scale, reason in _by_name(name, tally):
-        if applies:
-            return Guess(
-                scale, reason, hint_in(name)[0] is Hint.IDENTIFIER and distinct > UNIQUE * tally.rows
-            )
-    if tally.is_unbroken and tally.low in (0, 1) and distinct == tally.rows >= 20:
-        return Guess(Scale.METRIC, "it numbers the rows", identifier=True)
-    return next(Guess(scale, reason) for applies, scale, reason in _by_shape(tally, is_item) if applies)
+    """`is_item` tells that other columns hold the same few values, as the items of a questionnaire do."""
+    return _by_name(name, tally) or _by_shape(tally, is_item)
