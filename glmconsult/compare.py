@@ -1,15 +1,16 @@
 """Several formulas fitted to the same rows, with a test where one nests in another."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
 import pandas as pd
 
 from glmconsult.analysis import computing, sample_for, table_of
-from glmconsult.checks.judge import judged
+from glmconsult.checks.judge import Judgement, judgement
 from glmconsult.data.table import Table
 from glmconsult.design.request import Request, resolved_together
-from glmconsult.design.terms import Formula
+from glmconsult.design.terms import Formula, Term
 from glmconsult.errors import UsageError
 from glmconsult.estimands.fit_measures import likelihood_measures
 from glmconsult.fitting.estimate import estimate
@@ -35,15 +36,15 @@ def compare(data: Table | pd.DataFrame, spec: Spec, formulas: Sequence[str]) -> 
     with computing():
         table = table_of(data)
         models = _on_shared_rows(table, spec, formulas)
-        fits, checks = zip(*map(judged, models), strict=True)
+        first, fits = _repaired_alike(models)
         candidates = [_candidate(formulas, fits, place) for place in range(len(fits))]
-    notes = list(dict.fromkeys(check.repair for found in checks for check in found if check.repair))
+    notes = list(dict.fromkeys(check.repair for found in first for check in found.checks if check.repair))
     if any(model.design.groups for model in models):
         notes.append("The likelihoods are full ones, since restricted ones cannot compare predictors.")
     if len({model.sample.formula.predicted for model in models}) > 1:
         notes.append("The likelihood of a logged outcome is put back on the column's own scale.")
-    trusts_aic = all(fit.se == "model" for fit in fits)
-    if not trusts_aic and not spec.weights:
+    trusts_aic = all(fit.se == "model" for fit in fits) and not spec.impute
+    if not (trusts_aic or spec.weights or spec.impute):
         notes.append("AIC and BIC trust the pdf's spread, and favour large models when it is wrong.")
     summary = data_summary(models[0].sample, table.sha256())
     return Comparison(
@@ -68,7 +69,30 @@ def _on_shared_rows(table: Table, spec: Spec, texts: Sequence[str]) -> list[Mode
         predicted: sample_for(Request(table, spec, Formula.of(predicted, terms, groups)))
         for predicted in dict.fromkeys(formula.predicted for formula in formulas)
     }
+    # Groups that turn out to be matched sets leave the formula.
+    formulas = [
+        each if samples[each.predicted].formula.groups else replace(each, groups=()) for each in formulas
+    ]
     return [model_of(replace(samples[formula.predicted], formula=formula)) for formula in formulas]
+
+
+def _repaired_alike(models: Sequence[Model]) -> tuple[list[Judgement], list[Inference]]:
+    """A curve that one model needs goes into all. A shape that the formulas differ on is left to them."""
+    atoms = {atom for model in models for atom in model.coding.bases}
+    shapes = Counter(atom.column for atom in atoms)
+    first = [judgement(model, [name for name in shapes if shapes[name] > 1]) for model in models]
+    added = (
+        atom
+        for each in first
+        for atom in each.inference.model.coding.bases
+        if atom.knots and atom not in atoms
+    )
+    bends, fits = {atom.column: Term((atom,)) for atom in added}, []
+    for model, found in zip(models, first, strict=True):
+        own = [term for name, term in bends.items() if name in model.coding.metrics]
+        is_alike = set(own) <= set(found.inference.model.coding.terms)
+        fits.append((found if is_alike else judgement(model.with_terms(own), shapes)).inference)
+    return first, fits
 
 
 def _candidate(formulas: Sequence[str], fits: Sequence[Inference], place: int) -> Candidate:
@@ -114,7 +138,7 @@ def _verdict(candidates: Sequence[Candidate], spec: Spec, trusts_aic: bool) -> s
         )
         return sentence("; ".join(said))
     if candidates[0].aic is None:
-        return "There is no verdict: sampling weights give no AIC, and these models do not nest."
+        return "There is no verdict: weighted or imputed fits have no AIC, and these models do not nest."
     aics, bics = ({n: getattr(each, name) for n, each in enumerate(candidates, 1)} for name in ("aic", "bic"))
     best, second, *_ = sorted(aics, key=aics.__getitem__)
     close = {n: candidates[n - 1].parameters for n in aics if aics[n] - aics[best] < CLOSE_AIC}

@@ -7,7 +7,7 @@ import pandas as pd
 
 from glmconsult.analysis import computing, sample_for, table_of
 from glmconsult.arrays import Floats
-from glmconsult.checks.judge import judged
+from glmconsult.checks.judge import judgement
 from glmconsult.data.table import Table
 from glmconsult.design.blocks import DenseBlock
 from glmconsult.design.request import resolved
@@ -22,10 +22,17 @@ from glmconsult.spec import Spec
 def to_statsmodels(data: Table | pd.DataFrame, spec: Spec) -> Any:
     """With the report's terms, and its errors where those are not the model's own."""
     with computing():
-        inference, _ = judged(model_of(sample_for(resolved(table_of(data), spec))))
+        inference = judgement(model_of(sample_for(resolved(table_of(data), spec)))).inference
         fit, model = inference.fit, inference.model
         stock = model.pdf.stock(model.rows, _exog(model))
-        if not stock or fit.method != "ml" or fit.groups or fit.is_separated or model.blind_spots.size:
+        if (
+            not stock
+            or fit.method != "ml"
+            or fit.groups
+            or fit.is_separated
+            or model.blind_spots.size
+            or model.sample.gaps
+        ):
             raise UsageError(
                 f"statsmodels has no results object for this fit, which comes from {fit.engine}.",
                 "It serves finite, unique maximum-likelihood fits without groups. Use consult for the rest.",

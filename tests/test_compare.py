@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import statsmodels.api as sm
@@ -36,3 +38,12 @@ def test_a_logged_outcome_is_put_on_the_same_scale():
 def test_different_outcomes_are_refused():
     with pytest.raises(UsageError, match="same predicted column"):
         compared(FRAME, "amount ~ x", "wild ~ x")
+
+
+def test_a_curve_goes_into_every_model_unless_it_is_the_question():
+    frame = simulated().assign(y=lambda rows: rows.amount + (rows.z - 3) ** 2)
+    spec = Spec(formula="y ~ 1")
+    repaired = compare(frame, spec, ["y ~ z", "y ~ z + x"]).models
+    asked = compare(frame, replace(spec, se="model"), ["y ~ curve(z)", "y ~ curve(z) + x"]).models
+    assert [each.aic for each in repaired] == pytest.approx([each.aic for each in asked])
+    assert [each.parameters for each in compare(frame, spec, ["y ~ z", "y ~ curve(z)"]).models] == [3, 5]

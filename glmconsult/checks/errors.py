@@ -34,7 +34,7 @@ REMEDIES = {"robust": "robust", "dispersion": "scaled", "cluster": "clustered", 
 def with_right_errors(look: Inspection, checks: list[Check]) -> tuple[Inference, Errors, list[Check]]:
     """`checks` are those of the variance."""
     fit, spec = look.fit, look.model.spec
-    related = [] if look.model.rows.cluster is not None else dependence(look)
+    related = [] if look.model.rows.cluster is not None or fit.is_separated else dependence(look)
     failed = [check for check in checks if check.status == "warning"]
     passed = [check for check in (*checks, *(each.check for each in related)) if check.status == "ok"]
     alike = next((each for each in related if each.errors), None)

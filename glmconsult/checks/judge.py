@@ -1,6 +1,6 @@
 """The loop of fit, check and repair: first the model's shape, then its groups, then its errors."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -109,7 +109,8 @@ def judged(model: Model) -> tuple[Inference, Sequence[Check]]:
     return found.inference, found.checks
 
 
-def judgement(model: Model) -> Judgement:
+def judgement(model: Model, straight: Collection[str] = ()) -> Judgement:
+    """No curve is looked for in the `straight` columns."""
     announce("Fitting")
     # The first imputed table decides the knots, the centres and the repairs for all.
     imputed = (
@@ -121,7 +122,7 @@ def judgement(model: Model) -> Judgement:
     positions, evidence = suspects(asked.look) or (model.rows.position[:0], {})
     # A bend is looked for among the other rows, so that one slip cannot make it.
     rest = _without(model, positions)
-    bends = _bends(rest or asked)
+    bends = [bend for bend in _bends(rest or asked) if bend.term.columns[0] not in straight]
     (look, inference, errors, checks), bends = _curved(asked, bends) if repairs else (asked.settled(), bends)
     checks = [
         *missing.lost_rows(look),

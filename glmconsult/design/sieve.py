@@ -7,7 +7,7 @@ from glmconsult.data.column import Levels
 from glmconsult.design.scales import Typed
 from glmconsult.errors import DataError
 from glmconsult.numerals import listed, when
-from glmconsult.report import Dropped
+from glmconsult.report import MISSING, Dropped
 
 
 class Sieve:
@@ -27,7 +27,7 @@ class Sieve:
 
     def drop_missing(self, missing: Bools, column: str) -> None:
         self.incomplete |= missing & self.kept
-        self.drop(missing, column, "missing")
+        self.drop(missing, column, MISSING)
 
     def positions(self) -> Ints:
         if not self.kept.any():

@@ -61,13 +61,6 @@ class Metric:
         could_be = max(high - mean, mean - low) ** 2 > 0.05 * len(self.values) * sd**2
         return far_out(self.values) if could_be else np.empty(0, int)
 
-    @cached_property
-    def natural_step(self) -> float:
-        """The largest power of ten within two SDs of the values that are not far out."""
-        sd = float(np.delete(self.values, self.far_rows).std()) if len(self.far_rows) else 0
-        step = 10.0 ** math.floor(math.log10(2 * (sd or self.moments[1])))
-        return 1.0 if step < 1 and self.is_whole else step
-
     def covers(self, value: float) -> bool:
         return self.range[0] <= value <= self.range[1]
 

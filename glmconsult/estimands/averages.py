@@ -1,6 +1,6 @@
 """Average predictions: set some predictors in every row, predict, and average. No pdf has its own branch."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache, partial
 from typing import NamedTuple
@@ -45,13 +45,19 @@ class Scenarios:
     is_shift: bool = False  # or move them alike
 
 
+def _key(settings: Sequence[Setting]) -> Hashable:
+    return tuple(tuple(each.items()) for each in settings)
+
+
 class Averages:
     def __init__(self, inference: Inference, over_groups: bool = False) -> None:
         self.inference, self.fit, self.model = inference, inference.fit, inference.model
         self.coding, self.coefficients = self.model.coding, self.model.split(self.fit.params)[0]
         self.means, self.outputs = Means(self.fit, over_groups, as_rates=True), len(self.model.outputs)
         self._blocks = Blocks(self.coding, self.model.rows, depth=6 * self.outputs * self.model.pdf.equations)
-        self._bins, self._predictions = lru_cache(2)(self._binned), cache(self._predicted)
+        self._bins = lru_cache(2)(self._binned)
+        self._predictions: dict[Hashable, Prediction] = {}
+        self._values: dict[Hashable, Floats] = {}
 
     @cached_property
     def eta(self) -> Floats:
@@ -63,13 +69,18 @@ class Averages:
 
     def at(self, settings: Sequence[Setting]) -> Prediction:
         """All the settings name the same predictors."""
-        return self._predictions(tuple(settings[0]), tuple(tuple(each.values()) for each in settings))
+        if (key := _key(settings)) not in self._predictions:
+            self._predictions[key] = self._predicted(settings)
+        return self._predictions[key]
 
     def values(self, settings: Sequence[Setting]) -> Floats:
         """The means of `at` without their uncertainty, which costs several times as much."""
-        if self.fit.is_separated or self.model.blind_spots.size or len(self.model.rows) <= FEW_ROWS:
+        is_cheap = len(self.model.rows) <= FEW_ROWS or _key(settings) in self._predictions
+        if is_cheap or self.fit.is_separated or self.model.blind_spots.size:
             return self.inference.bounds(self.at(settings).mean)["estimate"]
-        return self._over_all_rows(self._set_to(settings), with_gradient=False).value[:, : self.outputs]
+        if (key := _key(settings)) not in self._values:
+            self._values[key] = self._over_all_rows(self._set_to(settings), with_gradient=False).value
+        return self._values[key][:, : self.outputs]
 
     def _set_to(self, settings: Sequence[Setting]) -> Scenarios:
         def set_to(setting: Setting, rows: Rows) -> tuple[Rows, float]:
@@ -79,8 +90,8 @@ class Averages:
         is_alike = all(set(term.columns) <= set(settings[0]) for term in terms)
         return Scenarios([partial(set_to, each) for each in settings], terms, is_alike)
 
-    def _predicted(self, names: tuple[str, ...], grid: tuple[tuple[float, ...], ...]) -> Prediction:
-        mean, linear = self._average(self._set_to([dict(zip(names, each, strict=True)) for each in grid]))
+    def _predicted(self, settings: Sequence[Setting]) -> Prediction:
+        mean, linear = self._average(self._set_to(settings))
         if self.model.pdf.thresholds:
             # The thresholds carry what centring the columns moved into the intercept.
             linear -= self.inference.raw[0]

@@ -65,7 +65,7 @@ class Pooled(Wald):
 
 
 def pooled(first: Wald, estimates: Sequence[Floats], covariances: Sequence[Floats]) -> Pooled:
-    """`first` gives the rows over which predictions are averaged, and the complete-data degrees of freedom."""
+    """`first` gives the rows that predictions are averaged over, and the complete-data degrees of freedom."""
     fit = replace(first.fit, params=np.mean(estimates, axis=0), value=math.nan, log_likelihood=None)
     within, count = replace(first, fit=fit, covariance=np.mean(covariances, axis=0)), len(estimates)
     total = within.covariance + (1 + 1 / count) * np.atleast_2d(np.cov(np.transpose(estimates)))

@@ -141,7 +141,7 @@ def _score_test(fit: Fit, wider: Bools, narrower: Bools) -> float:
         return math.nan
     _, score, information = likelihood_of(fit.model).sums(peak.params)
     gains = (score[free] @ solve(information[np.ix_(free, free)], score[free]) for free in (wider, narrower))
-    return max(next(gains) - next(gains), 0)
+    return max(float(next(gains) - next(gains)), 0)
 
 
 def _refitted(fit: Fit, free: Bools) -> Peak | None:

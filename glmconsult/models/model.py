@@ -84,10 +84,6 @@ class Model:
         return self.sample.observations - self.design.fitted.sum() - self.pdf.idle_rows
 
     @property
-    def has_intercept(self) -> bool:
-        return self.pdf.has_intercept
-
-    @property
     def takes_firth(self) -> bool:
         return self.pdf.takes_firth and not refusal(
             self.spec, "--method firth", *["--group"] * bool(self.design.groups)
@@ -142,7 +138,7 @@ class Model:
     @cached_property
     def free(self) -> Bools:
         fitted = self.design.fitted.copy()
-        fitted[0] = self.has_intercept
+        fitted[0] = self.pdf.has_intercept
         return self.over_parameters(fitted, True)
 
     @cached_property

@@ -46,7 +46,7 @@ def test_misfit_in_a_table_of_factors_is_an_association():
     [
         (FRAME, "wild ~ x", "heavy tails or skew", "--pdf student-t"),
         (FRAME.assign(y=np.exp(NOISE)), "y ~ x", "heavy tails or skew", "--pdf gamma"),
-        (FRAME.assign(y=NOISE + FRAME.x**2), "y ~ x", "curved relation", "curve(x)"),
+        (FRAME.assign(y=NOISE + FRAME.x**2), "y ~ x", "curved relation", "curve(x"),
         (FRAME.assign(y=np.exp(1.5 * FRAME.x + NOISE / 9)), "y ~ x", "impossible means", "gamma"),
         (FRAME.assign(twin=FRAME.x + NOISE / 50), "amount ~ x + twin", "collinearity", "x and twin"),
         (FRAME.assign(x=[25, *FRAME.x[1:]]), "amount ~ x", "influential rows", "Row 1 "),
