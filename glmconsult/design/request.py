@@ -1,12 +1,9 @@
 """A request made exact: its columns added and named as the table names them, and its formula built."""
 
-import csv
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import takewhile
 
 import numpy as np
 
@@ -22,9 +19,16 @@ from glmconsult.data.table import Table
 from glmconsult.design.formula import formula_of
 from glmconsult.design.formula_text import FormulaParser
 from glmconsult.design.implied import with_implied_options
-from glmconsult.design.terms import Formula, GroupTerm
+from glmconsult.design.stacks import (
+    Stacks,
+    by_wide_row,
+    check_predictors,
+    for_wide_rows,
+    stacks_of,
+    wide_computes,
+)
+from glmconsult.design.terms import Formula
 from glmconsult.errors import UsageError
-from glmconsult.names import column_named
 from glmconsult.spec import ROLES, Scale, Spec
 
 
@@ -46,18 +50,18 @@ def resolved_together(table: Table, spec: Spec, texts: Sequence[str]) -> list[Re
 
 
 def _resolved(table: Table, spec: Spec, texts: Sequence[str | None]) -> list[Request]:
-    stacks = _stacks(spec.stack)
-    table = read_as(table, _for_wide_rows(table.original, spec, stacks), partial(_kept, spec))
+    stacks = stacks_of(spec.stack)
+    table = read_as(table, for_wide_rows(table.original, spec, stacks), partial(_kept, spec))
     scope, row = _stacked(table, spec, stacks) if stacks else (_scope(table, spec.compute), None)
     parsers = [FormulaParser(text, scope) if text else None for text in texts]
     formulas = [formula_of(spec, scope, parser.formula() if parser else None) for parser in parsers]
     spec = _with_factors(spec.renamed(scope.find), list(filter(None, parsers)))
     _check_roles(spec, formulas)
-    _check_stacked(scope, stacks, formulas)
+    for formula in formulas:
+        check_predictors(scope.table, stacks, formula)
 
-    used = scope.sources(
-        [*(name for formula in formulas for name in _columns(formula)), *_roles(spec).values()]
-    )
+    named = (name for formula in formulas for name in _columns(formula))
+    used = scope.sources([*named, *_roles(spec).values()])
     tested = scope.sources(name for text in spec.where for name in parse_where(text, scope).columns)
     # The checks will look at the likely units, and a second pass over the file would cost as much again.
     units = unit_candidates(scope.table, used) if takes_repairs(spec) else []
@@ -65,11 +69,8 @@ def _resolved(table: Table, spec: Spec, texts: Sequence[str | None]) -> list[Req
     scope.table.load(name for name in (*used, *tested, *inputs, *units) if name not in scope.computed)
     table = _computed(scope, spec)
 
-    if row and not _has_units_already(table, row, spec, formulas[0]):
-        if refusal(spec, "--group"):
-            spec = replace(spec, cluster=row)
-        else:
-            formulas = [replace(each, groups=(*each.groups, GroupTerm((row,)))) for each in formulas]
+    if row:
+        spec, formulas = by_wide_row(table, row, spec, formulas)
     if any(each.groups for each in formulas) and (error := refusal(spec, "--group")):
         raise error
     table, spec = with_implied_options(table, spec, formulas, used)
@@ -100,36 +101,8 @@ def _computed(scope: Scope, spec: Spec) -> Table:
     return table
 
 
-def _stacks(texts: Sequence[str]) -> dict[str, list[str]]:
-    stacks: dict[str, list[str]] = {}
-    for text in texts:
-        name, _, rest = (part.strip() for part in " ".join(text.splitlines()).partition("="))
-        columns = next(csv.reader([rest], skipinitialspace=True))
-        if not name or name in stacks or len(columns) < 2:
-            raise UsageError(
-                f"--stack {text!r} needs a new name and two or more columns.", "Write score=pre,post,later."
-            )
-        stacks[name] = columns
-    if len(set(map(len, stacks.values()))) > 1:
-        raise UsageError("Each --stack needs as many columns as the first.", "List one for each occasion.")
-    return stacks
-
-
-def _for_wide_rows(table: Table, spec: Spec, stacks: Mapping[str, Sequence[str]]) -> Spec:
-    """A code that is missing in a stacked column is missing in each of its sources."""
-    missing = []
-    for text in spec.missing:
-        name, sign, code = text.partition("=")
-        stack = sign and column_named(name, list(stacks))
-        sources = (column for column in stacks.get(stack or "", ()) if column_named(column, table.names))
-        missing += [f"{column}={code}" for column in sources] if stack else [text]
-    return replace(spec, missing=missing)
-
-
-def _stacked(table: Table, spec: Spec, stacks: Mapping[str, Sequence[str]]) -> tuple[Scope, str]:
-    """Columns are computed on the wide rows, up to the first that needs the long ones."""
-    new = re.compile(rf"\b(?:{'|'.join(map(re.escape, [*stacks, 'occasion']))})(?![\w.])", re.IGNORECASE)
-    early = list(takewhile(lambda text: not new.search(text), spec.compute))
+def _stacked(table: Table, spec: Spec, stacks: Stacks) -> tuple[Scope, str]:
+    early = wide_computes(spec.compute, stacks)
     wide = _scope(table, early)
     found = {name: list(map(wide.find, columns)) for name, columns in stacks.items()}
     for name, columns in found.items():
@@ -138,24 +111,6 @@ def _stacked(table: Table, spec: Spec, stacks: Mapping[str, Sequence[str]]) -> t
             raise UsageError(f"--stack lists a column twice for {name!r}.", "Name each once.")
     table, _, row = stacked(_computed(wide, spec), found)
     return _scope(table, spec.compute[len(early) :]), row
-
-
-def _check_stacked(scope: Scope, stacks: Mapping[str, Sequence[str]], formulas: Sequence[Formula]) -> None:
-    for formula in formulas:
-        for name in set(map(scope.find, stacks.get(formula.predicted.column, ()))) & set(formula.predictors):
-            raise UsageError(
-                f"{name!r} is stacked into the predicted column, so it would predict itself.",
-                "To adjust for a baseline, leave it out of --stack.",
-            )
-
-
-def _has_units_already(table: Table, row: str, spec: Spec, formula: Formula) -> bool:
-    """Whether clusters, a group or a predictor such as `id` already tell the wide rows apart."""
-    if spec.cluster or spec.matched or row in formula.predictors:
-        return True
-    named = [group.name for group in formula.groups if len(group.columns) == 1]
-    wide_rows = table.column(row).values[-1]
-    return any(len(table.column(name).levels().labels) == wide_rows for name in named)
 
 
 def _columns(formula: Formula) -> list[str]:

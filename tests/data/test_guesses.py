@@ -41,6 +41,8 @@ RATED = [1, 2, 2, 3, 3, 3, 4, 4, 5] * 3
         "< HS|HS graduate|Some college|Bachelor's degree|PhD",
         "F|C|B-|B|B+|A",
         "T0|T1|T2",
+        "Left 0|1|2|3|Right 4",
+        "Not at all|2|3|4|Very much",
     ],
 )
 def test_ordered_words_get_their_real_order(column_of, order):
@@ -161,7 +163,7 @@ def test_the_reference_is_neither_rare_nor_an_intervention(counts, reference):
 
 
 def test_siblings_get_one_scale(table_of):
-    first, last = [0, 5, 9, 12, 14, 15, 17, 20, 22, 25, 30], [0, 0, 0, 1, 1, 2, 3, 5, 8, 12, 24]
+    first, last = [15, 19, 21, 22, 24, 25, 27, 30, 32, 35, 45], [0, 0, 0, 1, 1, 2, 3, 5, 8, 12, 24]
     rows = "".join(f"{a},{b},{b}\n" for a, b in zip(first, last, strict=True))
     table = table_of("dep_pre,dep_6m,y\n" + rows)
     scales = [guess_scale(table.column(name), table).scale for name in table.names]

@@ -74,6 +74,11 @@ def test_a_wrong_condition_is_explained(table_of, text, problem):
         parse_where(text, table).holds(table)
 
 
+def test_columns_are_compared_exactly(table_of):
+    table = table_of("a,b\n1700000000000001,1700000000000000\n5,5\n")
+    assert parse_where("a > b", table).holds(table).tolist() == [True, False]
+
+
 def test_merged_neighbours_keep_their_order(table_of):
     merged = merge_levels(table_of(PEOPLE).column("pain").levels(), {"rest": ["Moderate", "mild"]})
     assert (merged.labels, merged.codes.tolist(), merged.ordered) == (("rest", "severe"), [0, 1, 0, -1], True)

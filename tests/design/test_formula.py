@@ -18,7 +18,7 @@ def request_of(frame=FRAME, **options):
 
 
 def names(**options):
-    return [each.name for each in consult(FRAME, detail="brief", **options).coefficients][1:]
+    return [each.name for each in consult(FRAME, detail="brief", as_asked=True, **options).coefficients][1:]
 
 
 @pytest.mark.parametrize(

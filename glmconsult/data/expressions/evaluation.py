@@ -83,21 +83,21 @@ class Evaluation:
 
     def _numbers(self, column: Column) -> Floats:
         if column.kind == "words":
-            scores = self.scored[column.name] = self._scores(column.name)
-            # Naming the non-answers keeps them out of this item's notes, so that one note counts them all.
-            unanswered = {text: rows for text, rows in column.counts.items() if is_non_answer(text)}
-            self.unanswered[column.name] = {
-                text: rows for text, rows in unanswered.items() if text not in scores
-            }
-            levels = self._levels(column, [*scores, *unanswered])
-            return np.array([*(scores.of(label, column.name) for label in levels.labels), np.nan])[
-                levels.codes
-            ]
+            return self._scored(column)
         if column.kind != "dates":
             return self._values(column)
         column.numbers()  # refuses stray cells
         self.notes.append("In arithmetic, dates count as days since 1970-01-01.")
         return column.values / SECONDS["days"]
+
+    def _scored(self, column: Column) -> Floats:
+        scores = self.scored[column.name] = self._scores(column.name)
+        unanswered = [text for text in column.counts if is_non_answer(text) and text not in scores]
+        self.unanswered[column.name] = {text: column.counts[text] for text in unanswered}
+        # Naming the non-answers keeps them out of this item's notes, so that one note counts them all.
+        levels = self._levels(column, [*scores, *unanswered])
+        by_level = [scores.of(label, column.name) for label in levels.labels]
+        return np.array([*by_level, np.nan])[levels.codes]
 
     def _values(self, column: Column) -> Floats:
         numbers = column.numbers()
@@ -124,9 +124,9 @@ class Evaluation:
         values = self.of(left)
         others = [self.of(right[0])] if right else [_number(text, text_of(left)) for text in test.values]
         # 2.3 - 1.8 falls short of 0.5 in binary, and must not here.
-        true = [
-            compare(np.where(np.isclose(values, each, 1e-12, 1e-14), each, values), each) for each in others
-        ]
+        slack = 0 if all(isinstance(part, Name) for part in test.parts) else 1e-13
+        snapped = (np.where(np.isclose(values, each, slack, slack), each, values) for each in others)
+        true = list(map(compare, snapped, others))
         return np.where(np.isnan(values + others[0]), np.nan, np.any(true, axis=0))
 
     def _compared_as_cells(self, column: Column, test: Comparison, compare: Callable) -> Floats | None:
@@ -140,24 +140,16 @@ class Evaluation:
             if isinstance(right, Name) and column.kind == "words" and compare is operator.eq:
                 other = self._levels(self.table.column(right.column), ())
                 same = np.array([*((levels.matches(label) or [-1])[0] for label in other.labels), -1])
-                return np.where(
-                    (levels.codes < 0) | (other.codes < 0), np.nan, same[other.codes] == levels.codes
-                )
+                is_known = (levels.codes >= 0) & (other.codes >= 0)
+                return np.where(is_known, same[other.codes] == levels.codes, np.nan)
         if isinstance(right, Name) and (partner := self.table.column(right.column)).kind != "words":
             partner.numbers(like=column.numbers())  # refuses dates against numbers
         if has_columns or (right and column.kind != "dates" and not form_of(test.values[0])):
             return None
         values, true = self._values(column), np.zeros(self.table.row_count, bool)
         for text in test.values:
-            if column.kind != "dates":
-                true |= compare(
-                    values, column.time_of(text) if TIME.fullmatch(text) else _number(text, column.name)
-                )
-            else:
-                # A date without a time stands for its whole day.
-                true |= compare(
-                    values if ":" in text else values - values % SECONDS["days"], _date(text, column)
-                )
+            is_day = column.kind == "dates" and ":" not in text  # which stands for all its times
+            true |= compare(values - values % SECONDS["days"] if is_day else values, _value(text, column))
         return np.where(np.isnan(values), np.nan, true)
 
 
@@ -179,7 +171,9 @@ def _compared_levels(levels: Levels, labels: Sequence[str], compare: Callable) -
     return np.where(levels.codes < 0, np.nan, true)
 
 
-def _date(text: str, column: Column) -> float:
+def _value(text: str, column: Column) -> float:
+    if column.kind != "dates":
+        return column.time_of(text) if TIME.fullmatch(text) else _number(text, column.name)
     read = read_dates([text], column.reading.date_order)
     if read.ambiguous or math.isnan(read.values[0]):
         raise UsageError(

@@ -134,7 +134,23 @@ def _by_leading_number(labels: Sequence[str]) -> list[Any]:
         re.match(r"\(?(-?\d+)(?:$|st\b|nd\b|rd\b|th\b|\s*[-–—.):=_ ]\s*[(\[]?[^\W\d])", label)
         for label in labels
     ]
-    return [int(each[1]) if each else None for each in found]
+    numbers = [int(each[1]) if each else None for each in found]
+    return _with_ends(labels, numbers) if None in numbers else numbers
+
+
+def _with_ends(labels: Sequence[str], numbers: list[int | None]) -> list[Any]:
+    """Plain steps between two worded ends: "Left 0" and "Right 10", or "Not at all" and "Very much"."""
+    ends = [label for label, number in zip(labels, numbers, strict=True) if number is None]
+    steps = sorted(number for number in numbers if number is not None)
+    if len(ends) > 2 or not steps or steps != list(range(steps[0], steps[-1] + 1)):
+        return numbers
+    outside = [steps[0] - 1, steps[-1] + 1]
+    placed = {end: int(found[1]) for end in ends if (found := re.fullmatch(r"\D+ \(?(\d+)\)?", end))}
+    if not placed and outside[0] in (0, 1):
+        placed = dict(zip(real_order(ends) or (), outside, strict=False))
+    if not set(placed.values()) <= set(outside):
+        return numbers
+    return [placed.get(label, number) for label, number in zip(labels, numbers, strict=True)]
 
 
 def _by_step(phrases: Sequence[str]) -> list[Any]:
@@ -217,7 +233,9 @@ def real_order(labels: Sequence[str]) -> list[str] | None:
 
 def leading_numbers(labels: Sequence[str]) -> list[int]:
     """The number that each label starts with, if they are numbered answers and not amounts."""
-    numbers = _by_leading_number(labels) if max(map(len, labels), default=0) <= WIDEST else [None]
+    if max(map(len, labels), default=0) > WIDEST:
+        return []
+    numbers = _by_leading_number(labels)
     return numbers if None not in numbers and None in _by_range(labels) else []
 
 

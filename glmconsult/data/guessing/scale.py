@@ -46,17 +46,17 @@ def _from_words(column: Column) -> Guess:
 def _alike(tally: Tally, table: Table, names: Sequence[str]) -> dict[str, Tally]:
     """Those of these columns that hold whole numbers over much the same range."""
     table.load(names)
-    columns = (
-        column for column in map(table.column, names) if column.kind == "numbers" and not column.strays
-    )
-    return {
-        column.name: other
-        for column in columns
-        if len((other := Tally.of(column.values)).values) > 1
-        and other.is_whole
-        and 2 * (min(tally.high, other.high) - max(tally.low, other.low))
-        >= max(tally.high, other.high) - min(tally.low, other.low)
-    }
+    alike = {}
+    for column in map(table.column, names):
+        if column.kind != "numbers" or column.strays or isinstance(column.cells, Computed):
+            continue
+        other = Tally.of(column.values)
+        lows, highs = sorted((tally.low, other.low)), sorted((tally.high, other.high))
+        # A treatment can move a long scale's scores far, but a short scale stays short.
+        least = 0 if highs[0] > FEW else (highs[1] - lows[0]) / 2
+        if other.is_whole and len(other.values) > 1 and highs[0] - lows[1] >= least:
+            alike[column.name] = other
+    return alike
 
 
 def _from_whole_numbers(column: Column, tally: Tally, table: Table | None) -> Guess:
