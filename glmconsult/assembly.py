@@ -9,12 +9,13 @@ import scipy
 import statsmodels
 
 from glmconsult.analysis import computing, sample_for
-from glmconsult.checks.judge import judged
+from glmconsult.checks.judge import Judgement, judgement
 from glmconsult.command import advised, fit_command
 from glmconsult.data.table import Table
 from glmconsult.design.request import resolved
 from glmconsult.errors import ConsultError
 from glmconsult.estimands.effects import levels, pairwise
+from glmconsult.estimands.evidence import Evidence
 from glmconsult.estimands.fit_measures import likelihood_measures
 from glmconsult.estimands.interactions import cell_means
 from glmconsult.estimands.results import Results
@@ -27,7 +28,7 @@ from glmconsult.narrate.estimation import estimation
 from glmconsult.narrate.findings import findings
 from glmconsult.narrate.groups import group_parameters, groups
 from glmconsult.narrate.landmarks import landmarks
-from glmconsult.narrate.second_fit import verdict
+from glmconsult.narrate.second_fit import textbook_result, verdict
 from glmconsult.narrate.wording import Wording
 from glmconsult.progress import announce
 from glmconsult.report import Check, Report
@@ -42,11 +43,14 @@ def report_of(table: Table, spec: Spec, reading: Reading, with_digest: bool = Tr
     with computing(), ThreadPoolExecutor(1) as background:
         sample = sample_for(resolved(table, spec))
         digest = background.submit(table.sha256) if with_digest else None
-        inference, checks = judged(model_of(sample))
+        judged = judgement(model_of(sample))
         announce("Interpreting")
-        words, sample = Wording(Results(inference)), inference.model.sample
+        inference, words = judged.inference, Wording(Results(judged.inference, judged.probabilities))
+        sample = inference.model.sample
         cell = model_name.cell_summary(words)
         tests, model_test = ([], None) if spec.detail == "brief" else type_two(inference)
+        evidence = Evidence(words.results, tests)
+        checks = _with_textbook(words, evidence, judged)
         labels = {term.name: words.term_label(term) for term in words.coding.terms}
         report = Report(
             title=model_name.title(words, cell),
@@ -63,7 +67,7 @@ def report_of(table: Table, spec: Spec, reading: Reading, with_digest: bool = Tr
             thresholds=list(estimates.thresholds(words)),
             parameters=[*estimates.shapes(words), *group_parameters(words)],
             fit=likelihood_measures(inference.fit),
-            checks=list(_with_advice(words.results, table, spec, checks, reading)),
+            checks=list(_with_advice(words, table, spec, checks, reading)),
             versions={"glmconsult": __version__}
             | {m.__name__: m.__version__ for m in (statsmodels, numpy, scipy)},
             command=fit_command(table.source, sample.pinned, reading),
@@ -72,7 +76,7 @@ def report_of(table: Table, spec: Spec, reading: Reading, with_digest: bool = Tr
             spec=sample.pinned,
         )
         if spec.detail != "brief":
-            report = _with_response_scale(words, report)
+            report = _with_response_scale(words, evidence, judged, report)
         if spec.figures:
             from glmconsult.narrate.figures import figures
 
@@ -84,12 +88,12 @@ def report_of(table: Table, spec: Spec, reading: Reading, with_digest: bool = Tr
         )
 
 
-def _with_response_scale(words: Wording, report: Report) -> Report:
+def _with_response_scale(words: Wording, evidence: Evidence, judged: Judgement, report: Report) -> Report:
     results, classical = words.results, list(classical_tests(words))
     is_additive = all(len(term.atoms) == 1 and term.atoms[0].is_plain for term in words.coding.terms[1:])
     return replace(
         report,
-        findings=findings(words, report.tests, classical),
+        findings=findings(words, evidence, classical, judged.deciding),
         groups=groups(words),
         levels=list(levels(results)),
         effects=estimates.effects(words),
@@ -103,11 +107,21 @@ def _with_response_scale(words: Wording, report: Report) -> Report:
     )
 
 
+def _with_textbook(words: Wording, evidence: Evidence, judged: Judgement) -> Sequence[Check]:
+    """The last repair's line also gives the unrepaired result, where that leads to another conclusion."""
+    if not judged.textbook or not (result := textbook_result(words, evidence, judged.textbook)):
+        return judged.checks
+    last = [check for check in judged.checks if check.repair][-1]
+    return [
+        replace(each, repair=f"{last.repair} {result}") if each is last else each for each in judged.checks
+    ]
+
+
 def _with_advice(
-    results: Results, table: Table, asked: Spec, checks: Sequence[Check], reading: Reading
+    words: Wording, table: Table, asked: Spec, checks: Sequence[Check], reading: Reading
 ) -> Iterator[Check]:
     """Each advised model as a command. The first check to advise one says how the conclusions fare there."""
-    spec = results.spec
+    spec = words.spec
     affordable = MAX_SECOND_FITS if spec.detail != "brief" and spec.method != "bayes" else 0
     tried: list[Spec] = []
     failed: list[Spec] = []
@@ -116,8 +130,8 @@ def _with_advice(
         if check.spec and check.spec not in tried and len(tried) < affordable:
             tried.append(check.spec)
             try:
-                second, _ = judged(model_of(sample_for(resolved(table, check.spec))))
-                outcome = verdict(results, Results(second)) or None
+                second = judgement(model_of(sample_for(resolved(table, check.spec)))).inference
+                outcome = verdict(words, Wording(Results(second))) or None
             except ConsultError:
                 failed.append(check.spec)
         if check.spec is None:
@@ -126,7 +140,7 @@ def _with_advice(
             # A command that fails is no advice.
             yield replace(check, advice="", spec=None)
         else:
-            short = advised(asked, results.model.sample.pinned, check.spec)
+            short = advised(asked, words.model.sample.pinned, check.spec)
             command, short_command = (
                 fit_command(table.source, each, reading) for each in (check.spec, short)
             )

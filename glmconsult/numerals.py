@@ -73,14 +73,15 @@ def side_by_side(values: Sequence[float], form: Form = "number", with_gap: bool 
     ):
         return apart
     own = [len(text.removesuffix("%").partition(".")[2]) for text in apart]
+
+    def rounded(places: int) -> list[float]:
+        return [round(value, max(places, least)) for value, least in zip(shown, own, strict=True)]
+
     decimals = min(max(own), min(own) + 1)
     if with_gap and abs(gap := shown[1] - shown[0]) > 1e-9 * abs(shown[0]):
         of_gap = max(_decimals(gap, digits=digits), 0)
-        holds = (
-            places
-            for places in range(max(decimals, of_gap), of_gap + 3)
-            if round(round(shown[1], places) - round(shown[0], places), of_gap) == round(gap, of_gap)
-        )
+        tried = ((places, rounded(places)) for places in range(max(decimals, of_gap), of_gap + 3))
+        holds = (places for places, (a, b) in tried if abs(b - a - round(gap, of_gap)) < 0.499 * 10**-of_gap)
         decimals = next(holds, max(decimals, of_gap))
     return [
         f"{x:,.{max(decimals, least)}f}{sign}" if x else f"0{sign}"

@@ -31,16 +31,14 @@ def levels(results: Results) -> Iterator[Level]:
     for name, factor in results.coding.factors.items():
         seen, means, linear, typical = results.observed(name), *_at_levels(results, name)
         for code, (k, output) in product(range(len(factor.labels)), enumerate(results.outputs)):
-            is_counted = (
-                results.model.pdf.is_discrete and results.mean_form(k) == "share"
-            ) or output.part == "any"
+            is_counted = results.is_counted(k)
             yield Level(
                 **numbers_of(means[code][k] if means else Estimate(form="share")),
                 predictor=name,
                 level=factor.labels[code],
                 outcome=output.outcome,
                 part=output.part,
-                rows=float(factor.counts[code]),
+                rows=float(seen.rows[code]),
                 linear_predictor=linear[k][code] if k in linear else None,
                 typical=typical[code][k] if typical else None,
                 events=float(seen.events[code, k]) if is_counted else None,

@@ -21,6 +21,12 @@ class Gap(NamedTuple):
     size: Estimate  # a ratio under a log link, and else a difference
 
 
+def two_values(results: Results, name: str) -> Step:
+    """A factor's two levels, or a low and a high value."""
+    factor = results.coding.factors.get(name)
+    return results.steps.to_level(name, factor.others[0]) if factor else results.steps.across(name)
+
+
 def gaps(results: Results, step: Step, among: int = 2) -> list[Gap]:
     """For each output. The intervals of a pair picked from `among` levels allow for every pair."""
     averages, name, ends = results.averages, step.column, [step.before, step.after]

@@ -1,4 +1,4 @@
-"""What was seen at each level of a factor, with no model in between."""
+"""What was seen at each level of a factor, with no model in between and no imputed row."""
 
 from typing import NamedTuple
 
@@ -6,12 +6,12 @@ import numpy as np
 
 from glmconsult.arrays import Floats
 from glmconsult.models.model import Model
-from glmconsult.models.pdfs.base import Categorical
 
 
 class Observed(NamedTuple):
     """Counts are of rows times their frequency. Means and SDs carry any sampling weights too."""
 
+    rows: Floats
     means: Floats  # (levels, outputs): shares, rates or plain means
     events: Floats  # (levels, outputs): the totals behind them
     sizes: Floats  # (levels, outputs): the rows, trials or exposure that those are out of
@@ -19,30 +19,28 @@ class Observed(NamedTuple):
 
 
 def observed(model: Model, name: str) -> Observed:
-    rows, factor, outcome = model.rows, model.coding.factors[name], model.sample.outcome
-    codes, count = np.asarray(factor.values, np.intp), len(factor.labels)
-    y = outcome.values if model.sample.formula.predicted.transform else rows.y
+    rows, factor, outputs = model.rows, model.coding.factors[name], len(model.outputs)
+    y = model.sample.outcome.values if model.sample.formula.predicted.transform else rows.y
     size = rows.trials * np.exp(rows.offset) if model.spec.trials or model.spec.exposure else None
+    # Imputed rows go to one more level, which is cut off.
+    count, gaps = len(factor.labels), model.sample.gaps.get(name)
+    codes = np.asarray(factor.values if gaps is None else np.where(gaps, count, factor.values), np.intp)
+    weight = rows.weight if model.pdf.is_weighted else None
+    frequency = None if model.spec.weights else weight
 
-    def totals(weight: Floats | None) -> tuple[Floats, Floats]:
-        def total(values: np.ndarray | None) -> Floats:
-            weights = values if weight is None else weight if values is None else values * weight
-            return np.bincount(codes, weights, count).astype(float)
+    def total(values: np.ndarray | None, by: Floats | None) -> Floats:
+        weights = values if by is None else by if values is None else values * by
+        return np.bincount(codes, weights, count)[:count].astype(float)
 
-        if isinstance(model.pdf, Categorical):
-            cells = np.bincount(
-                codes * len(model.outputs) + outcome.values, weight, count * len(model.outputs)
-            )
-            return cells.reshape(count, -1).astype(float), total(None)[:, None]
-        parts = {None: (y, size)} | (
-            {"any": (y > 0, None), "amount": (y, y > 0)} if model.outputs[1:] else {}
-        )
-        found = np.array([[total(each) for each in parts[output.part]] for output in model.outputs])
-        return found[:, 0].T, found[:, 1].T
+    def totals(by: Floats | None) -> Floats:
+        """Events and sizes, as (2, levels, outputs)."""
+        if model.pdf.categories:
+            cells = np.bincount(codes * outputs + model.sample.outcome.values, by, count * outputs)
+            return np.array(np.broadcast_arrays(cells.reshape(-1, outputs)[:count], total(None, by)[:, None]))
+        parts = {None: (y, size), "any": (y > 0, None), "amount": (y, y > 0)}
+        return np.transpose([[total(each, by) for each in parts[k.part]] for k in model.outputs], (1, 2, 0))
 
-    weighted = totals(rows.weight if model.pdf.is_weighted else None)
-    events, sizes = totals(None) if model.spec.weights else weighted
-    centers = np.bincount(codes, y * rows.weight, count) / (weights := np.bincount(codes, rows.weight, count))
-    squares = np.bincount(codes, (y - centers[codes]) ** 2 * rows.weight, count)
-    sds = np.sqrt(squares / weights * factor.counts / (factor.counts - 1))
-    return Observed(weighted[0] / weighted[1], events, np.broadcast_to(sizes, events.shape), sds)
+    weighted, n, weights = totals(weight), total(None, frequency), total(None, weight)
+    squares = total((y - (total(y, weight) / weights).take(codes, mode="clip")) ** 2, weight)
+    events, sizes = totals(frequency) if model.spec.weights else weighted
+    return Observed(n, weighted[0] / weighted[1], events, sizes, np.sqrt(squares / weights * n / (n - 1)))

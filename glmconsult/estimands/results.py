@@ -33,11 +33,17 @@ class Results:
         self.has_means = not (self.spec.case_control or self.spec.matched)
         self.is_linear = self.model.response_link is IDENTITY
         self.is_ratio = not self.is_linear and self.model.response_link is not LINKS["probit"]
-        self.is_event = self.model.cell.pdf in ("bernoulli", "binomial")
+        self.is_event = self.model.cell.is_event
         # The output that speaks for the model: its overall mean, or its last category.
         self.main = max(k for k, output in enumerate(self.outputs) if output.part is None)
         self.level_means = cache(lambda name: self.means(self.averages.levels(name).mean))
         self.observed = cache(partial(observed, self.model))
+
+    def beside(self, other: Inference) -> "Results":
+        """Another fit of these data, to be read over the same steps."""
+        results = Results(other)
+        results.steps = Steps(other.model, self.steps.rows)
+        return results
 
     @property
     def moves_one_way(self) -> bool:
@@ -52,6 +58,12 @@ class Results:
 
     def mean_form(self, output: int) -> Form:
         return "share" if self.outputs[output].link.limits == (0, 1) else "number"
+
+    def is_counted(self, output: int) -> bool:
+        """Whether an output is the probability of something that a row or a trial does or does not show."""
+        return self.mean_form(output) == "share" and bool(
+            self.model.pdf.is_discrete or self.outputs[output].part
+        )
 
     def difference_form(self, output: int) -> Form:
         return "points" if self.mean_form(output) == "share" else "difference"

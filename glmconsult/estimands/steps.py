@@ -12,6 +12,7 @@ from glmconsult.arrays import Floats
 from glmconsult.design.coding import MatrixColumn
 from glmconsult.design.rows import Rows
 from glmconsult.design.terms import Atom, Term
+from glmconsult.design.variables import mean_and_sd
 from glmconsult.models.model import Model
 
 TYPICAL_ROWS = 20_000
@@ -35,8 +36,9 @@ class Steps:
     def __init__(self, model: Model, rows: Rows | None = None) -> None:
         """Typical values are taken from `rows`, or else from all the model's."""
         self.model, self.coding = model, model.coding
-        self._typical_rows = model.rows.thinned(TYPICAL_ROWS) if rows is None else rows
+        self.rows = model.rows.thinned(TYPICAL_ROWS) if rows is None else rows
         self.quantiles, self.bulk = cache(self._quantiles), cache(self._bulk)
+        self.natural = cache(self._natural)
         self.atoms = {
             name: list(
                 dict.fromkeys(a for t in self.coding.terms_with(name) for a in t.atoms if a.column == name)
@@ -46,20 +48,20 @@ class Steps:
 
     def among(self, given: Mapping[str, float]) -> "Steps":
         """For the rows at the levels that are given, whose values may not reach as far as the others'."""
-        rows = self._typical_rows
+        rows = self.rows
         for name in given.keys() & self.coding.factors.keys():
             rows = rows[rows.columns[name] == given[name]]
-        return Steps(self.model, rows) if 1 < len(rows) < len(self._typical_rows) else self
+        return Steps(self.model, rows) if 1 < len(rows) < len(self.rows) else self
 
     def span(self, name: str) -> tuple[float, float]:
-        values = self._typical_rows.columns[name]
+        values = self.rows.columns[name]
         return (
             (float(values.min()), float(values.max())) if np.ptp(values) else self.coding.metrics[name].range
         )
 
     def _quantiles(self, name: str, *shares: float) -> list[float]:
         """Round values near those quantiles, inside the data."""
-        (first, last), rows = self.span(name), self._typical_rows
+        (first, last), rows = self.span(name), self.rows
         found = np.quantile(rows.columns[name], shares, weights=rows.weight, method="inverted_cdf").tolist()
         if len(set(found)) < len(found):
             found = [first, *found[1:-1], last]
@@ -68,17 +70,18 @@ class Steps:
 
     def _bulk(self, name: str) -> tuple[float, float]:
         """The range without its outer twentieths, nor the outermost value, unless that would leave none."""
-        rows = self._typical_rows
+        rows = self.rows
         share = min(max(0.05, 1.5 / rows.weight.sum()), 0.25)
         low, high = np.quantile(
             rows.columns[name], [share, 1 - share], weights=rows.weight, method="inverted_cdf"
         )
         return (float(low), float(high)) if low < high else self.span(name)
 
-    def natural(self, name: str) -> float:
+    def _natural(self, name: str) -> float:
         """The largest power of ten within two SDs. Far values swell the SD, so the bulk's width caps it."""
         metric, (low, high) = self.coding.metrics[name], self.bulk(name)
-        step = 10.0 ** math.floor(math.log10(2 * min(metric.moments[1], high - low)))
+        sd = mean_and_sd(self.rows.columns[name], self.rows.weight)[1] or metric.moments[1]
+        step = 10.0 ** math.floor(math.log10(2 * min(sd, high - low)))
         return 1.0 if step < 1 and metric.is_whole else step
 
     def near(self, name: str, value: float) -> float:

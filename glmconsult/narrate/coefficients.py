@@ -8,7 +8,7 @@ import numpy as np
 from glmconsult.design.terms import Atom, Term
 from glmconsult.estimands.contrast import Contrast
 from glmconsult.fitting.fit import moves_along
-from glmconsult.inference.uncertain import numbers_of
+from glmconsult.inference.uncertain import finite, numbers_of
 from glmconsult.narrate import contrast as sentences
 from glmconsult.narrate import curves, glosses
 from glmconsult.narrate.grammar import clauses, sentence
@@ -24,7 +24,7 @@ NOTHING = ResponseScale(kind="none", meaning="Nothing to translate.")
 def coefficients(words: Wording, tests: Sequence[Test] = ()) -> list[Coefficient]:
     coding, found = words.coding, []
     for equation in range(len(words.results.equations)):
-        for term, own in list(coding.slices.items())[not words.model.free[0] :]:
+        for term, own in list(coding.slices.items())[not words.model.has_intercept :]:
             if term.has_bends:
                 found.append(_bends(words, term, equation, tests))
             else:
@@ -54,7 +54,8 @@ def _row(words: Wording, term: Term, equation: int, link: LinkScale, response: R
 
 
 def _coefficient(words: Wording, contrast: Contrast) -> Coefficient:
-    column, spread = contrast.column, words.results.inference.raw.spread[contrast.place, contrast.equation]
+    column, coefficient = contrast.column, words.results.inference.raw[contrast.place, contrast.equation]
+    spread = coefficient.spread
     is_unique = contrast.link.estimate is not None or not moves_along(spread, words.model.blind_spots)
     subject = listed(map(words.subject, contrast.steps)) or "the baseline"
     if not is_unique:
@@ -65,8 +66,10 @@ def _coefficient(words: Wording, contrast: Contrast) -> Coefficient:
         scales = LinkScale(meaning=cause, gloss="it gives the outcome away"), NOTHING
     else:
         scales = _compared(words, contrast, spread) if contrast.place else intercept(words, contrast)
+    lost = words.results.inference.missing_information(coefficient)
+    link = replace(scales[0], missing_information=None if lost is None else finite(lost))
     return replace(
-        _row(words, column.term, contrast.equation, *scales),
+        _row(words, column.term, contrast.equation, link, scales[1]),
         name=column.name,
         status="ok" if scales[1] is not NOTHING else "no finite estimate" if is_unique else "not estimable",
         level=" × ".join(words.cell(*each) for each in column.levels.items()) or None,

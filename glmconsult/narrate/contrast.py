@@ -8,7 +8,7 @@ from glmconsult.estimands.contrast import Contrast
 from glmconsult.estimands.groups import is_within
 from glmconsult.estimands.steps import Step
 from glmconsult.narrate import curves
-from glmconsult.narrate.grammar import comparison, sentence
+from glmconsult.narrate.grammar import comparison, sentence, with_article
 from glmconsult.narrate.wording import OTHERS_EQUAL, Wording
 from glmconsult.numerals import distinct, interval, listed, number, parts, when
 
@@ -115,10 +115,7 @@ def claim(words: Wording, contrast: Contrast, quoted: bool = False) -> str:
             f"{vocabulary.kind if vocabulary.ratio else 'slope'} of {interval(contrast.size)} "
             f"{per(words, contrast)}"
         )
-        return (
-            f"{line} has {'an' if size[0] in 'aeiou' else 'a'} {size}. That is only its overall "
-            "trend, not its shape"
-        )
+        return f"{line} has {with_article(size)}. That is only its overall trend, not its shape"
     if len(contrast.steps) > 1:
         return _of_product(words, contrast, name)
     return comparison(subject, words.versus(*contrast.steps), contrast.size, vocabulary.reading, name)

@@ -38,6 +38,8 @@ def data_summary(sample: Sample, sha256: str | None) -> Data:
     text = f"All {counted(read, 'row')}" if used == read > 1 else f"{used:,} of the {counted(read, 'row')}"
     text += f" of {sample.table.source} {'was' if used == 1 else 'were'} used{when(units, f' ({units})')}"
     causes = listed((_cause(each, place) for place, each in enumerate(sample.dropped)), 20)
+    filled = listed(f"{gap.sum():,} of {name}" for name, gap in sample.gaps.items())
+    imputed = when(filled, f", {counted(sum(gap.sum() for gap in sample.gaps.values()), 'value')} imputed")
     groups = listed(
         f"{counted(len(labels), 'group')} of {name}" for name, labels in sample.group_labels.items()
     )
@@ -49,9 +51,10 @@ def data_summary(sample: Sample, sha256: str | None) -> Data:
         rows_used=used,
         observations=sample.observations,
         dropped=sample.dropped,
-        summary=f"{text}{when(causes, f'; dropped: {causes}')}.",
+        summary=f"{text}{when(causes, f'; dropped: {causes}')}."
+        + when(filled, f" Missing values were imputed: {filled}."),
         notes=sample.notes,
-        brief=brief + when(units, f", {units}") + when(causes, f" ({_briefly(sample.dropped)})"),
+        brief=brief + when(units, f", {units}") + imputed + when(causes, f" ({_briefly(sample.dropped)})"),
     )
 
 
@@ -108,7 +111,9 @@ def guesses(words: Wording) -> str:
         f"{listed(names, 4)} {GUESSES[scale][len(names) > 1]}" for scale, names in by_scale.items()
     )
     hint = next(filter(None, (_hint(words, each) for each in guessed)), "")
-    return when(said, f"Guessed: {said}.") + when(hint, f" To change one: {hint}.")
+    return when(said, f"Guessed: {said}.") + when(
+        hint, f" To change one: {hint if len(hint) < 45 else '--scale'}."
+    )
 
 
 def _meaning(words: Wording, each: Variable) -> str:

@@ -3,52 +3,76 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from glmconsult.checks.influence import Deciding
 from glmconsult.data.guessing.reference import CONTROLS
 from glmconsult.design.terms import Term
 from glmconsult.estimands.evidence import Evidence
 from glmconsult.narrate.accounts import Accounts
 from glmconsult.narrate.grammar import clauses, sentence
+from glmconsult.narrate.observed import observed
 from glmconsult.narrate.vocabulary import PART_NAMES
 from glmconsult.narrate.wording import OTHERS_EQUAL, Wording
-from glmconsult.numerals import interval, listed, when
+from glmconsult.numerals import interval, listed, parts, when
 from glmconsult.report import Test
 
 MOST_LEADS, MOST_NAMED = 2, 5
 
 
-def findings(words: Wording, tests: Sequence[Test], classical: Sequence[Test]) -> list[str]:
+def findings(
+    words: Wording, evidence: Evidence, classical: Sequence[Test], deciding: Deciding | None
+) -> list[str]:
     by_name = [test.meaning for test in classical]
     if words.coding.width == 1:
-        return [_overall(words), *by_name]
+        return [clauses(sentence(_overall(words)), _without(words, deciding, None), by=" "), *by_name]
     # In a table of counts the question is the association, which a model of the margins cannot show.
     if classical and len(words.coding.factors) == 2:
         return by_name
-    accounts = Accounts(words, Evidence(words.results, tests))
-    leads, told, said = _leads(words, accounts.evidence), set[frozenset[str]](), list[str]()
+    accounts, told, said = Accounts(words, evidence), set[frozenset[str]](), list[str]()
+    decided = [name for term in deciding.terms for name in term.columns] if deciding else []
+    leads = _leads(words, evidence, decided)
     for name in leads:
         # It is said once, so with several leads it must hold for each of them.
         alike = when(not said, words.alike(name, *words.results.steps.moderators(name)))
-        if text := " ".join(_paragraph(accounts, name, OTHERS_EQUAL if alike and leads[1:] else alike, told)):
-            said.append(text)
+        first, *rest = _paragraph(accounts, name, told)
+        texts = [sentence(OTHERS_EQUAL if alike and leads[1:] else alike, first)]
+        texts += [_without(words, deciding, name) if name in decided else ""]
+        texts += [observed(words, name) if _is_planned(words, name) else "", *map(sentence, rest)]
+        said.append(clauses(*texts, by=" "))
     return list(filter(None, [*said, *by_name, _the_rest(accounts, leads, told, not said)]))
 
 
 def _overall(words: Wording) -> str:
     results = words.results
     if not results.has_means:
-        return "With no predictors, cases and controls have nothing to be compared on."
+        return "with no predictors, cases and controls have nothing to be compared on"
     (means,), scope = results.means(results.averages.at([{}]).mean), words.over_groups or "over all rows"
     if words.model.pdf.categories:
         shares = (
             f"{each.outcome} {interval(mean)}" for each, mean in zip(results.outputs, means, strict=True)
         )
-        return sentence(scope, f"the probabilities of {words.y} are {listed(shares)}")
+        return clauses(scope, f"the probabilities of {words.y} are {listed(shares)}")
     parts = [
-        f"{PART_NAMES[o.part]}: {interval(mean)}."
+        f"{PART_NAMES[o.part]}: {interval(mean)}"
         for o, mean in zip(results.outputs, means, strict=True)
         if o.part
     ]
-    return " ".join([sentence(scope, f"{words.mean()} is {interval(means[results.main])}"), *parts])
+    return ". ".join([clauses(scope, f"{words.mean()} is {interval(means[results.main])}"), *parts])
+
+
+def _without(words: Wording, deciding: Deciding | None, name: str | None) -> str:
+    """The rows that decide a finding, and the finding without them."""
+    if not deciding:
+        return ""
+    rest = Wording(words.results.beside(deciding.without))
+    accounts, them = Accounts(rest, Evidence(rest.results)), "them" if deciding.places[1:] else "it"
+    if name and not accounts.evidence.alone(name):
+        return sentence(f"but that rests on {listed(deciding.places)}")
+    result = next(_paragraph(accounts, name, set())) if name else _overall(rest)
+    text = sentence(f"but that rests on {listed(deciding.places)}: without {them}", result)
+    term = accounts.evidence.alone(name)[0] if name else None
+    if term and (lone := accounts.evidence.lone(term)) and (ours := Evidence(words.results).lone(term)):
+        text += f" The coefficient is then {interval(lone.link)}, not {parts(ours.link)[0]}."
+    return text
 
 
 def _is_planned(words: Wording, name: str) -> bool:
@@ -59,34 +83,37 @@ def _is_planned(words: Wording, name: str) -> bool:
     return bool(factor and re.fullmatch("|".join(CONTROLS), factor.labels[factor.reference].lower()))
 
 
-def _leads(words: Wording, evidence: Evidence) -> list[str]:
-    """Never by the size of p: a strong risk factor is seldom the question. The order is the user's."""
-    names = [name for name in words.results.predictors if evidence.alone(name)]
+def _leads(words: Wording, evidence: Evidence, decided: Sequence[str]) -> list[str]:
+    """Never by the size of p, since a strong risk factor is seldom the question."""
+    names, factors = [name for name in words.results.predictors if evidence.alone(name)], words.coding.factors
     planned = [name for name in names if _is_planned(words, name)]
     if words.spec.focus:
         return planned
-    crossed = [name for name in names if any(map(evidence.is_clear, evidence.products(name)))]
-    curved = [name for name in names if words.results.steps.can_turn(name) and evidence.matters(name)]
-    leads = dict.fromkeys([*planned, *crossed[:1], *names[:1], *curved, *filter(evidence.matters, names)])
-    return [name for name in leads if name in planned or name not in crossed[1:]][:MOST_LEADS]
+    products = [term for term in words.coding.terms if term.columns[1:] and evidence.is_clear(term)]
+    clear = list(filter(evidence.matters, names))
+    # What was named first may be an arm, and a factor of two levels may be an exposure.
+    first = [name for name in names[:1] if name in factors or name in clear or not clear[1:]]
+    curved = filter(words.results.steps.can_turn, clear)
+    binary = [name for name in clear if name in factors and not factors[name].others[1:]]
+    likely = [*planned, *(_plainest(words, term) for term in products[:1]), *first, *curved, *binary, *clear]
+    leads = [name for name in dict.fromkeys(likely) if name in names][:MOST_LEADS]
+    return list(dict.fromkeys([*leads, *(name for name in decided[:MOST_LEADS] if name in names)]))
 
 
-def _paragraph(accounts: Accounts, name: str, alike: str, told: set[frozenset[str]]) -> Iterator[str]:
+def _paragraph(accounts: Accounts, name: str, told: set[frozenset[str]]) -> Iterator[str]:
+    """A predictor's own account, and those of its interactions that have not been `told`."""
     words, evidence = accounts.words, accounts.evidence
     is_planned, products = _is_planned(words, name), _products(evidence, evidence.products(name))
-    clear = [term for term in products if evidence.is_clear(term)]
-    texts = []
-    # An average over an interaction answers a planned question, and otherwise only blurs it.
-    if is_planned or not clear:
-        texts.append(accounts.of(name, is_planned))
-    for term in clear or products[: len(products) == 1]:
-        if frozenset(term.columns) not in told and len(texts) < 3:
-            told.add(frozenset(term.columns))
-            texts.append(accounts.of_product(term, name if is_planned else _plainest(words, term)))
-    for place, text in enumerate(texts):
-        yield sentence(when(not place, alike), text)
-        if is_planned and not place and (observed := accounts.observed(name)):
-            yield observed
+    # A lone interaction is usually the user's question, so an unclear one is mentioned too.
+    terms = list(filter(evidence.is_clear, products)) or products[: len(products) == 1]
+    terms = [term for term in terms if frozenset(term.columns) not in told][:MOST_LEADS]
+    told.update(frozenset(term.columns) for term in terms)
+    sizes = [accounts.by_moderator(term, name) for term in terms]
+    # An average over an interaction answers a planned question, and otherwise only blurs the sizes.
+    if is_planned or not any(sizes):
+        yield accounts.of(name, is_planned)
+    for term, text in zip(terms, sizes, strict=True):
+        yield text or accounts.by_moderator(term, _plainest(words, term)) or accounts.depends(term, name)
 
 
 def _products(evidence: Evidence, terms: Sequence[Term]) -> list[Term]:
@@ -111,37 +138,33 @@ def _the_rest(accounts: Accounts, leads: Sequence[str], told: set[frozenset[str]
     crossed = {name for term in clear for name in term.columns}
     ways: dict[int | None, list[str]] = {1: [], -1: [], 0: [], None: []}
     for name in words.results.predictors:
-        if name in leads or name in crossed:
+        if name in leads:
             continue
         if evidence.matters(name):
-            ways[way := _direction(evidence, name)].append(_more_of(words, name) if way else words.name(name))
-        elif not evidence.lacks_estimates(name):
+            way = 0 if name in crossed else _direction(evidence, name)
+            ways[way].append(_more_of(words, name) if way else words.name(name))
+        elif name not in crossed and not evidence.lacks_estimates(name):
             ways[None].append(words.name(name))
     subject, reading = accounts.subject()
-    if not results.moves_one_way:
-        subject = f"the outcome {words.y}"
-    elif not is_first and not words.model.pdf.categories:
+    if results.moves_one_way and not is_first and not words.model.pdf.categories:
         subject = f"the {words.vocabulary.mean_kind if results.has_means else words.vocabulary.noun}"
     verb = reading.verb("is")
-    goes = [when(ways[1], f"{verb} higher {listed(ways[1], MOST_NAMED)}")]
-    goes += [when(ways[-1], f"{when(not ways[1], f'{verb} ')}lower {listed(ways[-1], MOST_NAMED)}")]
-    goes += [when(ways[0], f"{reading.verb('differs')} by {listed(ways[0], MOST_NAMED)}")]
-    opening = (
-        "among the adjustments"
-        if words.spec.focus
-        else OTHERS_EQUAL
-        if is_first
-        else "among the other predictors"
-    )
-    said = [when(any(goes), sentence(opening, f"{subject} {'; '.join(filter(None, goes))}"))]
+    verbs = {1: f"{verb} higher", -1: f"{verb} lower", 0: f"{reading.verb('differs')} by"}
+    goes = [f"{text} {listed(ways[way], MOST_NAMED)}" for way, text in verbs.items() if ways[way]]
+    opening = "among the adjustments" if words.spec.focus else OTHERS_EQUAL if is_first else "among the rest"
+    said = [when(goes, sentence(opening, f"{subject} {f'; {reading.pronoun} '.join(goes)}"))]
     untold = [term for term in clear if frozenset(term.columns) not in told]
     pairs = [
         f"with {words.name(t.columns[0])} depends on {listed(map(words.name, t.columns[1:]))}" for t in untold
     ]
     said.append(when(pairs, f"The relation {listed(pairs, 3, 'and that')}."))
     if unclear := listed(ways[None], MOST_NAMED):
-        among = when(words.spec.focus and not any(goes), opening)
-        said.append(sentence(among, f"the relation with {unclear} is unclear"))
+        among, is_many = when(words.spec.focus and not goes, opening), len(ways[None]) > 1
+        said.append(
+            sentence(
+                among, f"the relation{'s' * is_many} with {unclear} {'are' if is_many else 'is'} unclear"
+            )
+        )
     return clauses(*said, by=" ")
 
 

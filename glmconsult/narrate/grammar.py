@@ -25,6 +25,10 @@ class Reading(NamedTuple):
     unit: str = ""  # of a difference
     in_percent: bool = False  # a ratio reads as a percentage
 
+    @property
+    def pronoun(self) -> str:
+        return "they" if self.is_plural else "it"
+
     def verb(self, singular: str) -> str:
         """Such as "rises" or "is", to agree with the subject."""
         return ("are" if singular == "is" else singular.removesuffix("s")) if self.is_plural else singular
@@ -36,6 +40,10 @@ PLAINLY = Reading()
 def capitalised(text: str) -> str:
     """`text` starts with a word of ours: a column's name keeps its case."""
     return text[:1].upper() + text[1:]
+
+
+def with_article(noun: str) -> str:
+    return f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}"
 
 
 def clauses(*texts: str, by: str = ", ") -> str:
@@ -83,10 +91,7 @@ def comparison(
     if not size.direction:
         reach = f"{low}{unit} {ways[1]} to {high} {ways[2]}" if amounts else f"{low} to {high} times as high"
         doubt = f"it is unclear whether {subject} {verb} higher or lower {than}{when(means, f' ({means})')}"
-        return (
-            f"{doubt}: {'they' if reading.is_plural else 'it'} could be from "
-            f"{reach}{when(interval, f' ({interval})')}"
-        )
+        return f"{doubt}: {reading.pronoun} could be from {reach}{when(interval, f' ({interval})')}"
     near, far = (high, low) if amounts and size.direction < 0 else (low, high)
     quoted, way = (
         when(interval, f" ({interval} {near} to {far})"),

@@ -16,14 +16,14 @@ from glmconsult.narrate.vocabulary import PART_MEANS, VOCABULARIES, Vocabulary, 
 from glmconsult.numerals import YEARS, exact, interval, listed, side_by_side, when
 from glmconsult.report import Estimate
 
-BARE_CODE = re.compile(r"[-+]?[\d.,]+|true|false|yes|no|[yntf]", re.IGNORECASE)
+BARE_CODE = re.compile(r"[-+]?[\d.,]+|true|false|yes|no", re.IGNORECASE)
 SHORT_PHRASE = 30
 OTHERS_EQUAL = "other predictors equal"
 
 
 def _quoted(text: str) -> str:
     """Quotes show where a phrase ends when it could run into the sentence around it."""
-    runs_on = len(text.split()) > 3 or any(mark in text for mark in "?:;=…") or ", " in text
+    runs_on = len(text.split()) > 2 or any(mark in text for mark in "?:;=…") or ", " in text
     return f"“{text}”" if runs_on else text
 
 

@@ -63,9 +63,12 @@ def test_simple_slopes_are_each_levels_own_line():
 
 
 def test_a_slope_changes_sign_inside_the_data():
-    report = consult(FRAME.assign(y=FRAME.x * (FRAME.z - 3) + FRAME.years), formula="y ~ x * z")
+    report = consult(
+        FRAME.assign(y=FRAME.x * (FRAME.z - 3) + FRAME.share), formula="y ~ x * z", as_asked=True
+    )
     change = next(mark for mark in report.landmarks if mark.predictor == "x")
-    assert change.low < 3 < change.high
+    _, slope, _, product = link_scale(report)
+    assert change.estimate == pytest.approx(-slope / product)
     assert "estimated slope of x changes from negative to positive" in change.meaning
 
 
