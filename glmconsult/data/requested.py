@@ -46,11 +46,14 @@ class _Questioned(_Unquestioned):
     def __init__(self, table: Table, spec: Spec, keeps: Keeps | None) -> None:
         super().__init__(table, spec)
         self._keeps = keeps
+        self._named = {
+            (name, old) for name, merges in self._merges.items() for olds in merges.values() for old in olds
+        }
 
     def load(self, names: Iterable[str]) -> None:
         super().load(names)
         if self._columns:
-            self._stop_at(self._base.row_doubts)
+            self._stop_at(doubt for doubt in self._base.row_doubts if doubt.level not in self._named)
 
     def _column(self, name: str, cells: Cells) -> Column:
         if not self._keeps and name not in self._merges:

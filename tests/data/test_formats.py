@@ -26,7 +26,7 @@ FRAME = pd.DataFrame(
 )
 WRITERS = {
     "xlsx": lambda path: FRAME.to_excel(path, index=False),
-    "ods": lambda path: FRAME.to_excel(path, index=False),
+    "ods": lambda path: FRAME.to_excel(path, index=False, engine="odf"),
     "parquet": FRAME.to_parquet,
     "feather": FRAME.to_feather,
     "xpt": lambda path: pyreadstat.write_xport(FRAME, path),
@@ -318,7 +318,7 @@ def test_a_cell_far_from_the_table_is_named_before_memory_is_taken(tmp_path):
 
 
 def test_a_far_cell_of_an_ods_sheet_is_placed(tmp_path):
-    FRAME.to_excel(tmp_path / "near.ods", index=False)
+    FRAME.to_excel(tmp_path / "near.ods", index=False, engine="odf")
     far = (
         b'<table:table-row table:number-rows-repeated="5000"><table:table-cell/></table:table-row>'
         b'<table:table-row><table:table-cell table:number-columns-repeated="16000"/>'

@@ -1,10 +1,13 @@
 """A file of several megabytes is read in pieces, which must not show."""
 
 import os
+from unittest import mock
 
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from glmconsult import Reading
 from glmconsult.data.read import read_table
@@ -42,3 +45,42 @@ def test_a_file_cut_short_while_it_is_read_is_refused(tmp_path, monkeypatch):
     os.truncate(path, 5000)
     with pytest.raises(DataError, match="changed while it was read"):
         table.load(["x"])
+
+
+ODD_LINES = [
+    "",
+    ",,",
+    "site,x,y",
+    "# a note",
+    "Source: us,,",
+    '"two\nlines",1.5,2',
+    '"a,""b""",1.5,2',
+    ' "c",2.5,3',
+    '5" pipe,1.5,2',
+    "d,NA,",
+    "Total,,",
+    "e,1.5",
+    "e,1.5,2,3",
+    '"open,1.5,2',
+    "f,1.5,2\rg,2.5,3",
+]
+
+
+def all_that_is_read(content, tail_bytes):
+    with mock.patch.multiple(delimited, PIECE=300, TAIL_BYTES=tail_bytes, TAIL_BYTES_PER_COLUMN=1):
+        try:
+            table = delimited.DelimitedTable("text", content, content, Reading())
+            return table.as_written(), [table.line(row) for row in range(table.row_count)], table.notes
+        except DataError:
+            return None  # of several broken rows, either may be named first
+
+
+@settings(derandomize=True, max_examples=60, deadline=None, database=None)
+@given(
+    st.dictionaries(st.integers(10, 199), st.sampled_from(ODD_LINES), max_size=6),
+    st.sampled_from(["\n", "\r\n"]),
+)
+def test_a_file_reads_the_same_in_pieces_as_whole(odd, end):
+    rows = [odd.get(row, f"{'abc'[row % 3]},{row}.5,{row % 7}") for row in range(200)]
+    content = end.join(["site,x,y", *rows]).encode()
+    assert all_that_is_read(content, 100) == all_that_is_read(content, len(content))

@@ -31,6 +31,7 @@ NOTHING = re.compile(
 class Doubt(NamedTuple):
     rows: Bools  # without these there is no doubt
     error: DataError
+    level: tuple[str, str] | None = None  # a column and a label, which --merge can vouch for
 
 
 def _literal(column: "Column") -> str:

@@ -25,8 +25,7 @@ class Tidier:
         self.delimiter = delimiter  # None for a sheet, whose cells cannot run together
         self.left_out: dict[str, list[int]] = defaultdict(list)  # lines, by what they were taken for
         self.waiting: list[Record] = []  # footnotes, unless more data follows
-        self.margins: list[int] = []  # the lines with a note beside the table
-        self.swallowing: list[int] = []  # and those whose quoted cell has lines that look like rows
+        self.remarks: dict[str, list[int]] = defaultdict(list)  # lines, by what they had
 
     def rows(self, records: Iterable[Record]) -> Iterator[Record]:
         """Each row of data, with exactly one cell for each column."""
@@ -47,10 +46,8 @@ class Tidier:
             elif not record.filled:
                 continue
             elif self.literal:
-                is_note = self._may_be_note(record, set_apart=True)
-                yield self._fitted(
-                    Record(record.line, cells + [""] * (self.width - len(cells))) if is_note else record
-                )
+                padding = [""] * (self.width - len(cells)) * self._may_be_note(record, set_apart=True)
+                yield self._fitted(Record(record.line, cells + padding))
             elif [cell.strip(AROUND_NAMES) for cell in cells[: self.width]] == names:
                 self.left_out["a repeat of the column names"].append(record.line)
             elif self._may_be_note(record, set_apart):
@@ -98,7 +95,7 @@ class Tidier:
                     'Close it or remove it. Inside a quoted cell, write a quotation mark twice ("").',
                 )
             if all(map(self._is_row, rest)) and self.width > 1:
-                self.swallowing.append(record.line)
+                self.remarks["lines in quotes, which were read as one cell"].append(record.line)
 
     def _without_margin(self, record: Record) -> Record:
         """A note beside the table is in a column with no name. A number next to the last may be shifted."""
@@ -106,7 +103,7 @@ class Tidier:
         is_note = len(record.cells) <= len(self.layout.header) and not is_value(beside[0].strip())
         if not "".join(beside).strip() or (self.delimiter and not is_note):
             return record
-        self.margins.append(record.line)
+        self.remarks["cells beside the table, which were left out"].append(record.line)
         return Record(record.line, record.cells[: self.width])
 
     def _may_be_note(self, record: Record, set_apart: bool) -> bool:

@@ -73,6 +73,10 @@ class Block:
         return {at: column.chunk(0) for at, column in zip(positions, table.columns, strict=False)}
 
 
+def lines_of(blocks: Sequence[Block]) -> Ints:
+    return np.concatenate([np.asarray(block.lines) for block in blocks])
+
+
 def rewritten(rows: Iterable[Record], width: int) -> Iterator[Block]:
     rows = iter(rows)
     while some := list(islice(rows, CELLS_PER_BLOCK // width)):

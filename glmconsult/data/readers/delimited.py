@@ -25,6 +25,7 @@ from glmconsult.spec import Reading
 from glmconsult.threads import in_parallel
 
 TAIL_BYTES = 1 << 16
+TAIL_BYTES_PER_COLUMN = 500
 BLANK_LINE = re.compile(rb"\n(?=\r?\n)")
 
 
@@ -142,7 +143,7 @@ class DelimitedTable(TextTable):
         first_line, spans = self._first_line, []
         start = self._start + sum(map(len, islice(self._raw_lines(self._start), first_line - 1)))
         # The end is always tidied, since notes and totals gather there.
-        tail = len(self._content) - max(TAIL_BYTES, 500 * len(self.names))
+        tail = len(self._content) - max(TAIL_BYTES, TAIL_BYTES_PER_COLUMN * len(self.names))
         while trusting and self.separator != " " and tail - start > TAIL_BYTES:
             if (end := self._line_end(start, min(PIECE, tail - start))) > tail:
                 break

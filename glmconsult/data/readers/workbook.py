@@ -5,7 +5,7 @@ import re
 import zlib
 from collections.abc import Iterable, Iterator
 from datetime import date, datetime, time, timedelta
-from itertools import islice, product
+from itertools import islice, pairwise, product
 from typing import TYPE_CHECKING, Any
 from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile, ZipFile
@@ -18,7 +18,7 @@ from glmconsult.data.readers.sheet_size import check_excel_sheet, check_ods_shee
 from glmconsult.data.readers.text_table import HEAD_ROWS, TextTable
 from glmconsult.data.values.cells import cell_text
 from glmconsult.errors import DataError, UsageError, suggest
-from glmconsult.names import loosely
+from glmconsult.names import column_named
 from glmconsult.numerals import listed
 from glmconsult.spec import Reading
 
@@ -31,14 +31,9 @@ DAY_ZERO = datetime(1899, 12, 31)
 
 def _named_sheet(names: list[str], wanted: str, source: str) -> str:
     numbered = {str(number): name for number, name in enumerate(names, 1)}
-    found = (
-        wanted
-        if wanted in names
-        else (numbered | {loosely(name): name for name in names}).get(loosely(wanted))
-    )
-    if found is None:
-        raise UsageError(f"{source} has no sheet {wanted!r}.", suggest(wanted, names))
-    return found
+    if found := column_named(wanted, names) or numbered.get(wanted.strip()):
+        return found
+    raise UsageError(f"{source} has no sheet {wanted!r}.", suggest(wanted, names))
 
 
 def _candidates(book: "CalamineWorkbook") -> list[str]:
@@ -56,21 +51,18 @@ def _open_sheet(
 
     archive = ZipFile(io.BytesIO(content[:])) if content[:2] == b"PK" else None
     if archive:
-        check_expansion(
-            len(content), sum(part.file_size for part in archive.filelist), MAX_WORKBOOK_EXPANSION, source
-        )
+        unpacked = sum(part.file_size for part in archive.filelist)
+        check_expansion(len(content), unpacked, MAX_WORKBOOK_EXPANSION, source)
         check_ods_sheets(archive, source)
     book, sheets = CalamineWorkbook.from_filelike(io.BytesIO(content[:])), []
     for name in _candidates(book) if wanted is None else [_named_sheet(book.sheet_names, wanted, source)]:
         if archive:
             check_excel_sheet(archive, name, source)
         try:
-            sheet = book.get_sheet_by_name(name, load_merged_cells=True)
-            sheets.append((sheet, sheet.merged_cell_ranges or [], book.sheet_names))
+            merged = (sheet := book.get_sheet_by_name(name, load_merged_cells=True)).merged_cell_ranges or []
         except MergedCellsNotSupported:  # in ODS
-            sheets.append(
-                (sheet := book.get_sheet_by_name(name, load_merged_cells=False), [], book.sheet_names)
-            )
+            merged, sheet = [], book.get_sheet_by_name(name, load_merged_cells=False)
+        sheets.append((sheet, merged, book.sheet_names))
         if sheet.width > 1 and sheet.height > 2:
             return sheets[-1]
     return max(sheets, key=lambda each: each[0].height)
@@ -109,22 +101,17 @@ class SheetTable(TextTable):
         self._top = top + 1
         # A cell merged down several rows belongs to each of them.
         for (first, column), (last, _) in merged:
-            rows = (
-                self._grid[first - top : last + 1 - top]
-                if first >= top and 0 <= column - left < sheet.width
-                else []
-            )
-            for row in rows[1:]:
-                row[column - left] = rows[0][column - left]
+            if first >= top and 0 <= (at := column - left) < sheet.width:
+                for above, row in pairwise(self._grid[first - top : last + 1 - top]):
+                    row[at] = above[at]
         has_durations = self._durations_to_hours()
         # Real numbers are written with the decimal mark of those that were typed as text.
         typed = [
             Record(0, [cell if isinstance(cell, str) else "" for cell in row]) for row in self._grid[:100]
         ]
         self.decimal = self.usual_decimal = reading.decimal or find_decimal(typed, ",") or "."
-        super().__init__(
-            source, stored, list(islice(self._from((reading.skip_rows or 0) + 1), HEAD_ROWS)), reading
-        )
+        head = list(islice(self._from((reading.skip_rows or 0) + 1), HEAD_ROWS))
+        super().__init__(source, stored, head, reading)
         self.delimiter = ";" if self.decimal == "," else ","
         if others := [repr(other) for other in names if other != sheet.name and reading.sheet is None]:
             self._notes.append(
