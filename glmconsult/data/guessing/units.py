@@ -82,6 +82,8 @@ def _sizes(column: Column) -> Ints:
 
 
 def _is_unit(table: Table, column: Column, used: Collection[str]) -> bool:
+    if not column.is_typed and len(column.written.texts) > (1 - REPEATED / 2) * table.row_count:
+        return False  # which saves parsing a million labels that do not repeat
     is_named = _rank(column.name) != BY_STRUCTURE
     sizes = _sizes(column)
     if len(sizes) < (FEWEST_NAMED if is_named else FEWEST_UNNAMED):
