@@ -24,7 +24,7 @@ NOTHING = ResponseScale(kind="none", meaning="Nothing to translate.")
 def coefficients(words: Wording, tests: Sequence[Test] = ()) -> list[Coefficient]:
     coding, found = words.coding, []
     for equation in range(len(words.results.equations)):
-        for term, own in list(coding.slices.items())[not words.model.has_intercept :]:
+        for term, own in list(coding.slices.items())[not words.model.pdf.has_intercept :]:
             if term.has_bends:
                 found.append(_bends(words, term, equation, tests))
             else:
