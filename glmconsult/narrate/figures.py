@@ -7,6 +7,7 @@ from itertools import permutations
 import numpy as np
 
 from glmconsult.arrays import Floats
+from glmconsult.estimands.averages import Averages, Prediction
 from glmconsult.estimands.interactions import moderator_values
 from glmconsult.figure import Figure, Panel, Series
 from glmconsult.inference.uncertain import Uncertain
@@ -26,7 +27,7 @@ Lines = Mapping[str | None, Sequence[Series]]
 
 def figures(words: Wording) -> list[Figure]:
     coding, focus = words.coding, words.spec.focus
-    names = sorted(coding.variables, key=lambda name: name not in focus)
+    names = sorted(words.results.predictors, key=lambda name: name not in focus)
     drawn = [name for name in names if len(_grid(words, name)) <= MAX_LEVELS][:MAX_PREDICTORS]
 
     def legibility(pair: tuple[str, str]) -> tuple[bool, int, bool]:
@@ -71,20 +72,17 @@ class _Predictions:
     def __init__(self, words: Wording, name: str, moderator: str | None = None) -> None:
         self.words, self.results, self.name, self.moderator = words, words.results, name, moderator
         self.factor, self.grid = words.coding.factors.get(name), _grid(words, name)
-        self.given: dict[str | None, dict[str, float]] = {None: {}}
+        self.lines: dict[str | None, dict[str, float]] = {None: {}}
         if moderator:
-            self.given = {
+            self.lines = {
                 label: {moderator: x} for label, x in moderator_values(self.results, moderator).items()
             }
-        self.lines = {
-            line: self.results.averages.at([at | {name: x} for x in self.grid])
-            for line, at in self.given.items()
-        }
 
-    def _series(self, quantity: Uncertain, link: Link) -> Series:
-        found = {
-            key: values.tolist() for key, values in self.results.inference.bounds(quantity, link).items()
-        }
+    def _along(self, source: Averages, line: str | None) -> Prediction:
+        return source.at([self.lines[line] | {self.name: x} for x in self.grid])
+
+    def _series(self, source: Averages, quantity: Uncertain, link: Link) -> Series:
+        found = {key: values.tolist() for key, values in source.inference.bounds(quantity, link).items()}
         line = Series(kind="line", x=self.grid, y=found["estimate"], low=found["low"], high=found["high"])
         return replace(line, kind="points") if self.factor else line
 
@@ -92,34 +90,34 @@ class _Predictions:
         words, is_keyed = self.words, len(lines) > 1
         panel = Panel(
             title=title,
-            x_label=words.name(self.name),
+            x_label=words.label(self.name),
             y_label=y_label.removeprefix("the "),
             series=[
                 replace(each, label=key if is_keyed else None) for key, own in lines.items() for each in own
             ],
             x_levels=self.factor.labels if self.factor else None,
-            legend=words.name(self.moderator) if self.moderator else words.y,
+            legend=words.label(self.moderator or words.model.sample.outcome.name),
             shares=shares,
         )
         return replace(panel, description=f"{title}: {panel.y_label} by {panel.x_label}: {courses(panel)}.")
 
     def _means(self, title: str, y_label: str, outputs: Sequence[int], lines: Sequence[str | None]) -> Panel:
         """Several outputs or several lines, but not both."""
-        drawn = {}
+        drawn, averages = {}, self.results.averages
         for line in lines:
             for k in outputs:
                 output = self.results.outputs[k]
                 data = [] if self.moderator or output.part else [_observed(self.words, self.name, k)]
                 drawn[line or output.outcome] = [
                     *data,
-                    self._series(self.lines[line].mean[:, k], output.link),
+                    self._series(averages, self._along(averages, line).mean[:, k], output.link),
                 ]
         return self._panel(title, y_label, drawn, self.results.mean_form(outputs[0]) == "share")
 
     def _response_panels(self, subject: str, outputs: Sequence[int]) -> list[Panel]:
         words, lines, kind = self.words, list(self.lines), self.words.vocabulary.mean_kind
         if self.moderator and len(lines) > MAX_LINES:
-            titles = {line: f"{words.name(self.moderator)} = {line}" for line in lines}
+            titles = {line: f"{words.label(self.moderator)} = {line}" for line in lines}
             return _sharing_an_axis(
                 [self._means(title, kind, outputs, [line]) for line, title in titles.items()]
             )
@@ -141,8 +139,10 @@ class _Predictions:
         if parts or results.is_linear or (is_parted and len(equations) > 1):
             return parts
         straight = {
-            line or equation.outcome: [self._series(found.linear[:, k], IDENTITY)]
-            for line, found in self.lines.items()
+            line or equation.outcome: [
+                self._series(results.typical, self._along(results.typical, line).linear[:, k], IDENTITY)
+            ]
+            for line in lines
             for k, equation in enumerate(equations)
         }
         against = when(len(equations) > 1, self.words.phrase(" against {base}"))
@@ -157,8 +157,9 @@ class _Predictions:
         panels = self._response_panels(subject, outputs)
         asides = [replace(panel, is_aside=True) for panel in self._asides(len(panels) > 1)]
         others = results.has_others(self.name, self.moderator or self.name)
+        scope = [*filter(None, (when(others, "over the other predictors"), words.over_groups))]
         caption = (
-            f"Predictions{when(others, ', averaged over the other predictors,')} {self._summary(panels)}"
+            f"Predictions{when(scope, f', averaged {listed(scope)},')} {self._summary(panels)}"
             + when(not self.moderator, f" Pale dots show the data as observed{when(others, ', unadjusted')}.")
             + when(1 < len(outputs) < len(overall), f" Only the last {MAX_PANELS} categories are drawn.")
         )
@@ -167,10 +168,11 @@ class _Predictions:
     def _of_odds(self) -> tuple[str, str, list[Panel]]:
         """Rows that were sampled by their outcome give ratios of odds, and no probabilities."""
         base = self.factor.reference if self.factor else self.results.steps.quantiles(self.name, 0.5)[0]
+        typical = self.results.typical
         drawn: dict[str | None, list[Series]] = {}
-        for line, at in self.given.items():
-            baseline = self.results.averages.at([at | {self.name: base}] * len(self.grid)).linear[:, 0]
-            ratio = self._series(self.lines[line].linear[:, 0] - baseline, IDENTITY)
+        for line, at in self.lines.items():
+            baseline = typical.at([at | {self.name: base}] * len(self.grid)).linear[:, 0]
+            ratio = self._series(typical, self._along(typical, line).linear[:, 0] - baseline, IDENTITY)
             y, low, high = (
                 LINKS["log"].inverse(np.array(each)).tolist() for each in (ratio.y, ratio.low, ratio.high)
             )
@@ -192,8 +194,7 @@ class _Predictions:
         return f"with {self.words.interval_name}s{when(is_short, f': {courses(panels[0])}')}."
 
     def figure(self) -> Figure:
-        has_means = not (self.words.spec.case_control or self.words.spec.matched)
-        subject, caption, panels = self._of_means() if has_means else self._of_odds()
+        subject, caption, panels = self._of_means() if self.results.has_means else self._of_odds()
         names = [self.name, *filter(None, [self.moderator])]
         title = f"{subject[0].upper()}{subject[1:]} by {listed(map(self.words.name, names))}"
         return Figure(name=":".join(names), title=title, description=caption, panels=panels)

@@ -71,7 +71,7 @@ def crowded(tmp_path_factory):
         "party": random.choice([f"party {letter}" for letter in "ABCDEFG"], rows),
         "region": random.choice([f"the region of {letter}" for letter in "ABCDEFG"], rows),
         "county": random.choice([f"county {number:02}" for number in range(30)], rows),
-        "score": (age / 10 + random.normal(0, 2, rows)).round().clip(0, 10),
+        "score": (age / 10 + random.normal(0, 2, rows)).round().clip(0, 10).astype(int),
         "income": random.normal(30_000, 5000, rows).round(2),
         "event": np.where(random.logistic(size=rows) < 1 - ((age - 50) / 15) ** 2, "yes", "no"),
     }

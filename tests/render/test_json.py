@@ -51,7 +51,7 @@ def test_a_comparison_and_a_what_if_follow_their_definitions():
         schema = {"$ref": f"#/$defs/{type(record).__name__}", "$defs": SCHEMA["$defs"]}
         assert faults(json.loads(to_json(record)), schema) == []
     text = comparison_text(comparison, 200)
-    assert f"{comparison.models[1].aic:.1f}" in text
+    assert f"{comparison.models[1].aic:,.1f}" in text
     assert "2 against 1" in text
 
 

@@ -6,7 +6,7 @@ from typing import Protocol, TypeVar
 
 from glmconsult.numerals import exact, number, p_number, parts
 from glmconsult.render.document.blocks import Cell, Grid, Numeral, Row
-from glmconsult.report import COMPARISONS, Coefficient, Estimate, Report, Test
+from glmconsult.report import COMPARISONS, Coefficient, Estimate, Level, Report, Test
 
 LONGEST_LIST = 25
 KEPT_OF_A_LONG_LIST = 12
@@ -46,6 +46,14 @@ def evidence(estimate: Estimate) -> str:
         return p_number(estimate.p)
     # A few thousand draws cannot show certainty.
     return ">99.9%" if share > 0.999 else number(share, "share")
+
+
+def is_case_control(report: Report) -> bool:
+    return bool(report.spec.case_control or report.spec.matched)
+
+
+def cases_and_controls(level: Level) -> list[Cell]:
+    return [count(level.events), count((level.trials or level.rows) - (level.events or 0))]
 
 
 def interval_name(report: Report) -> str:

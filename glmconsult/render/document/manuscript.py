@@ -1,17 +1,20 @@
 """The tables that a paper prints: who was studied, the estimates, and the model's coefficients."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 from glmconsult.numerals import NO_NUMBER, distinct, number, when
 from glmconsult.render.document.blocks import Cell, Grid, Numeral, Row
 from glmconsult.render.document.cells import (
     capitalised,
+    cases_and_controls,
     coefficient_label,
     count,
     evidence,
     evidence_heading,
     grid,
     grouped,
+    is_case_control,
     is_comparison,
     joined,
     numeral,
@@ -20,6 +23,13 @@ from glmconsult.render.document.cells import (
 from glmconsult.report import Coefficient, Described, Level, Report
 
 SUMMARIES = {"count": "n (%)", "mean": "mean (SD)", "median": "median (IQR)", "missing": "n"}
+OBSERVED = ("n", "Mean (SD)", "Events/n", "Cases", "Controls")
+
+
+def _mean_and_sd(mean: float, sd: float | None) -> Numeral:
+    return Numeral(
+        joined(number(mean, resolution=(sd or math.inf) / 10), when(sd is not None, f"({number(sd)})"))
+    )
 
 
 def _summary(entry: Described, values: Sequence[float | None]) -> Cell:
@@ -29,7 +39,7 @@ def _summary(entry: Described, values: Sequence[float | None]) -> Cell:
     if entry.kind in ("count", "missing"):
         return Numeral(joined(str(count(first)), *(f"({number(share, 'share')})" for share in rest)))
     if entry.kind == "mean":
-        return Numeral(f"{number(first, resolution=(rest[0] or first) / 10)} ({number(rest[0])})")
+        return _mean_and_sd(first, rest[0])
     return Numeral("{} ({} to {})".format(*distinct(values)))
 
 
@@ -69,16 +79,17 @@ def comparison_label(coefficient: Coefficient, name: str, usual_kind: str) -> st
     return joined(joined(name, shown.per, coefficient.condition, by=", "), kind)
 
 
-def _observed(level: Level | None) -> list[Cell]:
-    """The cells under "n", "Events/n" and "Mean (SD)"."""
-    if level is None:
-        return ["", "", ""]
-    if level.events is not None:
-        return ["", Numeral(f"{count(level.events)}/{count(level.trials or level.rows)}"), ""]
-    mean = when(
-        level.observed is not None, joined(number(level.observed), when(level.sd, f"({number(level.sd)})"))
-    )
-    return [count(level.rows), "", mean and Numeral(mean)]
+def _observed(report: Report, level: Level | None) -> list[Cell]:
+    """The cells under the headings of OBSERVED."""
+    cells: dict[str, Cell] = dict.fromkeys(OBSERVED, "")
+    if level and is_case_control(report):
+        cells["Cases"], cells["Controls"] = cases_and_controls(level)
+    elif level and level.events is not None:
+        cells["Events/n"] = Numeral(f"{count(level.events)}/{count(level.trials or level.rows)}")
+    elif level:
+        cells["n"] = count(level.rows)
+        cells["Mean (SD)"] = _mean_and_sd(level.observed, level.sd) if level.observed is not None else ""
+    return list(cells.values())
 
 
 def _compared(coefficient: Coefficient | None) -> list[Cell]:
@@ -107,7 +118,11 @@ def _term_rows(report: Report, own: Sequence[Coefficient], kind: str) -> Iterato
     }
 
     def cells(each: Coefficient) -> list[Cell]:
-        return [*_observed(levels.get(each.level or "")), *_compared(alone.get(each.name)), *_compared(each)]
+        return [
+            *_observed(report, levels.get(each.level or "")),
+            *_compared(alone.get(each.name)),
+            *_compared(each),
+        ]
 
     if first.level is None:
         yield from (Row(comparison_label(each, coefficient_label(each), kind), cells(each)) for each in own)
@@ -117,7 +132,7 @@ def _term_rows(report: Report, own: Sequence[Coefficient], kind: str) -> Iterato
     factor = next((each for each in report.variables if each.name == first.term), None)
     if factor and factor.levels and factor.reference is not None:
         unadjusted = when(first.name in alone, "reference")
-        baseline = [*_observed(levels.get(factor.reference)), unadjusted, "", "reference", ""]
+        baseline = [*_observed(report, levels.get(factor.reference)), unadjusted, "", "reference", ""]
         order = {level: place for place, level in enumerate(factor.levels)}
         rows.append(Row(factor.reference, baseline, indented=True))
         # The reference leads, unless the levels have an order of their own.
@@ -150,7 +165,7 @@ def estimates(report: Report) -> list[Grid]:
     p, adjusted = evidence_heading(report), when(report.unadjusted, "adjusted")
     return grid(
         "Predictor",
-        ["n", "Events/n", "Mean (SD)", f"Unadjusted {shared}", p, capitalised(joined(adjusted, shared)), p],
+        [*OBSERVED, f"Unadjusted {shared}", p, capitalised(joined(adjusted, shared)), p],
         rows,
         report.short_title or report.title,
         joined(

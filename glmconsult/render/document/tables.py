@@ -8,12 +8,14 @@ from glmconsult.numerals import counted, number, p_number, p_value, when
 from glmconsult.render.document.blocks import Cell, Grid, Numeral, Row
 from glmconsult.render.document.cells import (
     capitalised,
+    cases_and_controls,
     count,
     degrees_of_freedom,
     evidence,
     evidence_heading,
     grid,
     grouped,
+    is_case_control,
     is_comparison,
     joined,
     label_of,
@@ -121,6 +123,13 @@ class Tables:
         return {evidence_heading(self.report): lambda record: Numeral(evidence(record))}
 
     def levels(self) -> list[Grid]:
+        if is_case_control(self.report):
+            rows = [
+                Row(f"{self._name(each)}: {each.level}", cases_and_controls(each))
+                for each in self.report.levels
+            ]
+            return grid("Level", ["Cases", "Controls"], rows)
+
         def linear(level: Level) -> Cell:
             # Under the identity link it would repeat the mean, and under softmax each category has its own.
             own, is_full = level.linear_predictor, self.report.detail == "full"
