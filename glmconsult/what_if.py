@@ -1,70 +1,129 @@
 """The prediction at values that the user names, averaged over the predictors that are left unnamed."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
 import pandas as pd
 
 from glmconsult.analysis import computing, table_of
+from glmconsult.arrays import Floats
 from glmconsult.command import level_list
+from glmconsult.data.expressions.computed import expression_of
+from glmconsult.data.expressions.tree import columns_in
 from glmconsult.data.table import Table
+from glmconsult.design.rows import Rows
 from glmconsult.errors import DataError, UsageError
 from glmconsult.estimands.averages import Setting
-from glmconsult.estimands.new_rows import values_of
+from glmconsult.estimands.new_rows import as_fitted, group_codes, predictors_of, values_of, with_group_means
 from glmconsult.estimands.row_predictions import row_means
-from glmconsult.inference.uncertain import Uncertain, finite, numbers_of
+from glmconsult.inference.uncertain import finite, numbers_of
+from glmconsult.models.group_means import added_means
+from glmconsult.models.grouping import NEW
+from glmconsult.models.model import Model
 from glmconsult.narrate.grammar import sentence
 from glmconsult.narrate.wording import Wording
 from glmconsult.numerals import distinct, exact, interval, listed, when
 from glmconsult.predict import Predictor
-from glmconsult.report import Scenario, WhatIf
+from glmconsult.report import Estimate, Scenario, WhatIf
 from glmconsult.spec import Spec
 
 MAX_SCENARIOS = 1000
 
 
+@dataclass(frozen=True)
+class Case:
+    """One combination of the values asked for."""
+
+    setting: Setting
+    exposure: float  # 0 stands for none given, which leaves a rate
+    groups: Mapping[str, int]  # for each group term that was named
+    others: Mapping[str, str]  # what was named besides predictors and the exposure, as typed
+
+
 def what_if(data: Table | pd.DataFrame, spec: Spec, at: Mapping[str, Sequence[str]]) -> WhatIf:
-    """For each combination of the values in `at`, which may name the exposure too."""
+    """For each combination of the values in `at`, which may name the exposure and the groups too."""
+    if math.prod(map(len, at.values())) > MAX_SCENARIOS:
+        raise UsageError(
+            f"--at makes more than {MAX_SCENARIOS:,} combinations.", "Put them in a file for --on."
+        )
     with computing():
-        table = table_of(data)
-        predictor = Predictor(table, spec)
-        words, names = predictor.words, map(table.find, at)
-        values = {name: _values(words, name, texts) for name, texts in zip(names, at.values(), strict=True)}
-        if math.prod(map(len, values.values())) > MAX_SCENARIOS:
-            raise UsageError(
-                f"--at makes more than {MAX_SCENARIOS:,} combinations.", "Put them in a file for --on."
-            )
-        exposures = values.pop(words.spec.exposure or "", [0.0])
-        settings = [dict(zip(values, chosen, strict=True)) for chosen in product(*values.values())]
-        means, predictions, meanings = words.results.averages.at(settings).mean, [], []
-        for (place, setting), exposure in product(enumerate(settings), exposures):
-            found = list(_scenarios(predictor, setting, exposure, means[place]))
-            predictions += found
-            meanings.append(_meaning(words, setting, exposure, found))
+        predictor = Predictor(table_of(data), spec)
+        words, table = predictor.words, predictor.model.sample.table
+        cases = _cases(
+            predictor.model, {table.find(name): list(map(str, texts)) for name, texts in at.items()}
+        )
+        found = _scenarios(predictor, cases)
+        meanings = [_meaning(words, case, scenarios) for case, scenarios in zip(cases, found, strict=True)]
     notes = list(dict.fromkeys(predictor.notes))
-    for name in dict.fromkeys(name for setting in settings for name in words.results.steps.outside(setting)):
+    for name in dict.fromkeys(name for case in cases for name in words.results.steps.outside(case.setting)):
         low, high = (words.shown(name, end) for end in words.coding.metrics[name].range)
         notes.append(f"{name} runs from {low} to {high} in the data; beyond that is an extrapolation.")
     return WhatIf(
-        predictions=predictions,
+        predictions=[each for scenarios in found for each in scenarios],
         meanings=meanings,
         notes=[*notes, f"Brackets hold {words.interval_name}s."],
     )
 
 
-def _values(words: Wording, name: str, texts: Sequence[str]) -> list[float]:
-    settable = [*words.coding.variables, *filter(None, [words.spec.exposure])]
-    if name not in settable:
-        raise UsageError(
-            f"--at cannot set {name!r}.", f"In this model it can set {listed(settable) or 'nothing'}."
+def _sources(table: Table, name: str) -> list[str]:
+    """A column, and those that it is computed from."""
+    expression = expression_of(table, name)
+    return [
+        name,
+        *(each for part in (columns_in(expression) if expression else ()) for each in _sources(table, part)),
+    ]
+
+
+def _cases(model: Model, at: Mapping[str, Sequence[str]]) -> list[Case]:
+    exposure, fitted = model.spec.exposure, model.sample.table
+    own = [
+        *predictors_of(model),
+        *filter(None, [exposure]),
+        *(c for part in model.grouping.units for c in part.term.columns),
+    ]
+    # The exposure changes fastest.
+    names = sorted(at, key=lambda name: name == exposure)
+    grid = pd.DataFrame(list(product(*(at[name] for name in names))), columns=names, dtype=str)
+    if not names:
+        return [Case({}, 0, {}, {})]
+    table = as_fitted(model, table_of(grid))
+    reached = [name for name in dict.fromkeys([*names, *own]) if name in own and name in table.names]
+    for name in names:
+        if not any(name in _sources(fitted, each) for each in reached):
+            raise UsageError(
+                f"--at cannot set {name!r}.",
+                f"In this model it can set {listed(dict.fromkeys(own)) or 'nothing'}.",
+            )
+    values = {
+        name: _values(model, table, name, at)
+        for name in reached
+        if name in (*model.coding.variables, exposure)
+    }
+    exposures = values.pop(exposure or "", [0.0] * len(grid))
+    groups = {
+        part.name: codes
+        for part in model.grouping.parts
+        if (codes := group_codes(model, table, part)) is not None
+    }
+    return [
+        Case(
+            {name: each[row] for name, each in values.items()},
+            exposures[row],
+            {name: int(codes[row]) for name, codes in groups.items()},
+            {name: grid[name][row] for name in names if name not in (*values, exposure)},
         )
-    table, factor = table_of(pd.DataFrame({name: list(map(str, texts))})), words.coding.factors.get(name)
+        for row in range(len(grid))
+    ]
+
+
+def _values(model: Model, table: Table, name: str, at: Mapping[str, Sequence[str]]) -> list[float]:
+    factor = model.coding.factors.get(name)
     try:
-        if name in words.coding.variables:
-            values = values_of(words.model, table, name)
+        if name in model.coding.variables:
+            values = values_of(model, table, name)[0]
         else:
             values = table.column(name).numbers().values
             values = np.where(values > 0, values, np.nan)
@@ -76,43 +135,109 @@ def _values(words: Wording, name: str, texts: Sequence[str]) -> list[float]:
             allowed = (
                 f"any of {level_list(factor.labels[:12])}{when(factor.labels[12:], ',…')}, quoted as in CSV"
             )
-        raise UsageError(f"--at cannot set {name!r} to {listed(map(repr, texts))}.", f"Give {allowed}.")
+        typed = listed(map(repr, at.get(name, ()))) or "what those values give"
+        raise UsageError(f"--at cannot set {name!r} to {typed}.", f"Give {allowed}.")
     return values.astype(int if factor else float).tolist()
 
 
-def _scenarios(
-    predictor: Predictor, setting: Setting, exposure: float, mean: Uncertain
-) -> Iterator[Scenario]:
-    """An exposure of 0 stands for none given, which leaves a rate."""
-    words, spec, ranges = predictor.words, predictor.model.spec, None
-    if not (words.results.has_others(*setting) or spec.trials or (spec.exposure and not exposure)):
-        row = replace(predictor.model.rows[:1].setting(setting), offset=np.log([exposure or 1]))
-        ranges = predictor.ranges(row, row_means(predictor.inference, row))
-    low, high = (None, None) if ranges is None else map(finite, ranges[:, 0])
-    factors = words.coding.factors
-    at = {n: factors[n].labels[int(x)] if n in factors else words.shown(n, x) for n, x in setting.items()}
-    at |= {spec.exposure: exact(exposure)} if spec.exposure and exposure else {}
-    (means,) = words.results.means(mean[None] * (exposure or 1))
-    for (_, category, _), found in zip(words.results.outputs, means, strict=True):
-        yield Scenario(**numbers_of(found), at=at, outcome=category, prediction_low=low, prediction_high=high)
+def _rows(model: Model, cases: Sequence[Case]) -> Rows:
+    """For cases that name every predictor."""
+    rows = replace(
+        model.rows[np.zeros(len(cases), int)],
+        offset=np.log([case.exposure or 1 for case in cases]),
+        groups={name: np.array([case.groups.get(name, NEW) for case in cases]) for name in model.rows.groups},
+    )
+    return with_group_means(
+        model,
+        rows.setting({name: np.array([case.setting[name] for case in cases]) for name in cases[0].setting}),
+    )
 
 
-def _meaning(words: Wording, setting: Setting, exposure: float, found: Sequence[Scenario]) -> str:
-    first, spec = found[0], words.spec
-    scope = [f"with {words.setting(setting, flagged=True)}"] * bool(setting)
-    scope += [f"over {spec.exposure} = {exact(exposure)}"] * bool(exposure)
-    if first.estimate is None:
+def _scenarios(predictor: Predictor, cases: Sequence[Case]) -> list[list[Scenario]]:
+    model, words, first = predictor.model, predictor.words, cases[0]
+    has_size = not (model.spec.trials or (model.spec.exposure and not first.exposure))
+    # Two parts do not grow in step with the exposure, and a known group has a doubt of its own.
+    needs_rows = first.groups or (first.exposure and model.pdf.equations > 1)
+    unnamed = [name for name in predictors_of(model) if name not in first.setting]
+    if needs_rows and unnamed:
+        subject = "one group" if first.groups else "a given exposure"
+        raise UsageError(
+            f"A prediction for {subject} needs a value for every predictor.",
+            f"Add --at for {listed(unnamed)}.",
+        )
+    rows = None if unnamed or (added_means(model) and not needs_rows) else _rows(model, cases)
+    own = row_means(predictor.inference, rows) if rows else np.empty(0)
+    ranges = predictor.ranges(rows, own) if rows and has_size else None
+    means = _of_rows(words, own) if needs_rows else _averaged(words, cases)
+    found = []
+    for place, (case, estimates) in enumerate(zip(cases, means, strict=True)):
+        factors = words.coding.factors
+        at = {
+            n: factors[n].labels[int(x)] if n in factors else words.shown(n, x)
+            for n, x in case.setting.items()
+        }
+        at = {**case.others, **at} | (
+            {model.spec.exposure or "": exact(case.exposure)} if case.exposure else {}
+        )
+        scenarios = [
+            Scenario(**numbers_of(estimate), at=at, outcome=output.outcome, part=output.part)
+            for output, estimate in zip(model.outputs, estimates, strict=True)
+        ]
+        if ranges is not None:
+            low, high = map(finite, ranges[:, place])
+            scenarios[predictor.main] = replace(
+                scenarios[predictor.main], prediction_low=low, prediction_high=high
+            )
+        found.append(scenarios)
+    return found
+
+
+def _averaged(words: Wording, cases: Sequence[Case]) -> list[Sequence[Estimate]]:
+    means = words.results.averages.at([case.setting for case in cases]).mean
+    return [
+        words.results.means(means[place : place + 1] * (case.exposure or 1))[0]
+        for place, case in enumerate(cases)
+    ]
+
+
+def _of_rows(words: Wording, means: Floats) -> list[Sequence[Estimate]]:
+    return [
+        [
+            Estimate(
+                estimate=finite(value),
+                low=finite(low),
+                high=finite(high),
+                form=words.results.mean_form(output),
+            )
+            for output, (value, low, high) in enumerate(row)
+        ]
+        for row in means.T
+    ]
+
+
+def _meaning(words: Wording, case: Case, found: Sequence[Scenario]) -> str:
+    model, main = words.model, found[words.results.main]
+    named = [f"{words.name(name)} = {text}" for name, text in case.others.items()]
+    scope = [f"with {listed(filter(None, [*named, words.setting(case.setting, flagged=True)]))}"] * bool(
+        named or case.setting
+    )
+    scope += [f"over {words.spec.exposure} = {exact(case.exposure)}"] * bool(case.exposure)
+    if main.estimate is None:
         return sentence(", ".join([*scope, "the data give no prediction"]))
-    scope += ["in a typical group"] * bool(spec.group)
-    scope += ["averaged over the other predictors as observed"] * words.results.has_others(*setting)
-    if len(found) > 1:
+    unseen = [part.name for part in model.grouping.units if case.groups.get(part.name, NEW) == NEW]
+    scope += [f"{name} being new" for name in unseen if name in case.groups]
+    averaged = [f"all groups of {listed(unseen)}"] * bool(unseen)
+    averaged += ["the other predictors as observed"] * words.results.has_others(*case.setting)
+    scope += [f"averaged over {' and '.join(averaged)}"] * bool(averaged)
+    if model.pdf.categories:
         shares = listed((f"{each.outcome} {interval(each)}" for each in found), len(found))
         return sentence(", ".join([*scope, f"the probabilities of {words.y} are {shares}"]))
-    subject = f"the mean of {words.y}" if exposure else words.mean()
-    text = sentence(", ".join([*scope, f"{subject} is {interval(first)}"]))
-    if first.prediction_low is None or first.prediction_high is None:
+    subject = f"the mean of {words.y}" if case.exposure else words.mean()
+    parts = [f"{words.mean(output)} is {interval(each)}" for output, each in enumerate(found) if each.part]
+    text = sentence(", ".join([*scope, "; ".join([f"{subject} is {interval(main)}", *parts])]))
+    if main.prediction_low is None or main.prediction_high is None:
         return text
-    ends = [first.prediction_low, first.prediction_high]
-    low, high = map(exact, ends) if words.model.pdf.is_discrete else distinct(ends)
-    rows = "such rows from new groups" if spec.group else "such rows"
+    ends = [main.prediction_low, main.prediction_high]
+    low, high = map(exact, ends) if model.pdf.is_discrete else distinct(ends)
+    rows = f"such rows{when(unseen, ' from new groups')}"
     return f"{text} About {words.confidence} of {rows} should fall between {low} and {high}."

@@ -4,7 +4,7 @@ import pytest
 import statsmodels.api as sm
 from tables import OUTCOMES, matrix, simulated
 
-from glmconsult import DataError, Spec, UsageError
+from glmconsult import Spec, UsageError
 from glmconsult.predict import predict_rows
 from glmconsult.what_if import what_if
 
@@ -62,9 +62,10 @@ def test_missing_and_far_values_are_flagged():
     assert "outside the data" in what_if(FRAME, SPEC, {"x": ["50"]}).meanings[0]
 
 
-def test_an_unseen_level_is_an_error():
-    with pytest.raises(DataError, match="'D' in row 2"):
-        predict_rows(FRAME, SPEC, pd.DataFrame({"x": [0, 1], "g": ["A", "D"]}))
+def test_an_unseen_level_gets_a_blank_and_a_reason():
+    found = predict_rows(FRAME, SPEC, pd.DataFrame({"x": [0, 1, None], "g": ["A", "D", "A"]})).columns
+    assert list(np.isnan(found["predicted"])) == [False, True, True]
+    assert list(found["reason"]) == ["", "g = D is not among the fitted levels", "x is missing"]
     with pytest.raises(UsageError, match="any of A,B,C"):
         what_if(FRAME, SPEC, {"g": ["D"]})
 

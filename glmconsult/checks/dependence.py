@@ -60,7 +60,7 @@ def _repeated_units(look: Inspection) -> Dependence | None:
     if not alike:
         finding = f"Rows {same} are not clearly alike."
         return Dependence(Check(name=name, status="ok", finding=finding, evidence=evidence))
-    first, takes_groups = alike[0], look.pdf.takes_groups or sample.spec.method == "bayes"
+    first, takes_groups = alike[0], look.pdf.equations == 1 or sample.spec.method == "bayes"
     is_offered = takes_groups and not refusal(sample.spec, "--group")
     check = Check(
         name=name,

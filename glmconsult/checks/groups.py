@@ -1,82 +1,132 @@
-"""Whether the group terms are all that the data need, and the errors of a fit that has them."""
+"""What a grouped model lacks is added to it; where that cannot be, its errors allow for the lack."""
 
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from weakref import WeakKeyDictionary
 
-import numpy as np
-from scipy import stats
-
-from glmconsult.arrays import Floats
+from glmconsult.checks.group_findings import SLOPES, UNIT, by_check, repaired, seen
+from glmconsult.checks.group_terms import Lack, lacks
+from glmconsult.checks.separation import separation
+from glmconsult.combinations import takes_repairs
+from glmconsult.errors import DataError
 from glmconsult.fitting.fit import Fit, Sampled
-from glmconsult.fitting.maximum import maximum_likelihood
+from glmconsult.fitting.mixed.estimate import grouped_fit, likelihood_fit
+from glmconsult.fitting.mixed.layout import plan_of
+from glmconsult.fitting.mixed.linear import Linearised
 from glmconsult.inference.base import Inference
+from glmconsult.inference.groups import by_rows, clustered, for_few_groups, outermost
 from glmconsult.inference.methods import model_based
 from glmconsult.inference.sandwich import MIN_CLUSTERS, sandwiched
-from glmconsult.inference.wald import Wald
-from glmconsult.numerals import counted, number, p_value
+from glmconsult.models.model import Model
+from glmconsult.numerals import counted, listed
 from glmconsult.report import Check
 
-LEVEL, SE_CHANGE, FEW_GROUPS = 0.05, 1.08, 30
+ROUNDS, MOST_SPREADS = 4, 12
+# Past this many multiplications a step, there are groups enough for clustered errors, which cost far less.
+MOST_WORK, ROW_WORK = 1e9, 4000
+
+_inspected: WeakKeyDictionary[Fit, tuple[Linearised, list[Lack]]] = WeakKeyDictionary()
+
+
+def _inspect(fit: Fit) -> tuple[Linearised, list[Lack]]:
+    if fit not in _inspected:
+        linear = Linearised(fit)
+        _inspected[fit] = linear, lacks(linear)
+    return _inspected[fit]
 
 
 def regrouped(fit: Fit) -> tuple[Fit, list[Check]]:
-    """The fit with the terms that its checks call for. Where the options forbid repairs, they only warn."""
-    return fit, []
+    """The fit with the terms that it lacked, if the options allow repairs."""
+    if not takes_repairs(fit.model.spec) or fit.model.pdf.equations > 1 or fit.is_separated:
+        return fit, []
+    current, added = fit, list[Lack]()
+    for _ in range(ROUNDS):
+        model, chosen = _enlarged(
+            current.model, [lack for lack in _inspect(current)[1] if lack.evidence.matters]
+        )
+        if not chosen or not (larger := _refitted(model, current)):
+            break
+        current, added = larger, added + chosen
+    if added and isinstance(fit, Sampled):
+        current = grouped_fit(current.model)
+    return current, [repaired(current, name, alike) for name, alike in by_check(added).items()]
+
+
+def _enlarged(model: Model, wanted: Sequence[Lack]) -> tuple[Model, list[Lack]]:
+    """A lack of one kind can pass for the other, so group means and variances come in separate rounds."""
+    chosen: list[Lack] = []
+    for lack in wanted:
+        is_alike = not chosen or bool(lack.means) == bool(chosen[0].means)
+        if is_alike and (larger := lack.mended(model)) and (lack.means or _is_affordable(larger)):
+            model, chosen = larger, [*chosen, lack]
+    return model, chosen
+
+
+def _is_affordable(model: Model) -> bool:
+    work = plan_of(model).work + ROW_WORK * len(model.rows)
+    return model.grouping.size <= MOST_SPREADS and work < MOST_WORK
+
+
+def _refitted(model: Model, near: Fit) -> Fit | None:
+    try:
+        fit, _ = separation(likelihood_fit(model, near=near))
+    except DataError:
+        return None
+    return fit if fit.converged and not fit.is_separated else None
 
 
 def group_inference(fit: Fit, failed: list[Check]) -> tuple[Inference, list[Check]]:
-    """The errors of a grouped fit, and what became of the `failed` checks of its variance."""
-    model, spec = fit.model, fit.model.spec
-    if isinstance(fit, Sampled):
+    """The errors of a grouped fit, its checks, and what became of the `failed` checks of the rows' spread."""
+    model, is_robust = fit.model, fit.model.spec.se == "robust"
+    if model.pdf.equations > 1 or fit.is_separated:
         return model_based(fit), failed
-    may_cluster = model.sample.group_count >= MIN_CLUSTERS and spec.se != "model"
-    checks = [*failed, *filter(None, [may_cluster and _slopes_by_group(fit)])]
-    wrong = [check for check in checks if check.status == "warning"]
-    if not (may_cluster and (wrong or spec.se == "robust")):
-        return (_for_few_groups(fit) if spec.se == "auto" and fit.method == "ml" else Wald.of(fit)), checks
-    errors = f"errors clustered by {model.grouping.terms[0].name}"
-    for check in wrong:
-        repair = f"Every interval and test uses {errors}, because of {check.name}."
-        checks[checks.index(check)] = replace(
-            check,
-            status="repaired",
-            meaning="The estimates stand, and the intervals allow for it.",
-            repair=repair if spec.se == "auto" and check is wrong[0] else None,
-        )
-    return sandwiched(fit), checks
+    linear, found = _inspect(fit)
+    checks = [*failed, *(seen(name, alike) for name, alike in by_check(found).items())]
+    if isinstance(fit, Sampled) or not (takes_repairs(model.spec) or is_robust):
+        return model_based(fit), [_left_alone(check, fit) for check in checks]
+    left = {
+        each.unit.term.name: each.unit.codes for each in found if each.evidence.matters and not each.means
+    }
+    units = outermost({**model.rows.groups, **({} if is_robust else left)})
+    (coarsest, codes), of_spread = next(iter(units.items())), [check.name for check in failed]
+    if (left or is_robust) and codes.max() + 1 >= MIN_CLUSTERS:
+        errors = sandwiched(fit) if is_robust and model.grouping.size == 1 else clustered(fit, linear, units)
+        mended, how = [SLOPES, *of_spread, *[UNIT] * (not is_robust)], f"errors clustered by {listed(units)}"
+        return errors, list(_allowed_for(checks, mended, "" if is_robust else how))
+    if is_robust:
+        finding = f"--se robust could not be followed: {coarsest} has {counted(codes.max() + 1, 'group')}."
+        meaning = f"Clustered errors need at least {MIN_CLUSTERS}, so the model's own are kept."
+        return model_based(fit), [
+            *checks,
+            Check(name="robust errors", status="warning", finding=finding, meaning=meaning),
+        ]
+    plain = for_few_groups(fit, linear)
+    if not failed:
+        return plain, checks
+    return by_rows(linear, plain), list(_allowed_for(checks, of_spread, "robust (sandwich) errors"))
 
 
-def _for_few_groups(fit: Fit) -> Wald:
-    """After quadrature. The part of a variance that the groups add is known only as well as their SD."""
-    model, count = fit.model, fit.model.sample.group_count
-    if count >= FEW_GROUPS:
-        return Wald.of(fit)
-    between = [t for t in model.coding.terms if not any(map(model.rows.varies_within_groups, t.columns))]
-    df, pooled = max(count - model.columns_of(between).sum(), 1), maximum_likelihood(model).covariance
-
-    def degrees_of_freedom(gradients: Floats) -> Floats:
-        without, total = ((gradients @ each * gradients).sum(axis=-1) for each in (pooled, fit.covariance))
-        found = df / np.clip(np.nan_to_num(1 - without / total), 1e-3, 1) ** 2
-        return np.where(found > 1e4, np.inf, found)
-
-    return replace(Wald.of(fit), df_by_gradient=degrees_of_freedom)
-
-
-def _slopes_by_group(fit: Fit) -> Check | None:
-    """Slopes that differ by group show as a clustered variance well above the model's."""
-    model, groups = fit.model, fit.model.sample.group_count
-    varying = filter(model.rows.varies_within_groups, model.coding.variables)
-    places = np.flatnonzero(model.columns_of(model.coding.terms_with(*varying)) & model.design.fitted)
-    if not len(places):
-        return None
-    ratios = np.nan_to_num(np.diag(sandwiched(fit).covariance)[places] / np.diag(fit.covariance)[places])
-    ratio, df = float(ratios.max()), groups - 1
-    p = min(float(stats.chi2.sf(ratio * df, df)) * len(places), 1.0)
-    name, evidence = "slopes that differ by group", {"se_ratio": ratio**0.5, "p": p}
-    if not (p < LEVEL and ratio > SE_CHANGE**2):
-        return Check(name=name, status="ok", finding="The groups agree on the slopes.", evidence=evidence)
-    finding = (
-        f"The {counted(groups, 'group')} disagree on {model.coding.columns[places[ratios.argmax()]].name} "
-        f"more than one shared coefficient allows: its SE is {number(ratio**0.5)} times the model's "
-        f"({p_value(p)})."
+def _left_alone(check: Check, fit: Fit) -> Check:
+    if check.status == "ok":
+        return check
+    advice = "The default fit, with no --se, --as-asked or --method bayes, allows for it."
+    cause = "A posterior trusts its pdf" if isinstance(fit, Sampled) else "The errors are as asked"
+    return replace(
+        check, meaning=check.meaning or f"{cause}, so intervals may mislead.", advice=check.advice or advice
     )
-    return Check(name=name, status="warning", finding=finding, evidence=evidence)
+
+
+def _allowed_for(checks: Sequence[Check], names: Collection[str], errors: str) -> Iterator[Check]:
+    """The first of them announces the `errors`, unless they were asked for."""
+    for check in checks:
+        if check.status == "warning" and check.name in names:
+            repair = f"{check.finding} So every interval and test uses {errors}." if errors else None
+            yield replace(
+                check,
+                status="repaired",
+                meaning="The estimates stand, and the intervals allow for it.",
+                repair=repair,
+            )
+            errors = ""
+        else:
+            yield check

@@ -79,7 +79,7 @@ class Inspection:
             return np.zeros(len(self.rows))
         if self.fit.groups:
             # A group's own intercept takes up most of what the coefficients would.
-            pull = self.curvature[0, 0] * self.fit.groups.sds[0, self.rows.group] ** 2
+            pull = self.curvature[0, 0] * self.fit.groups.doubt(self.rows)
         else:
             pull = leverage(self.fit, self.block, self.terms)
         return np.clip(pull, 0, 1 - 1e-9)

@@ -7,6 +7,7 @@ import numpy as np
 
 from glmconsult.fitting.firth import firth
 from glmconsult.fitting.fit import Fit, moves_along
+from glmconsult.fitting.mixed.estimate import penalised_groups
 from glmconsult.fitting.penalised import penalised
 from glmconsult.models.model import Model
 from glmconsult.numerals import listed
@@ -21,8 +22,9 @@ def separation(fit: Fit) -> tuple[Fit, Check]:
     cause = listed(_one_sided_levels(model), 4) or _by_values(fit)
     finding = f"Separation: {cause}, so maximum likelihood has no finite estimate there."
     is_wanted = spec.method == "auto" and not spec.as_asked
-    if is_wanted and not fit.groups:
-        finite, whose = (firth(model, fit), "Firth's") if model.takes_firth else (penalised(fit), "a")
+    if is_wanted:
+        weakly = penalised_groups if fit.groups else penalised
+        finite, whose = (firth(model, fit), "Firth's") if model.takes_firth else (weakly(fit), "a")
         if finite.converged and not finite.is_separated:
             return finite, Check(
                 name="separation",

@@ -1,82 +1,118 @@
-"""Rows that were not in the fit, read in the fit's units and levels."""
+"""Rows that were not in the fit, read in the fit's units, levels and groups."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from glmconsult.arrays import Bools, Floats
+from glmconsult.arrays import Bools, Floats, Ints
+from glmconsult.data.expressions.computed import computed_alike
+from glmconsult.data.requested import read_alike
 from glmconsult.data.table import Table
+from glmconsult.data.values.amounts import amount
+from glmconsult.data.values.levels import loosely
 from glmconsult.design.rows import Rows, constant
-from glmconsult.design.sample import forbid, forbid_undefined
+from glmconsult.design.sample import forbid
+from glmconsult.design.scales import levels_of
 from glmconsult.design.variables import Factor
-from glmconsult.errors import DataError, UsageError
+from glmconsult.errors import DataError
+from glmconsult.models.group_means import added_means
+from glmconsult.models.grouping import NEW, Varying
 from glmconsult.models.model import Model
-from glmconsult.numerals import listed
+from glmconsult.names import column_named
 
 
 @dataclass(frozen=True)
 class NewRows:
-    rows: Rows  # those with every value
+    rows: Rows  # those that the model can take
     has_size: bool  # whether the trials or exposure, if the model has any, were given
+    reasons: np.ndarray  # for each row of the table, why it is not among them; else ""
+    new_groups: Mapping[
+        str, Bools
+    ]  # for each group term whose columns were given, the rows in an unseen group
 
 
-def values_of(model: Model, table: Table, name: str) -> Floats:
-    """A predictor's values, or the codes of its levels, with NaN where one is missing."""
-    variable, own = model.coding.variables[name], table.find(name)
-    if not isinstance(variable, Factor):
-        values = table.column(own).numbers(like=variable.numbers).values
-        for atom in (atom for atom in model.sample.formula.atoms if atom.column == name):
-            forbid_undefined(table, np.arange(len(values)), atom, values)
-        return values
-    merged = {old: new for new, olds in model.spec.merges.get(name, {}).items() for old in olds}
-    levels = table.column(own).levels([*variable.labels, *merged])
-    codes = list(_codes(model, variable, merged, levels.labels))
-    if None in codes:
-        unseen = codes.index(None)
-        raise DataError(
-            f"{name!r} is {levels.labels[unseen]!r} in "
-            f"{table.place(int(np.argmax(levels.codes == unseen)))}, a level that the fitted rows do not "
-            "have.",
-            f"The model knows {listed(map(repr, variable.labels), 12)}.",
-        )
-    return np.array([*codes, np.nan], float)[levels.codes]
+def predictors_of(model: Model) -> list[str]:
+    return [name for name in model.coding.variables if name in model.sample.formula.predictors]
 
 
-def _codes(
-    model: Model, factor: Factor, merged: dict[str, str], labels: Iterable[str]
-) -> Iterator[int | None]:
-    fitted = model.sample.table.column(factor.name).levels([*factor.labels, *merged])
+def as_fitted(model: Model, table: Table) -> Table:
+    """With the fit's codes for missing values, and its computed columns."""
+    grouping = (name for term in model.grouping.terms for name in term.columns)
+    wanted = [*predictors_of(model), *grouping, *filter(None, [model.spec.trials, model.spec.exposure])]
+    return computed_alike(read_alike(table, model.spec), model.sample.table, wanted)
 
-    def as_fitted(label: str) -> str:
-        try:
-            return fitted.labels[fitted.index(label)]
-        except UsageError:
-            return label
 
-    known = {label: code for code, label in enumerate(factor.labels)}
-    known |= {as_fitted(old): known[new] for old, new in merged.items() if new in known}
-    return (known.get(label, known.get(as_fitted(label))) for label in labels)
+def values_of(model: Model, table: Table, name: str) -> tuple[Floats, np.ndarray]:
+    """A predictor's values or the codes of its levels, with NaN where the model can take none; and why."""
+    variable, missing = model.coding.variables[name], f"{name} is missing"
+    if isinstance(variable, Factor):
+        labels, codes, fitted = _levels(model, table, name, variable.labels)
+        unseen = [
+            f"{name} = {label} is not among the fitted levels" * (code == NEW)
+            for label, code in zip(labels, fitted.tolist(), strict=True)
+        ]
+        values = np.append(np.where(fitted == NEW, np.nan, fitted), np.nan)
+        return values[codes], np.array([*unseen, missing], object)[codes]
+    values = table.column(table.find(name)).numbers(like=variable.numbers).values
+    reasons = np.array(["", missing], object)[1 * np.isnan(values)]
+    for atom in (atom for atom in model.sample.formula.atoms if atom.column == name and atom.transform):
+        reasons[~np.isnan(values) & ~np.isfinite(atom.transformed(values))] = f"{atom.base.name} has no value"
+    return np.where(reasons == "", values, np.nan), reasons
+
+
+def _levels(model: Model, table: Table, name: str, known: Sequence[str]) -> tuple[Sequence[str], Ints, Ints]:
+    """A column's labels, each row's place among them, and each label's place among those `known`."""
+    places = {label: place for place, label in enumerate(known)}
+    for new, olds in model.spec.merges.get(name, {}).items():
+        places |= dict.fromkeys(olds, places.get(new, NEW))
+    levels = table.column(table.find(name)).levels(list(places))
+    found = [places.get(label) for label in levels.labels]
+    looser: Sequence[Callable[[str], object]] = (loosely, amount)
+    for key in looser:
+        if None in found:
+            alike: dict[object, int] = {}
+            for label, place in places.items():
+                alike[key(label)] = place if alike.get(key(label), place) == place else NEW
+            alike.pop(None, None)
+            found = [
+                alike.get(key(label)) if place is None else place
+                for label, place in zip(levels.labels, found, strict=True)
+            ]
+    return levels.labels, levels.codes, np.array([NEW if place is None else place for place in found], int)
+
+
+def group_codes(model: Model, table: Table, part: Varying) -> Ints | None:
+    """Each row's group among the fitted ones, or `NEW`. None if the table lacks a column of the term."""
+    if not all(column_named(name, table.names) for name in part.term.columns):
+        return None
+    by_column = []
+    for name in part.term.columns:
+        known = levels_of(name, model.sample.table, model.spec).labels
+        _, codes, fitted = _levels(model, table, name, known)
+        by_column.append(np.array([*known, ""], object)[np.append(fitted, NEW)[codes]])
+    places = {label: place for place, label in enumerate(part.labels)}
+    return np.array([places.get(":".join(labels), NEW) for labels in zip(*by_column, strict=True)], int)
 
 
 def new_rows(model: Model, table: Table) -> NewRows:
-    spec = model.spec
-    for name in model.coding.variables:
-        if not _has(table, name):
+    spec, table, columns = model.spec, as_fitted(model, table), {}
+    reasons = np.full(table.row_count, "", object)
+    for name in predictors_of(model):
+        if not column_named(name, table.names):
             raise DataError(
                 f"{table.source} has no column {name!r}.", "New rows need every predictor of the model."
             )
-    columns = {name: values_of(model, table, name) for name in model.coding.variables}
+        columns[name], why = values_of(model, table, name)
+        reasons = np.where(reasons == "", why, reasons)
     size_name = spec.trials or spec.exposure
-    has_size = not size_name or _has(table, size_name)
-    size = (
-        table.column(table.find(size_name)).numbers().values
-        if size_name and has_size
-        else constant(1, table.row_count)
-    )
+    given = size_name and column_named(size_name, table.names)
+    size = table.column(given).numbers().values if given else constant(1, table.row_count)
     forbid(table, np.arange(len(size)), size < 0, size, f"{size_name!r} cannot be negative", "Fix that row.")
-    position = np.flatnonzero(~np.any([np.isnan(each) for each in (*columns.values(), size)], axis=0))
+    reasons[np.isnan(size) & (reasons == "")] = f"{size_name} is missing"
+    position = np.flatnonzero(reasons == "")
     one, zero = constant(1, len(position)), constant(0, len(position))
+    groups = {part.name: group_codes(model, table, part) for part in model.grouping.parts}
     rows = Rows(
         columns={
             n: v[position].astype(int if n in model.coding.factors else float) for n, v in columns.items()
@@ -86,21 +122,26 @@ def new_rows(model: Model, table: Table) -> NewRows:
         trials=size[position] if spec.trials else one,
         offset=np.log(size[position]) if spec.exposure else zero,
         position=position,
+        groups={
+            name: np.full(len(position), NEW) if codes is None else codes[position]
+            for name, codes in groups.items()
+        },
     )
-    return NewRows(rows, has_size)
+    new_groups = {name: rows.groups[name] == NEW for name, codes in groups.items() if codes is not None}
+    return NewRows(with_group_means(model, rows), bool(given or not size_name), reasons, new_groups)
 
 
-def _has(table: Table, name: str) -> bool:
-    try:
-        return bool(table.find(name))
-    except UsageError:
-        return False
+def with_group_means(model: Model, rows: Rows) -> Rows:
+    return replace(
+        rows, columns={**rows.columns, **{each.name: each.at(rows) for each in added_means(model)}}
+    )
 
 
 def beyond_the_data(model: Model, rows: Rows) -> dict[str, Bools]:
     """For each metric predictor, the rows outside its fitted range."""
     found = {}
-    for name, metric in model.coding.metrics.items():
-        if (outside := (rows.columns[name] < metric.range[0]) | (rows.columns[name] > metric.range[1])).any():
+    for name in filter(model.coding.metrics.__contains__, predictors_of(model)):
+        low, high = model.coding.metrics[name].range
+        if (outside := (rows.columns[name] < low) | (rows.columns[name] > high)).any():
             found[name] = outside
     return found

@@ -4,12 +4,14 @@ import numpy as np
 from scipy.special import ndtr, stdtrit
 
 from glmconsult.arrays import Floats
-from glmconsult.design.blocks import Block, Blocks
+from glmconsult.design.blocks import Block, Blocks, DenseBlock
 from glmconsult.design.rows import Rows
 from glmconsult.estimands.means import Means
+from glmconsult.fitting.mixed.linear import Linearised
 from glmconsult.inference.base import Inference
 from glmconsult.inference.posterior import Posterior
 from glmconsult.inference.uncertain import Uncertain
+from glmconsult.models.grouping import NEW
 
 
 def _critical(inference: Inference) -> float:
@@ -18,35 +20,66 @@ def _critical(inference: Inference) -> float:
     return float(stdtrit(min(df, 1e15), (1 + inference.model.spec.confidence) / 2))
 
 
-def row_means(inference: Inference, rows: Rows, over_groups: bool = False) -> Floats:
+class OverNewGroups(Means):
+    """A row's known groups give their own effects, and the others are averaged over."""
+
+    def variance(self, rows: Rows, spreads: Floats) -> Floats:
+        return self.model.grouping.unseen_variance(rows, spreads)
+
+
+def row_means(inference: Inference, rows: Rows) -> Floats:
     """The estimate, low and high end, as (3, outputs, rows); NaN where the data give none."""
-    model, means = inference.model, Means(inference.fit, over_groups)
+    fit, model = inference.fit, inference.model
     if not len(rows):
         return np.empty((3, len(model.outputs), 0))
+    codes = model.grouping.codes(rows)
+    means = OverNewGroups(fit, over_groups=any((each == NEW).any() for each in codes))
     if isinstance(inference, Posterior):
         depth = len(inference.fit.draws) * model.pdf.equations
         return Blocks(model.coding, rows, depth).joined(lambda block: _by_draws(inference, means, block))
-    return Blocks(model.coding, rows).joined(lambda block: _by_gradient(inference, means, block))
+    linear = Linearised(fit) if any((each != NEW).any() for each in codes) else None
+    return Blocks(model.coding, rows).joined(lambda block: _by_gradient(inference, means, block, linear))
 
 
 def _by_draws(posterior: Posterior, means: Means, block: Block) -> Floats:
     fit = posterior.fit
-    draws = means.at(fit.likelihood.eta(block, fit.draws), block.rows, fit.draws).swapaxes(1, 2)
+    eta = fit.likelihood.eta(block, fit.draws)
+    if fit.groups:
+        eta += fit.model.grouping.shift(block.rows, fit.groups.draws)
+    draws = means.at(eta, block.rows, fit.draws).swapaxes(1, 2)
     found = posterior.bounds(Uncertain(draws[..., 0], draws))
     return np.array([found["estimate"], found["low"], found["high"]])
 
 
-def _by_gradient(inference: Inference, means: Means, block: Block) -> Floats:
+def _in_known_groups(linear: Linearised, block: Block, covariance: Floats) -> tuple[Block, Floats, Floats]:
+    """A group's estimate makes up for part of any error in the coefficients, and has a doubt of its own."""
+    model, matrix, own = (
+        linear.model,
+        linear.layout.matrix_for(block.rows),
+        DenseBlock(block.coding, block.rows),
+    )
+    own.matrix[:, model.design.fitted] -= matrix @ linear.absorbed
+    chain = np.eye(model.size)
+    if model.pdf.thresholds:
+        # What the thresholds share is moved into the intercept, where the groups can make up for it.
+        chain[np.r_[0, model.shape_slice], model.shape_slice] -= 1 / model.pdf.thresholds
+    return own, chain @ covariance @ chain.T, linear.elimination.doubts_at(matrix)
+
+
+def _by_gradient(inference: Inference, means: Means, block: Block, linear: Linearised | None) -> Floats:
     fit, model, covariance = inference.fit, inference.model, inference.covariance
-    eta, places = fit.likelihood.eta(block, fit.params), model.equation_slices
+    eta, places = fit.eta(block.rows), model.equation_slices
     mean, (by_eta, by_rest) = means.at(eta, block.rows), means.slopes(eta, block.rows)
+    columns, covariance, doubts = (
+        _in_known_groups(linear, block, covariance) if linear else (block, covariance, 0.0)
+    )
     rest = slice(model.coefficient_count, model.coefficient_count + len(by_rest))
-    variance = np.einsum("amn,ab,bmn->mn", by_rest, covariance[rest, rest], by_rest)
+    variance = np.einsum("amn,ab,bmn->mn", by_rest, covariance[rest, rest], by_rest) + by_eta[0] ** 2 * doubts
     for a, own in enumerate(places):
-        with_rest = block.linear(covariance[rest, own])[:, None]
+        with_rest = columns.linear(covariance[rest, own])[:, None]
         variance = variance + 2 * by_eta[a] * (by_rest * with_rest).sum(axis=0)
         for b, other in enumerate(places):
-            variance += by_eta[a] * by_eta[b] * block.quadratic(covariance[own, other])
+            variance += by_eta[a] * by_eta[b] * columns.quadratic(covariance[own, other])
     found, reaches = np.array([mean, mean, mean]), _critical(inference) * np.sqrt(variance)
     for (link, *_), ends, reach in zip(model.outputs, found.swapaxes(0, 1), reaches, strict=True):
         center = link.apply(ends[0])
@@ -57,14 +90,15 @@ def _by_gradient(inference: Inference, means: Means, block: Block) -> Floats:
     return found
 
 
-def prediction_interval(inference: Inference, rows: Rows, means: Floats) -> Floats:
+def prediction_interval(inference: Inference, rows: Rows, means: Floats, output: int) -> Floats:
     """The pdf's own range, widened in quadrature by the doubt about its mean. Exact for a normal pdf."""
     fit, model, pdf, critical = inference.fit, inference.model, inference.model.pdf, _critical(inference)
-    center, low, high = model.response_link.apply(means[:, 0])
-    between_groups = critical * np.sqrt(model.grouping.variance(rows, fit.spreads))
-    doubts = np.hypot([center - low, high - center], between_groups) * [[-1], [1]]
-    distribution = pdf.distribution(rows, center[None], fit.shape)
-    mean, *ends = (pdf.mean(eta[None], fit.shape)[0] * rows.trials for eta in (center, *(center + doubts)))
+    center, low, high = model.outputs[output].link.apply(means[:, output])
+    unseen = model.grouping.unseen_variance(rows, fit.spreads) if fit.groups else 0.0
+    doubts = np.hypot([center - low, high - center], critical * np.sqrt(unseen)) * [[-1], [1]]
+    eta, link = fit.eta(rows), pdf.outputs[output].link
+    distribution, own = pdf.distribution(rows, eta, fit.shape), pdf.mean(eta, fit.shape)[output]
+    mean, ends = own * rows.trials, link.inverse(link.apply(own) + doubts) * rows.trials
     ranges = [distribution.ppf(ndtr(side * critical)) for side in (-1, 1)]
     limits = mean + np.hypot(ranges - mean, ends - mean) * [[-1], [1]]
     limits = np.clip(np.rint(np.maximum(limits, 0)) if pdf.is_discrete else limits, *distribution.support())

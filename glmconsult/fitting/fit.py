@@ -8,17 +8,10 @@ import numpy as np
 
 from glmconsult.arrays import Bools, Floats
 from glmconsult.design.rows import Rows
+from glmconsult.models.grouping import GroupEffects
 from glmconsult.models.likelihood import Likelihood
 from glmconsult.models.model import Model
 from glmconsult.report import Check
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class GroupEffects:
-    """Each group's distance from the typical one, as (equations, groups)."""
-
-    modes: Floats
-    sds: Floats
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -62,11 +55,11 @@ class Fit:
         return int(self.model.free.sum())
 
     def eta(self, rows: Rows) -> Floats:
-        """For rows of the fit: with their offset and their own group's intercept."""
+        """For rows of the fit: with their offset and their own groups' effects."""
         eta = self.model.pdf.with_offset(
             self.model.coding.linear(rows, self.model.split(self.params)[0]), rows
         )
-        return eta if self.groups is None else eta + self.groups.modes[:, rows.group]
+        return eta if self.groups is None else eta + self.groups.shift(rows)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

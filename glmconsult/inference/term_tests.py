@@ -49,7 +49,9 @@ def type_two(inference: Inference) -> tuple[list[Test], Test | None]:
 def nested_tests(inference: Wald, pairs: Sequence[tuple[str, Omitted, Omitted]]) -> list[Test]:
     """For each name, the model that omits the second set of terms against the one that omits the first."""
     fit, model = inference.fit, inference.model
-    if not inference.trusts_likelihood or model.pdf.is_quadratic or not fit.likelihood.refits:
+    # A likelihood ratio knows nothing of how few groups there are.
+    refits = fit.likelihood.refits and not inference.df_by_gradient
+    if not inference.trusts_likelihood or model.pdf.is_quadratic or not refits:
         kind = "" if inference.trusts_likelihood and model.pdf.is_quadratic else "Wald"
         return [
             _named_test(name, _by_wald(inference, wider, narrower), kind) for name, wider, narrower in pairs

@@ -184,7 +184,7 @@ def model_of(sample: Sample) -> Model:
             f"--exposure needs a count, but {outcome.name!r} is {outcome.scale}.",
             f"Declare --scale {outcome.name}=count, or leave --exposure out.",
         )
-    if sample.formula.groups and not pdf.takes_groups and spec.method != "bayes":
+    if sample.formula.groups and pdf.equations > 1 and spec.method != "bayes":
         raise UsageError(
             f"--group is not offered for the {cell.pdf_in_words} pdf with the {cell.link} link by maximum "
             "likelihood.",

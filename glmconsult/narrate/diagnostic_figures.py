@@ -9,6 +9,7 @@ from scipy import stats
 from glmconsult.design.variables import Factor
 from glmconsult.figure import Figure, Panel, Series
 from glmconsult.fitting.fit import Sampled
+from glmconsult.narrate.group_figure import group_figure
 from glmconsult.narrate.wording import Wording
 from glmconsult.numerals import interval, when
 
@@ -16,6 +17,7 @@ POINTS, REPLICATES, MAX_POSTERIORS = 600, 200, 24
 
 
 def diagnostic_figures(words: Wording) -> Iterator[Figure]:
+    yield from filter(None, [group_figure(words)])
     yield _residuals(words)
     if isinstance(words.results.fit, Sampled):
         yield _posteriors(words)
@@ -120,7 +122,8 @@ def _posterior_predictive(words: Wording) -> Figure:
         coefficients, shape = model.split(params)
         eta = model.coding.linear(rows, coefficients) + rows.offset
         if rows.groups:
-            eta += random.normal(0, params[-1], (len(eta), model.sample.group_count))[:, rows.group]
+            effects = model.grouping.new_effects(params[model.spread_slice], len(eta), random)
+            eta += model.grouping.shift(rows, effects)
         simulated.append(shares(model.pdf.distribution(rows, eta, shape).ppf(random.uniform(size=len(rows)))))
     low, middle, high = np.quantile(simulated, [0.025, 0.5, 0.975], axis=0).tolist()
     x, seen = ((edges[1:] + edges[:-1]) / 2).tolist(), shares(rows.y)

@@ -89,8 +89,8 @@ def test_slopes_that_differ_by_group_widen_the_interval():
 
 
 def test_what_groups_cannot_do_is_refused_by_name():
-    with pytest.raises(UsageError, match="Student t"):
-        consult(grouped(), formula="y ~ x", group="site", pdf="student-t")
+    with pytest.raises(UsageError, match="softmax"):
+        consult(grouped(), formula="grade ~ x", group="site", scales={"grade": "nominal"})
     with pytest.raises(DataError, match="one row"):
         consult(grouped().assign(site=range(GROUPS * EACH)), formula="y ~ x", group="site")
 

@@ -10,6 +10,7 @@ from glmconsult.models.model import Model
 from glmconsult.numerals import exact, number
 
 WIDTH = 2.5  # of a coefficient's prior, in sizeable changes of the linear predictor
+LKJ_SHAPE = 2  # of the prior on a group term's correlations, which leans a little towards none
 
 
 @dataclass(frozen=True)
@@ -18,7 +19,7 @@ class Priors:
 
     weights: Floats
     centers: Floats
-    group_scale: float  # of the half-normal prior on the SD between groups
+    group_scale: float  # of the half-normal prior on each SD between groups
     described: tuple[str, ...]
 
 
@@ -49,6 +50,11 @@ def priors_of(model: Model) -> Priors:
             f"normal({center}, {number(2 * scale)}) for the intercept at the predictors' means and references"
         )
     defaults += [f"normal({number(s.prior[0])}, {exact(s.prior[1])}) for log {s.name}" for s in pdf.shapes]
-    defaults += [f"half-normal({number(scale)}) for the SD between groups"] * bool(model.grouping.terms)
+    if model.grouping.terms:
+        defaults.append(f"half-normal({number(scale)}) for each SD between groups")
+    if model.grouping.has_slopes:
+        defaults.append(
+            f"LKJ({LKJ_SHAPE}) for the correlations of a group's effects, at the predictors' means"
+        )
     described = ([f"Default priors: {'; '.join(defaults)}."] if defaults else []) + own
     return Priors(weights / sds[:, None], means / sds, scale, tuple(described))

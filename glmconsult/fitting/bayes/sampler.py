@@ -1,8 +1,12 @@
 """Posterior draws from nutpie, with ArviZ's diagnostics as checks."""
 
 import math
+import os
 import warnings
+from collections.abc import Sequence
+from tempfile import TemporaryDirectory
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 
@@ -10,7 +14,9 @@ from glmconsult.arrays import Floats
 from glmconsult.errors import DataError, UsageError
 from glmconsult.fitting.bayes.density import Density
 from glmconsult.fitting.bayes.priors import priors_of
-from glmconsult.fitting.fit import Fit, GroupEffects, Sampled
+from glmconsult.fitting.fit import Fit, Sampled
+from glmconsult.models.grouping import GroupEffects
+from glmconsult.models.model import Model
 from glmconsult.numerals import counted
 from glmconsult.progress import announce
 from glmconsult.report import Check
@@ -19,17 +25,25 @@ CHAINS, DRAWS, TUNING = 4, 1000, 150
 MAX_R_HAT, MIN_EFFECTIVE = 1.01, 400
 
 
+def _imported() -> tuple[Any, Any]:
+    with warnings.catch_warnings(action="ignore", category=FutureWarning):
+        import arviz
+        import nutpie.compiled_pyfunc
+    return arviz, nutpie
+
+
 def _libraries() -> tuple[Any, Any]:
     try:
-        with warnings.catch_warnings(action="ignore", category=FutureWarning):
-            import arviz
-            import nutpie.compiled_pyfunc
+        return _imported()
+    except OSError:
+        # ArviZ will not load unless it can note the date in the user's cache folder.
+        with TemporaryDirectory() as folder, patch.dict(os.environ, XDG_CACHE_HOME=folder):
+            return _imported()
     except ImportError:
         raise UsageError(
             "--method bayes needs nutpie and ArviZ, the packages of the extra glmconsult[bayes].",
             "Install them with: python -m pip install nutpie 'arviz<1'",
         ) from None
-    return arviz, nutpie
 
 
 def posterior(pooled: Fit) -> Sampled:
@@ -44,11 +58,8 @@ def posterior(pooled: Fit) -> Sampled:
     density = Density(pooled.likelihood, priors)
     announce("Sampling the posterior")
     chains, divergences = _sampled(nutpie, density, model.spec.seed)
-    draws, effects = map(np.array, zip(*map(density.natural, chains.reshape(-1, density.size)), strict=True))
-    groups = None
-    if model.grouping.terms:
-        draws[:, -1] = np.exp(draws[:, -1])
-        groups = GroupEffects(modes=np.median(effects, axis=0), sds=effects.std(axis=0))
+    params, effects = zip(*map(density.natural, chains.reshape(-1, density.size)), strict=True)
+    draws = np.array(params)
     return Sampled(
         likelihood=pooled.likelihood,
         engine="nutpie",
@@ -59,10 +70,25 @@ def posterior(pooled: Fit) -> Sampled:
         log_likelihood=None,
         covariance=np.atleast_2d(np.cov(draws.T)),
         runaways=np.zeros((model.size, 0)),
-        groups=groups,
+        groups=_group_effects(model, effects) if model.grouping.terms else None,
         draws=draws,
         priors=priors.described,
         sampler_checks=_diagnostics(arviz, draws[:, model.free].reshape(CHAINS, DRAWS, -1), divergences),
+    )
+
+
+def _group_effects(model: Model, by_draw: Sequence[Sequence[Floats]]) -> GroupEffects:
+    grouping, draws = model.grouping, [np.stack(strand, axis=1) for strand in zip(*by_draw, strict=True)]
+    apart = [
+        np.array([own - own.mean(axis=1, keepdims=True) for own in draws[part.strands]])
+        for part in grouping.parts
+    ]
+    return GroupEffects(
+        grouping=grouping,
+        modes=[np.median(own, axis=1) for own in draws],
+        covariances=[np.einsum("aedg,bedg->egab", each, each) / len(by_draw) for each in apart],
+        doubt=lambda rows: grouping.shift(rows, [own[0, ::20] for own in draws]).var(axis=0),
+        draws=draws,
     )
 
 

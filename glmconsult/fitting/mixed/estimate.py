@@ -1,25 +1,106 @@
 """The fit of a model with group terms, by the method that suits them."""
 
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from glmconsult.arrays import Floats
 from glmconsult.fitting.fit import Fit
-from glmconsult.fitting.maximum import maximum_likelihood
-from glmconsult.fitting.mixed.quadrature import check_grouping, grouped
-from glmconsult.fitting.mixed.reml import reml
+from glmconsult.fitting.maximum import NEWTON, fit_at, maximum_likelihood
+from glmconsult.fitting.mixed.laplace import Laplace
+from glmconsult.fitting.mixed.quadrature import Quadrature, likelihood_of
+from glmconsult.fitting.mixed.reml import normal_fit
+from glmconsult.fitting.mixed.search import peak_of, spread_covariance, tidied
+from glmconsult.fitting.mixed.support import check_grouping
+from glmconsult.fitting.newton import Peak, inverse, maximise
+from glmconsult.fitting.penalised import Penalised
 from glmconsult.models.model import Model
 
 
 def grouped_fit(model: Model, restricted: bool = True) -> Fit:
     """Models are compared by their full likelihood, which `restricted=False` keeps."""
-    check_grouping(model)
-    pooled = maximum_likelihood(model)
-    if model.spec.method == "bayes":
-        from glmconsult.fitting.bayes.sampler import posterior
+    if model.spec.method != "bayes":
+        return likelihood_fit(model, restricted)
+    from glmconsult.fitting.bayes.sampler import posterior
 
-        return posterior(pooled)
-    return reml(pooled) if model.pdf.is_quadratic and restricted else grouped(pooled)
+    check_grouping(model)
+    return posterior(maximum_likelihood(model))
+
+
+def likelihood_fit(model: Model, restricted: bool = True, near: Fit | None = None) -> Fit:
+    """A `near` fit of the same rows lends its spreads as a start."""
+    check_grouping(model)
+    pooled, spreads = maximum_likelihood(model), _starting_spreads(model, near)
+    return normal_fit(pooled, spreads, restricted) if model.pdf.is_quadratic else _integrated(pooled, spreads)
 
 
 def method_in_words(fit: Fit) -> str:
     """Completes "The model was fitted by …", for a fit with group terms that is no posterior."""
-    if fit.method == "reml":
-        return "restricted maximum likelihood (REML)"
-    return "maximum likelihood, with adaptive Gauss-Hermite quadrature over the groups' intercepts"
+    if fit.model.pdf.is_quadratic:
+        return "restricted maximum likelihood (REML)" if fit.method == "reml" else "maximum likelihood"
+    likelihood = "penalised likelihood" if fit.is_penalised else "maximum likelihood"
+    if fit.model.grouping.size == 1:
+        return f"{likelihood}, with adaptive Gauss-Hermite quadrature over the groups' intercepts"
+    return f"{likelihood}, with Laplace's approximation to the integral over the groups' effects"
+
+
+def _starting_spreads(model: Model, near: Fit | None) -> Floats:
+    """In units of sigma under the normal pdf, and else in sizeable changes of the linear predictor."""
+    grouping = model.grouping
+    sizes = [0.7 if a == part.strands.start else 0.3 for a, part in enumerate(grouping.owners)]
+    root = np.diag(sizes) / len(grouping.parts)
+    if near:
+        unit = math.exp(near.shape[0]) if model.pdf.is_quadratic else model.pdf.unit
+        found = near.model.grouping.root(near.spreads) / unit
+        for old, new in zip(near.model.grouping.parts, grouping.parts, strict=False):
+            shared, lent = (
+                slice(new.strands.start, new.strands.start + old.coding.width),
+                found[old.strands, old.strands],
+            )
+            # A search never leaves a spread of exactly zero.
+            root[shared, shared] = lent + 0.1 * np.diag(np.diag(lent) == 0)
+    return grouping.spreads(root)
+
+
+def _integrated(pooled: Fit, spreads: Floats) -> Fit:
+    model, start = pooled.model, pooled.params.copy()
+    start[model.spread_slice] = spreads * model.pdf.unit
+    start[model.shape_slice] = np.minimum(start[model.shape_slice], model.bounds[1][model.shape_slice] - 9)
+    likelihood = likelihood_of(model)
+    if isinstance(likelihood, Quadrature):
+        peak = maximise(likelihood, start, model.free)
+    else:
+        peak = peak_of(likelihood.steered, likelihood.sums, start, likelihood.search(model.free))
+    if not peak.converged and not pooled.is_separated:
+        return replace(pooled, converged=False)
+    return _fit_at(likelihood, peak, pooled.runaways)
+
+
+def penalised_groups(plain: Fit) -> Fit:
+    """A finite fit in place of one that is separated."""
+    model, own, start = plain.model, plain.likelihood, plain.model.start(plain.model.rows)
+    assert isinstance(own, Laplace)
+    start[model.spread_slice] = _starting_spreads(model, plain) * model.pdf.unit
+    likelihood = Penalised(own)
+    if not (peak := maximise(likelihood, start, model.free)).converged:
+        return plain
+    return likelihood.named(replace(_fit_at(own, peak, plain.runaways[:, :0]), likelihood=likelihood))
+
+
+def _fit_at(likelihood: Laplace, peak: Peak, runaways: Floats) -> Fit:
+    """Groups neither cause a separation nor cure it, so the `runaways` are those of the fit without them."""
+    model, spreads = likelihood.model, likelihood.model.spread_slice
+    weight = (
+        model.rows.trials @ model.rows.weight + model.pdf.takes_exposure * model.rows.y.sum()
+    ) / model.pdf.unit**2
+    params, sums, *_ = tidied(model.grouping, peak, weight)
+    fit = fit_at(likelihood, Peak(params, sums, True, False), model.free, NEWTON, expected=False)
+    information = sums.information
+    others = fit.free & (np.arange(model.size) < spreads.start)
+    covariance = inverse(information + weight * runaways @ runaways.T, others)
+    follows = np.eye(model.size)[:, spreads] - covariance @ information[:, spreads]
+    covariance += follows @ spread_covariance(information[spreads] @ follows) @ follows.T
+    return replace(
+        fit, covariance=covariance, runaways=runaways, groups=likelihood.effects(params), converged=True
+    )

@@ -12,14 +12,10 @@ from scipy.special import logsumexp
 
 from glmconsult.arrays import Bools, Floats, Ints
 from glmconsult.design.blocks import Block, Blocks
-from glmconsult.errors import DataError
-from glmconsult.fitting.fit import Fit, GroupEffects
-from glmconsult.fitting.maximum import NEWTON, fit_at
-from glmconsult.fitting.newton import maximise
+from glmconsult.fitting.mixed.laplace import Laplace
 from glmconsult.models.likelihood import Likelihood, Search, Sums
 from glmconsult.models.model import Model
 from glmconsult.models.pdfs.base import Terms
-from glmconsult.numerals import counted
 
 
 class Nodes(NamedTuple):
@@ -32,7 +28,11 @@ class Nodes(NamedTuple):
     members: np.ndarray  # each row's group within the block
 
 
-class Grouped(Likelihood):
+class Quadrature(Laplace):
+    """Laplace's method is its rule of one node, and gives each group's own estimate."""
+
+    refits = True
+
     def __init__(self, model: Model) -> None:
         # Three nodes are exact for a normal pdf. Many rows make 11 agree with 25 to far below an SE.
         self.node_count = 3 if model.pdf.is_quadratic else 25 if len(model.rows) < 20_000 else 11
@@ -49,19 +49,23 @@ class Grouped(Likelihood):
 
     @cached_property
     def _last_modes(self) -> Floats:
-        return np.zeros(self.model.sample.group_count)
+        return np.zeros(self.layout.blocks)
 
     def modes(self, block: Block, params: Floats) -> tuple[Floats, Floats]:
         """Each group's likeliest z, and the SD around it."""
         rows, sd, shape = block.rows, params[-1], self.model.split(params)[1]
         starts, members, eta = rows.group_starts(), rows.group - rows.group[0], self.eta(block, params)
         own = slice(rows.group[0], rows.group[-1] + 1)
-        z, longest = self._last_modes[own].copy(), np.inf if self.pdf.is_quadratic else 1 / (abs(sd) + 1e-9)
+        z, longest = (
+            self._last_modes[own].copy(),
+            np.inf if self.pdf.is_quadratic else self.pdf.unit / (abs(sd) + 1e-9),
+        )
         below, above = np.full(len(z), -np.inf), np.full(len(z), np.inf)
         for _ in range(60):
             terms = self.pdf.terms(rows, eta + sd * z[members], shape)
             slope = sd * np.add.reduceat(terms.scores[0] * rows.weight, starts) - z
             bend = sd**2 * np.add.reduceat(terms.curvature(False)[0, 0] * rows.weight, starts) + 1
+            bend = np.maximum(bend, 1)  # a row in a heavy tail bends the wrong way
             below, above = np.where(slope > 0, z, below), np.where(slope < 0, z, above)
             z = z + np.clip(slope / bend, -longest, longest)
             z = np.where((z < below) | (z > above), (below + above) / 2, z)
@@ -91,6 +95,9 @@ class Grouped(Likelihood):
         nodes = self._nodes(block, params)
         return np.einsum("qg,qgp->gp", nodes.posterior, self._node_scores(block, nodes))
 
+    def sums(self, params: Floats, expected: bool = False) -> Sums:
+        return Likelihood.sums(self, params)
+
     def block_sums(self, block: Block, params: Floats, expected: bool) -> Sums:
         """By Louis's identity: the information if each z were known, less the variance of the score."""
         nodes, last = self._nodes(block, params), self.model.size - self.model.coding.width
@@ -109,49 +116,10 @@ class Grouped(Likelihood):
         return Sums(nodes.log_likelihood, means.sum(axis=0), known - apart.T @ apart)
 
     def search(self, free: Bools) -> Search:
-        search = super().search(free)
-        search.cautious[-1] = not self.pdf.is_quadratic
+        search = Likelihood.search(self, free)
+        search.cautious[-1] = self.pdf.unit == 1
         return replace(search, slack=0.05, tolerance=max(search.tolerance, 1e-8 * len(self.rows) ** 0.5))
 
-    def effects(self, params: Floats) -> GroupEffects:
-        modes, sds = params[-1] * self.blocks.joined(lambda block: np.array(self.modes(block, params)))
-        return GroupEffects(modes=modes[None], sds=sds[None])
 
-
-def check_grouping(model: Model) -> None:
-    sample, count = model.sample, model.sample.group_count
-    name = model.grouping.terms[0].name
-    if count < 3:
-        raise DataError(
-            f"{name!r} has {counted(count, 'group')}, too few to estimate a spread between groups.",
-            f"Make it a predictor instead: -x {name}.",
-        )
-    y, starts = sample.rows.y / sample.rows.trials, sample.rows.group_starts()
-    is_uniform = (np.maximum.reduceat(y, starts) == np.minimum.reduceat(y, starts)).all()
-    if is_uniform and count < len(y) and not model.pdf.takes_exposure:
-        raise DataError(
-            f"{sample.outcome.name!r} never varies within a group of {name!r}.",
-            f"Keep one row for each group, or use --cluster {name} instead.",
-        )
-    # Counts have no spread of their own to estimate, so there a group of one row still tells something.
-    is_identified = model.pdf.is_poisson
-    if count >= sample.rows.weight @ sample.rows.trials and not is_identified:
-        raise DataError(
-            f"Every group of {name!r} has one row, so the spread between groups cannot be told from the "
-            "rest.",
-            "Leave --group out.",
-        )
-
-
-def grouped(pooled: Fit) -> Fit:
-    model, start = pooled.model, pooled.params.copy()
-    likelihood, start[-1] = Grouped(model), 0.7 * model.pdf.unit
-    start[model.shape_slice] = np.minimum(start[model.shape_slice], model.bounds[1][model.shape_slice] - 9)
-    peak = maximise(likelihood, start, model.free)
-    # The likelihood is the same at sd and -sd.
-    flip = np.append(np.ones(model.size - 1), np.copysign(1, peak.params[-1]))
-    sums = peak.sums._replace(information=peak.sums.information * np.outer(flip, flip))
-    params = peak.params * flip
-    params[-1] *= params[-1] > 1e-4 * model.pdf.unit
-    fit = fit_at(likelihood, peak._replace(params=params, sums=sums), model.free, NEWTON, expected=False)
-    return replace(fit, groups=likelihood.effects(params))
+def likelihood_of(model: Model) -> Laplace:
+    return Quadrature(model) if model.grouping.size == 1 else Laplace(model)

@@ -1,118 +1,135 @@
-"""Group intercepts under the normal pdf by restricted maximum likelihood, with Satterthwaite's df."""
+"""Group terms under the normal pdf, by restricted maximum likelihood with Satterthwaite's df."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
-from scipy import linalg, optimize
-from statsmodels.tools.numdiff import approx_hess3
 
 from glmconsult.arrays import Floats
-from glmconsult.design.blocks import Block
 from glmconsult.errors import DataError
 from glmconsult.fitting.fit import Fit
-from glmconsult.fitting.mixed.quadrature import Grouped
+from glmconsult.fitting.mixed.laplace import Laplace
+from glmconsult.fitting.mixed.linear import Linear, Solved
+from glmconsult.fitting.mixed.quadrature import likelihood_of
+from glmconsult.fitting.mixed.search import differenced, peak_of, spread_covariance, tidied
+from glmconsult.models.likelihood import Search, Sums
+from glmconsult.numerals import listed
 
 MAX_RATIO = 1e4
 
 
-class Restricted:
-    """The restricted likelihood of (sigma, sd), from sums over the rows and over each group.
+class Profile:
+    """The likelihood of the spreads in units of sigma, with the coefficients and sigma at their best.
 
-    It works on the pooled fit's residuals in units of their SD, which keeps those sums well scaled.
+    It works on the pooled fit's residuals in units of their SD, which keeps the sums well scaled.
     """
 
-    def __init__(self, pooled: Fit, likelihood: Grouped) -> None:
-        model, self.unit = pooled.model, math.exp(pooled.shape[0])
-        self.fitted, self.df = model.design.fitted, model.residual_df
-        width = model.coding.width
+    def __init__(self, pooled: Fit, likelihood: Laplace, restricted: bool) -> None:
+        model, self.restricted, self.unit = pooled.model, restricted, math.exp(pooled.shape[0])
+        self.grouping, rows = model.grouping, model.rows
+        residual = (rows.y - pooled.eta(rows)[0]) / self.unit
+        self.linear = Linear(likelihood.layout, np.array(rows.weight), rows.weight * residual)
+        self.total = float(rows.weight @ residual**2)
+        self.df = model.residual_df if restricted else model.sample.observations
 
-        def work(block: Block) -> Floats:
-            residual = (block.rows.y - likelihood.eta(block, pooled.params)[0]) / self.unit
-            return likelihood.by_group(block, [np.ones(len(residual)), residual])[:, : width + 1].T
+    def variance(self, solved: Solved) -> float:
+        return float(self.total - solved.explained) / self.df
 
-        self.sums = likelihood.blocks.joined(work)[np.append(self.fitted, True)]
-        gram = likelihood.blocks.gram()[np.ix_(self.fitted, self.fitted)]
-        self.gram, self.sizes = linalg.block_diag(gram, self.df), self.sums[0]
+    def value(self, solved: Solved) -> float:
+        determinants = solved.elimination.log_determinant + self.restricted * solved.log_determinant
+        return -float(determinants + self.df * (np.log(2 * math.pi * self.variance(solved)) + 1)) / 2
 
-    def crossed(self, ratio: float) -> Floats:
-        """[X y]'V⁻¹[X y], for sigma = 1 and sd = ratio."""
-        return self.gram - self.sums * (ratio**2 / (1 + ratio**2 * self.sizes)) @ self.sums.T
-
-    def _parts(self, ratio: float) -> tuple[float, float]:
+    def steered(self, ratios: Floats) -> Sums:
         try:
-            pivots = np.diag(np.linalg.cholesky(self.crossed(ratio)))
+            solved = Solved(self.linear, self.grouping.root(ratios))
         except np.linalg.LinAlgError:
-            return math.inf, 1.0
-        return np.log1p(ratio**2 * self.sizes).sum() + 2 * np.log(pivots[:-1]).sum(), pivots[-1] ** 2
+            return Sums(-math.inf, ratios, np.diag(ratios))
+        elimination, pulls = solved.elimination, solved.pulls / np.sqrt(self.variance(solved))
+        firmness = solved.restricted_firmness if self.restricted else elimination.firmness
+        by_variance = (solved.layout.paired(pulls, pulls) - firmness) / 2
+        if not np.isfinite(by_variance).all():
+            return Sums(-math.inf, ratios, np.diag(ratios))
+        moves = elimination.moves(pulls)
+        by_columns, by_sigma = solved.column_pulls.T @ moves, pulls @ moves
+        profiled = by_columns.T @ solved.covariance @ by_columns + np.outer(by_sigma, by_sigma) / self.df
+        score = self.grouping.spreads(2 * by_variance @ elimination.root)
+        return Sums(self.value(solved), score, elimination.steering(moves, by_variance) - profiled / 2)
 
-    def deviance(self, spreads: Floats) -> float:
-        log_determinants, squares = self._parts(spreads[1] / spreads[0])
-        return (
-            log_determinants + squares / spreads[0] ** 2 + self.df * math.log(2 * math.pi * spreads[0] ** 2)
-        )
-
-    def spreads(self, ratio: float) -> Floats:
-        return math.sqrt(self._parts(ratio)[1] / self.df) * np.array([1, ratio])
-
-    def best(self) -> Floats:
-        def profile(scaled: float) -> float:
-            return self.deviance(self.spreads(math.sinh(scaled)))
-
-        grid = np.linspace(0, math.asinh(MAX_RATIO), 25)
-        near = int(np.argmin([profile(each) for each in grid]))
-        around = (grid[max(near - 1, 0)], grid[min(near + 1, len(grid) - 1)])
-        found = optimize.minimize_scalar(profile, bounds=around, method="bounded", options={"xatol": 1e-10})
-        return self.spreads(math.sinh(found.x) if found.fun < profile(0) - 1e-9 else 0)
-
-    def covariance(self, spreads: Floats) -> Floats:
-        return np.linalg.inv(self.crossed(spreads[1] / spreads[0])[:-1, :-1]) * spreads[0] ** 2
+    def exact(self, ratios: Floats) -> Sums:
+        nudges = 1e-5 * (np.abs(ratios) + 0.1 * np.abs(ratios).max() + 1e-3)
+        return differenced(self.steered, ratios, np.ones(len(ratios), bool), nudges)
 
 
-def reml(pooled: Fit) -> Fit:
-    model, likelihood = pooled.model, Grouped(pooled.model)
-    restricted = Restricted(pooled, likelihood)
-    spreads, unit, fitted = restricted.best(), restricted.unit, np.flatnonzero(restricted.fitted)
-    if spreads[1] > 0.9 * MAX_RATIO * spreads[0]:
+def normal_fit(pooled: Fit, start: Floats, restricted: bool) -> Fit:
+    """`start` holds the spreads in units of sigma."""
+    model, likelihood = pooled.model, likelihood_of(pooled.model)
+    profile, grouping, every = (
+        Profile(pooled, likelihood, restricted),
+        model.grouping,
+        np.ones(len(start), bool),
+    )
+    limit = np.full(len(start), MAX_RATIO)
+    search = Search(every, (-limit, limit), 1e3, ~every, likelihood.tolerance, likelihood.tolerance)
+    peak = peak_of(profile.steered, profile.exact, start, search)
+    if np.abs(peak.params).max() > 0.5 * MAX_RATIO:
         raise DataError(
-            f"Within each group of {model.grouping.terms[0].name!r}, the predictors determine "
-            f"{model.sample.outcome.name!r}.",
+            f"Within each group of {listed(repr(term.name) for term in grouping.terms)}, the predictors "
+            f"determine {model.sample.outcome.name!r}.",
             "Leave out the predictor that it was computed from.",
         )
-    crossed, params = restricted.crossed(spreads[1] / spreads[0]), pooled.params.copy()
-    params[fitted] += unit * np.linalg.solve(crossed[:-1, :-1], crossed[:-1, -1])
-    params[-2:] = math.log(unit * spreads[0]), unit * spreads[1]
+    ratios = (peak := tidied(grouping, peak, model.sample.observations)).params
+    solved, of_ratios = (
+        Solved(profile.linear, grouping.root(ratios)),
+        spread_covariance(peak.sums.information),
+    )
+    sigma, fitted = profile.unit * math.sqrt(profile.variance(solved)), np.flatnonzero(model.design.fitted)
+    params, covariance = pooled.params.copy(), np.zeros((model.size, model.size))
+    params[fitted] += profile.unit * solved.coefficients
+    params[model.shape_slice], params[model.spread_slice] = math.log(sigma), sigma * ratios
 
-    nudge = 1e-3 * np.array([spreads[0], spreads.max()])
-    of_spreads = 2 * np.linalg.pinv(approx_hess3(spreads, restricted.deviance, nudge), rcond=1e-12)
-    own, covariance = restricted.covariance(spreads), np.zeros((model.size, model.size))
-    covariance[np.ix_(fitted, fitted)] = unit**2 * own
-    to_params = np.array([1 / spreads[0], unit])
-    covariance[-2:, -2:] = of_spreads * np.outer(to_params, to_params)
-    changes = [
-        (restricted.covariance(spreads + step) - restricted.covariance(spreads - step)) / (2 * step.sum())
-        for step in np.diag(nudge)
-    ]
-
-    def satterthwaite(gradients: Floats) -> Floats:
-        g = gradients[..., fitted]
-        variance, *slopes = ((g @ matrix * g).sum(axis=-1) for matrix in (own, *changes))
-        df = 2 * variance**2 / np.einsum("a...,ab,b...->...", slopes, of_spreads, slopes)
-        return np.clip(np.nan_to_num(df, nan=restricted.df), 1, restricted.df)
+    # Log sigma follows the ratios, and has an independent error of its own.
+    follows = (
+        -solved.pulls @ solved.elimination.moves(solved.pulls) / (2 * profile.df * profile.variance(solved))
+    )
+    with_sigma, others = np.append(1, sigma * ratios), slice(model.coefficient_count, None)
+    chain = np.outer(with_sigma, follows) + sigma * np.eye(len(with_sigma))[:, 1:]
+    covariance[others, others] = chain @ of_ratios @ chain.T + np.outer(with_sigma, with_sigma) / (
+        2 * profile.df
+    )
+    covariance[np.ix_(fitted, fitted)] = sigma**2 * solved.covariance
 
     # The determinant is that of the fitted columns; lme4 reports it for the user's own.
-    recoding = np.linalg.slogdet(model.coding.to_raw[np.ix_(fitted, fitted)])[1]
-    value = -restricted.deviance(spreads) / 2 - restricted.df * math.log(unit) + recoding
+    recoding = restricted * np.linalg.slogdet(model.coding.to_raw[np.ix_(fitted, fitted)])[1]
+    value = profile.value(solved) - profile.df * math.log(profile.unit) + recoding
     return replace(
         pooled,
         likelihood=likelihood,
-        method="reml",
-        engine="glmconsult's profiled REML",
+        method="reml" if restricted else "ml",
+        engine="glmconsult's profiled REML" if restricted else "glmconsult's profiled likelihood",
         params=params,
         free=model.free,
         value=value,
         log_likelihood=value,
         covariance=covariance,
-        df_by_gradient=satterthwaite,
-        groups=likelihood.effects(params),
+        df_by_gradient=_satterthwaite(solved, of_ratios, follows, profile.df),
+        converged=peak.converged,
+        groups=solved.elimination.group_effects(profile.unit * solved.effects, sigma**2),
     )
+
+
+def _satterthwaite(
+    solved: Solved, of_ratios: Floats, follows: Floats, df: float
+) -> Callable[[Floats], Floats]:
+    model, covariance = solved.layout.model, solved.covariance
+    turns = model.grouping.axes @ solved.elimination.root.T
+    changes = [solved.covariance_change(turn + turn.T) for turn in turns]
+
+    def degrees_of_freedom(gradients: Floats) -> Floats:
+        own = gradients[..., np.flatnonzero(model.design.fitted)]
+        variance, *slopes = ((own @ matrix * own).sum(axis=-1) for matrix in (covariance, *changes))
+        of_log = np.stack(slopes, axis=-1) / variance[..., None] + 2 * follows
+        found = 2 / ((of_log @ of_ratios * of_log).sum(axis=-1) + 2 / df)
+        return np.maximum(np.nan_to_num(found, nan=df), 1)
+
+    return degrees_of_freedom

@@ -81,7 +81,6 @@ class Pdf(ABC):
     takes_exposure = False
     takes_firth = False  # it has `weight_slope`
     is_poisson = False  # its variance is its mean, and its counts may be the cells of a table
-    takes_groups = False  # by maximum likelihood; a posterior takes groups under every pdf
     unit = 1.0  # a sizeable change of the linear predictor
 
     def __init__(self, link: Link, sample: Sample) -> None:

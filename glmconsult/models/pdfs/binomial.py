@@ -16,7 +16,7 @@ from glmconsult.models.stock import Stock
 class Bernoulli(Pdf):
     family = "Binomial"
     checks: tuple[str, ...] = ("few events",)
-    is_discrete = takes_groups = takes_firth = True
+    is_discrete = takes_firth = True
     link: Sigmoid
 
     def __init__(self, link: Link, sample: Sample) -> None:
@@ -46,7 +46,7 @@ class Bernoulli(Pdf):
 class Matched(Bernoulli):
     """Cases and controls in sets. `models/conditional.py` takes each set's own intercept out."""
 
-    has_intercept = has_leverage = takes_groups = takes_firth = False
+    has_intercept = has_leverage = takes_firth = False
 
     def stock(self, rows: Rows, exog: Any) -> Stock | None:
         from statsmodels.discrete.conditional_models import ConditionalLogit

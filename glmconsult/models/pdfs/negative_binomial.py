@@ -27,7 +27,7 @@ class Alpha(Layout):
 
 class NegativeBinomial(Pdf):
     checks = ("overdispersion", "excess zeros", "few events")
-    is_discrete = reports_expected = takes_exposure = takes_groups = True
+    is_discrete = reports_expected = takes_exposure = True
 
     def __init__(self, link: Link, sample: Sample) -> None:
         super().__init__(link, sample)

@@ -20,7 +20,7 @@ class Normal(Dispersed):
 
     def __init__(self, link: Link, sample: Sample) -> None:
         super().__init__(link, sample)
-        self.is_quadratic = self.takes_groups = isinstance(link, Identity)
+        self.is_quadratic = isinstance(link, Identity)
         self.reports_expected = not self.is_quadratic
         self._mean, sd = self.outcome_moments
         self.unit = sd if self.is_quadratic else 1.0

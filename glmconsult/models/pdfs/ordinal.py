@@ -32,7 +32,6 @@ class Ordinal(Categorical):
     """The link must be symmetric."""
 
     checks = ("few events", "common slope")
-    takes_groups = True
     has_intercept = False  # the thresholds take its place
 
     def __init__(self, link: Link, sample: Sample) -> None:

@@ -13,7 +13,7 @@ from glmconsult.models.pdfs.base import Pdf, Terms, by_count, require_counts
 class Poisson(Pdf):
     family = "Poisson"
     checks = ("overdispersion", "excess zeros", "few events")
-    is_discrete = takes_exposure = takes_groups = takes_firth = is_poisson = True
+    is_discrete = takes_exposure = takes_firth = is_poisson = True
 
     def checked(self) -> Sample:
         require_counts(self.sample)
