@@ -4,11 +4,9 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import cache
 from typing import TYPE_CHECKING
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from glmconsult.combinations import takes_repairs
 from glmconsult.data.read import frame_table
@@ -19,12 +17,12 @@ from glmconsult.design.sample import Sample, sample_of
 from glmconsult.models.cells import CELLS, check_names
 from glmconsult.progress import announce
 from glmconsult.spec import Reading
+from glmconsult.threads import libraries
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 
-_libraries = cache(ThreadpoolController)
 
 
 @contextmanager
@@ -33,7 +31,7 @@ def computing() -> Iterator[None]:
 
     A trial step may overflow. Results are checked for that, so the libraries' warnings would add nothing.
     """
-    with _libraries().limit(limits=1), np.errstate(all="ignore"), warnings.catch_warnings():
+    with libraries().limit(limits=1), np.errstate(all="ignore"), warnings.catch_warnings():
         warnings.simplefilter("ignore", RuntimeWarning)
         yield
 

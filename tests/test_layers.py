@@ -18,7 +18,7 @@ LAYERS = [
         "command",
         "names",
         "combinations",
-        "shells",
+        "shells", "algebra",
     },
     {"data"},
     {"design"},

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from glmconsult.algebra import inverse
 from glmconsult.checks.inspection import Inspection
 from glmconsult.design.design import Redundant
 from glmconsult.fitting.fit import moves_along
-from glmconsult.fitting.newton import solve
 from glmconsult.models.model import Model
 from glmconsult.numerals import listed, number, when
 from glmconsult.report import Check
@@ -66,8 +66,7 @@ def collinearity(look: Inspection) -> Check | None:
     used = look.model.columns_of(plain) & look.model.design.fitted
     gram = look.block.gram(look.weight)
     spread = np.diag(gram) - gram[0] ** 2 / gram[0, 0]
-    inflation = np.zeros(coding.width)
-    inflation[used] = np.diag(solve(gram[np.ix_(used, used)], np.eye(used.sum()))) * spread[used]
+    inflation = np.diag(inverse(gram, used)) * spread
     places = [coding.slices[term].start for term in single]
     worst, fit = float(inflation[places].max()), look.fit
     is_blurred = fit.params[: coding.width] ** 2 < 25 * np.diag(fit.covariance)[: coding.width]

@@ -4,12 +4,12 @@ Each check needs a departure that is both clear and large enough to matter.
 """
 
 import numpy as np
-from scipy import stats
+from scipy.special import chdtrc, ndtr
 
+from glmconsult.algebra import solve, times
 from glmconsult.arrays import Floats
 from glmconsult.checks.inspection import Inspection
 from glmconsult.combinations import refusal
-from glmconsult.fitting.newton import solve
 from glmconsult.numerals import number, p_value, when
 from glmconsult.report import Check
 from glmconsult.spec import Spec
@@ -27,14 +27,12 @@ def _breusch_pagan(look: Inspection, squares: Floats) -> float:
     apart = squares - np.average(squares, weights=weight)
     gram, sums = look.block.gram(weight)[np.ix_(fitted, fitted)], look.block.sums(apart * weight)[fitted]
     scale = look.count / (apart**2 @ weight)
-    p = float(stats.chi2.sf(sums @ solve(gram, sums) * scale, fitted.sum() - 1))
-    inner = np.zeros((len(fitted), len(fitted)))
-    inner[np.ix_(fitted, fitted)] = solve(gram, np.eye(fitted.sum()))
-    distance = look.block.quadratic(inner)
+    p = float(chdtrc(fitted.sum() - 1, sums @ solve(gram, sums) * scale))
+    distance = look.block.quadratic(look.fit.covariance[: len(fitted), : len(fitted)])
     if distance.std() < 1e-6 * distance.mean():
         return p
     distance -= np.average(distance, weights=weight)
-    by_distance = float(stats.chi2.sf((distance * weight @ apart) ** 2 / (distance**2 @ weight) * scale, 1))
+    by_distance = float(chdtrc(1, (distance * weight @ apart) ** 2 / (distance**2 @ weight) * scale))
     return min(p / 0.8, by_distance / 0.2, 1.0)
 
 
@@ -42,7 +40,7 @@ def _largest_se_change(look: Inspection, squares: Floats, information: Floats | 
     width = look.model.coding.width
     bread, level = look.fit.covariance[:width, :width], np.average(squares, weights=look.weight)
     seen, assumed = (
-        (bread @ look.block.gram(each * information * look.weight) * bread).sum(axis=1)
+        (times(look.block.gram(each * information * look.weight), bread) * bread).sum(axis=0)
         for each in (squares, level)
     )
     ratios = np.sqrt(seen[assumed > 0] / assumed[assumed > 0])
@@ -94,7 +92,7 @@ def overdispersion(look: Inspection) -> Check | None:
     if df < 0.99 or look.residual_df < 1:
         return None
     excess = (residual**2 - skewness * residual - 1 + worth * look.leverage) * (worth > 0) @ weight
-    ratio, p = float(residual**2 @ weight / look.residual_df), float(stats.chi2.sf(df + excess, df))
+    ratio, p = float(residual**2 @ weight / look.residual_df), float(chdtrc(df, max(df + excess, 0)))
     adjusted, evidence = 1 + float(excess) / df, {"dispersion": ratio, "p": p}
     finding = (
         f"The counts vary {number(ratio)} times as much as the {look.model.cell.pdf_in_words} pdf allows"
@@ -143,9 +141,9 @@ def many_zeros(look: Inspection) -> Check | None:
 
 
 def excess_zeros(look: Inspection) -> Check:
-    chance, weight = look.distribution.cdf(0), look.weight
+    chance, weight = np.exp(look.pdf.log_chance_of_zero(look.eta[0], look.fit.shape)), look.weight
     seen, expected = float((look.rows.y == 0) @ weight), float(chance @ weight)
-    p = float(stats.norm.sf((seen - expected - 0.5) / np.sqrt(chance * (1 - chance) @ weight + 0.25)))
+    p = float(ndtr((expected + 0.5 - seen) / np.sqrt(chance * (1 - chance) @ weight + 0.25)))
     shares = [number(max(each / weight.sum(), 0), "share") for each in (seen, expected)]
     finding = (
         f"Zeros make up {shares[0]} of the counts, where the {look.model.cell.pdf_in_words} pdf expects "

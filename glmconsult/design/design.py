@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from glmconsult.algebra import cholesky
 from glmconsult.arrays import Bools, Floats
 from glmconsult.data.limits import MAX_COEFFICIENTS
 from glmconsult.design.blocks import Blocks
@@ -15,9 +16,11 @@ from glmconsult.design.terms import GroupTerm, Term
 from glmconsult.design.variables import Factor, Metric
 from glmconsult.errors import DataError, UsageError
 from glmconsult.numerals import counted, exact
+from glmconsult.threads import share_the_algebra
 
 # A column is redundant when the earlier ones leave less than this share of its sum of squares.
 REDUNDANT = 1e-11
+WIDE = 1000  # from this many coefficients on, their square matrices cost more than the rows
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,8 @@ def design_of(
     coding = Coding(kept, sample.predictors, _zeros(sample))
     _check_margins(coding)
     _check_size(sample, coding, equations)
+    if coding.width * equations > WIDE:
+        share_the_algebra()
     while True:
         fitted, blind_spots = _rank(sample, coding)
         if not (found := _redundant_term(coding, blind_spots)):
@@ -141,10 +146,13 @@ def _within_sets(gram: Floats, coding: Coding, rows: Rows) -> Floats:
 
 def independent_columns(gram: Floats) -> Bools:
     """A Cholesky factorisation in the columns' order, which skips each column that adds nothing."""
+    lower, is_large = cholesky(gram), np.diag(gram) > 1e-20 * gram[0, 0]
+    if lower is not None and is_large.all() and (np.diag(lower) ** 2 > REDUNDANT * np.diag(gram)).all():
+        return is_large
     lower = np.zeros_like(gram)
     for j in range(len(gram)):
         left = gram[j:, j] - lower[j:, :j] @ lower[j, :j]
-        if left[0] > REDUNDANT * gram[j, j] and gram[j, j] > 1e-20 * gram[0, 0]:
+        if left[0] > REDUNDANT * gram[j, j] and is_large[j]:
             lower[j:, j] = left / np.sqrt(left[0])
     return np.diag(lower) > 0
 

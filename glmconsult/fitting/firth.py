@@ -5,11 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from glmconsult.algebra import inverse
 from glmconsult.arrays import Bools, Floats
 from glmconsult.design.blocks import Block
 from glmconsult.fitting.fit import Fit
 from glmconsult.fitting.maximum import NEWTON
-from glmconsult.fitting.newton import inverse, maximise
+from glmconsult.fitting.newton import maximise
 from glmconsult.models.likelihood import Likelihood, Search, Sums
 from glmconsult.models.model import Model
 

@@ -6,17 +6,19 @@ from dataclasses import replace
 import numpy as np
 from scipy import linalg
 
+from glmconsult.algebra import inverse
 from glmconsult.arrays import Bools, Floats
 from glmconsult.errors import DataError
 from glmconsult.fitting.fit import Fit
-from glmconsult.fitting.newton import Peak, inverse, maximise
+from glmconsult.fitting.newton import Peak, maximise
 from glmconsult.fitting.stock import stock_fit
 from glmconsult.models.conditional import likelihood_of
 from glmconsult.models.likelihood import Likelihood
+from glmconsult.fitting.penalised import Penalised
 from glmconsult.models.model import Model
 from glmconsult.models.pdfs.base import Dispersed
 
-FAR = 15
+FAR, WARM_UP_ROWS = 15, 40_000
 NEWTON = "glmconsult's Newton method"
 
 
@@ -53,7 +55,26 @@ def _by_statsmodels(likelihood: Likelihood, free: Bools) -> Fit:
                 unit = model.pdf.dispersion_of(fit.shape) if isinstance(model.pdf, Dispersed) else 1
                 fit.covariance[np.ix_(free, free)] = stock.covariance * unit
             return fit
-    return fit_at(likelihood, maximise(likelihood, model.start(model.rows), free), free, NEWTON)
+    return fit_at(likelihood, maximise(likelihood, _warm_start(likelihood, free), free), free, NEWTON)
+
+
+def _warm_start(likelihood: Likelihood, free: Bools) -> Floats:
+    """On many rows, the fit of a few leaves only the last steps to the rest."""
+    model, start = likelihood.model, likelihood.model.start(likelihood.rows)
+    if len(model.rows) < 3 * WARM_UP_ROWS or model.pdf.is_quadratic or model.spec.matched:
+        return start
+    # The prior keeps within reach a level that the few rows miss or separate.
+    few = Penalised(Likelihood(model, model.rows.thinned(WARM_UP_ROWS)))
+    return maximise(few, start, free, tolerance=0.1, level=0.1, unit=1e3).params
+
+
+def penalised(plain: Fit) -> Fit:
+    """A separated fit, made finite."""
+    model, likelihood = plain.model, Penalised(plain.likelihood)
+    start, free = model.start(model.rows), model.free.copy()
+    if isinstance(model.pdf, Dispersed):
+        start[model.shape_slice], free[model.shape_slice] = plain.shape, False
+    return likelihood.named(fit_at(likelihood, maximise(likelihood, start, free), free, NEWTON))
 
 
 def fit_at(likelihood: Likelihood, peak: Peak, free: Bools, engine: str, expected: bool = True) -> Fit:

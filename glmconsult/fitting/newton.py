@@ -1,13 +1,12 @@
 """Newton's method, damped so that it never goes downhill. statsmodels' own has no step halving or bounds."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import linalg
 
+from glmconsult.algebra import solve
 from glmconsult.arrays import Bools, Floats
 from glmconsult.models.likelihood import Likelihood, Search, Sums
 
@@ -22,28 +21,6 @@ class Peak(NamedTuple):
     converged: bool
     drifting: bool  # the likelihood has stopped rising while some parameters keep moving
     stood: bool = False  # the start was the peak already
-
-
-def solve(information: Floats, right: Floats) -> Floats:
-    """Where the information is not positive definite, its eigenvalues' sizes keep the step uphill."""
-    if not len(information):
-        return right
-    scale = 1 / np.sqrt(np.maximum(np.abs(np.diag(information)), 1e-280))[:, None]
-    scaled, columns = information * scale * scale.T, right.reshape(len(right), -1) * scale
-    # Rounding alone can leave a nearly flat direction slightly negative, which the least nudge mends.
-    for nudge in (0, 1e-12):
-        with suppress(linalg.LinAlgError):
-            factor = linalg.cho_factor(scaled + nudge * np.eye(len(scaled)), check_finite=False)
-            return (linalg.cho_solve(factor, columns, check_finite=False) * scale).reshape(right.shape)
-    sizes, axes = np.linalg.eigh(scaled)
-    return (axes / np.maximum(np.abs(sizes), 1e-13) @ (axes.T @ columns) * scale).reshape(right.shape)
-
-
-def inverse(information: Floats, free: Bools) -> Floats:
-    """Zero for the parameters that are held."""
-    covariance, block = np.zeros_like(information), np.ix_(free, free)
-    covariance[block] = solve(information[block], np.eye(free.sum()))
-    return covariance
 
 
 def _step(params: Floats, sums: Sums, search: Search) -> Floats:

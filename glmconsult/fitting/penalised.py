@@ -8,11 +8,8 @@ import numpy as np
 from glmconsult.arrays import Bools, Floats, Ints
 from glmconsult.design.blocks import Block
 from glmconsult.fitting.fit import Fit
-from glmconsult.fitting.maximum import NEWTON, fit_at
-from glmconsult.fitting.newton import maximise
 from glmconsult.models.likelihood import Likelihood, Search, Sums
 from glmconsult.models.links import LOGIT, Sigmoid
-from glmconsult.models.pdfs.base import Dispersed
 
 
 class Penalised(Likelihood):
@@ -45,11 +42,3 @@ class Penalised(Likelihood):
     def named(self, fit: Fit) -> Fit:
         """A fit at this objective's peak, with its method and its plain likelihood."""
         return replace(fit, method="penalised", log_likelihood=fit.value - self.penalty(fit.params).value)
-
-
-def penalised(plain: Fit) -> Fit:
-    model, likelihood = plain.model, Penalised(plain.likelihood)
-    start, free = model.start(model.rows), model.free.copy()
-    if isinstance(model.pdf, Dispersed):
-        start[model.shape_slice], free[model.shape_slice] = plain.shape, False
-    return likelihood.named(fit_at(likelihood, maximise(likelihood, start, free), free, NEWTON))

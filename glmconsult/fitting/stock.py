@@ -12,8 +12,10 @@ from glmconsult.design.blocks import DenseBlock
 from glmconsult.models.likelihood import Likelihood, Sums
 from glmconsult.models.stock import Stock
 
-# statsmodels holds the whole matrix and takes its SVD, so past these sizes it gets a sample of rows, or none.
+# statsmodels holds the whole matrix and takes its SVD, so past these sizes it gets a sample, or no rows.
 MOST_CELLS, MOST_PARAMETERS = 1_000_000, 150
+# A sample under this share of the rows gives only a start, which is not worth loading statsmodels for.
+LEAST_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -27,8 +29,7 @@ def stock_fit(likelihood: Likelihood, free: Bools) -> StockFit | None:
     """None where statsmodels has no class for this, or gives no finite answer."""
     model, columns = likelihood.model, likelihood.model.free[: likelihood.model.coding.width]
     rows = likelihood.rows.thinned(MOST_CELLS // model.coding.width)
-    # One Newton step is exact for least squares, so a start from some of the rows would gain nothing.
-    if free.sum() > MOST_PARAMETERS or (model.pdf.is_quadratic and rows is not likelihood.rows):
+    if free.sum() > MOST_PARAMETERS or len(rows) < LEAST_SHARE * len(likelihood.rows):
         return None
     part = likelihood if rows is likelihood.rows else Likelihood(model, rows)
     if not columns.any() or not (

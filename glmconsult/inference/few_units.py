@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import linalg
 
+from glmconsult.algebra import between, times
 from glmconsult.arrays import Floats, Ints
 from glmconsult.design.blocks import block_of
 from glmconsult.fitting.fit import Fit
@@ -24,10 +25,11 @@ from glmconsult.inference.sandwich import (
     leverage,
     root_of,
 )
-from glmconsult.inference.wald import Joint, Wald, between
+from glmconsult.inference.wald import Joint, Wald
 
 # Past the units with the most leverage, the rest are so many that their corrections vanish.
 MOST_ROWS, MOST_CLUSTERS, CLUSTER_WORK = 5000, 300, 3e8
+ROW_CELLS = 2_000_000
 
 
 class Noise(NamedTuple):
@@ -49,7 +51,7 @@ class Adjusted(Wald):
     @classmethod
     def over(cls, sandwich: Wald, root: Floats, noise: Measure) -> "Adjusted":
         def degrees_of_freedom(gradients: Floats) -> Floats:
-            directions = (np.nan_to_num(gradients.reshape(-1, len(root))) @ root)[:, None]
+            directions = times(np.nan_to_num(gradients.reshape(-1, len(root))), root)[:, None]
             lengths = np.maximum(np.linalg.norm(directions, axis=-1, keepdims=True), 1e-300)
             return np.maximum(1 / noise(directions / lengths).doubt, 1).reshape(gradients.shape[:-1])
 
@@ -85,7 +87,7 @@ def hc3(fit: Fit) -> Wald:
         each_alone = cr2(fit, "", np.arange(len(model.rows)))
         return replace(each_alone, se="robust", units={}, errors="robust (HC2) standard errors")
     root, sampled, pull = root_of(fit.covariance), bool(model.spec.weights), _leverages(fit)
-    chosen = _largest(np.where(pull < LEVERAGE_ONE, pull, 0), MOST_ROWS)
+    chosen = _largest(np.where(pull < LEVERAGE_ONE, pull, 0), min(MOST_ROWS, ROW_CELLS // width))
     block = block_of(model.coding, model.rows[chosen])
     information = fit.likelihood.terms(block, fit.params).curvature(True)[0, 0] * block.rows.weight
     whitened = block.matrix @ root[:width] * np.sqrt(information)[:, None]

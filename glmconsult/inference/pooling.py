@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from glmconsult.algebra import between, solve, variances
 from glmconsult.arrays import Floats
-from glmconsult.fitting.newton import solve
 from glmconsult.inference.uncertain import Uncertain
-from glmconsult.inference.wald import Joint, Wald, between
+from glmconsult.inference.wald import Joint, Wald
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -29,7 +29,7 @@ class Pooled(Wald):
     def _lost(self, spread: Floats) -> Floats:
         """The share of a variance that comes from the gaps."""
         known, total = (
-            (spread @ each * spread).sum(axis=-1) for each in (self.within.covariance, self.covariance)
+            variances(spread, each) for each in (self.within.covariance, self.covariance)
         )
         return np.clip(np.nan_to_num(1 - known / total), 0, 1 - 1e-9)
 

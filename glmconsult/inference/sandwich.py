@@ -9,6 +9,7 @@ from itertools import combinations_with_replacement
 import numpy as np
 from scipy import linalg
 
+from glmconsult.algebra import cholesky, times
 from glmconsult.arrays import Floats, Ints
 from glmconsult.design.blocks import Block
 from glmconsult.errors import DataError
@@ -104,11 +105,14 @@ def around(fit: Fit, meat: Floats, units: int, se: str, errors: str) -> Wald:
 
     The model's variance stands in for it. It is also the least that a penalised fit may have.
     """
+    own = meat[np.ix_(fit.free, fit.free)]
+    if not fit.is_penalised and cholesky(own - np.diag(1e-7 * np.diag(own) + 1e-8 / np.diag(fit.covariance)[fit.free])) is not None:
+        return Wald(fit, fit.covariance @ times(meat, fit.covariance), se, errors=errors, df=fit.df)
     root = root_of(fit.covariance)
     shares, lone = root.T @ meat @ root, root[:, :0]
     if fit.is_penalised:
         shares = at_least(shares, np.eye(len(shares)))
-    elif not _is_positive(shares - 1e-8 * np.eye(len(shares))):
+    else:
         sizes, axes = np.linalg.eigh(shares)
         # With more parameters than units, the empty directions are an accident of counting instead.
         if np.count_nonzero(sizes >= 1e-8) < units - 1 or units == len(fit.model.rows):
@@ -121,10 +125,6 @@ def at_least(one: Floats, other: Floats) -> Floats:
     """A variance that is in no direction below either. Both are in units of the model's."""
     sizes, axes = np.linalg.eigh(one - other)
     return other + axes * np.maximum(sizes, 0) @ axes.T
-
-
-def _is_positive(matrix: Floats) -> bool:
-    return not linalg.lapack.dpotrf(matrix)[1]
 
 
 def root_of(covariance: Floats) -> Floats:

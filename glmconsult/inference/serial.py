@@ -10,10 +10,11 @@ import numpy as np
 from scipy import linalg
 from scipy.special import ndtr
 
+from glmconsult.algebra import between, variances
 from glmconsult.arrays import Floats, Ints
 from glmconsult.design.blocks import DenseBlock
 from glmconsult.fitting.fit import Fit
-from glmconsult.inference.wald import Wald, between
+from glmconsult.inference.wald import Wald
 
 MOST_STRENGTH = 4.0  # the correlation is its tanh
 NUDGE = 0.02
@@ -71,7 +72,7 @@ class Series:
         slope = (self._covariance(center + NUDGE) - self._covariance(center - NUDGE)) / (2 * NUDGE)
 
         def by_gradient(gradients: Floats) -> Floats:
-            variance, change = ((gradients @ each * gradients).sum(axis=-1) for each in (covariance, slope))
+            variance, change = (variances(gradients, each) for each in (covariance, slope))
             return np.maximum(2 / (np.nan_to_num(change / variance) ** 2 * doubt + 2 / self.df), 1)
 
         errors = f"standard errors that allow for correlation over {time} (an AR(1) fitted by REML)"

@@ -10,10 +10,10 @@ import numpy as np
 from scipy import linalg
 from scipy.special import stdtr, stdtrit
 
+from glmconsult.algebra import between, inverse, solve, variances
 from glmconsult.arrays import Floats
 from glmconsult.design.blocks import Blocks
 from glmconsult.fitting.fit import Fit, moves_along
-from glmconsult.fitting.newton import inverse, solve
 from glmconsult.inference.base import Inference
 from glmconsult.inference.uncertain import Uncertain
 from glmconsult.models.links import IDENTITY, Link
@@ -26,11 +26,6 @@ class Joint(NamedTuple):
     chi_squared: float
     df: float
     residual_df: float
-
-
-def between(axes: Any, matrix: Floats) -> Floats:
-    """axes · matrix · axes′, for dense or sparse axes."""
-    return axes @ (axes @ matrix).T
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -104,7 +99,7 @@ class Wald(Inference):
         unknown = moves_along(spread, self.model.blind_spots)
         if not quantity.is_bounded:
             unknown |= moves_along(spread, self.fit.runaways)
-        se = np.sqrt((spread @ self.covariance * spread).sum(axis=-1))
+        se = np.sqrt(variances(spread, self.covariance))
         value, se = np.where(unknown, np.nan, value), np.where(unknown | (se == 0), np.nan, se)
         value = np.where(np.abs(value) < 1e-11 * se, 0, value)  # what rounding leaves of an exact zero
         center, df = link.apply(value), np.minimum(self.degrees_of_freedom(spread), 1e15)
