@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import fdtrc
 
+from glmconsult.algebra import solve
 from glmconsult.arrays import Floats, Ints
 from glmconsult.checks.inspection import Inspection
 from glmconsult.combinations import refusal
@@ -14,7 +15,6 @@ from glmconsult.data.guessing.units import repeating_units
 from glmconsult.design.blocks import Block
 from glmconsult.errors import ConsultError
 from glmconsult.fitting.fit import Fit
-from glmconsult.fitting.newton import solve
 from glmconsult.inference.few_units import cr2, crossed, hc3
 from glmconsult.inference.sandwich import MIN_CLUSTERS
 from glmconsult.inference.serial import Series

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import chdtrc, fdtrc
 
+from glmconsult.algebra import inverse
 from glmconsult.arrays import Floats
 from glmconsult.design.blocks import block_of
 from glmconsult.design.formula_text import formula_text
 from glmconsult.design.rows import Rows
 from glmconsult.design.terms import Formula
 from glmconsult.fitting.fit import Fit
-from glmconsult.fitting.newton import inverse
 from glmconsult.inference.sandwich import leverage
 from glmconsult.spec import Spec
 
@@ -60,13 +60,8 @@ class Inspection:
         return not self.model.sample.formula.predicted.transform and self.model.rows.y.min() > 0
 
     @cached_property
-    def distribution(self) -> Any:
-        return self.pdf.distribution(self.rows, self.eta, self.fit.shape)
-
-    @cached_property
     def moments(self) -> tuple[Floats, ...]:
-        """Each row's mean, variance, skewness and excess kurtosis."""
-        return tuple(self.distribution.stats("mvsk"))
+        return self.pdf.moments(self.rows, self.eta, self.fit.shape)
 
     @cached_property
     def pearson(self) -> Floats:

@@ -7,8 +7,8 @@ import numpy as np
 
 from glmconsult.fitting.firth import firth
 from glmconsult.fitting.fit import Fit, moves_along
+from glmconsult.fitting.maximum import penalised
 from glmconsult.fitting.mixed.estimate import penalised_groups
-from glmconsult.fitting.penalised import penalised
 from glmconsult.models.model import Model
 from glmconsult.numerals import listed
 from glmconsult.report import Check

@@ -77,7 +77,3 @@ class Rows:
 
     def group_starts(self) -> Ints:
         return np.flatnonzero(np.diff(self.group, prepend=-1))
-
-    def varies_within_groups(self, name: str) -> bool:
-        values = self.columns[name]
-        return bool(self.groups) and bool(((values[1:] != values[:-1]) & (np.diff(self.group) == 0)).any())

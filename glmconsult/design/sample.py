@@ -62,11 +62,6 @@ class Sample:
             self.spec, scales=scales, levels={**ordered, **self.spec.levels}, references=references
         )
 
-    @property
-    def group_count(self) -> int:
-        """Of the first group term, by which the rows are sorted."""
-        return len(next(iter(self.group_labels.values()), ()))
-
     def with_values(self, columns: Mapping[str, Any]) -> "Sample":
         changed = {name: replace(self.predictors[name], values=values) for name, values in columns.items()}
         return replace(self, predictors={**self.predictors, **changed}, rows=self.rows.setting(columns))

@@ -10,12 +10,13 @@ import numpy as np
 from scipy import linalg, sparse
 from scipy.special import chdtrc, fdtrc
 
+from glmconsult.algebra import solve
 from glmconsult.arrays import Bools, Floats
 from glmconsult.design.blocks import Blocks
 from glmconsult.design.design import design_of, independent_columns
 from glmconsult.design.terms import INTERCEPT, Term
 from glmconsult.fitting.fit import Fit
-from glmconsult.fitting.newton import Peak, maximise, solve
+from glmconsult.fitting.newton import Peak, maximise
 from glmconsult.inference.base import Inference
 from glmconsult.inference.wald import Joint, Wald
 from glmconsult.models.conditional import likelihood_of

@@ -114,7 +114,11 @@ class Pdf(ABC):
 
     @abstractmethod
     def distribution(self, rows: Rows, eta: Floats, shape: Floats) -> Any:
-        """Each row's distribution, with the methods of a frozen scipy.stats one."""
+        """Each row's distribution, with the methods of a frozen scipy.stats one, which is slow to import."""
+
+    def moments(self, rows: Rows, eta: Floats, shape: Floats) -> tuple[Any, ...]:
+        """Each row's mean, variance, skewness and excess kurtosis."""
+        return tuple(self.distribution(rows, eta, shape).stats("mvsk"))
 
     def stock(self, rows: Rows, exog: Any) -> Stock | None:
         """The statsmodels model of these rows, if it has one."""

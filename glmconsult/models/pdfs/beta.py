@@ -2,7 +2,6 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from scipy import stats
 from scipy.special import betaln, digamma, polygamma
 
 from glmconsult.arrays import Floats
@@ -62,4 +61,6 @@ class Beta(Pdf):
         return Terms((a - 1) * log_y + (b - 1) * log_rest - betaln(a, b), [by_eta, by_phi], curvature)
 
     def distribution(self, rows: Rows, eta: Floats, shape: Floats) -> Any:
-        return stats.beta(*(np.exp(shape[0]) * self.link.inverse(side) for side in (eta[0], -eta[0])))
+        from scipy.stats import beta
+
+        return beta(*(np.exp(shape[0]) * self.link.inverse(side) for side in (eta[0], -eta[0])))

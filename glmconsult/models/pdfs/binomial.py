@@ -1,7 +1,6 @@
 from typing import Any
 
 import numpy as np
-from scipy import stats
 from scipy.special import betaln
 
 from glmconsult.arrays import Floats
@@ -36,7 +35,9 @@ class Bernoulli(Pdf):
         return Terms(yes * tails.log_yes + no * tails.log_no, [up - down], curvature)
 
     def distribution(self, rows: Rows, eta: Floats, shape: Floats) -> Any:
-        return stats.binom(rows.trials, self.link.inverse(eta[0]))
+        from scipy.stats import binom
+
+        return binom(rows.trials, self.link.inverse(eta[0]))
 
     def weight_slope(self, eta: Floats) -> Floats:
         tails = self.link.tails(eta)

@@ -2,7 +2,6 @@ import math
 from typing import Any
 
 import numpy as np
-from scipy import stats
 from scipy.special import digamma, gammaln, polygamma
 
 from glmconsult.arrays import Floats
@@ -44,7 +43,9 @@ class Gamma(Dispersed):
         return Terms(k * core - log_y - gammaln(k), [by_eta, by_shape], curvature)
 
     def distribution(self, rows: Rows, eta: Floats, shape: Floats) -> Any:
-        return stats.gamma(np.exp(shape[0]), scale=np.exp(eta[0] - shape[0]))
+        from scipy.stats import gamma
+
+        return gamma(np.exp(shape[0]), scale=np.exp(eta[0] - shape[0]))
 
     def dispersion(self, rows: Rows, eta: Floats, residual_df: float) -> tuple[Floats, float, float]:
         ratio = rows.y * np.exp(-eta[0])

@@ -2,7 +2,6 @@ import math
 from typing import Any
 
 import numpy as np
-from scipy import stats
 from scipy.special import betaln, digamma, polygamma
 
 from glmconsult.arrays import Floats
@@ -73,4 +72,6 @@ class NegativeBinomial(Pdf):
         return -np.exp(shape[0]) * np.log1p(np.exp(eta - shape[0]))
 
     def distribution(self, rows: Rows, eta: Floats, shape: Floats) -> Any:
-        return stats.nbinom(np.exp(shape[0]), 1 / (1 + np.exp(eta[0] - shape[0])))
+        from scipy.stats import nbinom
+
+        return nbinom(np.exp(shape[0]), 1 / (1 + np.exp(eta[0] - shape[0])))

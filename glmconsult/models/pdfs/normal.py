@@ -2,7 +2,6 @@ import math
 from typing import Any
 
 import numpy as np
-from scipy import stats
 
 from glmconsult.arrays import Floats
 from glmconsult.design.rows import Rows
@@ -54,7 +53,12 @@ class Normal(Dispersed):
         return Terms(-0.5 * square - (shape[0] + 0.5 * math.log(2 * math.pi)), [score, square - 1], curvature)
 
     def distribution(self, rows: Rows, eta: Floats, shape: Floats) -> Any:
-        return stats.norm(self.link.inverse(eta[0]), np.exp(shape[0]))
+        from scipy.stats import norm
+
+        return norm(self.link.inverse(eta[0]), np.exp(shape[0]))
+
+    def moments(self, rows: Rows, eta: Floats, shape: Floats) -> tuple[Any, ...]:
+        return self.link.inverse(eta[0]), np.exp(2 * shape[0]), 0, 0
 
     def dispersion(self, rows: Rows, eta: Floats, residual_df: float) -> tuple[Floats, float, float]:
         squares, count = rows.weight @ (rows.y - self.link.inverse(eta[0])) ** 2, rows.weight.sum()

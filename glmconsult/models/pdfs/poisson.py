@@ -1,7 +1,6 @@
 from typing import Any
 
 import numpy as np
-from scipy import stats
 from scipy.special import gammaln
 
 from glmconsult.arrays import Floats
@@ -24,7 +23,12 @@ class Poisson(Pdf):
         return Terms(rows.y * eta[0] - mean - log_factorial, [rows.y - mean], lambda _: {(0, 0): mean})
 
     def distribution(self, rows: Rows, eta: Floats, shape: Floats) -> Any:
-        return stats.poisson(np.exp(eta[0]))
+        from scipy.stats import poisson
+
+        return poisson(np.exp(eta[0]))
+
+    def moments(self, rows: Rows, eta: Floats, shape: Floats) -> tuple[Any, ...]:
+        return *np.exp([eta[0], eta[0]]), np.exp(-eta[0] / 2), np.exp(-eta[0])
 
     def log_chance_of_zero(self, eta: Floats, shape: Floats) -> Floats:
         return -np.exp(eta)

@@ -2,8 +2,7 @@ import math
 from typing import Any
 
 import numpy as np
-from scipy import stats
-from scipy.special import betaln, digamma, polygamma
+from scipy.special import betaln, digamma, ndtri, polygamma
 
 from glmconsult.arrays import Floats
 from glmconsult.design.rows import Rows
@@ -24,7 +23,7 @@ class StudentT(Pdf):
         y = sample.rows.thinned(100_000).y
         self._median = float(np.median(y))
         # The SD is what outliers inflate, so it only stands in when half of the rows are tied.
-        self.unit = float(stats.median_abs_deviation(y, scale="normal")) or self.outcome_moments[1]
+        self.unit = float(np.median(np.abs(y - self._median)) / ndtri(0.75)) or self.outcome_moments[1]
         log_unit = math.log(self.unit)
         self.shapes = [
             Shape(
@@ -75,4 +74,6 @@ class StudentT(Pdf):
         return Terms(constant - (nu + 1) / 2 * log_ratio, scores, curvature)
 
     def distribution(self, rows: Rows, eta: Floats, shape: Floats) -> Any:
-        return stats.t(np.exp(shape[1]), eta[0], np.exp(shape[0]))
+        from scipy.stats import t
+
+        return t(np.exp(shape[1]), eta[0], np.exp(shape[0]))
