@@ -14,6 +14,8 @@ from glmconsult.command import advised, fit_command
 from glmconsult.data.table import Table
 from glmconsult.design.request import resolved
 from glmconsult.errors import ConsultError
+from glmconsult.estimands.classical import classical
+from glmconsult.estimands.effect_sizes import with_eta_squared
 from glmconsult.estimands.effects import levels, pairwise
 from glmconsult.estimands.evidence import Evidence
 from glmconsult.estimands.fit_measures import likelihood_measures
@@ -22,12 +24,13 @@ from glmconsult.estimands.results import Results
 from glmconsult.inference.term_tests import type_two
 from glmconsult.models.model import model_of
 from glmconsult.narrate import description, estimates, methods, model_name
-from glmconsult.narrate.classical import classical_tests
+from glmconsult.narrate.classical import explained
 from glmconsult.narrate.coefficients import coefficients
 from glmconsult.narrate.estimation import estimation
 from glmconsult.narrate.findings import findings
 from glmconsult.narrate.groups import group_parameters, groups
 from glmconsult.narrate.landmarks import landmarks
+from glmconsult.narrate.paper import with_paper
 from glmconsult.narrate.second_fit import textbook_result, verdict
 from glmconsult.narrate.wording import Wording
 from glmconsult.progress import announce
@@ -49,6 +52,7 @@ def report_of(table: Table, spec: Spec, reading: Reading, with_digest: bool = Tr
         sample = inference.model.sample
         cell = model_name.cell_summary(words)
         tests, model_test = ([], None) if spec.detail == "brief" else type_two(inference)
+        tests = with_eta_squared(words.results, tests)
         evidence = Evidence(words.results, tests)
         checks = _with_textbook(words, evidence, judged)
         labels = {term.name: words.term_label(term) for term in words.coding.terms}
@@ -83,17 +87,18 @@ def report_of(table: Table, spec: Spec, reading: Reading, with_digest: bool = Tr
             report = replace(report, figures=figures(words))
         return replace(
             report,
-            captions=methods.captions(words, report),
+            captions={**methods.captions(words, report), **report.captions},
             methods=methods.paragraph(words, report),
         )
 
 
 def _with_response_scale(words: Wording, evidence: Evidence, judged: Judgement, report: Report) -> Report:
-    results, classical = words.results, list(classical_tests(words))
+    results, named = words.results, classical(words.results, report.tests)
+    by_name = [explained(words, each) for each in named]
     is_additive = all(len(term.atoms) == 1 and term.atoms[0].is_plain for term in words.coding.terms[1:])
-    return replace(
+    report = replace(
         report,
-        findings=findings(words, evidence, classical, judged.deciding),
+        findings=findings(words, evidence, by_name, judged.deciding),
         groups=groups(words),
         levels=list(levels(results)),
         effects=estimates.effects(words),
@@ -102,9 +107,10 @@ def _with_response_scale(words: Wording, evidence: Evidence, judged: Judgement, 
         simple_slopes=list(estimates.slopes_by_moderator(words)) if results.has_means else [],
         cell_means=list(cell_means(results)) if results.has_means else [],
         landmarks=list(landmarks(words)),
-        classical_tests=classical,
+        classical_tests=by_name,
         fit=estimates.fit(words),
     )
+    return with_paper(words, report, judged, named)
 
 
 def _with_textbook(words: Wording, evidence: Evidence, judged: Judgement) -> Sequence[Check]:

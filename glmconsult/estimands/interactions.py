@@ -1,24 +1,36 @@
-"""Interactions on the response scale: a slope at each value of its moderator, and the mean in each cell."""
+"""Interactions on the response scale: each predictor at each value of its moderator, and each cell."""
 
 from collections.abc import Iterator
 from itertools import permutations, product
 
 import numpy as np
 
+from glmconsult.design.terms import Term
+from glmconsult.estimands.contingency import crossed
 from glmconsult.estimands.effects import slopes
 from glmconsult.estimands.results import Results
-from glmconsult.inference.uncertain import numbers_of
+from glmconsult.inference.uncertain import finite, numbers_of
 from glmconsult.numerals import exact
-from glmconsult.report import CellMean, SimpleSlope
+from glmconsult.report import CellMean, Estimate, SimpleEffect, SimpleSlope
 
-MAX_CELLS = 400
+MAX_CELLS, FEW_VALUES = 400, 12
+
+
+def _own_values(results: Results, name: str) -> list[float]:
+    """Those of a metric predictor that has only a few, such as the months of a trial's visits."""
+    values = results.model.rows.columns[name]
+    for some in (values[:1000], values):
+        if len(found := np.unique(some)) > FEW_VALUES:
+            return []
+    return found.tolist()
 
 
 def moderator_values(results: Results, name: str) -> dict[str, float]:
-    """Each level, or a low, a middle and a high value, by label."""
+    """Each level or each of a few values, or else a low, a middle and a high one, by label."""
     if factor := results.coding.factors.get(name):
         return {label: code for code, label in enumerate(factor.labels)}
-    return {exact(value): value for value in results.steps.quantiles(name, 0.1, 0.5, 0.9)}
+    values = _own_values(results, name) or results.steps.quantiles(name, 0.1, 0.5, 0.9)
+    return {exact(value): value for value in values}
 
 
 def simple_slopes(results: Results) -> Iterator[SimpleSlope]:
@@ -40,19 +52,91 @@ def simple_slopes(results: Results) -> Iterator[SimpleSlope]:
                 )
 
 
+def simple_effects(results: Results) -> Iterator[SimpleEffect]:
+    """Of each factor in a product of two. Beside a focus, the other is only its moderator."""
+    products: dict[frozenset[str], Term] = {}
+    for term in results.coding.terms:
+        if len(term.columns) == 2:
+            products.setdefault(frozenset(term.columns), term)
+    for term in products.values():
+        for name in [name for name in term.columns if name in results.spec.focus] or term.columns:
+            if name in results.coding.factors:
+                yield from _within_each(results, term, name)
+
+
+def _within_each(results: Results, term: Term, name: str) -> Iterator[SimpleEffect]:
+    factor, (moderator,) = results.coding.factors[name], set(term.columns) - {name}
+    values = {each: moderator_values(results, each) for each in term.columns}
+    if len(factor.labels) * len(values[moderator]) > MAX_CELLS:
+        return
+    # In the order of the cell means, whose predictions are then shared.
+    cells = list(product(*(each.values() for each in values.values())))
+    mean, linear = results.averages.at([dict(zip(values, cell, strict=True)) for cell in cells])
+    places = np.arange(len(cells)).reshape([len(each) for each in values.values()])
+    places = places if name == term.columns[0] else places.T
+    sizes = _cell_sizes(results, name, moderator)
+    for level in factor.others:
+        own, base = places[level], places[factor.reference]
+        ratios: list[Estimate | None] = [None] * len(own)
+        if results.is_ratio and results.moves_one_way:
+            gaps = results.inference.estimates(linear[own] - linear[base], "difference")
+            ratios = list(map(results.as_compared, gaps))
+        differences = results.differences(mean[own] - mean[base])
+        for place, (at, ratio) in enumerate(zip(values[moderator], ratios, strict=True)):
+            for size, output in zip(differences[place], results.outputs, strict=True):
+                yield SimpleEffect(
+                    **numbers_of(size if results.has_means else ratio or Estimate()),
+                    predictor=name,
+                    level=factor.labels[level],
+                    against=factor.labels[factor.reference],
+                    moderator=moderator,
+                    at=at,
+                    outcome=output.outcome,
+                    part=output.part,
+                    rows=None if sizes is None else float(sizes[[level, factor.reference], place].sum()),
+                    ratio=ratio if results.has_means else None,
+                    term=term.name,
+                )
+
+
+def _cell_sizes(results: Results, name: str, moderator: str) -> np.ndarray | None:
+    """Observations, or trials, by level and by the moderator's value. A continuous one has none."""
+    rows, factor, codes = (
+        results.model.rows,
+        results.coding.factors[name],
+        results.model.rows.columns[moderator],
+    )
+    if moderator in results.coding.metrics:
+        if not (own := _own_values(results, moderator)):
+            return None
+        codes = np.searchsorted(own, codes)
+    counts = rows.trials * rows.weight if results.spec.frequency else rows.trials
+    return crossed(factor.values, codes, counts)
+
+
+def _sds(results: Results, codes: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    y, weight, cells = results.model.sample.outcome.values, results.model.rows.weight, len(counts)
+    centers = np.bincount(codes, y * weight, cells) / (weights := np.bincount(codes, weight, cells))
+    return np.sqrt(
+        np.bincount(codes, (y - centers[codes]) ** 2 * weight, cells) / weights * counts / (counts - 1)
+    )
+
+
 def cell_means(results: Results) -> Iterator[CellMean]:
     coding = results.coding
-    crossed = dict.fromkeys(tuple(f.name for f in coding.factors_of(term)) for term in coding.terms)
-    for names in crossed:
+    sets = dict.fromkeys(tuple(f.name for f in coding.factors_of(term)) for term in coding.terms)
+    for names in sets:
         factors = [coding.factors[name] for name in names]
         shape = [len(factor.labels) for factor in factors]
-        if len(names) < 2 or np.prod(shape) > MAX_CELLS or any(set(names) < set(other) for other in crossed):
+        if len(names) < 2 or np.prod(shape) > MAX_CELLS or any(set(names) < set(other) for other in sets):
             continue
         cells = list(product(*map(range, shape)))
         codes = np.ravel_multi_index([factor.values for factor in factors], shape)
-        counts = np.bincount(codes, factors[0].weight, len(cells)).tolist()
+        counts = np.bincount(codes, factors[0].weight, len(cells)).astype(float)
+        has_sd = not (results.is_event or results.model.pdf.categories or results.spec.exposure)
+        sds = _sds(results, codes, counts) if has_sd else counts * np.nan
         means = results.means(results.averages.at([dict(zip(names, c, strict=True)) for c in cells]).mean)
-        for cell, rows, by_output in zip(cells, counts, means, strict=True):
+        for cell, rows, sd, by_output in zip(cells, counts.tolist(), sds, means, strict=True):
             for mean, output in zip(by_output, results.outputs, strict=True):
                 yield CellMean(
                     **numbers_of(mean),
@@ -61,4 +145,5 @@ def cell_means(results: Results) -> Iterator[CellMean]:
                     outcome=output.outcome,
                     part=output.part,
                     rows=rows,
+                    sd=None if output.part else finite(sd),
                 )

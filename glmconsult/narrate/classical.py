@@ -1,39 +1,80 @@
 """The classical tests, by their names."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
-from glmconsult.estimands import classical
+from glmconsult.estimands.classical import Classical, Name
+from glmconsult.estimands.contingency import DRAWN_TABLES, SIMULATED
+from glmconsult.narrate.grammar import clauses
+from glmconsult.narrate.notation import ETA_SQUARED, eta_squared, statistic, two_decimals
 from glmconsult.narrate.wording import Wording
-from glmconsult.numerals import exact, number, p_value, when
-from glmconsult.report import Test
+from glmconsult.numerals import counted, exact, p_value, when
+from glmconsult.report import Estimate, Test
+
+TITLES = {
+    Name.ONE_MEAN: "Test",
+    Name.ONE_SAMPLE: "One-sample t test",
+    Name.PAIRED: "Paired t test",
+    Name.TWO_SAMPLES: "Two-sample t test",
+    Name.WELCH: "Welch's t test",
+    Name.ANOVA: "One-way ANOVA",
+    Name.CORRELATION: "Pearson's correlation",
+    Name.PEARSON: "Pearson's test of independence",
+    Name.ROUGH_PEARSON: "Pearson's test of independence",
+    Name.FISHER: "Fisher's exact test",
+    Name.TREND: "Test of linear trend",
+}
+OF_TABLES = (Name.PEARSON, Name.ROUGH_PEARSON, Name.FISHER)
 
 
-def classical_tests(words: Wording) -> Iterator[Test]:
-    results, null = words.results, words.spec.null
-    if test := classical.one_group(results):
-        name = "One-sample t test" if classical.is_plain_normal(results) else "Test"
-        default = when(null is None, " (--null sets another value)")
-        yield _titled(test, f"{name} of {words.mean()} against {exact(null or 0)}{default}")
-    if test := classical.two_groups(results):
-        subject = words.subject(*results.steps.of(words.coding.columns[1]))
-        welch = f"Welch's t test of {subject}, not assuming equal spread"
-        yield _titled(test, welch if classical.is_welch(results) else f"Two-sample t test of {subject}")
-    if found := classical.independence(results):
-        test, is_clear = found.test, (found.test.p or 0) < 1 - words.spec.confidence
-        verdict = "are associated" if is_clear else "show no clear association"
-        meaning = (
-            f"{' and '.join(map(words.name, found.columns))} {verdict} (Pearson's test of independence: "
-            f"{_result(test)})."
+def title(words: Wording, found: Classical) -> str:
+    is_robust = words.results.inference.se == "robust" and found.name is not Name.WELCH
+    is_robust &= found.name in (Name.TWO_SAMPLES, Name.ANOVA, Name.CORRELATION)
+    simulated = when(found.test.kind == SIMULATED, f", by {counted(DRAWN_TABLES, 'random table')}")
+    return TITLES[found.name] + when(is_robust, " with robust errors") + simulated
+
+
+def is_clear(words: Wording, test: Test) -> bool:
+    return (test.p or 0) < 1 - words.spec.confidence
+
+
+def is_of_counts(words: Wording) -> bool:
+    """Whether a table is of counts by two factors. The model then has no verdict on their association."""
+    return len(words.coding.factors) == 2
+
+
+def _size(name: str, size: Estimate) -> str:
+    if size.estimate is None:
+        return ""
+    ends = [two_decimals(end) for end in (size.low, size.high) if end is not None]
+    return f"{name} = {two_decimals(size.estimate)}" + when(ends[1:], f" [{', '.join(ends)}]")
+
+
+def result(test: Test) -> str:
+    """Such as "F(2, 39) = 4.18, p = 0.023, partial η² = 0.18 [0.001, 0.37]"."""
+    return clauses(statistic(test), p_value(test.p), _size(ETA_SQUARED, eta_squared(test)))
+
+
+def explained(words: Wording, found: Classical) -> Test:
+    test, name, columns = found.test, title(words, found), list(map(words.name, found.columns))
+    numbers = clauses(result(test), _size(found.size.name, found.size) if found.size else "")
+    if found.name is Name.ROUGH_PEARSON:
+        meaning = f"{name}, rough with expected counts this small: {numbers}."
+    elif found.name in OF_TABLES and is_of_counts(words):
+        verdict = "are associated" if is_clear(words, test) else "show no clear association"
+        meaning = f"{' and '.join(columns)} {verdict} ({name}: {numbers})."
+    else:
+        meaning = f"{name}{_subject(words, found, columns)}: {numbers}."
+    return replace(test, meaning=meaning)
+
+
+def _subject(words: Wording, found: Classical, columns: list[str]) -> str:
+    null = words.spec.null
+    if found.name is Name.PAIRED and columns[1:]:
+        return f" of {' against '.join(columns)}" + when(null, f", for a difference of {exact(null or 0)}")
+    if words.coding.width == 1:
+        return f" of {words.mean()} against {exact(null or 0)}" + when(
+            null is None, " (--null sets another value)"
         )
-        meaning += when(found.is_sparse, " Many expected counts are below 5, so this p is rough.")
-        yield replace(test, meaning=meaning)
-
-
-def _result(test: Test) -> str:
-    df = when(test.kind != "z", f"({exact(round(test.df, 1))})")
-    return f"{test.symbol}{df} = {number(test.statistic)}, {p_value(test.p)}"
-
-
-def _titled(test: Test, title: str) -> Test:
-    return replace(test, meaning=f"{title}: {_result(test)}.")
+    if found.name is Name.TREND:
+        return f" over the levels of {columns[0]}"
+    return when(found.name is Name.WELCH, ", not assuming equal spread")

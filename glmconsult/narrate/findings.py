@@ -6,8 +6,10 @@ from collections.abc import Iterator, Sequence
 from glmconsult.checks.influence import Deciding
 from glmconsult.data.guessing.reference import CONTROLS
 from glmconsult.design.terms import Term
+from glmconsult.estimands.contingency import CHI_SQUARED
 from glmconsult.estimands.evidence import Evidence
 from glmconsult.narrate.accounts import Accounts
+from glmconsult.narrate.classical import is_of_counts
 from glmconsult.narrate.grammar import clauses, sentence
 from glmconsult.narrate.observed import observed
 from glmconsult.narrate.vocabulary import PART_NAMES
@@ -25,7 +27,7 @@ def findings(
     if words.coding.width == 1:
         return [clauses(sentence(_overall(words)), _without(words, deciding, None), by=" "), *by_name]
     # In a table of counts the question is the association, which a model of the margins cannot show.
-    if classical and len(words.coding.factors) == 2:
+    if is_of_counts(words) and any(test.kind == CHI_SQUARED for test in classical):
         return by_name
     accounts, told, said = Accounts(words, evidence), set[frozenset[str]](), list[str]()
     decided = [name for term in deciding.terms for name in term.columns] if deciding else []
@@ -95,7 +97,7 @@ def _leads(words: Wording, evidence: Evidence, decided: Sequence[str]) -> list[s
     first = [name for name in names[:1] if name in factors or name in clear or not clear[1:]]
     curved = filter(words.results.steps.can_turn, clear)
     binary = [name for name in clear if name in factors and not factors[name].others[1:]]
-    likely = [*planned, *(_plainest(words, term) for term in products[:1]), *first, *curved, *binary, *clear]
+    likely = [*planned, *(plainest(words, term) for term in products[:1]), *first, *curved, *binary, *clear]
     leads = [name for name in dict.fromkeys(likely) if name in names][:MOST_LEADS]
     return list(dict.fromkeys([*leads, *(name for name in decided[:MOST_LEADS] if name in names)]))
 
@@ -103,7 +105,7 @@ def _leads(words: Wording, evidence: Evidence, decided: Sequence[str]) -> list[s
 def _paragraph(accounts: Accounts, name: str, told: set[frozenset[str]]) -> Iterator[str]:
     """A predictor's own account, and those of its interactions that have not been `told`."""
     words, evidence = accounts.words, accounts.evidence
-    is_planned, products = _is_planned(words, name), _products(evidence, evidence.products(name))
+    is_planned, products = _is_planned(words, name), one_for_each_set(evidence, evidence.products(name))
     # A lone interaction is usually the user's question, so an unclear one is mentioned too.
     terms = list(filter(evidence.is_clear, products)) or products[: len(products) == 1]
     terms = [term for term in terms if frozenset(term.columns) not in told][:MOST_LEADS]
@@ -113,10 +115,10 @@ def _paragraph(accounts: Accounts, name: str, told: set[frozenset[str]]) -> Iter
     if is_planned or not any(sizes):
         yield accounts.of(name, is_planned)
     for term, text in zip(terms, sizes, strict=True):
-        yield text or accounts.by_moderator(term, _plainest(words, term)) or accounts.depends(term, name)
+        yield text or accounts.by_moderator(term, plainest(words, term)) or accounts.depends(term, name)
 
 
-def _products(evidence: Evidence, terms: Sequence[Term]) -> list[Term]:
+def one_for_each_set(evidence: Evidence, terms: Sequence[Term]) -> list[Term]:
     """One for each set of predictors: a clear one, if there is any."""
     by_columns: dict[frozenset[str], list[Term]] = {}
     for term in terms:
@@ -124,7 +126,7 @@ def _products(evidence: Evidence, terms: Sequence[Term]) -> list[Term]:
     return [max(own, key=evidence.is_clear) for own in by_columns.values()]
 
 
-def _plainest(words: Wording, term: Term) -> str:
+def plainest(words: Wording, term: Term) -> str:
     """The predictor whose relation is easiest to tell at each value of the others: a slope, or two levels."""
     factors = words.coding.factors
     return min(term.columns, key=lambda name: len(factors[name].labels) if name in factors else 0)
@@ -133,7 +135,7 @@ def _plainest(words: Wording, term: Term) -> str:
 def _the_rest(accounts: Accounts, leads: Sequence[str], told: set[frozenset[str]], is_first: bool) -> str:
     """Every other predictor, with its direction where it has one."""
     words, evidence, results = accounts.words, accounts.evidence, accounts.results
-    products = _products(evidence, [term for term in words.coding.terms if term.columns[1:]])
+    products = one_for_each_set(evidence, [term for term in words.coding.terms if term.columns[1:]])
     clear = [term for term in products if evidence.is_clear(term)]
     crossed = {name for term in clear for name in term.columns}
     ways: dict[int | None, list[str]] = {1: [], -1: [], 0: [], None: []}

@@ -126,4 +126,4 @@ def paragraph(words: Wording, report: Report) -> str:
         said += ["The model was checked, and repaired as follows.", *made.repairs]
     if kinds := listed(dict.fromkeys(test.kind for test in report.tests)):
         said.append(f"Terms were assessed by type II {kinds} tests.")
-    return clauses(*said, f"The analysis used glmconsult {__version__}.", by=" ")
+    return clauses(*said, report.methods, f"The analysis used glmconsult {__version__}.", by=" ")

@@ -22,7 +22,7 @@ def test_any_sentence_compares_alike_rows_and_claims_no_cause(name):
     report = report_for(name, detail="full")
     text = " ".join(render(report, "markdown", 100, False, False).split())
     assert not re.search(
-        r"\b(causes?|raises?|impacts?|increases?|leads to|no effect|nan|None)\b|\.\.| \.", text
+        r"\b(causes?|raises?|impacts?|increases?|leads to|no effect|nan|None)\b|\.\.| \.(?!\d)", text
     )
     for each in report.coefficients:
         assert each.link_scale.meaning

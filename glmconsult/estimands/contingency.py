@@ -1,0 +1,116 @@
+"""Independence in a two-way table of counts: Pearson's test, Fisher's, and Cramér's V."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import chdtrc, gammaln
+
+from glmconsult.arrays import Floats, Ints
+from glmconsult.estimands import noncentral
+from glmconsult.estimands.results import Results
+from glmconsult.inference.uncertain import finite
+from glmconsult.report import EffectSize, Test
+
+# Fisher's test lists the tables with the same margins, or else draws some. A larger table does without.
+MOST_TABLES, DRAWN_TABLES, MOST_CELLS = 100_000, 9_999, 100
+CHI_SQUARED, EXACT, SIMULATED, V = "chi-squared", "Fisher's exact", "Fisher's simulated", "Cramér's V"
+
+
+class Independence(NamedTuple):
+    columns: list[str]
+    pearson: Test
+    size: EffectSize
+    is_sparse: bool  # by Cochran's rule
+    fisher: Test | None
+
+
+def independence(results: Results) -> Independence | None:
+    if (found := _table(results)) is None:
+        return None
+    table, names = found
+    df = (len(table) - 1) * (table.shape[1] - 1)
+    expected = np.outer(table.sum(axis=1), table.sum(axis=0)) / table.sum()
+    statistic = float(((table - expected) ** 2 / expected).sum())
+    term, most = ":".join(names), table.sum() * (min(table.shape) - 1)
+    ends = noncentral.of_chi_squared(statistic, df, results.spec.confidence)
+    v, low, high = map(finite, np.sqrt(np.minimum(np.array([statistic, *ends]) / most, 1)))
+    is_sparse, fisher = bool((expected < 5).mean() > 0.2 or expected.min() < 1), None
+    if is_sparse and table.size <= MOST_CELLS:
+        kind, chance = _fisher(np.rint(table).astype(int))
+        fisher = Test(term=term, kind=kind, statistic=None, df=df, p=chance)
+        # The interval rests on Pearson's statistic, and must not gainsay the exact test.
+        low = low if chance < 1 - results.spec.confidence else 0.0
+    return Independence(
+        names,
+        Test(term=term, kind=CHI_SQUARED, statistic=statistic, df=df, p=float(chdtrc(df, statistic))),
+        EffectSize(name=V, predictor=names[-1], level=None, estimate=v, low=low, high=high),
+        is_sparse,
+        fisher,
+    )
+
+
+def _table(results: Results) -> tuple[Floats, list[str]] | None:
+    """An outcome's categories by one factor, or counts by two, where what is counted is independent."""
+    model, factors, se = results.model, list(results.coding.factors.values()), results.inference.se
+    spec, rows, outcome, names = model.spec, model.rows, model.sample.outcome, list(results.coding.factors)
+    # In a table of counts, what looks like overdispersion is the very association that is tested.
+    is_counts = len(factors) == 2 and model.pdf.is_poisson and not spec.exposure and not spec.zeros
+    is_independent = se == "model" or (se == "dispersion" and is_counts)
+    if not is_independent or results.coding.metrics or rows.groups or spec.matched or spec.impute:
+        return None
+    if is_counts:
+        # Sums over unequal numbers of rows are not a table of counts.
+        if np.ptp(crossed(factors[0].values, factors[1].values, rows.weight)) > 0:
+            return None
+        table = crossed(factors[0].values, factors[1].values, rows.weight * rows.y)
+    elif len(factors) == 1 and spec.trials:
+        sides = (rows.trials - rows.y, rows.y)
+        table = np.array([np.bincount(factors[0].values, rows.weight * side) for side in sides])
+    elif len(factors) == 1 and outcome.scale.has_levels:
+        table = crossed(rows.y.astype(int), factors[0].values, rows.weight)
+    else:
+        return None
+    names = names if is_counts else [outcome.name, *names]
+    return (table, names) if table.sum(axis=0).all() and table.sum(axis=1).all() else None
+
+
+def crossed(down: Ints, across: Ints, counts: Floats) -> Floats:
+    shape = int(down.max()) + 1, int(across.max()) + 1
+    cells = np.bincount(np.ravel_multi_index((down, across), shape), counts, np.prod(shape))
+    return cells.reshape(shape).astype(float)
+
+
+def _fisher(table: Ints) -> tuple[str, float]:
+    from scipy import stats
+
+    if table.shape == (2, 2):
+        return EXACT, float(stats.fisher_exact(table).pvalue)
+    if (p := _by_listing(table if len(table) <= table.shape[1] else table.T)) is not None:
+        return EXACT, p
+    tables = stats.random_table(table.sum(axis=1), table.sum(axis=0), seed=1)
+    drawn = tables.rvs(DRAWN_TABLES, method="patefield")
+    as_rare = gammaln(drawn + 1).sum(axis=(1, 2)) >= gammaln(table + 1).sum() - 1e-7
+    return SIMULATED, float(as_rare.sum() + 1) / (DRAWN_TABLES + 1)
+
+
+def _by_listing(table: Ints) -> float | None:
+    """Fills the tables a cell at a time, joining those that become alike. SciPy only simulates this."""
+    left, rarity, ways = table.sum(axis=1)[None], np.zeros(1), np.ones(1)
+    for total in np.sort(table.sum(axis=0))[:-1]:
+        wanted = np.full(len(left), total)
+        for row in range(len(table)):
+            least = np.maximum(wanted - left[:, row + 1 :].sum(axis=1), 0)
+            choices = np.minimum(wanted, left[:, row]) - least + 1
+            if choices.sum() > MOST_TABLES:
+                return None
+            parent = np.repeat(np.arange(len(left)), choices)
+            cell = np.arange(len(parent)) - (choices.cumsum() - choices - least)[parent]
+            left, wanted, ways = left[parent], wanted[parent] - cell, ways[parent]
+            left[:, row] -= cell
+            rarity = rarity[parent] + gammaln(cell + 1)
+        states = np.column_stack([np.sort(left), rarity.round(9)])
+        _, first, which = np.unique(states, return_index=True, return_inverse=True, axis=0)
+        left, rarity, ways = left[first], rarity[first], np.bincount(which.ravel(), ways).astype(float)
+    rarity += gammaln(left + 1).sum(axis=1)
+    chances = ways * np.exp(rarity.min() - rarity)
+    return min(float(chances[rarity >= gammaln(table + 1).sum() - 1e-7].sum() / chances.sum()), 1.0)

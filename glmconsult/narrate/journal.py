@@ -1,0 +1,167 @@
+"""The results paragraph of a paper: what was analysed, what was seen, and what the model makes of it."""
+
+from collections.abc import Iterator, Sequence
+
+from glmconsult.checks.influence import Deciding
+from glmconsult.estimands.classical import Classical, Name
+from glmconsult.estimands.description import repeated_units
+from glmconsult.estimands.evidence import Evidence
+from glmconsult.estimands.fit_measures import R_SQUARED
+from glmconsult.inference.uncertain import finite
+from glmconsult.narrate.classical import OF_TABLES, is_clear, is_of_counts, title
+from glmconsult.narrate.contrast import within
+from glmconsult.narrate.findings import one_for_each_set, plainest
+from glmconsult.narrate.grammar import clauses, sentence
+from glmconsult.narrate.journal_terms import MOST_SIZES, Extras, Statements
+from glmconsult.narrate.notation import Notation, in_turn, unless_clear
+from glmconsult.narrate.observed import MOST_LEVELS
+from glmconsult.narrate.wording import Wording
+from glmconsult.numerals import counted, exact, listed, number, side_by_side, when
+from glmconsult.report import Estimate, Report
+
+MOST_PREDICTORS, MOST_PRODUCTS = 6, 4
+
+
+def paragraph(
+    words: Wording, report: Report, classical: Sequence[Classical], deciding: Deciding | None
+) -> str:
+    write, table = Notation(words), next((each for each in classical[::-1] if each.name in OF_TABLES), None)
+    if table and is_of_counts(words):
+        # The question is the association, which a model of the margins cannot show.
+        rows, pair = words.model.rows, " and ".join(map(words.name, table.columns))
+        claim = unless_clear(is_clear(words, table.test), f"{pair} were associated")
+        said = [
+            f"the table held {counted(rows.weight @ rows.y, 'observation')}",
+            clauses(f"by {title(words, table)}", claim, write.classical(table), _if_rough(table)),
+        ]
+    elif words.coding.width == 1:
+        said = [_included(words), *_overall(words, classical)]
+        said += _without(words, deciding, None) if deciding else ()
+    else:
+        extras = Extras(classical, report.effect_sizes, report.unadjusted, report.pairwise)
+        statements = Statements(words, Evidence(words.results, report.tests), extras)
+        said = [_included(words), *_of_terms(statements, deciding)]
+        said += (
+            [clauses(f"{title(words, table)} gave {write.classical(table)}", _if_rough(table))]
+            if table
+            else []
+        )
+        said += [when(not statements.asked, _of_fit(words, report))]
+    return " ".join(map(sentence, filter(None, said)))
+
+
+def _if_rough(table: Classical) -> str:
+    return when(table.name is Name.ROUGH_PEARSON, "though small expected counts make that rough")
+
+
+def _cases_and_controls(cases: float, total: float) -> str:
+    return f"{counted(cases, 'case')} and {counted(total - cases, 'control')}"
+
+
+def _included(words: Wording) -> str:
+    sample, spec, rows = words.model.sample, words.spec, words.model.rows
+    count = counted(sample.observations, "observation")
+    if spec.trials or not words.results.has_means:
+        events, trials = (float(each @ rows.weight ** (not spec.weights)) for each in (rows.y, rows.trials))
+        of_trials = f"{counted(trials, 'trial')} in {counted(sample.observations, 'row')}"
+        count = of_trials if words.results.has_means else _cases_and_controls(events, trials)
+    kind = "group" if rows.groups else "cluster"
+    units = listed(
+        f"{counted(len(set(codes.tolist())), kind)} of {words.name(name)}"
+        for name, codes in repeated_units(words.results).items()
+        if not spec.strata
+    )
+    lacking = sum(each.rows for each in sample.dropped if each.is_missing)
+    left_out = when(lacking, f"leaving out {counted(lacking, 'row')} with missing values")
+    return clauses(f"the analysis included {count}{when(units, f' from {units}')}", left_out)
+
+
+def _overall(words: Wording, classical: Sequence[Classical] = ()) -> Iterator[str]:
+    results, write, null = words.results, Notation(words), words.spec.null
+    if not results.has_means:
+        return
+    (means,) = results.means(results.averages.at([{}]).mean)
+    told = [f"{words.mean(k)} was {write.amount(mean)}" for k, mean in enumerate(means[:MOST_SIZES])]
+    yield clauses(words.over_groups, in_turn(told))
+    for found in classical:
+        if null is not None or found.name is Name.PAIRED:
+            by = when(found.name is not Name.ONE_MEAN, f"by a {title(words, found).lower()}")
+            claim = unless_clear(is_clear(words, found.test), f"it differed from {exact(null or 0)}")
+            yield clauses(by, claim, write.classical(found))
+
+
+def _of_terms(statements: Statements, deciding: Deciding | None) -> Iterator[str]:
+    words, evidence, asked = statements.words, statements.evidence, statements.asked
+    everyone = asked or words.results.predictors
+    names, grouped = everyone[:MOST_PREDICTORS], within(words, ())
+    decided = {name for term in deciding.terms for name in term.columns} if deciding else set()
+    yield when(not asked, clauses(grouped, "each estimate is adjusted for the other predictors"))
+    for name in names:
+        yield _observed(words, name) if name in asked else ""
+        for place, text in enumerate(filter(None, statements.of_predictor(name))):
+            yield clauses(when(asked and not place, statements.scope(name)), text)
+        yield from (
+            _trend(words, each) for each in statements.extras.classical if each[:2] == (Name.TREND, [name])
+        )
+        yield from _without(words, deciding, name) if deciding and name in decided else ()
+    products = one_for_each_set(evidence, [t for t in words.coding.terms_with(*names) if t.columns[1:]])
+    products.sort(key=lambda term: len(products) > MOST_PRODUCTS and not evidence.is_clear(term))
+    for term in products[:MOST_PRODUCTS]:
+        name = next((each for each in asked if each in term.columns), plainest(words, term))
+        yield from statements.of_product(term, name)
+    rest = {"predictor": len(everyone) - MOST_PREDICTORS, "interaction": len(products) - MOST_PRODUCTS}
+    more = listed(counted(count, f"more {noun}") for noun, count in rest.items() if count > 0)
+    yield when(more, f"the tables give {more}")
+
+
+def _observed(words: Wording, name: str) -> str:
+    """At each of a factor's few levels. Unordered categories are too many for a sentence."""
+    results, spec, factor, k = words.results, words.spec, words.coding.factors.get(name), words.results.main
+    is_unordered = words.model.pdf.categories and not words.model.pdf.thresholds
+    if not factor or len(factor.labels) > MOST_LEVELS or is_unordered or name in words.model.sample.gaps:
+        return ""
+    seen, is_counted = results.observed(name), results.is_counted(k)
+    means = side_by_side(seen.means[:, k].tolist(), "share" if is_counted else "number")
+
+    def at(code: int) -> str:
+        counts = [exact(round(each[code, k], 1), False) for each in (seen.events, seen.sizes)]
+        if not results.has_means:
+            return _cases_and_controls(seen.events[code, k], seen.sizes[code, k])
+        detail = f"n = {exact(seen.rows[code], False)}"
+        if not (is_counted or spec.exposure):
+            detail = clauses(when(seen.rows[code] > 1, f"SD = {number(finite(seen.sds[code]))}"), detail)
+        elif not spec.weights:
+            detail = (" of " if is_counted else " in ").join(counts)
+        return f"{means[code]} ({detail})"
+
+    order = range(len(factor.labels)) if factor.others[1:] else [*factor.others, factor.reference]
+    told = words.tagged(name, {code: at(code) for code in order})
+    if not results.has_means:
+        return f"there were {in_turn(told)}"
+    share = "share of successes" if spec.trials else "share of {event}"
+    what = share if is_counted else "rate of {y} per unit of {exposure}" if spec.exposure else "mean of {y}"
+    return f"the {'weighted' if spec.weights else 'observed'} {words.phrase(what)} was {listed(told)}"
+
+
+def _trend(words: Wording, found: Classical) -> str:
+    (name,), test = found.columns, found.test
+    ends = f"from {words.level(name, 0)} to {words.level(name, len(words.coding.factors[name].labels) - 1)}"
+    way = when(is_clear(words, test), "rising " if (test.statistic or 0) > 0 else "falling ")
+    claim = unless_clear(way, f"there was a {way}linear trend {ends}")
+    return clauses(claim, Notation(words).classical(found))
+
+
+def _without(words: Wording, deciding: Deciding, name: str | None) -> Iterator[str]:
+    """The rows that decide a result, and the result without them."""
+    rest = Wording(words.results.beside(deciding.without))
+    said = Statements(rest, Evidence(rest.results), Extras()).of_predictor(name) if name else _overall(rest)
+    rows, first = counted(len(deciding.places), "row"), next(filter(None, said), "")
+    yield f"that result rested on {rows} ({listed(deciding.places)})"
+    yield when(first, f"without {'them' if deciding.places[1:] else 'it'}, {first}")
+
+
+def _of_fit(words: Wording, report: Report) -> str:
+    share, write = report.fit.r_squared, Notation(words)
+    text = f"the model accounted for {number(share, 'share')} of the variance of {words.predicted}"
+    text = clauses(text, write.size(R_SQUARED, Estimate(estimate=share)), write.result(report.model_test))
+    return when(report.fit.r_squared_name == R_SQUARED, text)

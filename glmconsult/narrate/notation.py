@@ -1,0 +1,98 @@
+"""Statistics as journals print them: "F(2, 54) = 4.11, p = .022" and "OR = 1.81, 95% CI [1.06, 3.08]"."""
+
+import re
+from collections.abc import Sequence
+
+from glmconsult.estimands.classical import Classical
+from glmconsult.estimands.contingency import V
+from glmconsult.estimands.effect_sizes import D_Z, ODDS_RATIO, PARTIAL_R, D, R
+from glmconsult.estimands.fit_measures import R_SQUARED
+from glmconsult.narrate.grammar import clauses
+from glmconsult.narrate.wording import Wording
+from glmconsult.numerals import parts, when
+from glmconsult.report import Estimate, Test
+
+ETA_SQUARED = "partial η²"
+SYMBOLS = {D: "d", D_Z: "d_z", ODDS_RATIO: "OR"}
+WITHIN_ONE = (ETA_SQUARED, R_SQUARED, R, PARTIAL_R, V)  # these lose their leading zero
+
+
+def unless_clear(is_clear: object, claim: str) -> str:
+    return claim if is_clear else f"it was unclear whether {claim}"
+
+
+def in_turn(items: Sequence[str]) -> str:
+    """A list of items that hold commas."""
+    *first, last = [*filter(None, items)] or [""]
+    return "; ".join([*first, when(first, "and ") + last])
+
+
+def two_decimals(value: float) -> str:
+    """Three where two would show a zero, or a one, that is not there."""
+    decimals = next((places for places in (2, 3) if round(abs(value), places) not in (0, 1)), 2)
+    return f"{round(value, decimals) + 0:,.{decimals}f}"
+
+
+def statistic(test: Test) -> str:
+    """An exact test has none."""
+    if test.statistic is None:
+        return ""
+    degrees = ", ".join(f"{df:.1f}".removesuffix(".0") for df in (test.df, test.df_residual) if df)
+    return f"{test.symbol}{when(test.kind != 'z', f'({degrees})')} = {round(test.statistic, 2) + 0:.2f}"
+
+
+def eta_squared(test: Test) -> Estimate:
+    return Estimate(estimate=test.effect_size, low=test.effect_low, high=test.effect_high)
+
+
+def _bare(text: str) -> str:
+    return re.sub(r"^(-?)0\.", r"\1.", text)
+
+
+def _probability(name: str, value: float | None) -> str:
+    if value is None:
+        return ""
+    if not 0.001 <= value <= 0.999:
+        return f"{name} < .001" if value < 0.001 else f"{name} > .999"
+    return f"{name} = {_bare(f'{value:.3f}')}"
+
+
+class Notation:
+    """Whatever has no estimate is written as nothing."""
+
+    def __init__(self, words: Wording) -> None:
+        is_credible = words.results.inference.interval == "credible"
+        self._interval = f"{words.confidence} {'CrI' if is_credible else 'CI'}"
+
+    def amount(self, found: Estimate, where: str = "", texts: Sequence[str] = ()) -> str:
+        """The number, what it belongs to, and its interval."""
+        value, low, high = texts or parts(found)
+        value = value.removeprefix("+") + when(found.form == "points", " percentage points")
+        interval = when(None not in (found.low, found.high), f"{self._interval} [{low}, {high}]")
+        return when(found.estimate is not None, clauses(clauses(value, where, by=" "), interval))
+
+    def size(self, name: str, found: Estimate) -> str:
+        texts = []
+        if name in (*WITHIN_ONE, D, D_Z):
+            texts = [two_decimals(each or 0) for each in (found.estimate, found.low, found.high)]
+        amount = self.amount(found, texts=list(map(_bare, texts)) if name in WITHIN_ONE else texts)
+        return when(amount, f"{SYMBOLS.get(name, name)} = {amount}")
+
+    def evidence(self, found: Estimate) -> str:
+        direction = _probability("probability of direction", found.probability_of_direction)
+        return _probability("p", found.p) or direction
+
+    def tested(self, name: str, found: Estimate) -> str:
+        return when(found.estimate is not None, clauses(self.size(name, found), self.evidence(found)))
+
+    def placed(self, found: Estimate, where: str) -> str:
+        """Such as "2.25 for B, 95% CI [0.635, 7.97], p = .209"."""
+        return when(found.estimate is not None, clauses(self.amount(found, where), self.evidence(found)))
+
+    def result(self, test: Test | None) -> str:
+        if not test:
+            return ""
+        return clauses(statistic(test), _probability("p", test.p), self.size(ETA_SQUARED, eta_squared(test)))
+
+    def classical(self, found: Classical) -> str:
+        return clauses(self.result(found.test), self.size(found.size.name, found.size) if found.size else "")
