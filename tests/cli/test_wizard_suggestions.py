@@ -197,6 +197,11 @@ def test_two_visits_alone_are_paired(consultation):
     assert consultation(frame, "after")[0] == "-y change --compute 'change = after - before'"
 
 
+def test_a_new_column_takes_a_name_that_is_free(consultation):
+    frame = table(20, before=amount, after=amount, Change=lambda *_: "yes")
+    assert consultation(frame, "after")[0] == "-y change2 --compute 'change2 = after - before'"
+
+
 def test_items_are_averaged_with_the_reversed_one_turned(consultation):
     def item(sign):
         return lambda draw, f: np.clip(
