@@ -61,7 +61,7 @@ def interval_name(report: Report) -> str:
 
 
 def degrees_of_freedom(test: Test) -> str:
-    return ", ".join(exact(round(df, 1)) for df in (test.df, test.df_residual) if df is not None)
+    return ", ".join(f"{round(df, 1):.10g}" for df in (test.df, test.df_residual) if df is not None)
 
 
 def label_of(report: Report, column: str) -> str:

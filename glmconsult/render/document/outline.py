@@ -121,12 +121,9 @@ def _screen(report: Report) -> Iterator[Section]:
     yield Section("", tables.pairwise())
     asked = [each for each in report.simple_effects if each.predictor in report.focus]
     yield Section("", Tables(replace(report, simple_effects=asked), True).simple_effects())
-    # The first check to advise a model speaks for the others.
-    advised = {
-        check.command: check for _, check in reversed(_with_status(report, "repaired")) if check.command
-    }
+    advised = [check for _, check in _with_status(report, "repaired") if check.command]
     advice = [
-        Notice("advice", joined(each.advice, each.second_fit), each.command) for each in advised.values()
+        Notice("advice", joined(first.advice, first.second_fit), first.command) for first in advised[:1]
     ]
     more = "--full adds levels, effects, tests and every sentence."
     closing = [*_paragraph(report.guesses, quiet=True), *_paragraph(_tally(report), more, quiet=True)]

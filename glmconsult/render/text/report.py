@@ -26,11 +26,9 @@ NARROWEST, WIDEST = 30, 160
 def _spread(texts: Sequence[str], styles: Sequence[str | None], screen: Screen) -> list[str]:
     """Two texts at the two ends of a line where they fit, and else one under another."""
     lines = [
-        GAP * bool(place) + line
-        for text, style in zip(texts, styles, strict=False)
-        for place, line in enumerate(
-            screen.wrap(text, screen.prose - 2 * (width_of(screen.clean(text)) > screen.prose), style)
-        )
+        line
+        for each in zip(texts, styles, strict=True)
+        for line in screen.wrap(each[0], screen.prose, each[1], GAP)
     ]
     if len(lines) == len(texts) == 2 and width_of(GAP.join(lines)) < screen.prose:
         return [pad(lines[0], screen.prose - width_of(lines[1])) + lines[1]]
@@ -49,9 +47,8 @@ def _lines(block: Block, screen: Screen) -> Iterator[str]:
             yield from screen.command(text, screen.width)
         case Notice(status, text, command):
             label = f"{block.label}:"
-            first, *rest = screen.wrap(f"{label} {text}", screen.prose - 2)
-            yield screen.paint(label, status) + first.removeprefix(label)
-            yield from (GAP + line for line in rest)
+            first, *rest = screen.wrap(f"{label} {text}", screen.prose, hang=GAP)
+            yield from (screen.paint(label, status) + first.removeprefix(label), *rest)
             if command:
                 yield from (GAP + line for line in screen.command(command, screen.width - 2))
         case Grid():

@@ -25,8 +25,10 @@ STYLES = {
 STYLE_CODE = re.compile("\x1b\\[[0-9;]*m")
 NUMBER = r"[-+<>]?(?:[0-9][0-9.,]*(?:e[-+][0-9]+)?|∞|inf)%?"
 INTERVAL = rf"(?:{NUMBER} (?:points )?)?\[{NUMBER}, {NUMBER}\]"
-# A number with its interval, a p value, or "name = value" moves to the next line whole.
-PHRASE = re.compile(rf"\(?(?:p [<>] {NUMBER}|(?:[^ ]+ = )?{INTERVAL})[^ ]*|[^ ]+(?: = [^ ]+)?")
+# A number with its interval, a p value, an option or "name = value" moves to the next line whole.
+PHRASE = re.compile(
+    rf"\(?(?:p [<>] {NUMBER}|(?:[^ ]+ = )?{INTERVAL})[^ ]*|--[a-z-]+ [^ ]+=[^ ]+|[^ ]+(?: = [^ ]+)?"
+)
 LONE_NUMBER = re.compile(rf"[\[(]?{NUMBER}[\]).,;:]*")
 
 
@@ -40,24 +42,25 @@ def pad(text: str, width: int, right: bool = False) -> str:
     return space + text if right else text + space
 
 
-def _pieces(text: str, width: int) -> Iterator[str]:
+def _pieces(text: str, width: int, hang: int) -> Iterator[str]:
+    room = width
     for phrase in PHRASE.findall(text):
-        for word in [phrase] if width_of(phrase) <= width else phrase.split(" "):
-            whole = width_of(word) <= width or LONE_NUMBER.fullmatch(word)
-            yield from [word] if whole else chop_cells(word, width)
+        for word in [phrase] if width_of(phrase) <= room else phrase.split(" "):
+            whole = width_of(word) <= room or LONE_NUMBER.fullmatch(word)
+            room = max(width - hang, 2)
+            yield from [word] if whole else chop_cells(word, room)
 
 
-def _fill(pieces: Iterable[str], width: int) -> list[str]:
+def _fill(pieces: Iterable[str], width: int, hang: str) -> list[str]:
     lines: list[str] = []
     room = -1
     for piece in pieces:
-        needed = width_of(piece)
-        if needed < room:
+        if width_of(piece) < room:
             lines[-1] += f" {piece}"
-            room -= needed + 1
+            room -= width_of(piece) + 1
         else:
-            lines.append(piece)
-            room = width - needed
+            lines.append(hang * bool(lines) + piece)
+            room = width - width_of(lines[-1])
     return lines
 
 
@@ -77,9 +80,10 @@ class Screen:
     def paint(self, text: str, style: str | None) -> str:
         return f"\x1b[{STYLES[style]}m{text}\x1b[0m" if self.color and style and text else text
 
-    def wrap(self, text: str, width: int, style: str | None = None) -> list[str]:
+    def wrap(self, text: str, width: int, style: str | None = None, hang: str = "") -> list[str]:
+        """`hang` indents the lines after the first."""
         text = self.clean(text)
-        lines = [text] if 0 < width_of(text) <= width else _fill(_pieces(text, width), width)
+        lines = [text] if 0 < width_of(text) <= width else _fill(_pieces(text, width, len(hang)), width, hang)
         return [self.paint(line, style) for line in lines]
 
     @property

@@ -41,15 +41,17 @@ def _strip(heading: str, cells: Sequence[Cell], screen: Screen, two_lines: bool)
 
 
 def holds(text: str, width: int, screen: Screen) -> bool:
-    """Whether each of its words fits on a line."""
-    return all(width_of(word) <= width for word in screen.clean(text).split())
+    """Whether it can be set in this width without breaking a word."""
+    first, *later = map(width_of, screen.clean(text).split() or [""])
+    return first <= width and all(word + len(GAP) <= width for word in later)
 
 
 def label_lines(
     label: str, indented: bool, width: int, screen: Screen, style: str | None = None
 ) -> list[str]:
+    """Its later lines hang, so that they do not look like rows."""
     indent = GAP * indented
-    return [indent + line for line in screen.wrap(label, width - len(indent), style)]
+    return [indent + line for line in screen.wrap(label, width - len(indent), style, hang=GAP)]
 
 
 def labelled(

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from glmconsult.render.document.blocks import Entry, Side, Translation
 from glmconsult.render.document.cells import joined
@@ -10,7 +11,8 @@ from glmconsult.render.text.tables import label_lines, labelled
 from glmconsult.report import Estimate
 
 ARROW = "→ "
-NARROWEST_LABEL, NARROWEST_SIDE = 6, 24
+NARROWEST_TABLE, NARROWEST_LABEL, NARROWEST_SIDE = 64, 6, 18
+TALLEST_ROW = 3
 ENTRIES_MEASURED, CHOICES_MEASURED = 30, 100
 WIDEST_PLOT = 41
 CLEARANCE = 2
@@ -52,15 +54,31 @@ def _ruled(entry: Entry, screen: Screen, width: int) -> list[str]:
 
 
 def _row(entry: Entry, screen: Screen, widths: Widths) -> list[str]:
-    width, (_, link, response) = sum(widths) + 2 * len(GAP), widths
+    width, (label, link, response) = sum(widths) + 2 * len(GAP), widths
     if entry.link is None:
         return _ruled(entry, screen, width)
     beside = response - len(GAP + entry.evidence) * bool(entry.evidence)
-    sides = [
-        _side(entry.link, screen, link, link),
-        _ending_in(_side(entry.response, screen, response, beside), entry.evidence, response),
-    ]
-    return labelled(entry.label, entry.indented, sides, widths, screen, "strong")
+
+    def lines(on_link: Side, on_response: Side) -> list[str]:
+        ending = _ending_in(_side(on_response, screen, response, beside), entry.evidence, response)
+        return labelled(
+            entry.label,
+            entry.indented,
+            [_side(on_link, screen, link, link), ending],
+            widths,
+            screen,
+            "strong",
+        )
+
+    in_columns = lines(entry.link, entry.response)
+    if len(in_columns) <= TALLEST_ROW or not (entry.link.number and entry.response.number):
+        return in_columns
+    # Long glosses run across both scales.
+    glosses = joined(entry.link.gloss, entry.response.gloss, by=f" {ARROW}")
+    across = side_by_side([[], screen.wrap(glosses, width - label - len(GAP), "quiet")], widths[:2])
+    return min(
+        in_columns, lines(replace(entry.link, gloss=""), replace(entry.response, gloss="")) + across, key=len
+    )
 
 
 def _heading(table: Translation, screen: Screen, widths: Widths) -> list[str]:
@@ -184,7 +202,7 @@ def _in_words(table: Translation, screen: Screen) -> Iterator[str]:
 def translation_lines(table: Translation, screen: Screen) -> Iterator[str]:
     if table.in_words:
         yield from _in_words(table, screen)
-    elif widths := _widths(table, screen):
+    elif screen.width >= NARROWEST_TABLE and (widths := _widths(table, screen)):
         yield from _heading(table, screen, widths)
         yield screen.rule(sum(widths) + 2 * len(GAP))
         yield from (line for entry in table.entries for line in _row(entry, screen, widths))
