@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from statistics import median_low
 
 from glmconsult.render.document.blocks import Entry, Side, Translation
 from glmconsult.render.document.cells import joined
@@ -98,6 +99,13 @@ def _widths(table: Translation, screen: Screen) -> Widths | None:
     room, (link_heading, *response_heading) = screen.width - 2 * len(GAP), table.headings
     link = widest(side.figures for _, side in rows)
     response = widest(joined(entry.response.figures, entry.evidence, by=GAP) for entry, _ in rows)
+    # Most nouns must fit too, or the table would read worse than a stacked one.
+    ends = (
+        joined(_number(entry.response, screen), entry.evidence, by=GAP)
+        for entry, _ in rows
+        if entry.response.number
+    )
+    response = max(response, median_low([0, *map(width_of, ends)]))
     # No column grows past its longest text, so that the eye need not cross a wide terminal.
     most_label = widest((GAP * entry.indented + entry.label for entry, _ in rows), NARROWEST_LABEL)
     most_link = widest([link_heading, *(side.gloss for _, side in rows)], link)
