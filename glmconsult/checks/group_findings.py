@@ -6,10 +6,14 @@ from dataclasses import replace
 from glmconsult.checks.group_scores import LEVEL
 from glmconsult.checks.group_terms import Lack
 from glmconsult.fitting.fit import Fit
-from glmconsult.numerals import distinct, listed, p_value, when
+from glmconsult.fitting.mixed.estimate import laplace_doubt
+from glmconsult.inference.base import Inference
+from glmconsult.inference.wald import Wald
+from glmconsult.numerals import counted, distinct, listed, p_value
 from glmconsult.report import Check
 
 SLOPES, UNIT, WITHIN = "slopes that differ by group", "unnamed unit", "within and between groups"
+ROUGH_DOUBT, FEW_GROUPS = 2.0, 6
 
 
 def by_check(found: Sequence[Lack]) -> dict[str, list[Lack]]:
@@ -53,7 +57,7 @@ def seen(name: str, found: Sequence[Lack]) -> Check:
     return Check(
         name=name,
         status="warning",
-        finding=f"{said} ({p_value(first.p)}){when(first.p >= LEVEL, '; so few groups cannot rule it out')}.",
+        finding=f"{said} ({p_value(first.p)}).",
         meaning="The coefficient blends the two."
         if name == WITHIN
         else "The model's own intervals are too narrow.",
@@ -88,3 +92,30 @@ def _both_slopes(fit: Fit, added: Sequence[Lack]) -> str:
     raw = {column.name: value for column, value in zip(coding.columns, values, strict=True)}
     within, between = distinct([raw[mean.source.name], raw[mean.source.name] + raw[mean.name]])
     return f" (coefficients {within} and {between})"
+
+
+def rough_approximation(fit: Fit) -> Check | None:
+    if (doubt := laplace_doubt(fit)) < ROUGH_DOUBT:
+        return None
+    return Check(
+        name="Laplace's approximation",
+        status="warning",
+        finding="The rows say too little about each group for Laplace's approximation to be close.",
+        meaning="The coefficients and SDs may be far too large.",
+        advice="Keep one intercept a group, which is fitted exactly, or use --method bayes.",
+        evidence={"variance_left": doubt},
+    )
+
+
+def few_groups(inference: Inference) -> Check | None:
+    """Where the intervals take the groups' spread as known."""
+    part = min(inference.model.grouping.units, key=lambda part: part.count)
+    if part.count >= FEW_GROUPS or not isinstance(inference, Wald) or inference.df_by_gradient:
+        return None
+    return Check(
+        name="few groups",
+        status="warning",
+        finding=f"{part.name} has only {counted(part.count, 'group')}.",
+        meaning="Intervals tend to be too narrow, most of all for a predictor that is constant within a group.",
+        evidence={"count": part.count},
+    )

@@ -26,7 +26,7 @@ class Evidence(NamedTuple):
 
 def _of_scatter(p: float, ratio: float, df: float) -> Evidence:
     """Few groups can hide a large variance, and then assuming none is the greater risk."""
-    return Evidence(p, bool(p < max(LEVEL, 1 / (df + 1)) and ratio > VARIANCE_CHANGE), ratio)
+    return Evidence(p, bool(p < max(2 * LEVEL, 1.5 / (df + 1)) and ratio > VARIANCE_CHANGE), ratio)
 
 
 def variance_test(linear: Linearised, codes: Ints, values: Floats, effects: int) -> Evidence | None:
@@ -98,7 +98,9 @@ def sphericity_test(linear: Linearised, codes: Ints, columns: Bools) -> Evidence
     scores = np.linalg.solve(root, linear.covariance[tested] @ linear.cluster_scores(codes).T)
     ratios = np.linalg.eigvalsh(scores @ scores.T * count / (count - 1))
     df = size * (size + 1) / 2 - linear.model.pdf.estimates_scale
-    p = chdtrc(df, (count - 1) * np.square(ratios - 1).sum() / 2)
+    # Groups that weigh unevenly make the ratios noisier than normal theory has them.
+    kurtosis = max(count * np.square((scores * solve(scores @ scores.T, scores)).sum(axis=0)).sum() / size / (size + 2), 1)
+    p = chdtrc(df, (count - 1) * np.square(ratios - 1).sum() / 2 / kurtosis)
     return _of_scatter(float(p), float(ratios.max()), count - 1)
 
 

@@ -4,13 +4,13 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from weakref import WeakKeyDictionary
 
-from glmconsult.checks.group_findings import SLOPES, UNIT, by_check, repaired, seen
+from glmconsult.checks.group_findings import SLOPES, UNIT, by_check, few_groups, repaired, rough_approximation, seen
 from glmconsult.checks.group_terms import Lack, lacks
 from glmconsult.checks.separation import separation
 from glmconsult.combinations import takes_repairs
 from glmconsult.errors import DataError
 from glmconsult.fitting.fit import Fit, Sampled
-from glmconsult.fitting.mixed.estimate import grouped_fit, likelihood_fit
+from glmconsult.fitting.mixed.estimate import grouped_fit, laplace_doubt, likelihood_fit
 from glmconsult.fitting.mixed.layout import plan_of
 from glmconsult.fitting.mixed.linear import Linearised
 from glmconsult.inference.base import Inference
@@ -24,6 +24,8 @@ from glmconsult.report import Check
 ROUNDS, MOST_SPREADS = 4, 12
 # Past this many multiplications a step, there are groups enough for clustered errors, which cost far less.
 MOST_WORK, ROW_WORK = 1e9, 4000
+
+TRUSTED_DOUBT = 1.0  # past this, a repair does better to cluster than to rest on Laplace's method
 
 _inspected: WeakKeyDictionary[Fit, tuple[Linearised, list[Lack]]] = WeakKeyDictionary()
 
@@ -72,11 +74,16 @@ def _refitted(model: Model, near: Fit) -> Fit | None:
         fit, _ = separation(likelihood_fit(model, near=near))
     except DataError:
         return None
-    return fit if fit.converged and not fit.is_separated else None
+    return fit if fit.converged and not fit.is_separated and laplace_doubt(fit) < TRUSTED_DOUBT else None
 
 
 def group_inference(fit: Fit, failed: list[Check]) -> tuple[Inference, list[Check]]:
     """The errors of a grouped fit, its checks, and what became of the `failed` checks of the rows' spread."""
+    inference, checks = _with_errors(fit, failed)
+    return inference, [*checks, *filter(None, [rough_approximation(fit), few_groups(inference)])]
+
+
+def _with_errors(fit: Fit, failed: list[Check]) -> tuple[Inference, list[Check]]:
     model, is_robust = fit.model, fit.model.spec.se == "robust"
     if model.pdf.equations > 1 or fit.is_separated:
         return model_based(fit), failed

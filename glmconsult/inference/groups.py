@@ -10,6 +10,7 @@ from glmconsult.fitting.fit import Fit
 from glmconsult.fitting.mixed.layout import parents
 from glmconsult.fitting.mixed.linear import Linearised, Solved
 from glmconsult.inference.few_units import Adjusted, cr2_of, crossed
+from glmconsult.inference.sandwich import at_least
 from glmconsult.inference.wald import Wald
 from glmconsult.numerals import listed
 
@@ -47,10 +48,9 @@ def for_few_groups(fit: Fit, linear: Linearised) -> Wald:
         found = 1 / ((of_log @ of_spreads * of_log).sum(axis=-1) / 2 + 1 / fit.df)
         return np.maximum(np.abs(found), 1)
 
-    sizes, axes = np.linalg.eigh(np.tensordot(step, changes, 1))
     return replace(
         Wald.of(fit),
-        covariance=fit.covariance + axes * np.maximum(sizes, 0) @ axes.T,
+        covariance=fit.covariance + _upward(np.tensordot(step, changes, 1)),
         errors="the model's standard errors, widened by one step towards REML,",
         df_by_gradient=degrees_of_freedom,
     )
@@ -103,8 +103,9 @@ def clustered(fit: Fit, linear: Linearised, units: Mapping[str, Ints]) -> Wald:
 
     parts = [by(name, codes) for name, codes in units.items()]
     found = crossed(parts, listed(units), of_coefficients.covariance) if parts[1:] else parts[0]
-    others = fit.covariance.copy()
-    # What the coefficients leave of the other parameters' variance stays the model's.
-    cross = others @ to_params.T
-    others -= cross @ np.linalg.solve(to_params @ cross, cross.T)
-    return replace(found, fit=fit, covariance=found.covariance + others)
+    return replace(found, fit=fit, covariance=found.covariance + _upward(fit.covariance - of_coefficients.covariance))
+
+
+def _upward(change: Floats) -> Floats:
+    """The part of a change of covariance that widens."""
+    return at_least(change, np.zeros_like(change))

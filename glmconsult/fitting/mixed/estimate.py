@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from glmconsult.arrays import Floats
-from glmconsult.fitting.fit import Fit
+from glmconsult.fitting.fit import Fit, Sampled
 from glmconsult.fitting.maximum import NEWTON, fit_at, maximum_likelihood
 from glmconsult.fitting.mixed.laplace import Laplace
 from glmconsult.fitting.mixed.quadrature import Quadrature, likelihood_of
@@ -43,6 +43,14 @@ def method_in_words(fit: Fit) -> str:
     if fit.model.grouping.size == 1:
         return f"{likelihood}, with adaptive Gauss-Hermite quadrature over the groups' intercepts"
     return f"{likelihood}, with Laplace's approximation to the integral over the groups' effects"
+
+
+def laplace_doubt(fit: Fit) -> float:
+    """The variance that is left in a row's group effects. Laplace's method is exact as it nears zero."""
+    model = fit.model
+    if model.pdf.is_quadratic or model.grouping.size == 1 or isinstance(fit, Sampled) or not fit.groups:
+        return 0
+    return float(np.average(fit.groups.doubt(model.rows), weights=model.rows.weight)) / model.pdf.unit**2
 
 
 def _starting_spreads(model: Model, near: Fit | None) -> Floats:

@@ -5,7 +5,7 @@ groups, and no row touches two blocks. The other terms make up the rest, which i
 """
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import combinations_with_replacement
 from typing import Any, NamedTuple
 
@@ -101,6 +101,11 @@ class Layout:
         codes = self.grouping.codes(rows)
         columns = [own[each] for own, each in zip(self.places, codes, strict=True)]
         return self.matrix_of(self.grouping.values(rows) * np.not_equal(codes, NEW), columns)
+
+    def at_rows(self, which: slice | Ints, effects: Floats) -> Floats:
+        """Some rows of Z times a matrix."""
+        strands = zip(self.values, self.columns, strict=True)
+        return reduce(np.add, (values[which, None] * effects[columns[which]] for values, columns in strands))
 
     def places_of(self, part: Varying) -> Ints:
         """As (groups, strands)."""

@@ -102,7 +102,7 @@ class Linearised(Solved):
         model, length = self.model, BLOCK_CELLS // self.model.coding.width
         for cut in (slice(start, start + length) for start in range(0, len(model.rows), length)):
             matrix = DenseBlock(model.coding, model.rows, cut).matrix[:, model.design.fitted]
-            yield cut, matrix - self.layout.matrix[cut] @ self.absorbed
+            yield cut, matrix - self.layout.at_rows(cut, self.absorbed)
 
     def cluster_scores(self, codes: Ints) -> Floats:
         """Each cluster's share of the coefficients' score, X′V⁻¹ times the residuals."""
@@ -113,5 +113,5 @@ class Linearised(Solved):
         """Those rows' share of the information."""
         model = self.model
         matrix = DenseBlock(model.coding, model.rows[members]).matrix[:, model.design.fitted]
-        found = (matrix - self.layout.matrix[members] @ self.absorbed).T * self.weights[members] @ matrix
+        found = (matrix - self.layout.at_rows(members, self.absorbed)).T * self.weights[members] @ matrix
         return (found + found.T) / 2

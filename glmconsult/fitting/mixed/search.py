@@ -28,7 +28,7 @@ def differenced(steered: Objective, params: Floats, which: Bools, nudges: Floats
 
 def peak_of(steered: Objective, exact: Objective, start: Floats, search: Search) -> Peak:
     """A rough information steers most of the way, and the exact one finishes."""
-    near = climb(steered, start, replace(search, tolerance=1e-3, level=1e-2, unit=1e6 * search.unit))
+    near = climb(steered, start, replace(search, tolerance=1e-2, level=1e-2))
     return climb(exact, near.params, search)
 
 
