@@ -6,11 +6,11 @@ import numpy as np
 from scipy import sparse
 from scipy.special import chdtrc, fdtrc
 
+from glmconsult.algebra import solve
 from glmconsult.arrays import Bools, Floats, Ints
 from glmconsult.fitting.mixed.layout import dense, parents
 from glmconsult.fitting.mixed.linear import Linearised
 from glmconsult.fitting.mixed.support import varies_within
-from glmconsult.fitting.newton import solve
 
 LEVEL = 0.05
 # Below these, a 95% interval still covers about 93 times in 100.
@@ -40,18 +40,16 @@ def variance_test(linear: Linearised, codes: Ints, values: Floats, effects: int)
         for part in model.grouping.parts
         if parents(groups[part.name], codes) is not None and not varies_within(values, groups[part.name])
     ]
-    units = min(inner, default=model.sample.observations)
-    if units < effects + max(3, effects / 10):
+    if min(inner, default=len(model.rows)) < effects + max(3, effects / 10):
         return None
     scores, expected = _scores_by_group(linear, codes, values)
     if (total := np.trace(expected)) < 1e-8 * linear.weights @ values**2:
         return None
     df, ratio = total**2 / np.square(expected).sum(), float(scores @ scores / total)
-    if not inner:
-        ratio /= _dispersion(linear, values)
-        units -= float(linear.leverage @ model.rows.weight) + len(linear.information)
+    ratio /= 1 if inner else _dispersion(linear, values)
+    residual_df = model.sample.observations - linear.leverage @ model.rows.weight - len(linear.information)
     # The scatter under test is part of that by which it is judged.
-    others = max(units - df, 1)
+    others = max(min(inner, default=residual_df) - df, 1)
     f = ratio * others / max(others + df - ratio * df, others / 100)
     return _of_scatter(float(fdtrc(df, others, f)), float(f), df)
 
@@ -99,7 +97,10 @@ def sphericity_test(linear: Linearised, codes: Ints, columns: Bools) -> Evidence
     ratios = np.linalg.eigvalsh(scores @ scores.T * count / (count - 1))
     df = size * (size + 1) / 2 - linear.model.pdf.estimates_scale
     # Groups that weigh unevenly make the ratios noisier than normal theory has them.
-    kurtosis = max(count * np.square((scores * solve(scores @ scores.T, scores)).sum(axis=0)).sum() / size / (size + 2), 1)
+    kurtosis = max(
+        count * np.square((scores * solve(scores @ scores.T, scores)).sum(axis=0)).sum() / size / (size + 2),
+        1,
+    )
     p = chdtrc(df, (count - 1) * np.square(ratios - 1).sum() / 2 / kurtosis)
     return _of_scatter(float(p), float(ratios.max()), count - 1)
 

@@ -4,7 +4,15 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from weakref import WeakKeyDictionary
 
-from glmconsult.checks.group_findings import SLOPES, UNIT, by_check, few_groups, repaired, rough_approximation, seen
+from glmconsult.checks.group_findings import (
+    SLOPES,
+    UNIT,
+    by_check,
+    few_groups,
+    repaired,
+    rough_approximation,
+    seen,
+)
 from glmconsult.checks.group_terms import Lack, lacks
 from glmconsult.checks.separation import separation
 from glmconsult.combinations import takes_repairs

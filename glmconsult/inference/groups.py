@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from glmconsult.algebra import variances
 from glmconsult.arrays import Floats, Ints
 from glmconsult.fitting.fit import Fit
 from glmconsult.fitting.mixed.layout import parents
@@ -43,7 +44,7 @@ def for_few_groups(fit: Fit, linear: Linearised) -> Wald:
     )
 
     def degrees_of_freedom(gradients: Floats) -> Floats:
-        total, *slopes = ((gradients @ each * gradients).sum(axis=-1) for each in (own, *changes))
+        total, *slopes = (variances(gradients, each) for each in (own, *changes))
         of_log = np.nan_to_num(np.stack(slopes, axis=-1) / total[..., None])
         found = 1 / ((of_log @ of_spreads * of_log).sum(axis=-1) / 2 + 1 / fit.df)
         return np.maximum(np.abs(found), 1)
@@ -103,7 +104,9 @@ def clustered(fit: Fit, linear: Linearised, units: Mapping[str, Ints]) -> Wald:
 
     parts = [by(name, codes) for name, codes in units.items()]
     found = crossed(parts, listed(units), of_coefficients.covariance) if parts[1:] else parts[0]
-    return replace(found, fit=fit, covariance=found.covariance + _upward(fit.covariance - of_coefficients.covariance))
+    return replace(
+        found, fit=fit, covariance=found.covariance + _upward(fit.covariance - of_coefficients.covariance)
+    )
 
 
 def _upward(change: Floats) -> Floats:

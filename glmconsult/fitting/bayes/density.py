@@ -10,6 +10,7 @@ from functools import partial
 import numpy as np
 from scipy import linalg
 
+from glmconsult.algebra import solve
 from glmconsult.arrays import Floats
 from glmconsult.design.blocks import block_of
 from glmconsult.fitting.bayes.effects import Effects, Spreads, in_order
@@ -17,7 +18,7 @@ from glmconsult.fitting.bayes.priors import Priors
 from glmconsult.fitting.mixed.elimination import Elimination
 from glmconsult.fitting.mixed.layout import Gram, Layout
 from glmconsult.fitting.mixed.linear import positive
-from glmconsult.fitting.newton import climb, solve
+from glmconsult.fitting.newton import climb
 from glmconsult.models.likelihood import Likelihood, Sums
 from glmconsult.models.pdfs.base import Terms
 

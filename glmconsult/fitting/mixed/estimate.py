@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from glmconsult.algebra import inverse
 from glmconsult.arrays import Floats
 from glmconsult.fitting.fit import Fit, Sampled
 from glmconsult.fitting.maximum import NEWTON, fit_at, maximum_likelihood
@@ -13,7 +14,7 @@ from glmconsult.fitting.mixed.quadrature import Quadrature, likelihood_of
 from glmconsult.fitting.mixed.reml import normal_fit
 from glmconsult.fitting.mixed.search import peak_of, spread_covariance, tidied
 from glmconsult.fitting.mixed.support import check_grouping
-from glmconsult.fitting.newton import Peak, inverse, maximise
+from glmconsult.fitting.newton import Peak, maximise
 from glmconsult.fitting.penalised import Penalised
 from glmconsult.models.model import Model
 

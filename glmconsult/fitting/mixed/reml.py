@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from glmconsult.algebra import variances
 from glmconsult.arrays import Floats
 from glmconsult.errors import DataError
 from glmconsult.fitting.fit import Fit
@@ -127,7 +128,7 @@ def _satterthwaite(
 
     def degrees_of_freedom(gradients: Floats) -> Floats:
         own = gradients[..., np.flatnonzero(model.design.fitted)]
-        variance, *slopes = ((own @ matrix * own).sum(axis=-1) for matrix in (covariance, *changes))
+        variance, *slopes = (variances(own, matrix) for matrix in (covariance, *changes))
         of_log = np.stack(slopes, axis=-1) / variance[..., None] + 2 * follows
         found = 2 / ((of_log @ of_ratios * of_log).sum(axis=-1) + 2 / df)
         return np.maximum(np.nan_to_num(found, nan=df), 1)
