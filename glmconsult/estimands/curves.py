@@ -80,9 +80,15 @@ def shape(results: Results, name: str, equation: int = 0, given: Setting | None 
     rises = np.diff(curve.columns(places) @ curve.coefficients) > 0
     found = [curve.turn(places[i], places[i + 2], bool(rises[i])) for i in np.flatnonzero(np.diff(rises))]
     found = [(place, turn) for place, turn in found if turn.place.estimate is not None]
-    ends = np.array([first, *(place for place, _ in found), last])
-    changes = results.inference.of_columns(np.diff(curve.columns(ends), axis=0))[:, equation]
-    stretches = [each.direction for each in results.inference.estimates(changes, "difference")]
+    while True:
+        ends = np.array([first, *(place for place, _ in found), last])
+        changes = results.inference.of_columns(np.diff(curve.columns(ends), axis=0))[:, equation]
+        stretches = [each.direction for each in results.inference.estimates(changes, "difference")]
+        if not (wiggles := [k for k in range(1, len(found)) if not stretches[k]]):
+            break
+        # An unclear stretch between two turns is a wiggle, which the stretches around it take in.
+        least = min(wiggles, key=lambda k: abs(changes.value[k]))
+        del found[least - 1 : least + 1]
     return Shape(name, given, [turn for _, turn in found], stretches)
 
 

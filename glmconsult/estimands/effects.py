@@ -6,7 +6,7 @@ from itertools import combinations, product
 from typing import NamedTuple
 
 import numpy as np
-from scipy import stats
+from scipy.special import stdtr, stdtrit
 
 from glmconsult.errors import UsageError
 from glmconsult.estimands.results import ByOutput, Results
@@ -149,15 +149,17 @@ def for_every_pair(
     if all(each.p is None for each in plain):
         return plain
     value, se = np.array([(each.estimate, each.se) for each in plain], float).T
-    df = float(np.nanmin(results.averages.inference.degrees_of_freedom(gaps.spread)))
+    df = min(float(np.nanmin(results.averages.inference.degrees_of_freedom(gaps.spread))), 1e15)
     pairs, confidence, t = count * (count - 1) / 2, results.spec.confidence, np.abs(value / se)
     if by_tukey:
-        half = se * stats.studentized_range.ppf(confidence, count, df) / np.sqrt(2)
-        p = stats.studentized_range.sf(t * np.sqrt(2), count, df)
+        from scipy.stats import studentized_range
+
+        half = se * studentized_range.ppf(confidence, count, df) / np.sqrt(2)
+        p = studentized_range.sf(t * np.sqrt(2), count, df)
     else:
         half, p = (
-            se * stats.t.isf((1 - confidence) / 2 / pairs, df),
-            np.minimum(2 * pairs * stats.t.sf(t, df), 1),
+            se * stdtrit(df, 1 - (1 - confidence) / 2 / pairs),
+            np.minimum(2 * pairs * stdtr(df, -t), 1),
         )
     limit = np.array([1 if each.form == "points" else np.inf for each in plain])
     lows, highs = np.maximum(value - half, -limit), np.minimum(value + half, limit)

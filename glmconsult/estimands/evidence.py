@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy import stats
+from scipy.special import chdtrc
 
 from glmconsult.design.terms import Term
 from glmconsult.estimands.contrast import Contrast
@@ -53,9 +53,8 @@ class Evidence:
         model, inference = self.results.averages.model, self.results.averages.inference
         tested = np.flatnonzero(model.over_parameters(model.columns_of(terms), False))
         values = inference.fit.params[tested]
-        return float(
-            stats.chi2.sf(values @ solve(inference.covariance[np.ix_(tested, tested)], values), len(values))
-        )
+        distance = values @ solve(inference.covariance[np.ix_(tested, tested)], values)
+        return float(chdtrc(len(values), distance))
 
     def alone(self, name: str) -> list[Term]:
         """The terms in which a predictor stands by itself: its line or levels, then any powers and bends."""

@@ -92,4 +92,8 @@ def widest_step(results: Results, name: str) -> tuple[Step, int] | None:
         return None
     output = telling_output(results, np.nanmax(values, axis=0) - np.nanmin(values, axis=0))
     lowest, highest = int(np.nanargmin(values[:, output])), int(np.nanargmax(values[:, output]))
-    return (Step(name, lowest, highest, "levels"), output) if lowest != highest else None
+    return (
+        (Step(name, lowest, highest, "levels"), output)
+        if not np.isclose(*values[[lowest, highest], output], 1e-7, 0)
+        else None
+    )

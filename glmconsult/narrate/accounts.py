@@ -94,7 +94,7 @@ class Accounts:
         )
 
     def _size(self, gap: Gap) -> str:
-        return when(gap.size.form == "ratio", "× ") + interval(gap.size)
+        return when(gap.size.form == "ratio", "a ratio of ") + interval(gap.size)
 
     def _parts(self, found: Sequence[Gap]) -> str:
         """Whether any, and how much if any, beside a two-part pdf's overall mean."""
@@ -174,8 +174,15 @@ class Accounts:
         output = results.main if results.equations[equation].part else None
         text = clauses(words.over_groups, curves.described(words, shapes[equation], equation, output))
         if not evidence.matters(name):
-            return f"{self._differs(line)}. {capitalised(text)}"
-        if not bends:
+            output = results.output_of(equation) if output is None else output
+            means, given = listed(curves.predictions(words, shapes[equation], output)), shapes[equation].given
+            subject = "it" if results.moves_one_way else words.mean(output)
+            estimate = clauses(
+                when(given, f"where {words.setting(given)}"), f"{subject} is estimated at {means}"
+            )
+            return self._differs(line) + when(means, f": {estimate}")
+        # Of bends that a repair added, the repair's own line tells.
+        if not (bends := [term for term in bends if term in words.model.sample.formula.terms]):
             return text
         bend = max(bends, key=evidence.is_clear)
         verdict = "The bend is clear" if evidence.is_clear(bend) else "Whether it really bends is unclear"

@@ -23,8 +23,15 @@ NOTHING = ResponseScale(kind="none", meaning="Nothing to translate.")
 
 def coefficients(words: Wording, tests: Sequence[Test] = ()) -> list[Coefficient]:
     coding, found = words.coding, []
+    # A curve's bends stand under its trend.
+    starts = {term.columns: own.start for term, own in reversed(coding.slices.items())}
+    terms = sorted(
+        coding.terms[not words.model.pdf.has_intercept :],
+        key=lambda term: starts[term.columns] if term.has_bends else coding.slices[term].start,
+    )
     for equation in range(len(words.results.equations)):
-        for term, own in list(coding.slices.items())[not words.model.pdf.has_intercept :]:
+        for term in terms:
+            own = coding.slices[term]
             if term.has_bends:
                 found.append(_bends(words, term, equation, tests))
             else:

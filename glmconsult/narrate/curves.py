@@ -1,7 +1,6 @@
 """A curved relation in words: its shape, a few predictions along it, and any peak or low."""
 
 from collections.abc import Iterator
-from itertools import groupby
 
 from glmconsult.design.terms import Term
 from glmconsult.estimands.curves import Shape, Turn, course, shape
@@ -41,26 +40,29 @@ def _kind(turn: Turn) -> str:
 
 def outline(words: Wording, found: Shape, reading: Reading = PLAINLY) -> str:
     """Such as "rises to a peak at 47 [44, 50], then falls"."""
-    name, told, stretch = found.column, [], 0
-    runs = [(way, len(list(same))) for way, same in groupby(found.stretches)]
-    for (way, length), following in zip(runs, [*(way for way, _ in runs[1:]), None], strict=True):
-        stretch += length
-        text = {1: reading.verb("rises"), -1: reading.verb("falls")}.get(way)
-        text = text or f"{reading.verb('shows')} no clear rise or fall"
-        if following is not None:
-            turn = found.turns[stretch - 1]
-            near = words.cell(name, words.results.steps.near(name, turn.place.estimate or 0))
-            is_clear = way and following
-            text += (
-                f" to a {_kind(turn)} at {words.estimated(name, turn.place)}"
-                if is_clear
-                else f" up to about {near}"
-            )
+    name, ways, told = found.column, [0, *found.stretches, 0], []
+    # Stretch k runs from turn k − 1 to turn k, and the first and the last to an end of the data.
+    for k, (before, way, after) in enumerate(zip(ways, ways[1:], ways[2:], strict=False)):
+        if not way:
+            continue
+        text = reading.verb("rises" if way > 0 else "falls")
+        if k and not before:
+            text += f" after about {_about(words, name, found.turns[k - 1])}"
+        if after:
+            text += f" to a {_kind(found.turns[k])} at {words.estimated(name, found.turns[k].place)}"
+        elif k < len(found.turns):
+            text += f" until about {_about(words, name, found.turns[k])}"
         told.append(text)
-    return ", then ".join(told)
+    if not told:
+        return f"{reading.verb('shows')} no clear rise or fall"
+    return ", then ".join(told) + when(not all(found.stretches), ", with no clear change elsewhere")
 
 
-def _predictions(words: Wording, found: Shape, output: int, short: bool = False) -> list[str]:
+def _about(words: Wording, name: str, turn: Turn) -> str:
+    return words.cell(name, words.results.steps.near(name, turn.place.estimate or 0))
+
+
+def predictions(words: Wording, found: Shape, output: int, short: bool = False) -> list[str]:
     means = course(words.results, found, output)
     texts = words.means(list(means.values()), output) if means else []
     return words.tagged(found.column, dict(zip(means, texts, strict=True)), short)
@@ -71,8 +73,8 @@ def described(words: Wording, found: Shape, equation: int, output: int | None = 
     results, (subject, reading) = words.results, _subject(words, equation)
     output = results.output_of(equation) if output is None else output
     text = f"as {words.name(found.column)} grows, {subject} {outline(words, found, reading)}"
-    if predictions := listed(_predictions(words, found, output)):
-        text += f"{': it' if results.moves_one_way else f'; {words.mean(output)}'} is {predictions}"
+    if means := listed(predictions(words, found, output)):
+        text += f"{': it' if results.moves_one_way else f'; {words.mean(output)}'} is {means}"
     return clauses(when(found.given, f"where {words.setting(found.given)}"), text)
 
 
@@ -81,8 +83,8 @@ def gloss(words: Wording, found: list[Shape], equation: int) -> str:
         return "how the curve's bends differ"
     if found[0].clear_turns or not words.results.moves_one_way:
         return outline(words, found[0])
-    predictions = _predictions(words, found[0], words.results.output_of(equation), short=True)
-    return ", ".join(predictions) or outline(words, found[0])
+    means = predictions(words, found[0], words.results.output_of(equation), short=True)
+    return ", ".join(means) or outline(words, found[0])
 
 
 def turns(words: Wording) -> Iterator[Landmark]:

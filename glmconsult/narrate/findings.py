@@ -1,10 +1,9 @@
 """The findings that open a report: a paragraph for each predictor that leads, and one for all the rest."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from glmconsult.checks.influence import Deciding
-from glmconsult.data.guessing.reference import CONTROLS
+from glmconsult.data.guessing.reference import is_control
 from glmconsult.design.terms import Term
 from glmconsult.estimands.contingency import CHI_SQUARED
 from glmconsult.estimands.evidence import Evidence
@@ -18,6 +17,7 @@ from glmconsult.numerals import interval, listed, parts, when
 from glmconsult.report import Test
 
 MOST_LEADS, MOST_NAMED = 2, 5
+HIGHER_OR_LOWER = ((1, "higher"), (-1, "lower"))
 
 
 def findings(
@@ -25,7 +25,11 @@ def findings(
 ) -> list[str]:
     by_name = [test.meaning for test in classical]
     if words.coding.width == 1:
-        return [clauses(sentence(_overall(words)), _without(words, deciding, None), by=" "), *by_name]
+        return [
+            *_unanswered(words),
+            clauses(sentence(_overall(words)), _without(words, deciding, None), by=" "),
+            *by_name,
+        ]
     # In a table of counts the question is the association, which a model of the margins cannot show.
     if is_of_counts(words) and any(test.kind == CHI_SQUARED for test in classical):
         return by_name
@@ -40,7 +44,15 @@ def findings(
         texts += [_without(words, deciding, name) if name in decided else ""]
         texts += [observed(words, name) if _is_planned(words, name) else "", *map(sentence, rest)]
         said.append(clauses(*texts, by=" "))
-    return list(filter(None, [*said, *by_name, _the_rest(accounts, leads, told, not said)]))
+    rest = [_other_predictors(accounts, leads), _other_products(accounts, told)]
+    return list(filter(None, [*_unanswered(words), *said, *by_name, clauses(*rest, by=" ")]))
+
+
+def _unanswered(words: Wording) -> Iterator[str]:
+    for name in words.spec.focus:
+        if name not in words.results.predictors:
+            cause = "it does not vary, or the other predictors determine it"
+            yield f"These rows give no estimate for {words.name(name)}: {cause}."
 
 
 def _overall(words: Wording) -> str:
@@ -71,7 +83,7 @@ def _without(words: Wording, deciding: Deciding | None, name: str | None) -> str
         return sentence(f"but that rests on {listed(deciding.places)}")
     result = next(_paragraph(accounts, name, set())) if name else _overall(rest)
     text = sentence(f"but that rests on {listed(deciding.places)}: without {them}", result)
-    term = accounts.evidence.alone(name)[0] if name else None
+    term = accounts.evidence.alone(name)[0] if name and not words.results.steps.can_turn(name) else None
     if term and (lone := accounts.evidence.lone(term)) and (ours := Evidence(words.results).lone(term)):
         text += f" The coefficient is then {interval(lone.link)}, not {parts(ours.link)[0]}."
     return text
@@ -82,7 +94,7 @@ def _is_planned(words: Wording, name: str) -> bool:
     if words.spec.focus:
         return name in words.spec.focus
     factor = words.coding.factors.get(name)
-    return bool(factor and re.fullmatch("|".join(CONTROLS), factor.labels[factor.reference].lower()))
+    return bool(factor and is_control(factor.labels[factor.reference]))
 
 
 def _leads(words: Wording, evidence: Evidence, decided: Sequence[str]) -> list[str]:
@@ -132,42 +144,50 @@ def plainest(words: Wording, term: Term) -> str:
     return min(term.columns, key=lambda name: len(factors[name].labels) if name in factors else 0)
 
 
-def _the_rest(accounts: Accounts, leads: Sequence[str], told: set[frozenset[str]], is_first: bool) -> str:
-    """Every other predictor, with its direction where it has one."""
+def _other_predictors(accounts: Accounts, leads: Sequence[str]) -> str:
+    """Every predictor that does not lead, with its direction where it has one."""
     words, evidence, results = accounts.words, accounts.evidence, accounts.results
-    products = one_for_each_set(evidence, [term for term in words.coding.terms if term.columns[1:]])
-    clear = [term for term in products if evidence.is_clear(term)]
-    crossed = {name for term in clear for name in term.columns}
-    ways: dict[int | None, list[str]] = {1: [], -1: [], 0: [], None: []}
-    for name in words.results.predictors:
-        if name in leads:
-            continue
+    ways: dict[int, list[str]] = {1: [], -1: [], 0: []}
+    unclear = []
+    for name in (name for name in results.predictors if name not in leads):
+        is_crossed = any(map(evidence.is_clear, evidence.products(name)))
         if evidence.matters(name):
-            way = 0 if name in crossed else _direction(evidence, name)
-            ways[way].append(_more_of(words, name) if way else words.name(name))
-        elif name not in crossed and not evidence.lacks_estimates(name):
-            ways[None].append(words.name(name))
+            ways[0 if is_crossed else _direction(evidence, name)].append(name)
+        elif not (is_crossed or evidence.lacks_estimates(name)):
+            unclear.append(words.name(name))
     subject, reading = accounts.subject()
-    if results.moves_one_way and not is_first and not words.model.pdf.categories:
+    if leads and results.moves_one_way and not words.model.pdf.categories:
         subject = f"the {words.vocabulary.mean_kind if results.has_means else words.vocabulary.noun}"
-    verb = reading.verb("is")
-    verbs = {1: f"{verb} higher", -1: f"{verb} lower", 0: f"{reading.verb('differs')} by"}
-    goes = [f"{text} {listed(ways[way], MOST_NAMED)}" for way, text in verbs.items() if ways[way]]
-    opening = "among the adjustments" if words.spec.focus else OTHERS_EQUAL if is_first else "among the rest"
-    said = [when(goes, sentence(opening, f"{subject} {f'; {reading.pronoun} '.join(goes)}"))]
-    untold = [term for term in clear if frozenset(term.columns) not in told]
-    pairs = [
-        f"with {words.name(t.columns[0])} depends on {listed(map(words.name, t.columns[1:]))}" for t in untold
+    goes = [
+        f"{reading.verb('is')} {word} {_more_of(words, ways[way])}"
+        for way, word in HIGHER_OR_LOWER
+        if ways[way]
     ]
-    said.append(when(pairs, f"The relation {listed(pairs, 3, 'and that')}."))
-    if unclear := listed(ways[None], MOST_NAMED):
-        among, is_many = when(words.spec.focus and not goes, opening), len(ways[None]) > 1
-        said.append(
-            sentence(
-                among, f"the relation{'s' * is_many} with {unclear} {'are' if is_many else 'is'} unclear"
-            )
-        )
-    return clauses(*said, by=" ")
+    goes += [f"{reading.verb('differs')} by {listed(map(words.name, ways[0]), MOST_NAMED)}"] * bool(ways[0])
+    opening = "among the adjustments" if words.spec.focus else "among the rest" if leads else OTHERS_EQUAL
+    doubt = (
+        f"the relations with {listed(unclear, MOST_NAMED)} are unclear"
+        if unclear[1:]
+        else f"the relation with {listed(unclear)} is unclear"
+    )
+    return clauses(
+        when(goes, sentence(opening, f"{subject} {f'; {reading.pronoun} '.join(goes)}")),
+        when(unclear, sentence(when(words.spec.focus and not goes, opening), doubt)),
+        by=" ",
+    )
+
+
+def _other_products(accounts: Accounts, told: set[frozenset[str]]) -> str:
+    words, evidence = accounts.words, accounts.evidence
+    products = one_for_each_set(evidence, [term for term in words.coding.terms if term.columns[1:]])
+    untold = (
+        term.columns for term in products if evidence.is_clear(term) and frozenset(term.columns) not in told
+    )
+    said = [
+        f"the relation with {words.name(name)} depends on {listed(map(words.name, others))}"
+        for name, *others in untold
+    ]
+    return when(said, sentence(listed(said, MOST_LEADS)))
 
 
 def _direction(evidence: Evidence, name: str) -> int:
@@ -181,6 +201,10 @@ def _direction(evidence: Evidence, name: str) -> int:
     return lone.size_of(lone.steps, typical).direction
 
 
-def _more_of(words: Wording, name: str) -> str:
-    factor = words.coding.factors.get(name)
-    return f"for {words.value(name, factor.others[0])}" if factor else f"with greater {words.name(name)}"
+def _more_of(words: Wording, names: Sequence[str]) -> str:
+    factors = words.coding.factors
+    amounts = listed((words.name(name) for name in names if name not in factors), MOST_NAMED)
+    levels = listed(
+        (words.value(name, factors[name].others[0]) for name in names if name in factors), MOST_NAMED
+    )
+    return clauses(when(amounts, f"with greater {amounts}"), when(levels, f"for {levels}"), by=", and ")

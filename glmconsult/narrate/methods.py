@@ -35,6 +35,10 @@ def captions(words: Wording, report: Report) -> dict[str, str]:
         f"{results.inference.describe_intervals()}." if is_firth else f"Brackets hold {words.interval_name}s."
     )
     rope = when(spec.rope, f"The ROPE is ±{exact(spec.rope or 0)} on the link scale, for the step shown.")
+    parts = when(spec.zeros, "Neither part alone gives the overall mean.")
+    parts += when(
+        spec.zeros and model.pdf.is_discrete, " The first part's mean is of a count that could still be zero."
+    )
     rough = when(is_firth, " These are Wald intervals, rough under separation.")
     apart = when(
         averaged and not results.is_linear and results.moves_one_way, " Each scale is averaged on its own."
@@ -44,7 +48,7 @@ def captions(words: Wording, report: Report) -> dict[str, str]:
         " Intervals and p allow for all the pairs (Tukey).",
     )
     found = {
-        "coefficients": clauses(brackets, words.phrase(words.vocabulary.note), rope, by=" "),
+        "coefficients": clauses(brackets, words.phrase(words.vocabulary.note), parts, rope, by=" "),
         "thresholds": "A row falls in the higher category when its unseen (latent) value passes the cut "
         "point.",
         "levels": f"With every row set to one level: {mean}{averaged}.{apart}{rough}",

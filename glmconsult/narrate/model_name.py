@@ -49,7 +49,14 @@ def _name(words: Wording, structure: str) -> str:
     # The classical names promise independent rows and straight lines, and ANCOVA parallel ones too.
     has_own_slopes = any(coding.factors_of(term) and coding.metric_atoms(term) for term in coding.terms)
     is_curved = any(term.has_bends for term in coding.terms)
-    if kinds or words.model.sample.clusters or spec.weights or spec.zeros or has_own_slopes or is_curved:
+    if (
+        kinds
+        or words.results.inference.se in ("cluster", "serial")
+        or spec.weights
+        or spec.zeros
+        or has_own_slopes
+        or is_curved
+    ):
         return kinds + cell.name
     sample = words.model.sample
     is_paired = words.results.is_linear and words.model.pdf.is_quadratic and coding.width == 1

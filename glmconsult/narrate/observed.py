@@ -1,10 +1,12 @@
 """What was seen at each level, to stand beside what the model makes of it."""
 
+import numpy as np
+
 from glmconsult.estimands.gaps import gaps, telling_gap, two_values, widest_step
 from glmconsult.estimands.results import Results
 from glmconsult.narrate.grammar import sentence
 from glmconsult.narrate.wording import Wording
-from glmconsult.numerals import counted, exact, when
+from glmconsult.numerals import counted, exact, listed, when
 
 MOST_LEVELS = 6
 
@@ -22,6 +24,11 @@ def observed(words: Wording, name: str) -> str:
     elif (results.is_counted(output) or spec.exposure) and not spec.weights:
         joint, unit = (" in ", f" {words.name(spec.exposure)}") if spec.exposure else (" of ", "")
         texts = [joint.join(exact(round(each, 2), is_year=False) for each in pair) + unit for pair in counts]
+    elif np.allclose(
+        [each[output].estimate or 0 for each in results.level_means(name)], seen.means[:, output]
+    ):
+        rows = words.tagged(name, {k: f"{seen.rows[k]:,.0f}{when(k == order[0], ' rows')}" for k in order})
+        return f"Those are the {when(spec.weights, 'weighted ')}values observed, in {listed(rows)}."
     else:
         means = words.means(seen.means[order, output].tolist(), output)
         texts = [f"{mean} (n = {n:,.0f})" for mean, n in zip(means, seen.rows[order], strict=True)]

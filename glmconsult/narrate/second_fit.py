@@ -62,6 +62,8 @@ def _effects(words: Wording) -> Iterator[tuple[str, Estimate]]:
 
 def textbook_result(words: Wording, ours: Evidence, textbook: Inference) -> str:
     """What the unrepaired fit gives for the terms whose conclusion a repair changed, the focus first."""
+    if textbook.fit.is_separated:
+        return ""
     plain = Wording(words.results.beside(textbook))
     theirs = Evidence(plain.results)
     if not all(map(theirs.lone, _changed(ours, theirs))):
