@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from typing import Literal
 
 from glmconsult.report import Estimate, Form
 
 SIGNIFICANT = 3
 NO_NUMBER = "–"
 YEARS = (1500, 2200)
+Beside = Literal["table", "sentence", None]
 
 
 def _magnitude(value: float) -> int:
@@ -64,8 +66,9 @@ def distinct(values: Sequence[float | None], form: Form = "number") -> list[str]
     return [number(value, form, gap(value)) for value in values]
 
 
-def side_by_side(values: Sequence[float], form: Form = "number", with_gap: bool = False) -> list[str]:
-    """Means with the same decimals. Two `with_gap` subtract to their difference as it is printed."""
+def side_by_side(values: Sequence[float], form: Form = "number", beside: Beside = None) -> list[str]:
+    """Means with the same decimals. Two that stand `beside` their difference have its decimals too, and in a
+    sentence one more if it takes that for them to subtract to it."""
     scale, digits, sign = (100, 2, "%") if form == "share" else (1, SIGNIFICANT, "")
     shown, apart = [scale * value for value in values], distinct(values, form)
     if not all(
@@ -73,18 +76,24 @@ def side_by_side(values: Sequence[float], form: Form = "number", with_gap: bool 
     ):
         return apart
     own = [len(text.removesuffix("%").partition(".")[2]) for text in apart]
+    # Where values can be negative, one that is near zero is no more precise than the others.
+    if min(shown) < 0 and len({round(value, min(own)) for value in shown}) == len(shown):
+        own = [min(own)] * len(own)
 
     def rounded(places: int) -> list[float]:
         return [round(value, max(places, least)) for value, least in zip(shown, own, strict=True)]
 
     decimals = min(max(own), min(own) + 1)
-    if with_gap and abs(gap := shown[1] - shown[0]) > 1e-9 * abs(shown[0]):
+    if beside and abs(gap := shown[1] - shown[0]) > 1e-9 * abs(shown[0]):
         of_gap = max(_decimals(gap, digits=digits), 0)
-        tried = ((places, rounded(places)) for places in range(max(decimals, of_gap), of_gap + 3))
-        holds = (places for places, (a, b) in tried if abs(b - a - round(gap, of_gap)) < 0.499 * 10**-of_gap)
-        decimals = next(holds, max(decimals, of_gap))
+        least, is_fine = max(decimals, of_gap), beside == "sentence" and abs(gap) < 10**digits
+        tried = (
+            (places, rounded(places)) for places in (least, least + 1) if is_fine and places <= of_gap + 1
+        )
+        holds = (places for places, (a, b) in tried if abs(b - a - round(gap, of_gap)) < 0.501 * 10**-of_gap)
+        decimals = next(holds, least)
     return [
-        f"{x:,.{max(decimals, least)}f}{sign}" if x else f"0{sign}"
+        f"{x:z,.{max(decimals, least)}f}{sign}" if x else f"0{sign}"
         for x, least in zip(shown, own, strict=True)
     ]
 

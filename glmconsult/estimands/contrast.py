@@ -9,6 +9,7 @@ from glmconsult.estimands.averages import Setting
 from glmconsult.estimands.results import Results
 from glmconsult.estimands.steps import Step
 from glmconsult.inference.uncertain import mapped
+from glmconsult.models.group_means import GroupMean, added_means
 from glmconsult.report import Estimate
 
 
@@ -51,6 +52,13 @@ class Contrast:
         return ends, also, [self.size_of(focal, setting) for setting in settings]
 
     @property
+    def group_mean(self) -> GroupMean | None:
+        """Where the column is a predictor's mean in each group, which a repair added."""
+        return next(
+            (each for each in added_means(self.results.model) if each.name in self.column.term.columns), None
+        )
+
+    @property
     def closes_a_curve(self) -> bool:
         """Whether this is the last of a polynomial's terms."""
         (atom, *others), steps = self.column.term.atoms, self.results.steps
@@ -76,14 +84,18 @@ class Contrast:
         """The average predictions before and after a single step, where they help and the data give both."""
         results, (step,) = self.results, self.steps
         settings = [self.given | {step.column: end} for end in (step.before, step.after)]
-        if not results.has_means or self.is_trend or self.on_trend:
+        if not results.has_means or self.is_trend or self.on_trend or self.group_mean:
             return []
         if step.kind == "levels" and not self.given:
             by_level = results.level_means(step.column)
             means = [by_level[int(end)][self.output].estimate for end in (step.before, step.after)]
         elif results.steps.outside(settings[1]):
             return []
-        elif step.kind in ("levels", "values") or results.mean_form(self.output) == "share":
+        elif (
+            step.kind in ("levels", "values")
+            or results.is_linear
+            or results.mean_form(self.output) == "share"
+        ):
             means = results.averages.values(settings)[:, self.output].tolist()
         else:
             return []

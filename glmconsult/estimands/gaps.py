@@ -1,5 +1,6 @@
 """The comparisons that findings quote: two average predictions, and the gap between them."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -92,8 +93,5 @@ def widest_step(results: Results, name: str) -> tuple[Step, int] | None:
         return None
     output = telling_output(results, np.nanmax(values, axis=0) - np.nanmin(values, axis=0))
     lowest, highest = int(np.nanargmin(values[:, output])), int(np.nanargmax(values[:, output]))
-    return (
-        (Step(name, lowest, highest, "levels"), output)
-        if not np.isclose(*values[[lowest, highest], output], 1e-7, 0)
-        else None
-    )
+    is_level = math.isclose(values[lowest, output], values[highest, output], rel_tol=1e-7)
+    return None if is_level else (Step(name, lowest, highest, "levels"), output)

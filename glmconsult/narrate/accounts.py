@@ -10,6 +10,7 @@ from glmconsult.estimands.contrast import Contrast
 from glmconsult.estimands.curves import course, shape
 from glmconsult.estimands.evidence import Evidence
 from glmconsult.estimands.gaps import Gap, gaps, telling_gap, two_values, well_filled, widest_step
+from glmconsult.models.group_means import added_means
 from glmconsult.narrate import curves
 from glmconsult.narrate.contrast import claim, relation, within
 from glmconsult.narrate.grammar import PLAINLY, Reading, capitalised, clauses, comparison, with_article
@@ -41,14 +42,12 @@ class Accounts:
         """A predictor that `is_planned` was the question, so its reference is the level to compare with."""
         results, factor = self.results, self.words.coding.factors.get(name)
         if results.steps.can_turn(name):
-            return self._of_curve(name)
+            return clauses(self._inside(name), self._of_curve(name))
         term, moderators = self.evidence.alone(name)[0], results.steps.moderators(name)
         if factor and factor.others[1:]:
             is_few = len(factor.labels) <= FEW_LEVELS and well_filled(results, name).all()
             lists_all = is_few and (is_planned or not self.evidence.is_clear(term))
-            return clauses(
-                self._averaged(moderators), (self._each_level if lists_all else self._extremes)(term)
-            )
+            return clauses(self._averaged(name), (self._each_level if lists_all else self._extremes)(term))
         lone = None if moderators else self.evidence.lone(term)
         # A slope is the plainest account of a line, and where there are no means there is no other.
         is_line = (
@@ -68,15 +67,20 @@ class Accounts:
         )
         if self.evidence.is_clear(term) and not (moderators or any(each.size.direction for each in found)):
             text = f"{self._differs(term)}, but {text}"
-        return clauses(self._averaged(moderators), text + self._parts(found))
+        return clauses(self._averaged(name), text + self._parts(found))
 
-    def _averaged(self, moderators: Sequence[str]) -> str:
-        words = self.words
+    def _inside(self, name: str) -> str:
+        """Beside its mean in each group, a predictor's predictions differ only as they do within a group."""
+        is_split = any(name in mean.source.term.columns for mean in added_means(self.results.model))
+        return when(is_split, within(self.words, [name]))
+
+    def _averaged(self, name: str) -> str:
+        words, moderators = self.words, self.results.steps.moderators(name)
         if not self.results.has_means:
             typical = {name: self.results.steps.typical(name) for name in moderators}
             return clauses(within(words, ()), when(typical, f"where {words.setting(typical)}"))
         over = [*map(words.name, moderators), *["all groups"] * bool(words.over_groups)]
-        return when(over, f"averaged over {listed(over, 4)}")
+        return clauses(self._inside(name), when(over, f"averaged over {listed(over, 4)}"))
 
     def _by_coefficient(self, contrast: Contrast, gap: Gap | None = None) -> str:
         words = self.words
@@ -90,7 +94,9 @@ class Accounts:
         if not gap.means:
             return ""
         return " against ".join(
-            self.words.means(gap.means, gap.output, with_gap and gap.size.form != "ratio")[::-1]
+            self.words.means(
+                gap.means, gap.output, "sentence" if with_gap and gap.size.form != "ratio" else None
+            )[::-1]
         )
 
     def _size(self, gap: Gap) -> str:
@@ -147,7 +153,7 @@ class Accounts:
         found, few = gaps(results, step, count), int((~well_filled(results, name)).sum())
         gap, highest, lowest = found[output], words.level(name, step.after), words.level(name, step.before)
         if gap.means:
-            low, high = words.means(gap.means, output, with_gap=True)
+            low, high = words.means(gap.means, output, "sentence")
             highest, lowest = f"{highest} ({high})", f"{lowest} ({low})"
         subject, reading = self.subject(output)
         subject = subject if subject != self.subject()[0] else reading.pronoun

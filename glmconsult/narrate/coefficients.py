@@ -144,10 +144,10 @@ def _left_out(words: Wording) -> Iterator[Coefficient]:
         return replace(found, outcome=None, part=None, equation=heading, status="not estimable")
 
     for each in words.model.design.redundant:
-        others = listed(map(words.term_label, each.given))
+        others = listed(map(words.term_name, each.given))
         cause = f"is determined by {others}" if others else "does not vary in the rows used"
         gloss = f"follows from {others}" if others else "does not vary"
-        yield row(each.term, f"{words.term_label(each.term)} {cause}, so it was left out.", gloss)
+        yield row(each.term, f"{words.term_name(each.term)} {cause}, so it was left out.", gloss)
     for name, factor in words.coding.factors.items():
         for label in factor.empty_levels:
             empty = row(Term((Atom(name),)), f"No row used has {words.name(name)} = {label}.", "no rows")

@@ -41,11 +41,9 @@ def within(words: Wording, columns: Sequence[str]) -> str:
     """How a comparison on these predictors stands to the groups or matched sets."""
     if words.spec.matched:
         return "within a matched set"
-    if not (terms := words.model.grouping.terms):
-        return ""
-    if len(terms) == 1 and any(is_within(words.results, name) for name in columns):
-        return f"within one {words.name(terms[0].name)}"
-    return f"allowing for {listed(words.name(term.name) for term in terms)}"
+    if any(is_within(words.results, name) for name in columns):
+        return f"within one {words.units[0]}"
+    return when(words.units, f"allowing for {listed(words.units)}")
 
 
 def scope(words: Wording, contrast: Contrast) -> list[str]:
@@ -57,6 +55,9 @@ def scope(words: Wording, contrast: Contrast) -> list[str]:
 def on_link_scale(words: Wording, contrast: Contrast) -> str:
     linear = words.phrase(words.vocabulary_of(contrast.equation).linear, contrast.output)
     atoms, by_column = words.coding.metric_atoms(contrast.column.term), words.results.steps.atoms
+    if mean := contrast.group_mean:
+        source = words.term_name(mean.source.term)
+        return f"The slope of {linear} on {source} between groups of {mean.group}, minus that within them."
     if contrast.is_trend:
         text = f"the overall trend in {linear} {per_unit(words, atoms[0])}, to which the curve adds its bends"
         return sentence(text, condition(words, contrast))
@@ -93,6 +94,12 @@ def own_value(words: Wording, contrast: Contrast) -> str:
 
 
 def on_response_scale(words: Wording, contrast: Contrast, means: Sequence[float]) -> str:
+    if mean := contrast.group_mean:
+        alike = (
+            f"between rows alike in {words.term_name(mean.source.term)} but in different groups "
+            f"of {mean.group}"
+        )
+        return sentence(alike, claim(words, contrast))
     said, term = [sentence(*scope(words, contrast), claim(words, contrast))], contrast.column.term
     if means and contrast.size.estimate is not None:
         said.append(_two_predictions(words, contrast, means))
@@ -158,7 +165,7 @@ def _two_predictions(words: Wording, contrast: Contrast, means: Sequence[float])
     elif not size.direction:
         noun = f"estimated {noun}"
     subject = words.mean(output) if results.outputs[output].part else f"the {noun}"
-    shown = words.means(means, output, with_gap=results.is_linear and bool(size.direction))
+    shown = words.means(means, output, "sentence" if results.is_linear and size.direction else None)
     text = f"{subject} is {words.pair(contrast.steps[0], *shown)}"
     risk, ratio = means[1] / means[0] if min(means) > 0 else math.nan, size.estimate or 1
     if results.is_event and results.is_ratio:

@@ -41,7 +41,8 @@ def data_summary(sample: Sample, sha256: str | None) -> Data:
     filled = listed(f"{gap.sum():,} of {name}" for name, gap in sample.gaps.items())
     imputed = when(filled, f", {counted(sum(gap.sum() for gap in sample.gaps.values()), 'value')} imputed")
     groups = listed(
-        f"{counted(len(labels), 'group')} of {name}" for name, labels in sample.group_labels.items()
+        f"{counted(len(sample.group_labels[term.name]), 'group')} of {term.name}"
+        for term in sample.formula.groups
     )
     brief = when(used < read, f"{used:,} of ") + counted(read, "row") + when(groups, f" in {groups}")
     return Data(
@@ -76,9 +77,13 @@ def _briefly(dropped: Sequence[Dropped]) -> str:
     return "; ".join(said)
 
 
+def _asked(sample: Sample) -> list[Variable]:
+    return [sample.outcome, *(sample.predictors[name] for name in sample.formula.predictors)]
+
+
 def variables(words: Wording) -> Iterator[VariableRecord]:
     sample = words.model.sample
-    for each in (sample.outcome, *sample.predictors.values()):
+    for each in _asked(sample):
         predicted, factor = each is sample.outcome, each if isinstance(each, Factor) else None
         has_reference = factor and not (predicted and words.model.pdf.thresholds)
         yield VariableRecord(
@@ -103,7 +108,7 @@ def variables(words: Wording) -> Iterator[VariableRecord]:
 def guesses(words: Wording) -> str:
     """The guessed scales in one line, with the way to change the most doubtful."""
     sample = words.model.sample
-    guessed = [each for each in (sample.outcome, *sample.predictors.values()) if each.reason]
+    guessed = [each for each in _asked(sample) if each.reason]
     by_scale = {
         each.scale: [words.name(v.name) for v in guessed if v.scale is each.scale] for each in guessed
     }

@@ -12,7 +12,7 @@ LINK_ROOM, RESPONSE_ROOM = 26, 36
 
 
 def condition(words: Wording, contrast: Contrast) -> str:
-    values = listed(f"{words.label(name)} = {words.cell(name, x)}" for name, x in contrast.given.items())
+    values = listed(f"{words.label(name)} = {words.brief(name, x)}" for name, x in contrast.given.items())
     return when(values, f"where {values}{when(contrast.on_trend, ' on its trend')}")
 
 
@@ -22,7 +22,9 @@ def beyond(words: Wording, contrast: Contrast) -> str:
 
 def on_link_scale(words: Wording, contrast: Contrast) -> str:
     step, atoms = contrast.steps[0], words.coding.metric_atoms(contrast.column.term)
-    if contrast.is_trend:
+    if contrast.group_mean:
+        text = "between minus within"
+    elif contrast.is_trend:
         text = f"overall trend, {per_unit(words, atoms[0], short=True)}"
     elif any(words.results.steps.can_turn(atom.column) for atom in atoms):
         text = "one part of a curve"
@@ -31,7 +33,7 @@ def on_link_scale(words: Wording, contrast: Contrast) -> str:
     elif atoms:
         text = per_unit(words, atoms[0], short=True)
     else:
-        level, base = (words.cell(step.column, end) for end in (step.after, step.before))
+        level, base = (words.brief(step.column, end) for end in (step.after, step.before))
         text = f"{level} minus {base}" if len(f"{level} minus {base}") <= LINK_ROOM else f"minus {base}"
         if not words.results.is_linear and (own := own_value(words, contrast)):
             text += f"; {level if len(level) < 8 else 'itself'} is {own}"
@@ -49,6 +51,8 @@ def noun(words: Wording, contrast: Contrast) -> str:
 def on_response_scale(words: Wording, contrast: Contrast, means: Sequence[float]) -> str:
     step, size, results = contrast.steps[0], contrast.size, words.results
     steps = when(step.kind != "values" or not means, per(words, contrast) or "")
+    if mean := contrast.group_mean:
+        return f"{steps}, added between groups of {mean.group}"
     if contrast.steps[1:]:
         ends, _, both = contrast.sides
         values = distinct([each.estimate for each in both], both[0].form)
@@ -62,7 +66,7 @@ def on_response_scale(words: Wording, contrast: Contrast, means: Sequence[float]
             output.part, "any" if output.part == "any" else "if any"
         )
         before, after = words.means(
-            means, contrast.output, with_gap=results.is_linear and bool(size.direction)
+            means, contrast.output, "table" if results.is_linear and size.direction else None
         )
         pair = words.pair(step, before, after, short=True)
         # The row's label names the level, and the link scale names the reference.
@@ -74,7 +78,11 @@ def on_response_scale(words: Wording, contrast: Contrast, means: Sequence[float]
         return "cases/controls " + " against ".join(
             f"{exact(yes, False)}/{exact(n - yes, False)}" for yes, n in counts
         )
-    in_percent = words.vocabulary_of(contrast.equation).reading.in_percent
-    if in_percent and size.estimate and size.estimate < LARGEST_PERCENT_RATIO:
+    if (
+        step.kind != "levels"
+        and size.form == "ratio"
+        and size.estimate
+        and size.estimate < LARGEST_PERCENT_RATIO
+    ):
         steps = clauses(steps, f"{'+' if size.estimate > 1 else '-'}{percent(size.estimate)}", by=": ")
     return clauses(steps, beyond(words, contrast), by="; ")

@@ -83,7 +83,7 @@ def comparison(
     """
     verb, than, amounts = reading.verb("is"), versus.joined("than"), _amounts(size, reading)
     if size.low is None or size.high is None or size.estimate is None:
-        text = f"the data give no interval for how {subject} {reading.verb('differs')} {than}"
+        text = f"the data give no interval for the difference in {subject} {versus.joined('against')}"
         return text + when(means, f" ({means})")
     unit = " percentage points" if size.form == "points" else reading.unit
     (value, low, high), rises = amounts or (parts(size), [])

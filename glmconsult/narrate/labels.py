@@ -1,7 +1,6 @@
 """What columns are called in sentences and tables: by the file's labels, without what long ones share."""
 
 import re
-import textwrap
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import takewhile
@@ -23,7 +22,7 @@ def labels_of(table: Table, names: Iterable[str]) -> dict[str, str]:
     # The columns that are not in the model show what is shared too.
     siblings = [WORD.findall(text) for name in table.names if len(text := table.label(name) or name) > LONG]
     trimmed = {name: _trimmed(text, siblings) if len(text) > LONG else text for name, text in whole.items()}
-    for shorter in ({name: _shortened(text) for name, text in trimmed.items()}, trimmed):
+    for shorter in ({name: shortened(text) for name, text in trimmed.items()}, trimmed):
         uses = Counter(shorter.values())
         whole |= {
             name: text for name, text in shorter.items() if uses[text] == 1 and len(text) < len(whole[name])
@@ -60,6 +59,10 @@ def _trimmed(text: str, siblings: Sequence[list[str]]) -> str:
     return "…" * (start > 0 and not stems) + kept + "…" * (end < len(words) and not tails) if kept else text
 
 
-def _shortened(text: str) -> str:
-    start = textwrap.shorten(text, LONGEST - 6, placeholder="…")
-    return start if len(text) > LONGEST and len(start) > 12 else text
+def shortened(text: str, longest: int = LONGEST) -> str:
+    """Cut at the end of a word, if that leaves enough. A text that is only a little too long stays whole."""
+    if len(text) <= longest:
+        return text
+    start = text[: longest - 5]
+    words = re.sub(r"[\W_]+[^\W_]*$", "", start)
+    return f"{words if len(words) > longest / 3 else start}…"

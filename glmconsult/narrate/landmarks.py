@@ -33,7 +33,7 @@ def landmarks(words: Wording) -> Iterator[Landmark]:
         yield _mark(place, text, kind="threshold", predictor=name, inside_data=inside, headline=headline)
         text = (
             f"the gain, or steepness there on the link scale, is {interval(gain)} per unit of "
-            f"{words.term_label(terms[0])}"
+            f"{words.term_name(terms[0])}"
         )
         yield _mark(gain, text, kind="gain", predictor=name, headline=False)
     if cliff := numbers.cliff(results):
@@ -46,7 +46,7 @@ def landmarks(words: Wording) -> Iterator[Landmark]:
         text += when(not inside, OUTSIDE)
         yield _mark(place, text, kind="threshold", predictor=None, inside_data=inside, headline=False)
         for term, weight in zip(terms, weights, strict=True):
-            text = f"the weight of {words.term_label(term)} in that sum is {interval(weight)}"
+            text = f"the weight of {words.term_name(term)} in that sum is {interval(weight)}"
             yield _mark(weight, text, kind="weight", predictor=term.columns[0], headline=False)
     for step, moderator, place, given, rises in numbers.sign_changes(results):
         is_level = step.kind == "levels"

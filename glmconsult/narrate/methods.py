@@ -77,7 +77,7 @@ def _model(words: Wording, report: Report) -> Iterator[str]:
     subject = words.y if model.pdf.categories else words.mean()
     subject = subject if words.results.has_means else words.phrase(words.vocabulary.compared)
     terms = [term for term in coding.terms[1:] if not (term.has_bends and len(term.atoms) == 1)]
-    of = listed(map(words.term_label, terms), limit=30)
+    of = listed(map(words.term_name, terms), limit=30)
     yield (
         f"We modelled {subject} with the {model.cell.pdf_in_words} distribution and the {cell.link} link "
         f"({cell.name}), {f'as a function of {of}' if of else 'with no predictors'}."
@@ -101,7 +101,7 @@ def _model(words: Wording, report: Report) -> Iterator[str]:
     if references := [words.value(name, factor.reference) for name, factor in coding.factors.items()]:
         yield f"The reference level{'s were' if references[1:] else ' was'} {listed(references, limit=30)}."
     for term in model.grouping.terms:
-        slopes = when(term.slopes, f" and slope for {listed(map(words.term_label, term.slopes))}")
+        slopes = when(term.slopes, f" and slope for {listed(map(words.term_name, term.slopes))}")
         yield f"Each level of {term.name} had its own intercept{slopes}, drawn from a normal distribution."
     yield when(words.over_groups, "Predictions were averaged over that distribution.")
 

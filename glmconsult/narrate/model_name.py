@@ -17,7 +17,7 @@ def cell_summary(words: Wording) -> CellSummary:
     cell, coding, spec = words.model.cell, words.coding, words.spec
     factors = [Scale.NOMINAL if f.others[1:] else Scale.DICHOTOMOUS for f in coding.factors.values()]
     structure = structure_of([*factors, *(metric.scale for metric in coding.metrics.values())])
-    name, groups = _name(words, structure), listed(term.name for term in words.model.grouping.terms)
+    name, groups = _name(words, structure), listed(words.units)
     scale = ("a count" if cell.scale is Scale.COUNT else cell.scale) + when(spec.trials, " out of trials")
     asked = " and ".join(flag for flag, given in (("--pdf", spec.pdf), ("--link", spec.link)) if given)
     why = (
@@ -68,13 +68,9 @@ def _name(words: Wording, structure: str) -> str:
 
 
 def _held(words: Wording) -> str:
-    terms, names = words.model.grouping.terms, words.results.predictors
-    is_inside = len(terms) == 1 and names and all(is_within(words.results, name) for name in names)
-    inside = (
-        "within a set"
-        if words.spec.matched
-        else when(is_inside, f"within one {listed(t.name for t in terms)}")
-    )
+    names = words.results.predictors
+    is_inside = names and all(is_within(words.results, name) for name in names)
+    inside = "within a set" if words.spec.matched else f"within {words.units[0]}" if is_inside else ""
     has_others = any(words.results.has_others(name, *words.results.steps.moderators(name)) for name in names)
     return clauses(inside, when(has_others, "others equal"))
 

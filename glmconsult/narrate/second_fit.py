@@ -48,7 +48,7 @@ def _coefficients(words: Wording) -> Iterator[tuple[str, Estimate]]:
         levels = [words.cell(*each) for each in column.levels.items()]
         for (outcome, part, _), estimate in zip(words.results.equations, found, strict=True):
             if not column.term.has_bends:
-                yield _named(words.term_label(column.term), levels, outcome or part), estimate
+                yield _named(words.term_name(column.term), levels, outcome or part), estimate
 
 
 def _effects(words: Wording) -> Iterator[tuple[str, Estimate]]:
@@ -71,7 +71,7 @@ def textbook_result(words: Wording, ours: Evidence, textbook: Inference) -> str:
         theirs = Evidence(plain.results, type_two(textbook)[0])
     changed = sorted(_changed(ours, theirs), key=lambda term: set(term.columns).isdisjoint(words.spec.focus))
     said = [_result(plain, theirs, term) for term in changed[:MOST_TERMS]]
-    said += [f"the verdict on {listed(map(words.term_label, changed[MOST_TERMS:]), 3)} differs too"] * bool(
+    said += [f"the verdict on {listed(map(words.term_name, changed[MOST_TERMS:]), 3)} differs too"] * bool(
         changed[MOST_TERMS:]
     )
     return when(said, f"In the textbook fit (--as-asked), {'; '.join(said)}.")
@@ -95,6 +95,6 @@ def _result(words: Wording, evidence: Evidence, term: Term) -> str:
         size = clauses(kind(words, lone), interval(lone.size), per(words, lone) or "", by=" ")
     numbers = clauses(size, p_value(lone.link.p if lone and size else test.p if test else None))
     return (
-        f"{words.term_label(term)} looks "
+        f"{words.term_name(term)} looks "
         f"{when(not evidence.is_clear(term), 'un')}clear{when(numbers, f': {numbers}')}"
     )

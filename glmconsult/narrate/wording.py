@@ -10,14 +10,15 @@ from glmconsult.design.variables import Factor
 from glmconsult.estimands.averages import Setting
 from glmconsult.estimands.results import Results
 from glmconsult.estimands.steps import Step
+from glmconsult.models.group_means import added_means
 from glmconsult.narrate.grammar import Versus
-from glmconsult.narrate.labels import labels_of
+from glmconsult.narrate.labels import labels_of, shortened
 from glmconsult.narrate.vocabulary import PART_MEANS, VOCABULARIES, Vocabulary, of_part
-from glmconsult.numerals import YEARS, exact, interval, listed, side_by_side, when
+from glmconsult.numerals import YEARS, Beside, exact, interval, listed, side_by_side, when
 from glmconsult.report import Estimate
 
 BARE_CODE = re.compile(r"[-+]?[\d.,]+|true|false|yes|no", re.IGNORECASE)
-SHORT_PHRASE = 30
+SHORT_PHRASE, SHORT_LEVEL = 30, 22
 OTHERS_EQUAL = "other predictors equal"
 
 
@@ -38,7 +39,12 @@ class Wording:
         sample, spec = self.model.sample, self.spec
         variant = ", logged" if sample.formula.predicted.transform else ", exposure" if spec.exposure else ""
         self.vocabulary = VOCABULARIES[self.model.cell.vocabulary + variant]
-        self._labels = labels_of(sample.table, [sample.outcome.name, *sample.predictors])
+        self._labels = labels_of(sample.table, [sample.outcome.name, *sample.formula.predictors])
+        for mean in added_means(self.model):
+            levels = [self.cell(*each) for each in mean.source.levels.items()]
+            self._labels[mean.name] = ", ".join(
+                [self.term_label(mean.source.term), *levels, f"mean by {mean.group}"]
+            )
         self.y = self.name(sample.outcome.name)
         self.predicted = sample.formula.predicted.written(self.y)  # with any transform
         self.confidence = results.inference.confidence
@@ -58,6 +64,9 @@ class Wording:
 
     def term_label(self, term: Term) -> str:
         return " × ".join(atom.written(self.label(atom.column)) for atom in term.atoms) or term.name
+
+    def term_name(self, term: Term) -> str:
+        return " × ".join(atom.written(self.name(atom.column)) for atom in term.atoms)
 
     def alike(self, *names: str) -> str:
         """What the rows share when these predictors are compared; nothing when there are no others."""
@@ -96,6 +105,16 @@ class Wording:
         label = self.shown(column, code)
         return self.value(column, code) if BARE_CODE.fullmatch(label) else label
 
+    def brief(self, column: str, value: float) -> str:
+        """For a gloss: a long label is cut, if it can still be told from the others."""
+        factor = self.coding.factors.get(column)
+        if not factor or len(label := factor.labels[int(value)]) <= SHORT_LEVEL:
+            return self.cell(column, value)
+        short = shortened(label, SHORT_LEVEL)
+        return (
+            short if sum(other.startswith(short.removesuffix("…")) for other in factor.labels) == 1 else label
+        )
+
     def brief_level(self, column: str, code: float) -> str:
         label = self.cell(column, code)
         return f"{self.label(column)} {label}" if BARE_CODE.fullmatch(label) else label
@@ -121,15 +140,15 @@ class Wording:
         names a metric column."""
         if column in self.coding.factors:
             return [
-                f"{text} for {(self.cell if short else self.level)(column, x)}" for x, text in values.items()
+                f"{text} for {(self.brief if short else self.level)(column, x)}" for x, text in values.items()
             ]
         return [
             f"{text} at {self.cell(column, x) if short or place else self.value(column, x)}"
             for place, (x, text) in enumerate(values.items())
         ]
 
-    def means(self, values: Sequence[float], output: int, with_gap: bool = False) -> list[str]:
-        return side_by_side(values, self.results.mean_form(output), with_gap)
+    def means(self, values: Sequence[float], output: int, beside: Beside = None) -> list[str]:
+        return side_by_side(values, self.results.mean_form(output), beside)
 
     def _amount(self, step: Step) -> str:
         unit = self.coding.metrics[step.column].numbers.unit or "units"
@@ -194,6 +213,11 @@ class Wording:
         part = self.results.outputs[self.results.main if output is None else output].part
         template = PART_MEANS[part].replace("{mean}", self.vocabulary.mean) if part else self.vocabulary.mean
         return self.phrase(template, output)
+
+    @property
+    def units(self) -> list[str]:
+        """The kinds of group that the rows come in."""
+        return [self.name(part.name) for part in self.model.grouping.units]
 
     @property
     def over_groups(self) -> str:
