@@ -2,14 +2,12 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from typing import Literal
 
 from glmconsult.report import Estimate, Form
 
 SIGNIFICANT = 3
 NO_NUMBER = "–"
 YEARS = (1500, 2200)
-Beside = Literal["table", "sentence", None]
 
 
 def _magnitude(value: float) -> int:
@@ -66,9 +64,11 @@ def distinct(values: Sequence[float | None], form: Form = "number") -> list[str]
     return [number(value, form, gap(value)) for value in values]
 
 
-def side_by_side(values: Sequence[float], form: Form = "number", beside: Beside = None) -> list[str]:
-    """Means with the same decimals. Two that stand `beside` their difference have its decimals too, and in a
-    sentence one more if it takes that for them to subtract to it."""
+def side_by_side(
+    values: Sequence[float], form: Form, with_gap: bool = False, exactly: bool = True
+) -> list[str]:
+    """Means with the same decimals. Two `with_gap` have those of their printed difference, and one more where
+    that makes them subtract to it `exactly`."""
     scale, digits, sign = (100, 2, "%") if form == "share" else (1, SIGNIFICANT, "")
     shown, apart = [scale * value for value in values], distinct(values, form)
     if not all(
@@ -84,9 +84,9 @@ def side_by_side(values: Sequence[float], form: Form = "number", beside: Beside 
         return [round(value, max(places, least)) for value, least in zip(shown, own, strict=True)]
 
     decimals = min(max(own), min(own) + 1)
-    if beside and abs(gap := shown[1] - shown[0]) > 1e-9 * abs(shown[0]):
+    if with_gap and abs(gap := shown[1] - shown[0]) > 1e-9 * abs(shown[0]):
         of_gap = max(_decimals(gap, digits=digits), 0)
-        least, is_fine = max(decimals, of_gap), beside == "sentence" and abs(gap) < 10**digits
+        least, is_fine = max(decimals, of_gap), exactly and abs(gap) < 10**digits
         tried = (
             (places, rounded(places)) for places in (least, least + 1) if is_fine and places <= of_gap + 1
         )

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import chdtrc
 
+from glmconsult.algebra import solve
 from glmconsult.design.terms import Term
 from glmconsult.estimands.contrast import Contrast
 from glmconsult.estimands.results import Results
-from glmconsult.fitting.newton import solve
 from glmconsult.report import Estimate, Test
 
 

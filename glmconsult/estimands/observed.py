@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from glmconsult.arrays import Floats
+from glmconsult.arrays import Floats, Ints
 from glmconsult.models.model import Model
 
 
@@ -19,12 +19,16 @@ class Observed(NamedTuple):
 
 
 def observed(model: Model, name: str) -> Observed:
-    rows, factor, outputs = model.rows, model.coding.factors[name], len(model.outputs)
+    factor, gaps = model.coding.factors[name], model.sample.gaps.get(name)
+    count = len(factor.labels)
+    return observed_by(model, factor.values if gaps is None else np.where(gaps, count, factor.values), count)
+
+
+def observed_by(model: Model, codes: Ints, count: int) -> Observed:
+    """Rows whose code is `count` are left out."""
+    rows, outputs, codes = model.rows, len(model.outputs), np.asarray(codes, np.intp)
     y = model.sample.outcome.values if model.sample.formula.predicted.transform else rows.y
     size = rows.trials * np.exp(rows.offset) if model.spec.trials or model.spec.exposure else None
-    # Imputed rows go to one more level, which is cut off.
-    count, gaps = len(factor.labels), model.sample.gaps.get(name)
-    codes = np.asarray(factor.values if gaps is None else np.where(gaps, count, factor.values), np.intp)
     weight = rows.weight if model.pdf.is_weighted else None
     frequency = None if model.spec.weights else weight
 

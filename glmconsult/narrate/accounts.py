@@ -22,12 +22,13 @@ FEW_LEVELS = 4
 
 
 class Accounts:
-    def __init__(self, words: Wording, evidence: Evidence) -> None:
+    def __init__(self, words: Wording, evidence: Evidence, with_p: bool = True) -> None:
         self.words, self.evidence, self.results = words, evidence, words.results
+        self.with_p = with_p
 
     def tested(self, term: Term) -> str:
         test = self.evidence.test(term)
-        return f" ({p_value(test.p)})" if test else ""
+        return f" ({p_value(test.p)})" if test and self.with_p else ""
 
     def subject(self, output: int | None = None) -> tuple[str, Reading]:
         """What is compared: one output, or else the outcome as a whole."""
@@ -94,9 +95,7 @@ class Accounts:
         if not gap.means:
             return ""
         return " against ".join(
-            self.words.means(
-                gap.means, gap.output, "sentence" if with_gap and gap.size.form != "ratio" else None
-            )[::-1]
+            self.words.means(gap.means, gap.output, with_gap and gap.size.form != "ratio")[::-1]
         )
 
     def _size(self, gap: Gap) -> str:
@@ -153,7 +152,7 @@ class Accounts:
         found, few = gaps(results, step, count), int((~well_filled(results, name)).sum())
         gap, highest, lowest = found[output], words.level(name, step.after), words.level(name, step.before)
         if gap.means:
-            low, high = words.means(gap.means, output, "sentence")
+            low, high = words.means(gap.means, output, with_gap=True)
             highest, lowest = f"{highest} ({high})", f"{lowest} ({low})"
         subject, reading = self.subject(output)
         subject = subject if subject != self.subject()[0] else reading.pronoun

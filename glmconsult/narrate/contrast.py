@@ -165,7 +165,7 @@ def _two_predictions(words: Wording, contrast: Contrast, means: Sequence[float])
     elif not size.direction:
         noun = f"estimated {noun}"
     subject = words.mean(output) if results.outputs[output].part else f"the {noun}"
-    shown = words.means(means, output, "sentence" if results.is_linear and size.direction else None)
+    shown = words.means(means, output, with_gap=results.is_linear and bool(size.direction))
     text = f"{subject} is {words.pair(contrast.steps[0], *shown)}"
     risk, ratio = means[1] / means[0] if min(means) > 0 else math.nan, size.estimate or 1
     if results.is_event and results.is_ratio:

@@ -1,6 +1,7 @@
 """The findings that open a report: a paragraph for each predictor that leads, and one for all the rest."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from glmconsult.checks.influence import Deciding
 from glmconsult.data.guessing.reference import is_control
@@ -8,7 +9,7 @@ from glmconsult.design.terms import Term
 from glmconsult.estimands.contingency import CHI_SQUARED
 from glmconsult.estimands.evidence import Evidence
 from glmconsult.narrate.accounts import Accounts
-from glmconsult.narrate.classical import is_of_counts
+from glmconsult.narrate.classical import is_of_counts, result
 from glmconsult.narrate.grammar import clauses, sentence
 from glmconsult.narrate.observed import observed
 from glmconsult.narrate.vocabulary import PART_NAMES
@@ -16,7 +17,7 @@ from glmconsult.narrate.wording import OTHERS_EQUAL, Wording
 from glmconsult.numerals import interval, listed, parts, when
 from glmconsult.report import Test
 
-MOST_LEADS, MOST_NAMED = 2, 5
+MOST_LEADS, MOST_NAMED, MOST_FACTORS = 2, 5, 3
 HIGHER_OR_LOWER = ((1, "higher"), (-1, "lower"))
 
 
@@ -33,7 +34,9 @@ def findings(
     # In a table of counts the question is the association, which a model of the margins cannot show.
     if is_of_counts(words) and any(test.kind == CHI_SQUARED for test in classical):
         return by_name
-    accounts, told, said = Accounts(words, evidence), set[frozenset[str]](), list[str]()
+    by_name += _factorial(words, evidence)
+    accounts = Accounts(words, evidence, with_p=not by_name)
+    told, said = set[frozenset[str]](), list[str]()
     decided = [name for term in deciding.terms for name in term.columns] if deciding else []
     leads = _leads(words, evidence, decided)
     for name in leads:
@@ -45,7 +48,23 @@ def findings(
         texts += [observed(words, name) if _is_planned(words, name) else "", *map(sentence, rest)]
         said.append(clauses(*texts, by=" "))
     rest = [_other_predictors(accounts, leads), _other_products(accounts, told)]
-    return list(filter(None, [*_unanswered(words), *said, *by_name, clauses(*rest, by=" ")]))
+    return list(filter(None, [*_unanswered(words), *said, clauses(*rest, by=" "), *by_name]))
+
+
+def _factorial(words: Wording, evidence: Evidence) -> Iterator[str]:
+    """The F tests of a small experiment with crossed factors, which are what its report must quote."""
+    coding = words.coding
+    tests = {term: evidence.test(term) for term in coding.terms[1:]}
+    is_factorial = (
+        words.model.pdf.is_quadratic and not coding.metrics and 1 < len(coding.factors) <= MOST_FACTORS
+    )
+    said = [
+        f"{words.term_name(term)}, {result(replace(test, effect_low=None, effect_high=None))}"
+        for term, test in tests.items()
+        if is_factorial and test
+    ]
+    if said:
+        yield f"ANOVA: {'; '.join(said)}."
 
 
 def _unanswered(words: Wording) -> Iterator[str]:
@@ -81,8 +100,8 @@ def _without(words: Wording, deciding: Deciding | None, name: str | None) -> str
     accounts, them = Accounts(rest, Evidence(rest.results)), "them" if deciding.places[1:] else "it"
     if name and not accounts.evidence.alone(name):
         return sentence(f"but that rests on {listed(deciding.places)}")
-    result = next(_paragraph(accounts, name, set())) if name else _overall(rest)
-    text = sentence(f"but that rests on {listed(deciding.places)}: without {them}", result)
+    account = next(_paragraph(accounts, name, set())) if name else _overall(rest)
+    text = sentence(f"but that rests on {listed(deciding.places)}: without {them}", account)
     term = accounts.evidence.alone(name)[0] if name and not words.results.steps.can_turn(name) else None
     if term and (lone := accounts.evidence.lone(term)) and (ours := Evidence(words.results).lone(term)):
         text += f" The coefficient is then {interval(lone.link)}, not {parts(ours.link)[0]}."

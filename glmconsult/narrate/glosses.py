@@ -66,7 +66,7 @@ def on_response_scale(words: Wording, contrast: Contrast, means: Sequence[float]
             output.part, "any" if output.part == "any" else "if any"
         )
         before, after = words.means(
-            means, contrast.output, "table" if results.is_linear and size.direction else None
+            means, contrast.output, results.is_linear and bool(size.direction), short=True
         )
         pair = words.pair(step, before, after, short=True)
         # The row's label names the level, and the link scale names the reference.

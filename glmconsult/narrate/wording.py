@@ -14,7 +14,7 @@ from glmconsult.models.group_means import added_means
 from glmconsult.narrate.grammar import Versus
 from glmconsult.narrate.labels import labels_of, shortened
 from glmconsult.narrate.vocabulary import PART_MEANS, VOCABULARIES, Vocabulary, of_part
-from glmconsult.numerals import YEARS, Beside, exact, interval, listed, side_by_side, when
+from glmconsult.numerals import YEARS, exact, interval, listed, side_by_side, when
 from glmconsult.report import Estimate
 
 BARE_CODE = re.compile(r"[-+]?[\d.,]+|true|false|yes|no", re.IGNORECASE)
@@ -147,8 +147,10 @@ class Wording:
             for place, (x, text) in enumerate(values.items())
         ]
 
-    def means(self, values: Sequence[float], output: int, beside: Beside = None) -> list[str]:
-        return side_by_side(values, self.results.mean_form(output), beside)
+    def means(
+        self, values: Sequence[float], output: int, with_gap: bool = False, short: bool = False
+    ) -> list[str]:
+        return side_by_side(values, self.results.mean_form(output), with_gap, exactly=not short)
 
     def _amount(self, step: Step) -> str:
         unit = self.coding.metrics[step.column].numbers.unit or "units"
