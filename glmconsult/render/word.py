@@ -155,8 +155,9 @@ class _Writer:
         match block:
             case Paragraph(_, quiet):
                 paragraph = self.document.add_paragraph(style="Note" if quiet else "Normal")
-                for text, is_symbol in block.spans:
-                    paragraph.add_run(printable(text)).italic = is_symbol or None
+                for manner, text in block.spans:
+                    font = paragraph.add_run(printable(text)).font
+                    font.italic, font.subscript = manner == "symbol" or None, manner == "subscript" or None
             case Bullets(items):
                 for item in items:
                     self.text(item, "List Bullet")

@@ -98,8 +98,8 @@ def test_users_text_stays_text_in_word(awkward, awkward_texts):
 
 
 def test_only_a_statistics_letter_is_set_in_italics():
-    spans = Paragraph("For group = b and arm d, F(2, 54) = 4.11, p < .001 (d = 0.5).").spans
-    assert [text for text, is_symbol in spans if is_symbol] == ["F", "p", "d"]
+    spans = Paragraph("For group = b and arm d, F(2, 54) = 4.11, p < .001 (d_z = 0.5).").spans
+    assert [text for manner, text in spans if manner != "plain"] == ["F", "p", "d", "z"]
 
 
 @needs("soffice", "pdftotext")
@@ -110,7 +110,7 @@ def test_libreoffice_opens_the_word_document(worked, tmp_path):
         ["soffice", profile, "--headless", "--convert-to", "pdf", "paper.docx"], cwd=tmp_path, check=True
     )
     words = words_of(tmp_path / "paper.pdf")
-    assert "B 12/20 2.25 0.635 to 7.97 0.21" in words
+    assert "B 12/20 2.25 0.635 to 7.97 .209" in words
     assert "Figure 1." in words
 
 

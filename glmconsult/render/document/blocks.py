@@ -3,14 +3,16 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, cycle
 from typing import Literal
 
 from glmconsult.figure import Panel
 from glmconsult.report import Estimate, Form
 
-# A statistic's letter, as in "F(2, 54) = 4.11, p = .022", which journals set in italics.
-SYMBOL = re.compile(r"(?<![^ (])(SD|SE|[FMNVbdnprtz]|R(?=²))(?=(?:²|_z|\([0-9., ]+\))? [=<>] [-−]?[0-9.])")
+# A statistic's letter, as in "F(2, 54) = 4.11, p = .022", which journals set in italics, and its subscript.
+SYMBOL = re.compile(
+    r"(?<![^ (])(SD|SE|[FMNVbdnprtz]|R(?=²))(?:_(z))?(?=(?:²|\([0-9., ]+\))? [=<>] [-−]?[0-9.])"
+)
 
 
 @dataclass(frozen=True)
@@ -19,9 +21,10 @@ class Paragraph:
     quiet: bool = False
 
     @property
-    def spans(self) -> list[tuple[str, bool]]:
-        """The text in pieces, each with whether it is a statistic's letter."""
-        return [(piece, place % 2 == 1) for place, piece in enumerate(SYMBOL.split(self.text)) if piece]
+    def spans(self) -> list[tuple[str, str]]:
+        """The text in pieces, each after its manner: "plain", "symbol" or "subscript"."""
+        pieces = zip(cycle(("plain", "symbol", "subscript")), SYMBOL.split(self.text))
+        return [(manner, piece) for manner, piece in pieces if piece]
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,7 @@ class Numeral:
 
     value: str
     ends: tuple[str, str] | None = None
+    in_journal: str = ""  # where a journal writes it otherwise: a p of .028
 
     @property
     def bracket(self) -> str:
@@ -74,7 +78,7 @@ Cell = str | Numeral
 
 def printed(cell: Cell) -> str:
     """In print a number has a true minus sign, while a label keeps its hyphens."""
-    return str(cell).replace("-", "−") if isinstance(cell, Numeral) else cell
+    return (cell.in_journal or str(cell)).replace("-", "−") if isinstance(cell, Numeral) else cell
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ class _OfAnOutcome(Protocol):
     def outcome(self) -> str | None: ...
 
 
+T = TypeVar("T")
 Item = TypeVar("Item", bound=_OfAnOutcome)
 
 
@@ -46,6 +47,15 @@ def evidence(estimate: Estimate) -> str:
         return p_number(estimate.p)
     # A few thousand draws cannot show certainty.
     return ">99.9%" if share > 0.999 else number(share, "share")
+
+
+def p_cell(p: float | None) -> Numeral:
+    journal = "" if p is None else "<.001" if p < 0.001 else ">.999" if p > 0.999 else f"{p:.3f}"[1:]
+    return Numeral(p_number(p), in_journal=journal)
+
+
+def evidence_cell(estimate: Estimate) -> Numeral:
+    return p_cell(estimate.p) if estimate.probability_of_direction is None else Numeral(evidence(estimate))
 
 
 def is_case_control(report: Report) -> bool:
@@ -78,7 +88,7 @@ def is_comparison(coefficient: Coefficient) -> bool:
     return coefficient.term != "Intercept" and shown.form in COMPARISONS and shown.estimate is not None
 
 
-def grouped(items: Iterable[Item], key: Callable[[Item], object]) -> list[list[Item]]:
+def grouped(items: Iterable[T], key: Callable[[T], object]) -> list[list[T]]:
     """Those with the same key together, in the order of their first."""
     groups = defaultdict(list)
     for item in items:

@@ -10,7 +10,7 @@ from glmconsult.render.document.cells import (
     cases_and_controls,
     coefficient_label,
     count,
-    evidence,
+    evidence_cell,
     evidence_heading,
     grid,
     grouped,
@@ -44,29 +44,31 @@ def _summary(entry: Described, values: Sequence[float | None]) -> Cell:
 
 
 def _described(entries: Sequence[Described]) -> Iterator[Row]:
-    for place, entry in enumerate(entries):
-        name, gap = f"{entry.label}, {SUMMARIES[entry.kind]}", entry.standardised_difference
-        is_under = bool(place) or entry.kind == "count"
-        if is_under and not place:
-            yield Row(name)
-        cells = [
-            *(_summary(entry, each) for each in entry.values),
-            "" if gap is None else Numeral(f"{gap:.2f}"),
-        ]
-        yield Row((entry.level or "missing, n") if is_under else name, cells, is_under)
+    """A variable's own row, which holds its standardised difference, and then its levels and missing values."""
+    first, gap = entries[0], entries[0].standardised_difference
+    below = entries if first.kind == "count" else entries[1:]
+    own = ["" if first.kind == "count" else _summary(first, values) for values in first.values]
+    yield Row(f"{first.label}, {SUMMARIES[first.kind]}", [*own, "" if gap is None else Numeral(f"{gap:.2f}")])
+    for entry in below:
+        yield Row(
+            entry.level or "missing, n",
+            [*(_summary(entry, each) for each in entry.values), ""],
+            indented=True,
+        )
 
 
 def description(report: Report) -> list[Grid]:
     if not (table := report.description):
         return []
-    variables: dict[str, list[Described]] = {}
-    for entry in table.entries:
-        variables.setdefault(entry.variable, []).append(entry)
     groups = [f"{name} (n = {count(rows)})" for name, rows in zip(table.groups, table.rows, strict=True)]
     return grid(
         "Variable",
         [*groups, "Standardised difference"],
-        [row for entries in variables.values() for row in _described(entries)],
+        [
+            row
+            for entries in grouped(table.entries, lambda each: each.variable)
+            for row in _described(entries)
+        ],
         f"The rows analysed{when(table.by, f', by {table.by}')}",
         report.captions.get("description", ""),
     )
@@ -98,9 +100,9 @@ def _compared(coefficient: Coefficient | None) -> list[Cell]:
     if coefficient.response_scale.estimate is None:
         return [
             when(coefficient.status != "ok", coefficient.status),
-            Numeral(evidence(coefficient.link_scale)),
+            evidence_cell(coefficient.link_scale),
         ]
-    return [numeral(coefficient.response_scale), Numeral(evidence(coefficient.link_scale))]
+    return [numeral(coefficient.response_scale), evidence_cell(coefficient.link_scale)]
 
 
 def _term_rows(report: Report, own: Sequence[Coefficient], kind: str) -> Iterator[Row]:
@@ -185,7 +187,7 @@ def coefficients(report: Report) -> list[Grid]:
             rows.append(Row(capitalised(joined(heading, equation[0].link_scale.unit, by=": "))))
         for each in equation:
             link = each.link_scale
-            cells: list[Cell] = [numeral(link), Numeral(number(link.se)), Numeral(evidence(link))]
+            cells: list[Cell] = [numeral(link), Numeral(number(link.se)), evidence_cell(link)]
             label = joined(coefficient_label(each), each.condition, by=", ")
             rows.append(
                 Row(

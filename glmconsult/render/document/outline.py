@@ -1,5 +1,6 @@
 """What a report says, and in which order. Every format for people lays out this one outline."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from enum import Enum, auto
@@ -24,6 +25,8 @@ from glmconsult.render.document.tables import Tables, table_of_tests
 from glmconsult.render.document.translation import translation
 from glmconsult.render.formats import Origin
 from glmconsult.report import Check, Comparison, Data, Report, WhatIf
+
+MINUS = re.compile(r"(?<=[ (\[])-(?=\.?[0-9])")
 
 
 class Edition(Enum):
@@ -142,13 +145,14 @@ def _term_tests(report: Report) -> list[Grid]:
 
 def _paper(report: Report) -> Iterator[Section]:
     yield Section("Methods", _paragraph(report.methods))
-    yield Section("Results", _paragraph(report.results or joined(*report.findings)))
+    yield Section("Results", _paragraph(MINUS.sub("−", report.results)))
     tables = Tables(report, False)
     # A term's test is news where it has an effect size, or more coefficients than one.
     is_tested = any(test.effect_size is not None or test.df > 1 for test in report.tests)
     exhibits: list[Block] = [
         *manuscript.description(report),
         *manuscript.estimates(report),
+        *_titled("Effect sizes", tables.effect_sizes()),
         *_titled("Comparisons within each level", tables.simple_effects()),
         *_titled("Differences between pairs of levels", tables.pairwise()),
         *_titled("Tests of the terms", _term_tests(report) if is_tested else []),
@@ -185,8 +189,8 @@ def _explanation(report: Report, edition: Edition) -> Iterator[Section]:
     if is_full or not report.effects_repeat_coefficients:
         sentences = _bullets(effect.meaning for effect in report.effects if is_full)
         yield Section("Average effects", [*tables.effects(), *sentences])
-    yield Section("Effect sizes", tables.effect_sizes())
     if edition is not Edition.PAPER:
+        yield Section("Effect sizes", tables.effect_sizes())
         yield Section("Pairs of levels", tables.pairwise())
         yield Section("Simple effects", tables.simple_effects())
     yield Section("Simple slopes", tables.simple_slopes())
@@ -214,8 +218,13 @@ def _sections(report: Report, edition: Edition, origin: Origin | None) -> Iterat
         if not is_full:
             return
     else:
-        findings = _bullets(report.findings if edition is Edition.PAGE else ())
-        yield Section(report.title, [*whence, *_rows_read(report.data), *findings, *_cautions(report)])
+        # A paper's two paragraphs hold the rows and the findings.
+        lead = (
+            [*_rows_read(report.data), *_bullets(report.findings)]
+            if edition is Edition.PAGE
+            else _paragraph(*report.data.notes, quiet=True)
+        )
+        yield Section(report.title, [*whence, *lead, *_cautions(report)])
     if edition is Edition.PAPER:
         yield from _paper(report)
     if edition is Edition.PAGE or is_full:
@@ -244,7 +253,8 @@ def _with_clean_cells(report: Report, block: Block) -> Block:
 
 def outline(report: Report, edition: Edition, origin: Origin | None = None) -> list[Section]:
     """The first section is the title and what stands under it."""
-    sections = [section for section in _sections(report, edition, origin) if section.blocks]
+    opening, *rest = _sections(report, edition, origin)
+    sections = [opening, *(section for section in rest if section.blocks)]
     if edition is Edition.SCREEN:
         return sections
     return [replace(each, blocks=[_with_clean_cells(report, b) for b in each.blocks]) for each in sections]

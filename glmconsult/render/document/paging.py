@@ -11,7 +11,7 @@ PAGE_WIDTH = 470  # between the margins of A4 or of Letter
 TALLEST_PICTURE = 600
 FONT_SIZES = (9, 8, 7)
 PADDING, INDENT = 4, 8
-NARROWEST_LABEL, WIDEST_WORDS = 85, 110
+NARROWEST_LABEL, WIDEST_TEXT = 85, 110
 SERIF = 0.84  # the width of Times or Computer Modern, as a share of DejaVu Sans's
 
 
@@ -36,9 +36,10 @@ def type_width(text: str, font_size: int) -> float:
 def _column_width(heading: str, cells: Sequence[Cell], font_size: int) -> float:
     """Numbers stay whole. A heading wraps, and is given room for about three lines."""
     numbers = (type_width(printed(cell), font_size) for cell in cells if isinstance(cell, Numeral))
-    texts = [*heading.split(), *(cell for cell in cells if isinstance(cell, str))]
-    words = max(type_width(heading, font_size) / 2.5, *(type_width(text, font_size) for text in texts))
-    return max(min(words, WIDEST_WORDS), *numbers, 0) + 2
+    words = (type_width(word, font_size) for word in heading.split())
+    texts = (type_width(cell, font_size) for cell in cells if isinstance(cell, str))
+    wrapping = min(max([type_width(heading, font_size) / 2.5, *texts]), WIDEST_TEXT)
+    return min(max(wrapping, *words, *numbers, 0) + 2, PAGE_WIDTH / 2)
 
 
 def fitted(grid: Grid) -> Iterator[Fitted]:

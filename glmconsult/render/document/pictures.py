@@ -80,7 +80,9 @@ def _simple_effects(report: Report) -> Iterator[Picture]:
         (joined(simple_effect_heading(report, own[0]), own[0].outcome, by=", for "), list(map(row, own)))
         for own in grouped(shown, lambda each: (each.predictor, each.level, each.moderator, each.outcome))
     )
-    plots = list(_forests(ratio_kind(report, shown[0]) if as_ratios else "difference", headed))
+    plots = list(
+        _forests(ratio_kind(report, shown[0]) if row(shown[0])[1].form == "ratio" else "difference", headed)
+    )
     yield Picture("simple-effects", "Comparisons within each level", joined(_key(report), cuts), plots)
 
 

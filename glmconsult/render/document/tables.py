@@ -4,14 +4,14 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from glmconsult.numerals import counted, number, p_number, p_value, when
+from glmconsult.numerals import counted, number, p_value, when
 from glmconsult.render.document.blocks import Cell, Grid, Numeral, Row
 from glmconsult.render.document.cells import (
     capitalised,
     cases_and_controls,
     count,
     degrees_of_freedom,
-    evidence,
+    evidence_cell,
     evidence_heading,
     grid,
     grouped,
@@ -20,6 +20,7 @@ from glmconsult.render.document.cells import (
     joined,
     label_of,
     numeral,
+    p_cell,
     shortened,
 )
 from glmconsult.report import (
@@ -120,7 +121,7 @@ class Tables:
 
     @property
     def _evidence(self) -> Mapping[str, Callable[[Estimate], Cell]]:
-        return {evidence_heading(self.report): lambda record: Numeral(evidence(record))}
+        return {evidence_heading(self.report): evidence_cell}
 
     def levels(self) -> list[Grid]:
         if is_case_control(self.report):
@@ -173,7 +174,7 @@ class Tables:
         return self._estimates(
             "simple_effects",
             self.report.simple_effects,
-            ("Within each level", "Difference"),
+            ("Within each level", capitalised(kind) if is_case_control(self.report) else "Difference"),
             lambda effect: simple_effect_heading(self.report, effect),
             lambda effect: effect.at,
             {"n": lambda effect: count(effect.rows)},
@@ -228,16 +229,17 @@ class Tables:
         return _with_one_note([each for term in terms for each in self._groups(*term)])
 
     def effect_sizes(self) -> list[Grid]:
-        rows = [
-            Row(
-                joined(label_of(self.report, size.predictor), size.level, by=": "),
-                [size.name + when(size.form == "points", ", in points"), numeral(size)],
+        references = {variable.name: variable.reference for variable in self.report.variables}
+        rows = []
+        for own in grouped(self.report.effect_sizes, lambda size: (size.predictor, size.level)):
+            name, level = own[0].predictor, own[0].level
+            against = when(level and references.get(name), f"against {references.get(name)}")
+            rows.append(Row(joined(joined(label_of(self.report, name), level, by=": "), against)))
+            rows += (
+                Row(each.name + when(each.form == "points", ", in points"), [numeral(each)], True)
+                for each in own
             )
-            for size in self.report.effect_sizes
-        ]
-        return grid(
-            "Predictor", ["Measure", "Estimate"], rows, note=self.report.captions.get("effect_sizes", "")
-        )
+        return grid("Measure", ["Estimate"], rows, note=self.report.captions.get("effect_sizes", ""))
 
 
 def table_of_tests(records: Sequence[Test], note: str = "") -> list[Grid]:
@@ -245,10 +247,11 @@ def table_of_tests(records: Sequence[Test], note: str = "") -> list[Grid]:
 
     def cells(test: Test) -> list[Cell]:
         size = Estimate(estimate=test.effect_size, low=test.effect_low, high=test.effect_high)
-        numbers = (number(test.statistic), degrees_of_freedom(test), p_number(test.p))
+        numbers = (number(test.statistic), degrees_of_freedom(test))
         return [
             when(kinds[1:], test.kind),
             *map(Numeral, numbers),
+            p_cell(test.p),
             "" if size.estimate is None else numeral(size),
         ]
 

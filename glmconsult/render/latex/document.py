@@ -1,6 +1,5 @@
 """The report as one .tex file that compiles on its own, with the packages of any LaTeX installation."""
 
-import textwrap
 from collections.abc import Iterator
 
 from glmconsult.render.document.blocks import (
@@ -24,6 +23,7 @@ from glmconsult.render.latex.letters import declarations, escaped
 from glmconsult.report import Report
 
 ROWS_A_PAGE = 35
+MANNERS = {"plain": "%s", "symbol": r"\textit{%s}", "subscript": r"\textsubscript{%s}"}
 PREAMBLE = (
     rf"""\documentclass[11pt,a4paper]{{article}}
 \usepackage[T1]{{fontenc}}
@@ -55,20 +55,19 @@ def _environment(name: str, *lines: str, arguments: str = "") -> str:
 
 
 def _heading(text: str, width: float, font_size: int) -> str:
-    room = round(len(text) * width / max(type_width(text, font_size), 1))
-    lines = textwrap.wrap(text, max(room, min(max(map(len, text.split())), 20)))
-    stack = r"\strut\\".join(map(escaped, lines))
-    return rf"\shortstack[r]{{{stack}}}" if len(lines) > 1 else stack
+    fits = type_width(text, font_size) <= width
+    return escaped(text) if fits else rf"\parbox[b]{{{width:.0f}bp}}{{\raggedleft\strut {escaped(text)}}}"
 
 
-def _row(row: Row, columns: int) -> str:
-    if not row.cells:
-        return rf"\multicolumn{{{columns}}}{{@{{}}p{{\linewidth}}@{{}}}}{{{escaped(row.label)}}} \\*"
-    cells = [
-        r"\hangindent=1em\quad " * row.indented + escaped(row.label),
-        *(escaped(printed(c)) for c in row.cells),
-    ]
-    return " & ".join(cells) + r" \\"
+def _row(row: Row, layout: Fitted) -> str:
+    label = r"\hangindent=1em\quad " * row.indented + escaped(row.label)
+    if row.cells:
+        return " & ".join([label, *(escaped(printed(cell)) for cell in row.cells)]) + r" \\"
+    # A heading that spanned the columns would give all its width to the last of them.
+    fits = type_width(row.label, layout.font_size) <= layout.widths[0]
+    return (
+        label if fits else rf"\leavevmode\rlap{{\parbox[t]{{{PAGE_WIDTH}bp}}{{{label}\strut}}}}"
+    ) + r" \\*"
 
 
 def _table(layout: Fitted) -> str:
@@ -78,7 +77,7 @@ def _table(layout: Fitted) -> str:
     columns = rf"{{@{{\extracolsep{{\fill}}}}{ragged(labels)}{''.join(kinds)}@{{}}}}"
     headings = (_heading(text, width, size) for text, width in zip(grid.headings, widths, strict=True))
     head = [r"\toprule", " & ".join([escaped(grid.corner), *headings]) + r" \\", r"\midrule"]
-    body = [*(_row(row, len(layout.widths)) for row in grid.rows), r"\bottomrule"]
+    body = [*(_row(row, layout) for row in grid.rows), r"\bottomrule"]
     type_size = rf"\fontsize{{{size}}}{{{size + 3}}}\selectfont"
     caption = grid.title and rf"\caption{{{escaped(grid.title)}}}"
     note = grid.note and rf"\par\smallskip{{\footnotesize {escaped(grid.note)}\par}}"
@@ -92,9 +91,7 @@ def _table(layout: Fitted) -> str:
 def _block(block: Block) -> str:
     match block:
         case Paragraph(_, quiet):
-            text = "".join(
-                rf"\textit{{{piece}}}" if is_symbol else escaped(piece) for piece, is_symbol in block.spans
-            )
+            text = "".join(MANNERS[manner] % escaped(piece) for manner, piece in block.spans)
             return rf"{{\small {text}\par}}" if quiet else text
         case Bullets(items):
             return _environment("itemize", *(rf"\item {escaped(item)}" for item in items))

@@ -24,7 +24,7 @@ from glmconsult.report import Report
 
 POINTS_A_MM = 72 / 25.4
 JOURNAL_COLUMN = 85  # mm
-SHEET_WIDTH, LONE_WIDTH = 640, 400
+SHEET_WIDTH, FOREST_WIDTH, PANEL_WIDTH = 640, 420, 340
 NARROWEST_PANEL, NARROWEST_SMALL = 200, 112
 MARGIN = 2
 PRINT_DOTS, SCREEN_DOTS = 300, 150  # an inch
@@ -34,7 +34,7 @@ def drawings(picture: Picture, width: float) -> list[Drawing]:
     """Its plots, sized to fill rows of this width. More than two panels are small ones."""
     panels = [plot for plot in picture.plots if isinstance(plot, Panel)]
     if not panels:
-        own = width if len(picture.plots) == 1 or width < 1.5 * LONE_WIDTH else (width - GUTTER) / 2
+        own = width if len(picture.plots) == 1 or width < 1.5 * FOREST_WIDTH else (width - GUTTER) / 2
         return [drawn_forest(plot, own) for plot in picture.plots if isinstance(plot, Forest)]
     # Names down the side of a panel need more room.
     narrowest = NARROWEST_PANEL if len(panels) <= 2 or panels[0].x_levels else NARROWEST_SMALL
@@ -45,7 +45,8 @@ def drawings(picture: Picture, width: float) -> list[Drawing]:
 
 
 def natural_width(picture: Picture, room: float) -> float:
-    return room if len(picture.plots) > 1 else min(LONE_WIDTH, room)
+    lone = FOREST_WIDTH if isinstance(picture.plots[0], Forest) else PANEL_WIDTH
+    return room if len(picture.plots) > 1 else min(lone, room)
 
 
 def whole(picture: Picture, width: float) -> Drawing:

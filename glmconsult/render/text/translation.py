@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from statistics import median_low
 
 from glmconsult.render.document.blocks import Entry, Side, Translation
 from glmconsult.render.document.cells import joined
@@ -12,7 +11,7 @@ from glmconsult.render.text.tables import label_lines, labelled
 from glmconsult.report import Estimate
 
 ARROW = "→ "
-NARROWEST_TABLE, NARROWEST_LABEL, NARROWEST_SIDE = 64, 6, 18
+NARROWEST_LABEL, NARROWEST_SIDE = 6, 18
 TALLEST_ROW = 3
 ENTRIES_MEASURED, CHOICES_MEASURED = 30, 100
 WIDEST_PLOT = 41
@@ -90,7 +89,7 @@ def _heading(table: Translation, screen: Screen, widths: Widths) -> list[str]:
 
 
 def _widths(table: Translation, screen: Screen) -> Widths | None:
-    """The columns that keep every number whole in the fewest lines. None if there are none."""
+    """The columns that keep every number whole in the fewest lines. None if stacking does better."""
     rows = [(entry, entry.link) for entry in table.entries if entry.link]
 
     def widest(texts: Iterable[str], least: int = NARROWEST_SIDE) -> int:
@@ -99,13 +98,6 @@ def _widths(table: Translation, screen: Screen) -> Widths | None:
     room, (link_heading, *response_heading) = screen.width - 2 * len(GAP), table.headings
     link = widest(side.figures for _, side in rows)
     response = widest(joined(entry.response.figures, entry.evidence, by=GAP) for entry, _ in rows)
-    # Most nouns must fit too, or the table would read worse than a stacked one.
-    ends = (
-        joined(_number(entry.response, screen), entry.evidence, by=GAP)
-        for entry, _ in rows
-        if entry.response.number
-    )
-    response = max(response, median_low([0, *map(width_of, ends)]))
     # No column grows past its longest text, so that the eye need not cross a wide terminal.
     most_label = widest((GAP * entry.indented + entry.label for entry, _ in rows), NARROWEST_LABEL)
     most_link = widest([link_heading, *(side.gloss for _, side in rows)], link)
@@ -131,7 +123,8 @@ def _widths(table: Translation, screen: Screen) -> Widths | None:
         )
         return lines + sum(width_of(end) > widths[2] for end in ends)
 
-    return min(choices[:: len(choices) // CHOICES_MEASURED + 1], key=cost, default=None)
+    best = min(choices[:: len(choices) // CHOICES_MEASURED + 1], key=cost, default=None)
+    return best if best and cost(best) < len([*_stacked(replace(table, entries=sample), screen)]) else None
 
 
 def _stacked_side(side: Side, screen: Screen, first: str) -> Iterator[str]:
@@ -210,7 +203,7 @@ def _in_words(table: Translation, screen: Screen) -> Iterator[str]:
 def translation_lines(table: Translation, screen: Screen) -> Iterator[str]:
     if table.in_words:
         yield from _in_words(table, screen)
-    elif screen.width >= NARROWEST_TABLE and (widths := _widths(table, screen)):
+    elif widths := _widths(table, screen):
         yield from _heading(table, screen, widths)
         yield screen.rule(sum(widths) + 2 * len(GAP))
         yield from (line for entry in table.entries for line in _row(entry, screen, widths))
