@@ -55,7 +55,10 @@ def _table(headings: Sequence[str], rows: Iterable[Sequence[str]], alignments: S
 
 def _grid(grid: Grid) -> str:
     rows = (
-        ["&emsp;" * row.indented + escaped(row.label), *(escaped(str(cell)) for cell in row.cells)]
+        [
+            "&emsp;" * row.indented + (_strong if row.is_major else escaped)(row.label),
+            *(escaped(str(cell)) for cell in row.cells),
+        ]
         for row in grid.rows
     )
     alignments = ["---", *("--:" if numeric else "---" for numeric in grid.numeric)]

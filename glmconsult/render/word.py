@@ -3,7 +3,6 @@
 import io
 import zipfile
 from collections import Counter
-from collections.abc import Sequence
 
 import docx
 from docx.enum.style import WD_STYLE_TYPE
@@ -23,6 +22,7 @@ from glmconsult.render.document.blocks import (
     Notice,
     Paragraph,
     Picture,
+    Row,
     Translation,
     printed,
 )
@@ -100,21 +100,21 @@ class _Writer:
         caption.add_run(". ", "Strong")
         caption.add_run(printable(text))
 
-    def _row(self, table: Table, layout: Fitted, texts: Sequence[str], indent: float, keep: bool) -> None:
-        row, style = table.add_row(), self.document.styles[f"Table {layout.font_size} pt"].style_id
-        _add(row._tr.get_or_add_trPr(), "cantSplit")
-        cells = row.cells
-        if len(texts) == 1:
+    def _row(self, table: Table, layout: Fitted, row: Row, keep: bool) -> None:
+        added, style = table.add_row(), self.document.styles[f"Table {layout.font_size} pt"].style_id
+        _add(added._tr.get_or_add_trPr(), "cantSplit")
+        cells = added.cells
+        if not row.cells:
             cells[0].merge(cells[-1])
-        for place, (cell, text) in enumerate(zip(cells, texts, strict=False)):
+        for cell, content, is_numeric in zip(
+            cells, [row.label, *row.cells], [False, *layout.numeric], strict=False
+        ):
             (paragraph,) = cell.paragraphs
             paragraph._p.style = style
-            paragraph.add_run(printable(text))
-            paragraph.paragraph_format.keep_with_next = keep or None
-            if not place and indent:
-                paragraph.paragraph_format.left_indent = Pt(indent)
-            elif place and layout.numeric[place - 1]:
-                paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
+            paragraph.add_run(printable(printed(content))).bold = row.is_major or None
+            paragraph.paragraph_format.keep_with_next = keep or not row.cells or None
+            paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT if is_numeric else None
+        cells[0].paragraphs[0].paragraph_format.left_indent = Pt(INDENT) if row.indented else None
 
     def _table(self, layout: Fitted) -> None:
         grid = layout.grid
@@ -133,14 +133,13 @@ class _Writer:
         for side, edge in (("top", "left"), ("bottom", "right")):
             _rule(borders, side, 1)
             _add(margins, edge, w=TWIPS * PADDING, type="dxa")
-        self._row(table, layout, [grid.corner, *grid.headings], 0, keep=True)
+        self._row(table, layout, Row(grid.corner, grid.headings), keep=True)
         _add(table.rows[0]._tr.get_or_add_trPr(), "tblHeader")
         for cell in table.rows[0].cells:
             _rule(_add(cell._tc.get_or_add_tcPr(), "tcBorders"), "bottom", 0.5)
             _add(cell._tc.get_or_add_tcPr(), "vAlign", val="bottom")
         for row in grid.rows:
-            keep = len(grid.rows) <= ROWS_KEPT_TOGETHER or not row.cells
-            self._row(table, layout, [row.label, *map(printed, row.cells)], INDENT * row.indented, keep)
+            self._row(table, layout, row, keep=len(grid.rows) <= ROWS_KEPT_TOGETHER)
         self.text(grid.note, "Note")
 
     def _figure(self, picture: Picture) -> None:

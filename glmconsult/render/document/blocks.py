@@ -88,6 +88,7 @@ class Row:
     label: str
     cells: Sequence[Cell] = ()
     indented: bool = False
+    is_major: bool = False  # a heading of other headings
 
 
 @dataclass(frozen=True)

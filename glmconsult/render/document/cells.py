@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from typing import Protocol, TypeVar
 
 from glmconsult.numerals import exact, number, p_number, parts
@@ -35,7 +36,7 @@ def numeral(estimate: Estimate) -> Numeral:
 
 
 def count(value: float | None) -> Cell:
-    return "" if value is None else Numeral(exact(round(value, 1)))
+    return "" if value is None else Numeral(f"{round(value, 1):,.12g}")
 
 
 def evidence_heading(report: Report) -> str:
@@ -122,5 +123,5 @@ def grid(
 ) -> list[Grid]:
     """The table, if it has rows, without the columns that have nothing in them."""
     used = [i for i, cells in enumerate(Grid(corner, headings, rows).columns) if any(map(str, cells))]
-    kept = [Row(row.label, [row.cells[i] for i in used if row.cells], row.indented) for row in rows]
+    kept = [replace(row, cells=[row.cells[i] for i in used if row.cells]) for row in rows]
     return [Grid(corner, [headings[i] for i in used], kept, title, note)] if used else []

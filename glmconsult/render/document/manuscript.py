@@ -44,7 +44,7 @@ def _summary(entry: Described, values: Sequence[float | None]) -> Cell:
 
 
 def _described(entries: Sequence[Described]) -> Iterator[Row]:
-    """A variable's own row, which holds its standardised difference, and then its levels and missing values."""
+    """A variable's own row, with its standardised difference, and then its levels and missing values."""
     first, gap = entries[0], entries[0].standardised_difference
     below = entries if first.kind == "count" else entries[1:]
     own = ["" if first.kind == "count" else _summary(first, values) for values in first.values]
@@ -159,7 +159,7 @@ def estimates(report: Report) -> list[Grid]:
     rows = []
     for equation, kind in zip(equations, usual, strict=True):
         if heading := equation[0].equation or equation[0].outcome:
-            rows.append(Row(capitalised(joined(heading, when(kind != shared, kind), by=": "))))
+            rows.append(Row(capitalised(joined(heading, when(kind != shared, kind), by=": ")), is_major=True))
         for own in sorted(
             grouped(equation, lambda c: c.term), key=lambda own: own[0].term not in report.focus
         ):

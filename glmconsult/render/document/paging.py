@@ -12,7 +12,6 @@ TALLEST_PICTURE = 600
 FONT_SIZES = (9, 8, 7)
 PADDING, INDENT = 4, 8
 NARROWEST_LABEL, WIDEST_TEXT = 85, 110
-SERIF = 0.84  # the width of Times or Computer Modern, as a share of DejaVu Sans's
 
 
 @dataclass(frozen=True)
@@ -30,7 +29,8 @@ def drawn(picture: Picture) -> tuple[Drawing, float]:
 
 
 def type_width(text: str, font_size: int) -> float:
-    return SERIF * text_width(text) * font_size / FONT_SIZE
+    """In Computer Modern, which is wider than Times, and whose small sizes are wide for their height."""
+    return text_width(text) * (font_size / 2 + 3) / FONT_SIZE
 
 
 def _column_width(heading: str, cells: Sequence[Cell], font_size: int) -> float:
@@ -52,6 +52,11 @@ def fitted(grid: Grid) -> Iterator[Fitted]:
         parts = grid.parts([width + 2 * PADDING for width in widths], room - min(labels, NARROWEST_LABEL))
         if len(parts) == 1:
             break
+    if len(parts) > 1:
+        # Parts of about one width leave no column alone in the last.
+        padded = [width + 2 * PADDING for width in widths]
+        even = grid.parts(padded, min(sum(padded) / len(parts) + max(padded), room - NARROWEST_LABEL))
+        parts = even if len(even) == len(parts) else parts
     for run, part in parts:
         own = widths[run]
         title = grid.title and grid.title + " (continued)" * bool(run.start)

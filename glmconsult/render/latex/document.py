@@ -36,7 +36,7 @@ PREAMBLE = (
 \floatplacement{{table}}{{H}}
 \floatplacement{{figure}}{{H}}
 \raggedright
-\setlength{{\LTcapwidth}}{{\textwidth}}\setlength{{\LTleft}}{{0pt}}\setlength{{\LTright}}{{0pt}}
+\setlength{{\LTleft}}{{0pt}}\setlength{{\LTright}}{{0pt}}
 """
     + r"""% The figure's shapes are PDF operators. To paste the figure elsewhere, take these lines too.
 \usepackage{iftex}
@@ -60,7 +60,7 @@ def _heading(text: str, width: float, font_size: int) -> str:
 
 
 def _row(row: Row, layout: Fitted) -> str:
-    label = r"\hangindent=1em\quad " * row.indented + escaped(row.label)
+    label = r"\hangindent=1em\quad " * row.indented + r"\bfseries " * row.is_major + escaped(row.label)
     if row.cells:
         return " & ".join([label, *(escaped(printed(cell)) for cell in row.cells)]) + r" \\"
     # A heading that spanned the columns would give all its width to the last of them.
@@ -79,13 +79,16 @@ def _table(layout: Fitted) -> str:
     head = [r"\toprule", " & ".join([escaped(grid.corner), *headings]) + r" \\", r"\midrule"]
     body = [*(_row(row, layout) for row in grid.rows), r"\bottomrule"]
     type_size = rf"\fontsize{{{size}}}{{{size + 3}}}\selectfont"
-    caption = grid.title and rf"\caption{{{escaped(grid.title)}}}"
-    note = grid.note and rf"\par\smallskip{{\footnotesize {escaped(grid.note)}\par}}"
-    if grid.title and len(grid.rows) <= ROWS_A_PAGE:
+    title, note = (
+        escaped(grid.title),
+        grid.note and rf"\par\smallskip{{\footnotesize {escaped(grid.note)}\par}}",
+    )
+    if title and len(grid.rows) <= ROWS_A_PAGE:
         tabular = _environment("tabular*", *head, *body, arguments=rf"{{\linewidth}}{columns}")
-        return _environment("table", caption, type_size, tabular, note)
-    first = [caption and caption + r" \\", *head, r"\endfirsthead", *head, r"\endhead"]
-    return f"{{{type_size}\n{_environment('longtable', *first, *body, arguments=columns)}}}{note}"
+        return _environment("table", rf"\caption{{{title}}}", type_size, tabular, note)
+    caption = title and rf"\captionof{{table}}{{{title}}}\nopagebreak\vspace{{-\bigskipamount}}"
+    long = _environment("longtable*", *head, r"\endhead", *body, arguments=columns)
+    return f"{{{caption}{type_size}\n{long}}}{note}"
 
 
 def _block(block: Block) -> str:

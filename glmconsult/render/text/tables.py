@@ -96,4 +96,11 @@ def grid_lines(grid: Grid, screen: Screen) -> Iterator[str]:
         yield from side_by_side([screen.wrap(corner, widths[0], "strong"), *headings], widths)
         cells = zip(*(strip.cells for strip in shown), strict=True)
         for row in grid.rows:
-            yield from labelled(row.label, row.indented, next(cells) if row.cells else (), widths, screen)
+            yield from labelled(
+                row.label,
+                row.indented,
+                next(cells) if row.cells else (),
+                widths,
+                screen,
+                "strong" if row.is_major else None,
+            )
