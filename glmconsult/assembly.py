@@ -34,43 +34,53 @@ from glmconsult.narrate.paper import with_paper
 from glmconsult.narrate.second_fit import textbook_result, verdict
 from glmconsult.narrate.wording import Wording
 from glmconsult.progress import announce
-from glmconsult.report import Check, Report
+from glmconsult.report import Check, Report, Test
 from glmconsult.spec import Reading, Spec
 from glmconsult.version import __version__
 
 MAX_SECOND_FITS = 2
 
 
-def report_of(table: Table, spec: Spec, reading: Reading, with_digest: bool = True) -> Report:
-    """A report that will not show the file's digest can do without hashing it."""
+def report_of(
+    table: Table, spec: Spec, reading: Reading, with_digest: bool = True, for_screen: bool = False
+) -> Report:
+    """What is not shown need not be computed: the file's digest, or what the one screen leaves out."""
     with computing(), ThreadPoolExecutor(1) as background:
         sample = sample_for(resolved(table, spec))
         digest = background.submit(table.sha256) if with_digest else None
         judged = judgement(model_of(sample))
         announce("Interpreting")
-        inference, words = judged.inference, Wording(Results(judged.inference, judged.probabilities))
-        sample = inference.model.sample
-        cell = model_name.cell_summary(words)
-        tests, model_test = ([], None) if spec.detail == "brief" else type_two(inference)
-        tests = with_eta_squared(words.results, tests)
-        evidence = Evidence(words.results, tests)
+        words = Wording(Results(judged.inference, judged.probabilities))
+        results, sample, is_brief = words.results, words.model.sample, spec.detail == "brief"
+        # The screen shows a focus's simple effects too.
+        is_whole = not is_brief and (not for_screen or any(map(results.steps.moderators, words.spec.focus)))
+        # These come first, because the sentences then reuse their averages.
+        by_level = list(levels(results)) if is_whole else []
+        tests, model_test = ([], None) if is_brief else _tests(words)
+        evidence, cell = Evidence(results, tests), model_name.cell_summary(words)
         checks = _with_textbook(words, evidence, judged)
-        labels = {term.name: words.term_label(term) for term in words.coding.terms}
+        named = [] if is_brief else classical(results, tests)
+        by_name = [explained(words, each) for each in named]
         report = Report(
             title=model_name.title(words, cell),
             short_title=model_name.short_title(words, cell),
-            guesses=description.guesses(words),
-            focus=list(sample.spec.focus),
             data=description.data_summary(sample, digest.result() if digest else None),
             variables=list(description.variables(words)),
+            guesses=description.guesses(words),
             cell=cell,
-            estimation=estimation(inference, checks),
+            estimation=estimation(judged.inference, checks),
+            focus=list(sample.spec.focus),
+            findings=[] if is_brief else findings(words, evidence, by_name, judged.deciding),
             coefficients=coefficients(words, tests),
-            tests=[replace(test, label=labels.get(test.term, "")) for test in tests],
-            model_test=model_test,
             thresholds=list(estimates.thresholds(words)),
             parameters=[*estimates.shapes(words), *group_parameters(words)],
-            fit=likelihood_measures(inference.fit),
+            levels=by_level,
+            pairwise=[] if is_brief else list(pairwise(results)),
+            landmarks=[] if is_brief else list(landmarks(words)),
+            tests=tests,
+            model_test=model_test,
+            classical_tests=by_name,
+            fit=estimates.fit(words) if is_whole else likelihood_measures(results.fit),
             checks=list(_with_advice(words, table, spec, checks, reading)),
             versions={"glmconsult": __version__}
             | {m.__name__: m.__version__ for m in (statsmodels, numpy, scipy)},
@@ -79,38 +89,35 @@ def report_of(table: Table, spec: Spec, reading: Reading, with_digest: bool = Tr
             detail=spec.detail,
             spec=sample.pinned,
         )
-        if spec.detail != "brief":
-            report = _with_response_scale(words, evidence, judged, report)
+        if is_whole:
+            report = with_paper(words, _with_further_tables(words, report), judged, named)
         if spec.figures:
             from glmconsult.narrate.figures import figures
 
             report = replace(report, figures=figures(words))
-        return replace(
-            report,
-            captions={**methods.captions(words, report), **report.captions},
-            methods=methods.paragraph(words, report),
-        )
+        captions = {**methods.captions(words, report), **report.captions}
+        return replace(report, captions=captions, methods=methods.paragraph(words, report))
 
 
-def _with_response_scale(words: Wording, evidence: Evidence, judged: Judgement, report: Report) -> Report:
-    results, named = words.results, classical(words.results, report.tests)
-    by_name = [explained(words, each) for each in named]
+def _tests(words: Wording) -> tuple[list[Test], Test | None]:
+    tests, whole = type_two(words.results.inference)
+    labels = {term.name: words.term_label(term) for term in words.coding.terms}
+    sized = with_eta_squared(words.results, tests)
+    return [replace(test, label=labels.get(test.term, "")) for test in sized], whole
+
+
+def _with_further_tables(words: Wording, report: Report) -> Report:
+    report = replace(report, groups=groups(words))
+    if not words.results.has_means:
+        return report
     is_additive = all(len(term.atoms) == 1 and term.atoms[0].is_plain for term in words.coding.terms[1:])
-    report = replace(
+    return replace(
         report,
-        findings=findings(words, evidence, by_name, judged.deciding),
-        groups=groups(words),
-        levels=list(levels(results)),
         effects=estimates.effects(words),
-        effects_repeat_coefficients=is_additive and results.is_linear,
-        pairwise=list(pairwise(results)),
-        simple_slopes=list(estimates.slopes_by_moderator(words)) if results.has_means else [],
-        cell_means=list(cell_means(results)) if results.has_means else [],
-        landmarks=list(landmarks(words)),
-        classical_tests=by_name,
-        fit=estimates.fit(words),
+        effects_repeat_coefficients=is_additive and words.results.is_linear,
+        simple_slopes=list(estimates.slopes_by_moderator(words)),
+        cell_means=list(cell_means(words.results)),
     )
-    return with_paper(words, report, judged, named)
 
 
 def _with_textbook(words: Wording, evidence: Evidence, judged: Judgement) -> Sequence[Check]:

@@ -4,6 +4,8 @@ import math
 from collections.abc import Sequence
 from functools import cached_property
 
+import numpy as np
+
 from glmconsult.design.terms import Atom, Term
 from glmconsult.estimands.averages import Setting
 from glmconsult.estimands.results import Results
@@ -87,8 +89,7 @@ class Contrast:
         if not results.has_means or self.is_trend or self.on_trend or self.group_mean:
             return []
         if step.kind == "levels" and not self.given:
-            by_level = results.level_means(step.column)
-            means = [by_level[int(end)][self.output].estimate for end in (step.before, step.after)]
+            means = results.level_values(step.column)[[int(step.before), int(step.after)], self.output]
         elif results.steps.outside(settings[1]):
             return []
         elif (
@@ -96,8 +97,7 @@ class Contrast:
             or results.is_linear
             or results.mean_form(self.output) == "share"
         ):
-            means = results.averages.values(settings)[:, self.output].tolist()
+            means = results.averages.values(settings)[:, self.output]
         else:
             return []
-        known = [mean for mean in means if mean is not None and math.isfinite(mean)]
-        return known if len(known) == 2 else []
+        return means.tolist() if np.isfinite(means).all() else []

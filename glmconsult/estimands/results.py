@@ -5,6 +5,7 @@ from functools import cache, partial
 
 import numpy as np
 
+from glmconsult.arrays import Floats
 from glmconsult.estimands.averages import Averages
 from glmconsult.estimands.observed import observed
 from glmconsult.estimands.steps import Steps
@@ -37,7 +38,12 @@ class Results:
         # The output that speaks for the model: its overall mean, or its last category.
         self.main = max(k for k, output in enumerate(self.outputs) if output.part is None)
         self.level_means = cache(lambda name: self.means(self.averages.levels(name).mean))
+        self.level_values = cache(self._level_values)
         self.observed = cache(partial(observed, self.model))
+
+    def _level_values(self, name: str) -> Floats:
+        """`level_means` without intervals, as (levels, outputs)."""
+        return self.averages.values([{name: code} for code in range(len(self.coding.factors[name].labels))])
 
     def beside(self, other: Inference) -> "Results":
         """Another fit of these data, to be read over the same steps."""

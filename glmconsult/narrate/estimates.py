@@ -17,8 +17,9 @@ from glmconsult.report import Effect, FitMeasures, Parameter, SimpleSlope
 
 
 def effects(words: Wording) -> list[Effect]:
-    names = words.results.predictors if words.results.has_means else ()
-    return [_effect(words, each) for name in names for each in changes(words.results, name)]
+    return [
+        _effect(words, each) for name in words.results.predictors for each in changes(words.results, name)
+    ]
 
 
 def _effect(words: Wording, change: Change) -> Effect:
