@@ -40,6 +40,10 @@ class Coding:
         self.terms = (INTERCEPT, *terms)
         self.variables = {name: variables[name] for term in terms for name in term.columns}
         self.zeros = zeros
+        self._places: dict[str, list[int]] = {}  # of the terms that hold each column
+        for place, term in enumerate(self.terms):
+            for name in term.columns:
+                self._places.setdefault(name, []).append(place)
         self.factors = {name: each for name, each in self.variables.items() if isinstance(each, Factor)}
         self.metrics = {name: each for name, each in self.variables.items() if isinstance(each, Metric)}
         atoms = list(dict.fromkeys(atom for term in terms for atom in self.metric_atoms(term)))
@@ -75,7 +79,9 @@ class Coding:
         return [atom for atom in term.atoms if atom.column in self.metrics]
 
     def terms_with(self, *names: str) -> list[Term]:
-        return [term for term in self.terms if not set(names).isdisjoint(term.columns)]
+        return [
+            self.terms[place] for place in sorted({p for name in names for p in self._places.get(name, ())})
+        ]
 
     def origin(self, atom: Atom) -> float:
         """The transformed value at which a raw column is zero."""

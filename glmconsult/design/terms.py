@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import combinations, product
 
 import numpy as np
@@ -52,10 +53,18 @@ class Term:
     atoms: tuple[Atom, ...] = ()
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Term) and set(self.atoms) == set(other.atoms)
+        return isinstance(other, Term) and self._atoms == other._atoms
 
     def __hash__(self) -> int:
-        return hash(frozenset(self.atoms))
+        return hash(self._atoms)
+
+    @cached_property
+    def _atoms(self) -> frozenset[Atom]:
+        return frozenset(self.atoms)
+
+    @cached_property
+    def _powers(self) -> dict[Atom, int]:
+        return {atom.base: atom.power for atom in self.atoms}
 
     @classmethod
     def product(cls, atoms: Iterable[Atom]) -> "Term":
@@ -68,16 +77,16 @@ class Term:
     def name(self) -> str:
         return ":".join(atom.name for atom in self.atoms) or "Intercept"
 
-    @property
+    @cached_property
     def columns(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(atom.column for atom in self.atoms))
 
-    @property
+    @cached_property
     def has_bends(self) -> bool:
         return any(atom.knots for atom in self.atoms)
 
     def power_of(self, base: Atom) -> int:
-        return next((atom.power for atom in self.atoms if atom.base == base), 0)
+        return self._powers.get(base, 0)
 
     def lowered(self, atom: Atom) -> "Term":
         return Term.product([*self.atoms, replace(atom, power=-1)])
@@ -88,7 +97,12 @@ class Term:
 
     def contains(self, other: "Term") -> bool:
         """Whether `other` is one of this term's margins, as a is of a:b and x is of x^2."""
-        return self != other and all(self.power_of(atom.base) >= atom.power for atom in other.atoms)
+        powers, others = self._powers, other._powers
+        return (
+            others.keys() <= powers.keys()
+            and powers != others
+            and all(powers[a] >= others[a] for a in others)
+        )
 
 
 INTERCEPT = Term()
@@ -126,10 +140,10 @@ class Formula:
         ordered = (sorted(term.atoms, key=lambda atom: order.index(atom.column)) for term in unique)
         return cls(predicted, tuple(Term(tuple(atoms)) for atoms in ordered), tuple(groups))
 
-    @property
+    @cached_property
     def predictors(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(column for term in self.terms for column in term.columns))
 
-    @property
+    @cached_property
     def atoms(self) -> tuple[Atom, ...]:
         return tuple(dict.fromkeys(atom for term in self.terms for atom in term.atoms))

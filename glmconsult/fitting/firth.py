@@ -14,12 +14,34 @@ from glmconsult.fitting.newton import maximise
 from glmconsult.models.likelihood import Likelihood, Search, Sums
 from glmconsult.models.model import Model
 
+MANY_ROWS, SURE = 10_000, 50
+
 
 class Jeffreys(Likelihood):
     """The likelihood times Jeffreys' prior, the root of the information's determinant."""
 
+    def __init__(self, model: Model) -> None:
+        super().__init__(model)
+        self._plain = Likelihood(model)
+
+    def _unsettled(self, params: Floats) -> Likelihood:
+        """Under complete separation, most rows are predicted so surely that they add nothing to any sum."""
+        rows = self.rows
+        if len(rows) < MANY_ROWS or np.abs(params).max() < SURE:
+            return self._plain
+        eta = self.model.coding.linear(rows, params) + rows.offset
+        is_sure = (eta < -SURE) & (rows.y == 0) | (eta > SURE) & (
+            rows.y == rows.trials
+        ) & self.model.cell.is_event
+        return (
+            Likelihood(self.model, rows[np.flatnonzero(~is_sure)])
+            if 0.5 < is_sure.mean() < 1
+            else self._plain
+        )
+
     def sums(self, params: Floats, expected: bool = False) -> Sums:
-        value, score, information = super().sums(params, expected=True)
+        plain = self._unsettled(params)
+        value, score, information = plain.sums(params, expected=True)
         free = self.model.free
         sign, log_determinant = np.linalg.slogdet(information[np.ix_(free, free)])
         if not sign > 0 or not math.isfinite(log_determinant):
@@ -37,7 +59,7 @@ class Jeffreys(Likelihood):
             bend = (self.pdf.weight_slope(eta[0] - 1e-4) - slope) / 1e-4
             return block.sums(leverage * slope / 2), block.gram(leverage * np.abs(bend) / 2)
 
-        pull, firmness = self.blocks.total(penalty)
+        pull, firmness = plain.blocks.total(penalty)
         return Sums(value + log_determinant / 2, score + pull, information + firmness)
 
     def search(self, free: Bools) -> Search:
@@ -47,7 +69,7 @@ class Jeffreys(Likelihood):
 
 def firth(model: Model, separated: Fit | None = None) -> Fit:
     likelihood, start = Jeffreys(model), model.start(model.rows)
-    if separated and len(model.rows) > 10_000:
+    if separated and len(model.rows) > MANY_ROWS:
         # What the runaway directions leave of the plain fit is already close.
         moved = np.linalg.lstsq(separated.runaways, separated.params - start)[0]
         start = separated.params - 0.8 * separated.runaways @ moved
