@@ -29,18 +29,20 @@ def _alike(values: Sequence[float], as_shares: bool) -> list[str]:
     return list(map(written, scaled))
 
 
-def _course(curve: Series, levels: Sequence[str] | None, as_shares: bool) -> str:
+def _course(curve: Series, panel: Panel) -> str:
     """Each level's value; or a line's two ends, with its highest and lowest points if they lie between."""
-    values = _alike(curve.y, as_shares)
-    if levels:
+    values = _alike(curve.y, panel.shares)
+    if levels := panel.x_levels:
         pairs = zip(values, levels, strict=True)
         return listed((f"{value} for {level}" for value, level in pairs), limit=len(levels))
     known = np.nan_to_num(curve.y, nan=curve.y[0])
     extremes = sorted([(int(known.argmax()), "a peak"), (int(known.argmin()), "a low")])
     turns = [f"{word} of {values[i]}" for i, word in extremes if values[i] not in (values[0], values[-1])]
-    return f"from {values[0]} to {values[-1]}{when(turns, f', with {listed(turns)} between')}"
+    ends = f"from {values[0]} at the lowest {panel.x_label} to {values[-1]} at the highest"
+    return ends + when(turns, f", with {listed(turns)} between")
 
 
 def courses(panel: Panel) -> str:
     fitted = (series for series in panel.series if series.kind != "data")
-    return "; ".join(when(s.label, f"{s.label}, ") + _course(s, panel.x_levels, panel.shares) for s in fitted)
+    keys = ((when(each.label, f"for {panel.legend} = {each.label}, "), each) for each in fitted)
+    return "; ".join(key + _course(series, panel) for key, series in keys)

@@ -126,7 +126,8 @@ class _Predictions:
             return _sharing_an_axis(
                 [self._means(words.phrase("{event}", k), kind, [k], lines) for k in outputs]
             )
-        return [self._means("Response scale", subject, outputs, lines)]
+        has_parts = any(output.part for output in self.results.outputs)
+        return [self._means("Overall" if has_parts else "Response scale", subject, outputs, lines)]
 
     def _asides(self, is_parted: bool) -> list[Panel]:
         """What stands before the response scale: the two parts of a two-part pdf, or else the link scale."""

@@ -9,9 +9,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from matplotlib.image import imread
+from tables import simulated
 
+from glmconsult import consult
 from glmconsult.errors import DataError, UsageError
 from glmconsult.render.document.pictures import main_picture, pictures
+from glmconsult.render.formats import render
 from glmconsult.render.plots.axis import Axis
 from glmconsult.render.plots.files import drawings, plot_bytes
 from glmconsult.render.plots.marks import FONT_SIZE, Dots, Line, Text, text_width
@@ -136,9 +139,39 @@ def test_a_category_keeps_its_colour_and_the_reference_is_named(fitted):
 
 def test_a_caption_gives_a_curves_peak_at_the_precision_of_its_ends(crowded):
     caption = named(crowded("--formula 'event ~ age + age^2'"), "age").caption
-    (values,) = re.findall(r"from (\d+)% to (\d+)%, with a peak of (\d+)% between", caption)
+    (values,) = re.findall(
+        r"from (\d+)% at .* to (\d+)% at the highest, with a peak of (\d+)% between", caption
+    )
     # The log-odds were drawn as -3 at the ends and 1 in the middle.
     assert list(map(int, values)) == pytest.approx([5, 5, 73], abs=4)
+
+
+def test_a_curves_peak_is_marked_with_its_interval(crowded):
+    (panel,) = main_picture(crowded("-y event --focus age --curve age")).plots
+    (turn,) = panel.turns
+    assert 45 < turn.low < 50 < turn.high < 55
+
+
+def test_rows_sampled_by_their_outcome_are_drawn_as_odds_ratios(fitted):
+    (panel,) = main_picture(fitted("sample:recovery -y recovered --focus treatment --case-control")).plots
+    ratios = dict(zip(panel.x_levels, panel.series[0].y, strict=True))
+    assert (panel.shares, panel.is_ratio) == (False, True)
+    assert ratios["placebo"] == 1 < ratios["drug"]
+
+
+def test_simple_effects_are_the_main_figure_of_a_focus_in_an_interaction(fitted):
+    report = fitted("sample:recovery --formula 'recovered ~ treatment * smoker' --focus treatment")
+    words = words_of(plot_bytes(report, ".svg", "main", 170))
+    assert re.match(
+        r"treatment: drug against placebo, by smoker \(interaction p = .*\) no \(n = \d+\)", words
+    )
+    assert "Odds ratio" in words
+
+
+def test_what_is_not_drawn_is_named():
+    table = simulated().assign(site=lambda rows: [f"s{row % 61}" for row in rows.index])
+    report = consult(table, formula="amount ~ x + site", figures=True)
+    assert "Not drawn: site." in render(report, "html")
 
 
 @settings(derandomize=True, deadline=None, max_examples=200)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from glmconsult.numerals import NO_NUMBER, distinct, number, when
+from glmconsult.numerals import NO_NUMBER, distinct, exact, number, when
 from glmconsult.render.document.blocks import Cell, Grid, Numeral, Row
 from glmconsult.render.document.cells import (
     capitalised,
@@ -40,7 +40,8 @@ def _summary(entry: Described, values: Sequence[float | None]) -> Cell:
         return Numeral(joined(str(count(first)), *(f"({number(share, 'share')})" for share in rest)))
     if entry.kind == "mean":
         return _mean_and_sd(first, rest[0])
-    return Numeral("{} ({} to {})".format(*distinct(values)))
+    is_whole = all(value is not None and value % 0.25 == 0 for value in values)
+    return Numeral("{} ({} to {})".format(*(exact(x or 0) for x in values) if is_whole else distinct(values)))
 
 
 def _described(entries: Sequence[Described]) -> Iterator[Row]:

@@ -90,7 +90,7 @@ def _cautions(report: Report) -> list[Block]:
                 details=anchor,
             )
             for anchor, check in told
-            if check.repair or check.status == "warning"
+            if check.repair or check.command or check.status == "warning"
         ),
     ]
 

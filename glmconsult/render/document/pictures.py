@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
@@ -21,7 +22,7 @@ from glmconsult.render.document.cells import (
 )
 from glmconsult.render.document.manuscript import comparison_label
 from glmconsult.render.document.tables import ratio_kind, simple_effect_heading
-from glmconsult.report import Coefficient, Estimate, Report, SimpleEffect
+from glmconsult.report import Coefficient, Estimate, Landmark, Report, SimpleEffect
 
 ROWS_A_FOREST = 36
 Rows = Sequence[tuple[str, Estimate]]
@@ -86,36 +87,32 @@ def _simple_effects(report: Report) -> Iterator[Picture]:
     yield Picture("simple-effects", "Comparisons within each level", joined(_key(report), cuts), plots)
 
 
-def _with_turns(report: Report, figure: Figure) -> Picture:
+def _turns(panel: Panel, marks: Sequence[Landmark]) -> Iterator[Turn]:
+    """Only where the panel's one line itself turns: a landmark may be of one level or one category."""
+    lines = [series for series in panel.series if series.kind == "line"]
+    for line, mark in product(lines, marks) if len(lines) == 1 else ():
+        if mark.estimate is None or mark.low is None or mark.high is None:
+            continue
+        step = line.x[1] - line.x[0]
+        before, at, after = np.interp([mark.estimate + side * step for side in (-1, 0, 1)], line.x, line.y)
+        if (at - before) * (at - after) > 0:
+            yield Turn(x=mark.estimate, y=float(at), low=mark.low, high=mark.high)
+
+
+def _picture(report: Report, figure: Figure) -> Picture:
     """A predictor's own picture marks where its curve peaks or bottoms out."""
     marks = [
         each for each in report.landmarks if each.predictor == figure.name and each.kind in ("peak", "low")
     ]
-
-    def marked(panel: Panel) -> Panel:
-        lines = [series for series in panel.series if series.kind == "line"]
-        turns = [
-            Turn(
-                x=mark.estimate,
-                y=float(np.interp(mark.estimate, line.x, line.y)),
-                low=mark.low,
-                high=mark.high,
-            )
-            for line in lines
-            for mark in marks
-            if len(lines) == 1
-            and mark.estimate is not None
-            and mark.low is not None
-            and mark.high is not None
-        ]
-        return replace(panel, turns=turns)
-
-    caption = joined(figure.description, *(mark.meaning for mark in marks))
-    return Picture(figure.name, figure.title, caption, list(map(marked, figure.panels)))
+    panels = [replace(panel, turns=list(_turns(panel, marks))) for panel in figure.panels]
+    key = when(any(panel.turns for panel in panels), "An orange bar holds the interval of a turning point.")
+    return Picture(
+        figure.name, figure.title, joined(figure.description, *(mark.meaning for mark in marks), key), panels
+    )
 
 
 def pictures(report: Report) -> list[Picture]:
-    figures = (_with_turns(report, figure) for figure in report.figures if figure.panels)
+    figures = (_picture(report, figure) for figure in report.figures if figure.panels)
     return [*_simple_effects(report), *_coefficients(report), *figures]
 
 
