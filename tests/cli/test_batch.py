@@ -234,6 +234,14 @@ def test_several_outcomes_open_the_index_with_adjusted_p_values(batch, predicted
     assert [[float(cell) for cell in cells[column::5]] for column in (2, 3, 4)] == expected
 
 
+def test_a_u_shape_is_tested_whole_and_given_no_trend(batch):
+    rows = "".join(f"{(x - 40) ** 2 / 10 + x * 7 % 11},{x * 5 % 13 + 0.5},{x + 0.5}\n" for x in range(80))
+    Path("study/a.csv").write_text("u,flat,x\n" + rows)
+    assert batch('[[analysis]]\nfile = "a.csv"\npredicted = ["u", "flat"]\nfocus = "x"').status == 0
+    cells = re.findall('<td class="number">(.*?)</td>', (OUT / "index.html").read_text(encoding="utf-8"))
+    assert cells[:3] == ["–", "", "&lt;0.001"]
+
+
 def test_an_outcome_that_fails_keeps_its_row(batch):
     assert batch(DEFAULTS + '[[analysis]]\npredicted = ["y", "z*"]').status == 1
     assert "No result" in (OUT / "index.html").read_text(encoding="utf-8")

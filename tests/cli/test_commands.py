@@ -69,10 +69,28 @@ def test_predictions_are_appended_to_rows_as_they_came(cli):
     assert [float(row[2]) for row in rows] == pytest.approx([6, 4])
 
 
-def test_an_unseen_level_gives_no_rows(cli):
+def test_an_unseen_level_gets_a_blank_and_the_other_rows_are_scored(cli):
     done = cli(f"predict {NORMAL} --on -", stdin="group,id\nA,1\nZ,2\n")
-    assert (done.status != 0, done.out) == (True, "")
-    assert "'Z'" in done.err
+    _, known, unseen = rows_of(done)
+    assert (float(known[2]), unseen[2]) == (pytest.approx(4), "")
+    assert "Z" in done.err
+
+
+def test_residuals_of_a_stacked_file_come_in_long_form(cli):
+    Path("wide.csv").write_text("t1,t2\n1.5,2.5\n2.5,4.5\n4.5,5.0\n3.0,6.5\n7.5,8.0\n")
+    header, *rows = rows_of(cli("predict wide.csv --stack y=t1,t2 -y y -x occasion --residuals"))
+    assert sorted(float(row[header.index("y")]) for row in rows) == [
+        1.5,
+        2.5,
+        2.5,
+        3,
+        4.5,
+        4.5,
+        5,
+        6.5,
+        7.5,
+        8,
+    ]
 
 
 def test_residuals_are_distances_from_the_group_means(cli):

@@ -36,7 +36,7 @@ def command_after(wizard):
 def test_enter_alone_leads_from_no_file_to_a_report(wizard):
     done = wizard("", "|" * 20)
     assert done.status == 0
-    assert "district[riverside]" in done.out
+    assert "riverside" in done.out
     assert "Which" not in done.out
     assert "[●]" in done.err
 

@@ -183,13 +183,18 @@ VISITS = table(40, arm=either("drug", "placebo"), pain_pre=amount, pain_w4=amoun
         ("change", "-y change --focus arm --compute 'change = pain_w8 - pain_pre'"),
         (
             "stack",
-            "-y value -x occasion --interaction arm:occasion --focus arm "
-            "--stack value=pain_pre,pain_w4,pain_w8",
+            "-y value -x occasion -x pain_pre --interaction arm:occasion --focus arm "
+            "--stack value=pain_w4,pain_w8",
         ),
     ],
 )
 def test_visits_side_by_side(consultation, form, expected):
     assert consultation(VISITS, "pain_w8", "arm", {"What is explained": form} if form else {})[0] == expected
+
+
+def test_dropouts_count_through_their_earlier_visits(consultation):
+    frame = VISITS.assign(pain_w8=VISITS.pain_w8.where(VISITS.index % 3 > 0))
+    assert consultation(frame, "pain_w8", "arm")[0].endswith("--stack value=pain_w4,pain_w8")
 
 
 def test_two_visits_alone_are_paired(consultation):

@@ -21,7 +21,10 @@ def _rows(family: Sequence[Outcome], tested: Sequence[float]) -> Iterator[dict[s
             yield {"outcome": outcome, "effect": None}
         for effect in outcome.effects:
             value, low, high = parts(effect.estimate)
-            numbers = [value + when(effect.estimate.form == "points", " points"), f"[{low}, {high}]"]
+            numbers = [
+                value + when(effect.estimate.form == "points", " points"),
+                f"[{low}, {high}]" if effect.estimate.low is not None else "",
+            ]
             numbers += [""] * 3 if effect.p is None else map(p_number, next(p_values))
             yield {"outcome": outcome, "effect": effect, "numbers": numbers}
 

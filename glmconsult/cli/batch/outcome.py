@@ -48,7 +48,12 @@ def _effects(report: Report) -> Iterator[FocusEffect]:
         own = [each for each in report.coefficients if each.term == focus.name]
         interacts = any(f":{focus.name}:" in f":{c.term}:" for c in report.coefficients if c not in own)
         averages = [each for each in report.effects if each.predictor == focus.name]
-        if averages and (interacts or not own or report.spec.zeros):
+        is_curved = any(curve.predictor == focus.name for curve in report.curves)
+        if is_curved:
+            # No one number describes a curve, and a U has no trend. The test of the whole term stands for it.
+            tests = (test.p for test in report.tests if test.term == focus.name)
+            yield FocusEffect(focus.name, "a curve; see the report", Estimate(), next(tests, None))
+        elif averages and (interacts or not own or report.spec.zeros):
             for each in averages:
                 said = _comparison(focus, each.level, each.per, each.outcome)
                 yield FocusEffect(said, "average difference", each.per_step, each.p)

@@ -45,7 +45,7 @@ def _append(source: str, new_source: str | None, options: Options) -> None:
             reading = replace(reading, sheet=None, skip_rows=None)
         new = open_table(new_source, reading) if new_source else None
         predictions = predict_rows(table, spec, new)
-        content = appended_csv(new or table, predictions.columns)
+        content = appended_csv(predictions.table, predictions.columns)
     for note in predictions.notes:
         say(note)
     destination.send(content)

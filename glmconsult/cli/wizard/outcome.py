@@ -15,7 +15,7 @@ from glmconsult.data.expressions.scoring import scores_of
 from glmconsult.data.expressions.tree import backticked
 from glmconsult.data.limits import MAX_LEVELS
 from glmconsult.errors import DataError, UsageError
-from glmconsult.numerals import counted, exact, listed
+from glmconsult.numerals import counted, exact, listed, when
 from glmconsult.spec import Scale
 
 OCCASION = "occasion"
@@ -98,48 +98,53 @@ def _average(draft: Draft, items: Sequence[str]) -> None:
     draft.define("predicted", "average", f"mean({', '.join(map(term, items))})", items)
 
 
+def _likely_form(draft: Draft, visits: Sequence[str]) -> str:
+    clues = draft.clues
+    if not draft.focus and not any(map(clues.describes_rows, clues.others(visits))):
+        return "change" if len(visits) == 2 else "stack"  # the visits themselves are the question
+    # Those who dropped out still count, through their earlier visits.
+    lost = [clues.columns[name].missing for name in (draft.column, *visits[1:])]
+    return when(lost[0] - min(lost) > clues.rows / 5, "stack")
+
+
 def ask_about_siblings(draft: Draft) -> None:
     """Where the predicted column is one of several alike: itself, a change, an average, or all of them."""
-    clues, name = draft.clues, draft.column
+    clues, name, label = draft.clues, draft.column, draft.label
     alike, baseline = clues.measured_alike(name), clues.baseline_of(name)
     if len(alike) < 2 or draft.focus in alike or clues.columns[name].scale is Scale.NOMINAL:
         return
     later = name if name != baseline else next(each for each in reversed(alike) if each != name)
-    short = clues.short
     choices = [
-        Choice("", f"{short[name]} itself"),
-        *([Choice("change", "the change", f"{short[later]} minus {short[baseline]}")] if baseline else []),
-        Choice("stack", "all of them side by side", "as repeated measurements of each row"),
+        Choice("", f"{label(name)} itself"),
+        *([Choice("change", "the change", f"{label(later)} minus {label(baseline)}")] if baseline else []),
+        Choice("stack", "all of them side by side", "as repeated measurements, so that dropouts count too"),
         Choice("average", "their average", "as the items of one scale"),
     ]
-    # With nothing else to compare, the visits themselves are the question.
-    is_about_time = baseline and not draft.focus and not any(map(clues.describes_rows, clues.others(alike)))
-    form = draft.ask(
-        Question(
-            "What is explained",
-            f"{listed(map(draft.label, alike), 3)} are measured alike. What should be explained?",
-            choices,
-            ("change" if len(alike) == 2 else "stack") if is_about_time else "",
-            optional=len(alike) > MOST_ITEMS,
-        )
-    )
-    if form in ("stack", "average"):
-        which = Question(
-            "Columns taken together",
-            "Which of them belong together?",
-            clues.choices(alike),
-            tuple(alike),
-            "several",
-            check=_at_least_two,
-            optional=len(alike) == 2,
-        )
-        alike = draft.ask(which)
+    text = f"{listed(map(label, alike), 3)} are measured alike. What should be explained?"
+    likely = _likely_form(draft, alike) if baseline else ""
+    form = draft.ask(Question("What is explained", text, choices, likely, optional=len(alike) > MOST_ITEMS))
     if form == "change":
         draft.define(
             "predicted", "change", f"{backticked(later)} - {backticked(baseline)}", [later, baseline]
         )
-    elif form == "average":
-        _average(draft, alike)
-    elif form == "stack":
-        draft.define("predicted", "value", level_list(alike), alike, stack=True)
-        draft.add(**{"predictors" if draft.focus else "focus": (OCCASION,)})
+    elif form:
+        # Arms are compared at the visits after the baseline, which is held equal.
+        is_a_trial = draft.focus and name != baseline and len(alike) > 2
+        together = tuple(each for each in alike if not (is_a_trial and each == baseline))
+        text, choices = "Which of them belong together?", clues.choices(alike)
+        together = draft.ask(
+            Question(
+                "Taken together",
+                text,
+                choices,
+                together,
+                "several",
+                check=_at_least_two,
+                optional=len(alike) == 2,
+            )
+        )
+        if form == "average":
+            _average(draft, together)
+        else:
+            draft.define("predicted", "value", level_list(together), together, stack=True)
+            draft.add(**{"predictors" if draft.focus else "focus": (OCCASION,)})

@@ -36,8 +36,10 @@ def _in_words(variable: Variable, is_predicted: bool) -> str:
         return f"ordinal, {' < '.join(labels if len(''.join(labels)) < 30 else (labels[0], '…', labels[-1]))}"
     if is_predicted and len(others) == 1:
         return f"{variable.scale}, and the event is {others[0]}"
-    compared = listed(others) if len(others) < 3 else counted(len(others), "level")
-    return f"{variable.scale}, {compared} against {labels[variable.reference]}"
+    reference = labels[variable.reference]
+    if len(others) < 3:
+        return f"{variable.scale}, {listed(others)} against {reference}"
+    return f"{variable.scale}, {len(labels):,} levels, of which {reference} is the reference"
 
 
 def guesses(draft: Draft) -> list[Choice]:
