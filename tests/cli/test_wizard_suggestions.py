@@ -183,8 +183,8 @@ VISITS = table(40, arm=either("drug", "placebo"), pain_pre=amount, pain_w4=amoun
         ("change", "-y change --focus arm --compute 'change = pain_w8 - pain_pre'"),
         (
             "stack",
-            "-y value -x occasion -x pain_pre --interaction arm:occasion --focus arm "
-            "--stack value=pain_w4,pain_w8",
+            "-y pain -x occasion -x pain_pre --interaction arm:occasion --focus arm "
+            "--stack pain=pain_w4,pain_w8",
         ),
     ],
 )
@@ -194,7 +194,7 @@ def test_visits_side_by_side(consultation, form, expected):
 
 def test_dropouts_count_through_their_earlier_visits(consultation):
     frame = VISITS.assign(pain_w8=VISITS.pain_w8.where(VISITS.index % 3 > 0))
-    assert consultation(frame, "pain_w8", "arm")[0].endswith("--stack value=pain_w4,pain_w8")
+    assert consultation(frame, "pain_w8", "arm")[0].endswith("--stack pain=pain_w4,pain_w8")
 
 
 def test_two_visits_alone_are_paired(consultation):

@@ -24,6 +24,7 @@ class Clues:
         self.table, self.rows = table, table.row_count
         self.columns = {column.name: column for column in overview(table)}
         self.short = short_names(table.names)
+        self.occasion = "occasion" + "_" * ("occasion" in self.columns)  # the column that stacking adds
         self.codes = cache(self._codes)
 
     def choices(self, names: Iterable[str]) -> list[Choice]:

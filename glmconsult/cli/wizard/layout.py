@@ -8,7 +8,6 @@ import numpy as np
 
 from glmconsult.cli.wizard import patterns
 from glmconsult.cli.wizard.draft import Draft
-from glmconsult.cli.wizard.outcome import OCCASION
 from glmconsult.cli.wizard.patterns import BACKGROUND, BASELINE, BLOCK, TREATMENT, first_called, is_called
 from glmconsult.data.guessing.times import is_time
 from glmconsult.spec import Scale
@@ -143,5 +142,7 @@ class Layout:
         arm = self.focus if self.focus not in ("", self.visit) else first_called(predictors, TREATMENT)
         if arm and clues.columns[arm].scale.has_levels:
             is_between_units = any(clues.determines(unit, arm) for unit in self.units)
-            pairs += [(arm, self.visit)] * is_between_units + [(arm, OCCASION)] * ("stack" in self.fields)
+            pairs += [(arm, self.visit)] * is_between_units + [(arm, clues.occasion)] * (
+                "stack" in self.fields
+            )
         return set(map(frozenset, pairs))

@@ -1,5 +1,6 @@
 """The person's question: what is predicted, and from which predictor above all."""
 
+import re
 from collections.abc import Sequence
 from functools import partial
 
@@ -18,7 +19,6 @@ from glmconsult.errors import DataError, UsageError
 from glmconsult.numerals import counted, exact, listed, when
 from glmconsult.spec import Scale
 
-OCCASION = "occasion"
 MOST_ITEMS = 60  # more are genes or pixels, and not one scale
 
 
@@ -98,6 +98,12 @@ def _average(draft: Draft, items: Sequence[str]) -> None:
     draft.define("predicted", "average", f"mean({', '.join(map(term, items))})", items)
 
 
+def _stem(names: Sequence[str]) -> str:
+    """Of bdi.2m and bdi.3m, bdi."""
+    starts = {re.split(r"[\W\d_]", name)[0] for name in names}
+    return stem if len(starts) == 1 and len(stem := starts.pop()) > 1 and "[" not in names[0] else "value"
+
+
 def _likely_form(draft: Draft, visits: Sequence[str]) -> str:
     clues = draft.clues
     if not draft.focus and not any(map(clues.describes_rows, clues.others(visits))):
@@ -146,5 +152,5 @@ def ask_about_siblings(draft: Draft) -> None:
         if form == "average":
             _average(draft, together)
         else:
-            draft.define("predicted", "value", level_list(together), together, stack=True)
-            draft.add(**{"predictors" if draft.focus else "focus": (OCCASION,)})
+            draft.define("predicted", _stem(together), level_list(together), together, stack=True)
+            draft.add(**{"predictors" if draft.focus else "focus": (clues.occasion,)})

@@ -39,7 +39,7 @@ def _in_words(variable: Variable, is_predicted: bool) -> str:
     reference = labels[variable.reference]
     if len(others) < 3:
         return f"{variable.scale}, {listed(others)} against {reference}"
-    return f"{variable.scale}, {len(labels):,} levels, of which {reference} is the reference"
+    return f"{variable.scale}, the other {len(others):,} against {reference}"
 
 
 def guesses(draft: Draft) -> list[Choice]:
