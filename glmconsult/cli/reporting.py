@@ -13,11 +13,13 @@ if TYPE_CHECKING:
 A_CHECK_WARNS = 3  # the exit status
 
 
-def report_for(table: "Table", spec: Spec, options: Options) -> Report:
+def report_for(table: "Table", spec: Spec, options: Options, is_screen: bool = False) -> Report:
+    """`is_screen` says that only the text report will be read, so that the rest need not be computed."""
     from glmconsult.assembly import report_of
 
-    shows_digest = options.format() not in ("text", "csv") or spec.detail == "full"
-    return report_of(table, spec, options.reading(), shows_digest)
+    is_short = spec.detail != "full"
+    with_digest = not (is_short and options.format() in ("text", "csv"))
+    return report_of(table, spec, options.reading(), with_digest, is_screen and is_short)
 
 
 def plot_for(report: Report, path: Path, options: Options) -> bytes:

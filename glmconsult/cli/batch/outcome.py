@@ -1,6 +1,5 @@
 """What comes of one job: its files, and what the index says of it."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -49,13 +48,8 @@ def _effects(report: Report) -> Iterator[FocusEffect]:
         own = [each for each in report.coefficients if each.term == focus.name]
         interacts = any(f":{focus.name}:" in f":{c.term}:" for c in report.coefficients if c not in own)
         averages = [each for each in report.effects if each.predictor == focus.name]
-        # A curve's term is named curve(x), curve(x, 5) or curve(log(x)).
-        curves = (
-            re.fullmatch(r"curve\((?:log\()?(.*?)\)?(?:, \d+)?\)", c.term)
-            for c in report.coefficients
-            if c.is_bend
-        )
-        if any(found and found[1] == focus.name for found in curves):
+        bends = [each.term for each in report.coefficients if each.is_bend]
+        if any(f"({focus.name}{end}" in term for term in bends for end in "),"):
             # No one number describes a curve, and a U has no trend. The test of the whole term stands for it.
             tests = (test.p for test in report.tests if test.term == focus.name)
             yield FocusEffect(focus.name, "a curve; see the report", Estimate(), next(tests, None))

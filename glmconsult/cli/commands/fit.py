@@ -48,7 +48,7 @@ def fit(source: File, **given: Any) -> None:
     plot = _plot_target(typed, source, destination) if (typed := options.one("plot")) else None
     with spinner():
         table, spec = load(source, options)
-        report = report_for(table, spec, options)
+        report = report_for(table, spec, options, is_screen=destination.format == "text" and not plot)
         announce("Writing the report")
         content = write(report, destination.format, *destination.display)
         if plot:
