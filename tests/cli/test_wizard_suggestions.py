@@ -115,6 +115,13 @@ def test_crossed_people_and_items_are_both_groups(consultation):
     assert options == "-y rt --focus load --group subject --group item --slope load:subject"
 
 
+def test_pupils_numbered_afresh_in_each_school_are_no_group(consultation):
+    frame = table(school=range(1, 13), student=range(1, 31), hours=amount, y=amount).query(
+        "student < 2 * school + 6"
+    )
+    assert consultation(frame, "y", "hours")[0] == "-y y --focus hours --group school"
+
+
 def test_an_arm_has_its_own_course_over_time(consultation):
     frame = table(
         patient=range(20),

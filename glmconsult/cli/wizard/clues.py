@@ -106,6 +106,17 @@ class Clues:
         sizes = np.bincount(*self._known(name))
         return 2 < len(sizes) <= MOST_FACTOR_LEVELS and not np.ptp(sizes)
 
+    def counts_rows_in(self, name: str, sets: str) -> bool:
+        """Whether it numbers the rows of each set afresh, so that high numbers are ever rarer."""
+        if name == sets or not self.is_numeric(name):
+            return False
+        numbers, members = self._known(name, sets)
+        sizes = np.bincount(numbers)
+        is_once_a_set = len(np.unique(members * len(sizes) + numbers)) >= 0.95 * len(numbers)
+        return (
+            is_once_a_set and bool(np.ptp(sizes)) and np.corrcoef(sizes, np.arange(len(sizes)))[0, 1] < -0.7
+        )
+
     def once_a_set(self, outcome: str, sets: str) -> list[int]:
         """The codes of a two-valued outcome that nearly every set holds exactly once."""
         values, members = self._known(outcome, sets)
@@ -145,7 +156,7 @@ class Clues:
         """The first of the visits that this column is one of. The items of a questionnaire have none."""
         if not 2 <= len(visits := self.measured_alike(name)) <= MOST_VISITS:
             return ""
-        are_items = not self.is_numeric(name) or "[" in name or is_called(name, ITEM)
+        are_items = self.columns[name].scale.has_levels or "[" in name or is_called(name, ITEM)
         return first_called(visits, rf"{BASELINE}|pre\w*") or when(not are_items, visits[0])
 
     def others(self, used: Collection[str]) -> list[str]:

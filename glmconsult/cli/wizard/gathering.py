@@ -63,14 +63,25 @@ def _likely_size(clues: Clues, name: str, possible: dict[str, list[str]]) -> tup
             (n for n in names if role == "trials" or clues.columns[n].distinct > 2), plain[role]
         ):
             return role, found
-    for size in possible.get("exposure", ()) if column.scale is Scale.COUNT else ():
-        if clues.has_equal_groups(size) or not clues.scales_with(name, size):
-            continue
-        if is_called(size, patterns.EXTENT):
-            return "exposure", size
-        is_a_bound = size in possible.get("trials", ()) and clues.columns[size].scale is Scale.COUNT
-        if is_a_bound and clues.rows >= 15 and (2 * clues.values(name) > clues.values(size)).any():
-            return "trials", size
+    for size in possible.get("exposure", ()):
+        is_a_bound, is_count = (
+            not (clues.values(name) > clues.values(size)).any(),
+            column.scale is Scale.COUNT,
+        )
+        is_extent = (is_count and is_called(size, patterns.EXTENT)) or (
+            is_a_bound and is_called(size, patterns.POPULATION)
+        )
+        is_trials = (
+            is_count
+            and size in possible.get("trials", ())
+            and clues.columns[size].scale is Scale.COUNT
+            and clues.rows >= 15
+        )
+        if (is_extent or is_trials) and clues.scales_with(name, size) and not clues.has_equal_groups(size):
+            if is_extent:
+                return "exposure", size
+            if (2 * clues.values(name) > clues.values(size)).any():
+                return "trials", size
     return "", ""
 
 
@@ -170,7 +181,7 @@ def _likely_groups(draft: Draft, names: Sequence[str]) -> list[str]:
         )
         is_twin = any(clues.determines(name, other) and clues.determines(other, name) for other in found)
         found += [name] if name in names and not (is_few or is_twin) else []
-    return found
+    return [name for name in found if not any(clues.counts_rows_in(name, other) for other in found)]
 
 
 def ask_groups(draft: Draft) -> None:

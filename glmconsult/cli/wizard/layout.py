@@ -48,6 +48,9 @@ class Layout:
             and not (is_called(name, *NO_PREDICTORS) or is_matched_on)
         )
 
+    def _is_fixed(self, name: str) -> bool:
+        return bool(name) and any(self.clues.determines(unit, name) for unit in self.units)
+
     def _is_a_visit(self, name: str) -> bool:
         varies = any(not self.clues.determines(unit, name) for unit in self.units)
         return varies and (is_time(self.clues.table, name) or is_called(name, "age"))
@@ -66,11 +69,14 @@ class Layout:
         return is_of_the_plan or is_called(name, BACKGROUND, TREATMENT, BLOCK, BASELINE)
 
     def _is_harmless(self, name: str) -> bool:
-        """It costs few rows, and nothing marks it as a time stamp or a further outcome."""
-        is_suspect = is_time(self.clues.table, name) or is_called(
-            name, patterns.CONSEQUENCE, patterns.EXPOSURE
-        )
-        return not is_suspect and self.clues.columns[name].missing <= self.clues.rows / 10
+        """It reads plainly, costs few rows, and nothing marks it as a time stamp or a further outcome."""
+        clues, column = self.clues, self.clues.columns[name]
+        if column.problem or column.missing > clues.rows / 10:
+            return False
+        # What changes from visit to visit may follow from the arm that a unit is in.
+        if self.visit and self._is_fixed(self.focus) and not self._is_fixed(name):
+            return False
+        return not (is_time(clues.table, name) or is_called(name, patterns.CONSEQUENCE, patterns.EXPOSURE))
 
     def _without_copies(self, names: Sequence[str]) -> list[str]:
         """A factor of the plan may part the outcome's values cleanly, and still be no copy of it."""
@@ -104,9 +110,8 @@ class Layout:
             if len(kept) <= MOST_SUGGESTED and self._size(*kept) <= room:
                 return kept
         kept = self._without_copies(essential)
-        spare = sorted(
-            (name for name in kept if name not in (*self.factors, self.visit, self.baseline)), key=self._size
-        )
+        needed = (*self.factors, self.visit, self.baseline, first_called(kept, BASELINE))
+        spare = sorted((name for name in kept if name not in needed), key=self._size)
         while spare and self._size(*kept) > room:
             kept.remove(spare.pop())
         return kept
@@ -141,8 +146,7 @@ class Layout:
         clues, pairs = self.clues, self._factorial(predictors)
         arm = self.focus if self.focus not in ("", self.visit) else first_called(predictors, TREATMENT)
         if arm and clues.columns[arm].scale.has_levels:
-            is_between_units = any(clues.determines(unit, arm) for unit in self.units)
-            pairs += [(arm, self.visit)] * is_between_units + [(arm, clues.occasion)] * (
+            pairs += [(arm, self.visit)] * self._is_fixed(arm) + [(arm, clues.occasion)] * (
                 "stack" in self.fields
             )
         return set(map(frozenset, pairs))

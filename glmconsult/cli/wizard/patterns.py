@@ -9,8 +9,11 @@ from glmconsult.design.implied import FREQUENCIES, SIZES
 OUTCOME = r"y|(.* )?(outcome|target|response|result)|label|class"
 TREATMENT = r"(.* )?(treat|treatment|treated|trt|tx|rx|arm|intervention|programm?e?|variant|condition)|group"
 BASELINE = r"(.* )?(pre|base|baseline|bl|before|initial|start|0)( .*)?|pre ?(test|wt|score|treat\w*)"
-# What is fixed before a study starts, and so cannot be a consequence of its focus.
-BACKGROUND = r"(.* )?(age|agecat|agegp|sex|gender|riagendr|male|female|race|eth|ethnic\w*)( .*)?"
+# What is mostly fixed before a study starts, and so is no consequence of its focus.
+BACKGROUND = (
+    r"(.* )?(age|agecat|agegp|sex|gender|riagendr|male|female|race|eth|ethnic\w*)( .*)?"
+    r"|educ|education|exper|experience|ses"
+)
 BLOCK = r"(.* )?(block|blk|rep|replicate|site|centre|center|batch|country)|(row|col|column) ?(pos)?"
 CONSEQUENCE = r"(.* )?(outcome|resp|response|result|death|died|event|cens\w*|after|final|post\w*)( .*)?"
 ITEM = r"(q|item|question) \d.*"
@@ -20,10 +23,11 @@ COUNTS = FREQUENCIES.pattern
 TRIALS = rf"{SIZES.pattern}|out of|size"
 FAILURES = r"(n ?|num |number of )?(controls|failures|fails|misses|incorrect|alive|survivors|negatives?)"
 EXPOSURE = r"(exposure|follow ?up)( \w+)?|(person|patient|p) ?(years|yrs|months|days|time)|(.* )?at risk"
+POPULATION = "pop|population"
 # These are an exposure only if the counts grow in proportion to them.
 EXTENT = (
     r"(years|months|weeks|days|nights|hours|minutes|duration)( observed| followed| on study)?"
-    r"|\w+ (nights|hours)|pop|population|\w*holders|policies|service|area|effort|miles"
+    r"|\w+ (nights|hours)|\w*holders|policies|service|area|effort|miles"
 )
 WEIGHTS = (
     r"(.* )?(sampling|sample|samp|survey|svy|design|person|exam|interview) ?(weights?|wt|wgt)"
