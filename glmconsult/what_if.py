@@ -24,6 +24,7 @@ from glmconsult.models.group_means import added_means
 from glmconsult.models.grouping import NEW
 from glmconsult.models.model import Model
 from glmconsult.narrate.grammar import sentence
+from glmconsult.narrate.vocabulary import PART_MEANS
 from glmconsult.narrate.wording import Wording
 from glmconsult.numerals import distinct, exact, interval, listed, when
 from glmconsult.predict import Predictor
@@ -225,15 +226,20 @@ def _meaning(words: Wording, case: Case, found: Sequence[Scenario]) -> str:
     if main.estimate is None:
         return sentence(", ".join([*scope, "the data give no prediction"]))
     unseen = [part.name for part in model.grouping.units if case.groups.get(part.name, NEW) == NEW]
-    scope += [f"{name} being new" for name in unseen if name in case.groups]
+    scope += [f"a {name} that is new" for name in unseen if name in case.groups]
     averaged = [f"all groups of {listed(unseen)}"] * bool(unseen)
     averaged += ["the other predictors as observed"] * words.results.has_others(*case.setting)
     scope += [f"averaged over {' and '.join(averaged)}"] * bool(averaged)
     if model.pdf.categories:
         shares = listed((f"{each.outcome} {interval(each)}" for each in found), len(found))
         return sentence(", ".join([*scope, f"the probabilities of {words.y} are {shares}"]))
-    subject = f"the mean of {words.y}" if case.exposure else words.mean()
-    parts = [f"{words.mean(output)} is {interval(each)}" for output, each in enumerate(found) if each.part]
+    mean = "the mean of {y}" if case.exposure else words.vocabulary.mean
+    subject = words.phrase(mean)
+    parts = [
+        f"{words.phrase(PART_MEANS[each.part].replace('{mean}', mean))} is {interval(each)}"
+        for each in found
+        if each.part
+    ]
     text = sentence(", ".join([*scope, "; ".join([f"{subject} is {interval(main)}", *parts])]))
     if main.prediction_low is None or main.prediction_high is None:
         return text

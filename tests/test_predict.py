@@ -2,9 +2,11 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
-from tables import OUTCOMES, matrix, simulated
+from grouped import people, spreads, uneven
+from scipy import stats
+from tables import OUTCOMES, link_scale, matrix, simulated
 
-from glmconsult import Spec, UsageError
+from glmconsult import Spec, UsageError, consult
 from glmconsult.predict import predict_rows
 from glmconsult.what_if import what_if
 
@@ -81,3 +83,71 @@ def test_residuals_keep_their_rows():
     expected = sm.OLS(frame.amount, matrix(frame), missing="drop").fit().resid.reindex(frame.index)
     found = predict_rows(frame, Spec(formula="amount ~ x + g", cluster="site")).columns
     assert found["residual"] == pytest.approx(expected.to_numpy(), nan_ok=True)
+
+
+def test_known_groups_get_their_own_estimates_as_in_lme4():
+    new = pd.DataFrame({"x": 0.5, "arm": "drug", "person": [3, 3, 99], "item": [2, 99, 99]})
+    found = predict_rows(
+        uneven(), Spec(formula="y ~ x + arm + (x | person) + (1 | item)", se="model"), new
+    ).columns
+    assert found["predicted"] == pytest.approx([-0.3295757, 0.3933240, 0.0863482], abs=1e-4)
+    assert list(found["new_group"]) == ["", "item", "person, item"]
+    assert (np.diff(found["prediction_high"] - found["prediction_low"]) > 0).all()
+
+
+def test_a_known_groups_interval_follows_hendersons_equations():
+    frame, spec = people(), Spec(formula="y ~ x", group="person", se="model")
+    sigma, sd = spreads(consult(frame, spec)).values()
+    columns = np.column_stack([np.ones(len(frame)), frame.x, pd.get_dummies(frame.person)]).astype(float)
+    inverse = np.linalg.inv(columns.T @ columns / sigma**2 + np.diag([0, 0, *[sd**-2] * 20]))
+    found = predict_rows(frame, spec, frame[:1]).columns
+    half = stats.t.ppf(0.975, 19) * np.sqrt(columns[0] @ inverse @ columns[0])
+    assert found["predicted_high"] - found["predicted"] == pytest.approx([half], rel=1e-3)
+    (asked,) = what_if(frame, spec, {"x": ["-1"], "person": ["0"]}).predictions
+    assert asked.high == pytest.approx(found["predicted_high"][0])
+
+
+def test_a_new_groups_mean_is_averaged_over_groups():
+    frame, spec = people(), Spec(formula="visits ~ 1", group="person", pdf="poisson", se="model")
+    report = consult(frame, spec)
+    expected = np.exp(link_scale(report)[0] + spreads(report)["sd(person)"] ** 2 / 2)
+    found = predict_rows(frame, spec, pd.DataFrame({"person": [99, 0]})).columns["predicted"]
+    assert found == pytest.approx([expected, predict_rows(frame, spec).columns["fitted"][0]])
+    assert what_if(frame, spec, {}).predictions[0].estimate == pytest.approx(expected)
+
+
+def test_a_known_group_keeps_the_mean_that_a_repair_added():
+    frame = people(60, 4).assign(x=lambda f: f.x + f.groupby("person").y.transform("mean"))
+    spec = Spec(formula="y ~ x", group="person")
+    found = predict_rows(frame, spec, frame[:3])
+    assert any("group means are added" in note for note in found.notes)
+    assert found.columns["predicted"] == pytest.approx(predict_rows(frame, spec).columns["fitted"][:3])
+
+
+def test_a_hurdle_predicts_each_part():
+    spec, own = (
+        Spec(formula="claims ~ g", scales={"claims": "count"}, zeros="hurdle"),
+        FRAME.claims[FRAME.g == "B"],
+    )
+    found = predict_rows(FRAME, spec, pd.DataFrame({"g": ["B"]})).columns
+    expected = [own.mean(), (own > 0).mean(), own[own > 0].mean()]
+    assert [found[name][0] for name in ("predicted", "probability_any", "amount_if_any")] == pytest.approx(
+        expected
+    )
+    assert [each.estimate for each in what_if(FRAME, spec, {"g": ["B"]}).predictions] == pytest.approx(
+        expected
+    )
+
+
+def test_a_curve_and_a_computed_column_are_made_afresh_for_new_rows():
+    spec = Spec(formula="amount ~ curve(x) + log(years + 1)")
+    fitted, row = predict_rows(FRAME, spec).columns["fitted"], FRAME.iloc[0]
+    assert predict_rows(FRAME, spec, FRAME[:5]).columns["predicted"] == pytest.approx(fitted[:5])
+    assert what_if(FRAME, spec, {"x": [row.x], "years": [row.years]}).predictions[
+        0
+    ].estimate == pytest.approx(fitted[0])
+
+
+def test_cases_and_controls_give_no_probabilities():
+    with pytest.raises(UsageError, match="Cases and controls"):
+        what_if(people(), Spec(formula="event ~ x", case_control=True), {"x": ["0"]})

@@ -116,6 +116,6 @@ def few_groups(inference: Inference) -> Check | None:
         name="few groups",
         status="warning",
         finding=f"{part.name} has only {counted(part.count, 'group')}.",
-        meaning="Intervals tend to be too narrow, most of all for a predictor that is constant within a group.",
+        meaning="Intervals tend to be too narrow, most of all for comparisons between groups.",
         evidence={"count": part.count},
     )

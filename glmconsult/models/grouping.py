@@ -82,6 +82,11 @@ class Grouping:
         """The entries that a root has."""
         return np.tensordot(self.axes, matrix, 2)
 
+    def lifted(self, spreads: Floats, least: float) -> Floats:
+        """As the start of a search, which would never leave a zero on the root's diagonal."""
+        is_low = (self.spreads(np.eye(self.width)) == 1) & (np.abs(spreads) < least)
+        return np.where(is_low, least, spreads)
+
     def values(self, rows: Rows) -> Floats:
         """What multiplies each strand's effect, as (strands, rows)."""
         return np.vstack([DenseBlock(part.coding, rows).matrix.T for part in self.parts])

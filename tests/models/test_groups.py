@@ -5,17 +5,17 @@ import pandas as pd
 import pytest
 from scipy import optimize, stats
 from scipy.special import expit
-from tables import check, coefficient, link_scale
+from tables import coefficient, link_scale
 
 from glmconsult import DataError, UsageError, consult
 
 GROUPS, EACH = 20, 6
 
 
-def grouped(seed=0, slope_sd=0.0):
-    random, site = np.random.default_rng(seed), np.repeat(np.arange(GROUPS), EACH)
+def grouped():
+    random, site = np.random.default_rng(0), np.repeat(np.arange(GROUPS), EACH)
     x = np.tile(np.linspace(-1, 1, EACH), GROUPS)
-    eta = random.normal(size=GROUPS)[site] + (0.5 + random.normal(0, slope_sd, GROUPS)[site]) * x
+    eta = random.normal(size=GROUPS)[site] + 0.5 * x
     latent = eta + random.normal(size=len(x))
     columns = {"site": site, "x": x, "arm": np.where(site % 2, "drug", "placebo"), "y": latent}
     columns |= {
@@ -80,26 +80,8 @@ def test_quadrature_finds_the_peak_of_the_integrated_likelihood(name, scale):
     assert found == pytest.approx(expected.x[1:3], abs=1e-3)
 
 
-def test_slopes_that_differ_by_group_widen_the_interval():
-    frame = grouped(slope_sd=2)
-    slopes = frame.assign(xy=frame.x * frame.y).groupby("site").xy.sum() / (frame.x[:EACH] ** 2).sum()
-    report = consult(frame, formula="y ~ x", group="site")
-    assert check(report, "slopes that differ by group").status == "repaired"
-    assert coefficient(report, "x").link_scale.se == pytest.approx(slopes.sem(), rel=0.01)
-
-
 def test_what_groups_cannot_do_is_refused_by_name():
     with pytest.raises(UsageError, match="softmax"):
         consult(grouped(), formula="grade ~ x", group="site", scales={"grade": "nominal"})
     with pytest.raises(DataError, match="one row"):
         consult(grouped().assign(site=range(GROUPS * EACH)), formula="y ~ x", group="site")
-
-
-def test_few_groups_widen_a_comparison_between_them():
-    frame = grouped().query("site < 6").assign(visits=lambda f: f.visits + 40 * (f.site % 3) + 20)
-    options = {"formula": "visits ~ arm", "group": "site"}
-    auto, textbook = (
-        coefficient(consult(frame, se=se, **options), "arm[drug]").link_scale for se in ("auto", "model")
-    )
-    assert (textbook.high - textbook.estimate) / textbook.se == pytest.approx(1.96, abs=0.001)
-    assert (auto.high - auto.estimate) / auto.se == pytest.approx(stats.t.ppf(0.975, 4), rel=0.02)

@@ -1,10 +1,13 @@
 """Posteriors against numerical integration. A tenth of a posterior SD is about four Monte Carlo errors."""
 
+import os
+import subprocess
 import sys
 
 import numpy as np
 import pandas as pd
 import pytest
+from grouped import people
 from scipy import stats
 from scipy.special import expit, logit
 from statsmodels.tools.numdiff import approx_fprime
@@ -14,6 +17,7 @@ from glmconsult import Spec, UsageError, consult
 from glmconsult.analysis import sample_for, table_of
 from glmconsult.design.request import resolved
 from glmconsult.fitting.bayes.density import Density
+from glmconsult.fitting.bayes.effects import Spreads
 from glmconsult.fitting.bayes.priors import priors_of
 from glmconsult.models.likelihood import Likelihood
 from glmconsult.models.model import model_of
@@ -64,6 +68,46 @@ def test_the_spread_between_groups():
     assert (found.estimate, found.se) == pytest.approx((median, sd), abs=0.15 * sd)
 
 
+def test_spreads_have_half_normal_sds_and_a_uniform_correlation():
+    frame = simulated(60).assign(site=np.arange(60) // 10)
+    spreads = Spreads(
+        model_of(sample_for(resolved(table_of(frame), Spec(formula="amount ~ x + (x | site)")))), 2.0
+    )
+
+    def natural(coordinates):
+        root = spreads.root(coordinates)
+        sds = np.linalg.norm(root, axis=1)
+        return np.append(sds, root[0] @ root[1] / sds.prod())
+
+    gaps = []
+    for point in np.random.default_rng(0).normal(size=(4, 3)):
+        stretch = np.linalg.slogdet(approx_fprime(point, natural, centered=True))[1]
+        expected = stats.halfnorm.logpdf(natural(point)[:2], scale=2).sum() + stretch
+        gaps.append(spreads.with_prior(spreads.root(point), np.zeros((2, 2)))[0] - expected)
+    assert np.ptp(gaps) < 1e-6
+
+
+def test_with_plenty_of_groups_slopes_agree_with_reml():
+    frame = people(40, 6, slope_sd=1)
+    found, expected = (
+        consult(frame, formula="y ~ x + (x | person)", detail="brief", method=m) for m in ("bayes", "auto")
+    )
+    assert link_scale(found) == pytest.approx(link_scale(expected), abs=0.03)
+    assert [p.estimate for p in found.parameters] == pytest.approx(
+        [p.estimate for p in expected.parameters], abs=0.08
+    )
+
+
+def test_no_cache_folder_is_needed(tmp_path):
+    (tmp_path / "file").touch()
+    code = "from glmconsult.fitting.bayes.sampler import _libraries; _libraries()"
+    nowhere = str(tmp_path / "file" / "cache")
+    assert (
+        subprocess.run([sys.executable, "-c", code], env=os.environ | {"XDG_CACHE_HOME": nowhere}).returncode
+        == 0
+    )
+
+
 def test_ordered_thresholds_and_the_seed():
     frame = pd.DataFrame({"grade": ["low"] * 5 + ["medium"] * 2 + ["high"] * 8})
     first, second = np.linspace(-4, 4, 321)[:, None], np.linspace(-4, 4, 321)
@@ -95,8 +139,10 @@ def test_with_plenty_of_rows_student_t_agrees_with_its_likelihood():
 @pytest.mark.filterwarnings("ignore:overflow")
 @pytest.mark.parametrize("name", OUTCOMES)
 def test_the_gradient_is_the_densitys_derivative(name):
-    frame = simulated(60).assign(site=np.arange(60) // 10)
-    spec = Spec(predictors=["x"], group="site", method="bayes", **OUTCOMES[name])
+    frame = simulated(60).assign(site=np.arange(60) // 10, item=np.arange(60) % 4, plot=np.arange(60) // 5)
+    spec = Spec(
+        predictors=["x"], group=["site/plot", "item"], slope=["x:site"], method="bayes", **OUTCOMES[name]
+    )
     model = model_of(sample_for(resolved(table_of(frame), spec)))
     density = Density(Likelihood(model), priors_of(model))
     x = np.random.default_rng(0).normal(0, 0.5, density.size)

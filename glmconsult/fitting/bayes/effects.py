@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from glmconsult.arrays import Floats, Ints
-from glmconsult.fitting.bayes.priors import LKJ_SHAPE
 from glmconsult.fitting.mixed.layout import parents
 from glmconsult.models.model import Model
 
@@ -117,23 +116,26 @@ class Effects:
 
 
 class Spreads:
-    """A row of the root is sampled as the log of its length, an SD, and as ratios to its diagonal entry."""
+    """A row of the root is sampled as the log of its length, an SD, and as ratios to its diagonal entry.
+
+    The ratios have heavy tails, which their inverse hyperbolic sines do not.
+    """
 
     def __init__(self, model: Model, scale: float) -> None:
         self.grouping, self.scale = model.grouping, scale
         self.entries: Any = tuple(np.transpose(self.grouping.entries))
         self.is_sd = self.entries[0] == self.entries[1]
-        # With this power, the ratios give the correlations an LKJ prior.
-        self.powers = np.array([part.coding.width + 2 * LKJ_SHAPE - 1 for part in self.grouping.owners])
+        # With this power, the ratios give the correlations a uniform prior.
+        self.powers = np.array([part.coding.width + 1 for part in self.grouping.owners])
 
     def coordinates(self, root: Floats) -> Floats:
-        found = (root / np.diag(root)[:, None])[self.entries]
+        found = np.arcsinh(root / np.diag(root)[:, None])[self.entries]
         found[self.is_sd] = np.log(np.linalg.norm(root, axis=1))
         return found
 
     def root(self, coordinates: Floats) -> Floats:
         ratios = np.zeros((self.grouping.width,) * 2)
-        ratios[self.entries] = np.where(self.is_sd, 1, coordinates)
+        ratios[self.entries] = np.where(self.is_sd, 1, np.sinh(coordinates))
         return ratios * (np.exp(coordinates[self.is_sd]) / np.sqrt((ratios * ratios).sum(axis=1)))[:, None]
 
     def with_prior(self, root: Floats, by_root: Floats) -> tuple[float, Floats]:
@@ -143,9 +145,11 @@ class Spreads:
             np.log(variances) - variances / self.scale**2 + self.powers * np.log(diagonal**2 / variances)
         ).sum() / 2
         by_ratio = diagonal[:, None] * (by_root - root * ((along + self.powers) / variances)[:, None])
-        gradient = by_ratio[self.entries]
+        ratios = np.where(self.is_sd, 0, (root / diagonal[:, None])[self.entries])
+        stretch = np.sqrt(1 + ratios * ratios)
+        gradient = by_ratio[self.entries] * stretch + ratios / stretch
         gradient[self.is_sd] = along + 1 - variances / self.scale**2
-        return value, gradient
+        return value + np.log(stretch).sum(), gradient
 
 
 def in_order(effects: dict[int, Floats]) -> Sequence[Floats]:

@@ -10,7 +10,6 @@ from glmconsult.models.model import Model
 from glmconsult.numerals import exact, number
 
 WIDTH = 2.5  # of a coefficient's prior, in sizeable changes of the linear predictor
-LKJ_SHAPE = 2  # of the prior on a group term's correlations, which leans a little towards none
 
 
 @dataclass(frozen=True)
@@ -52,9 +51,6 @@ def priors_of(model: Model) -> Priors:
     defaults += [f"normal({number(s.prior[0])}, {exact(s.prior[1])}) for log {s.name}" for s in pdf.shapes]
     if model.grouping.terms:
         defaults.append(f"half-normal({number(scale)}) for each SD between groups")
-    if model.grouping.has_slopes:
-        defaults.append(
-            f"LKJ({LKJ_SHAPE}) for the correlations of a group's effects, at the predictors' means"
-        )
+    defaults += ["uniform (LKJ) for the correlations of a group's effects"] * model.grouping.has_slopes
     described = ([f"Default priors: {'; '.join(defaults)}."] if defaults else []) + own
     return Priors(weights / sds[:, None], means / sds, scale, tuple(described))

@@ -63,13 +63,9 @@ def _starting_spreads(model: Model, near: Fit | None) -> Floats:
         unit = math.exp(near.shape[0]) if model.pdf.is_quadratic else model.pdf.unit
         found = near.model.grouping.root(near.spreads) / unit
         for old, new in zip(near.model.grouping.parts, grouping.parts, strict=False):
-            shared, lent = (
-                slice(new.strands.start, new.strands.start + old.coding.width),
-                found[old.strands, old.strands],
-            )
-            # A search never leaves a spread of exactly zero.
-            root[shared, shared] = lent + 0.1 * np.diag(np.diag(lent) == 0)
-    return grouping.spreads(root)
+            shared = slice(new.strands.start, new.strands.start + old.coding.width)
+            root[shared, shared] = found[old.strands, old.strands]
+    return grouping.lifted(grouping.spreads(root), 0.1)
 
 
 def _integrated(pooled: Fit, spreads: Floats) -> Fit:

@@ -23,6 +23,7 @@ MAX_STEPS, NUDGE = 100, 1e-4
 # Each coefficient's exact information takes a pass over the rows. Past this many rows × coefficients, a
 # coefficient's information leaves out that of the log determinant.
 EXACT_WORK = 3e6
+REFIT_WORK = 2e6  # rows × parameters², up to which a term is tested by fitting without it
 
 
 class Mode(NamedTuple):
@@ -34,11 +35,10 @@ class Mode(NamedTuple):
 
 
 class Laplace(Likelihood):
-    refits = False
-
     def __init__(self, model: Model) -> None:
         super().__init__(model)
         self.layout = Layout(model)
+        self.refits = (len(model.rows) + self.layout.rest**2) * model.size**2 < REFIT_WORK
         self.tolerance = float(np.clip(1e-12 * len(model.rows) ** 2, 1e-8, 1e-2))
         self._last_effects = np.zeros(self.layout.size)
 

@@ -31,12 +31,11 @@ class Nodes(NamedTuple):
 class Quadrature(Laplace):
     """Laplace's method is its rule of one node, and gives each group's own estimate."""
 
-    refits = True
-
     def __init__(self, model: Model) -> None:
         # Three nodes are exact for a normal pdf. Many rows make 11 agree with 25 to far below an SE.
         self.node_count = 3 if model.pdf.is_quadratic else 25 if len(model.rows) < 20_000 else 11
         super().__init__(model)
+        self.refits = True
 
     def _blocks(self) -> Blocks:
         depth = self.node_count * (6 + self.pdf.thresholds)
