@@ -63,7 +63,7 @@ def _intercepts(words: Wording, part: Varying, sd: float) -> Reading:
         return Reading(f"2 in 3 lie within ±{number(sd)}", f"{said}{_on_the_link_scale(words)}.")
     low, typical, high = distinct(spread_of_means(results, part), results.mean_form(output))
     return Reading(
-        f"2 in 3 lie from {low} to {high}",
+        f"2 in 3 {'average' if part.term.slopes else 'lie from'} {low} to {high}",
         f"For two in three of {everyone}, {words.mean(output)} lies between {low} and {high}; "
         f"for a typical one it is {typical}.",
     )
@@ -103,7 +103,7 @@ def _sd(words: Wording, part: Varying, column: int) -> tuple[Parameter, str]:
     parameter = Parameter(
         **numbers_of(found),
         name=f"sd({own}|{part.name})" if column else f"sd({part.name})",
-        label=f"SD of {own} by {part.name}" if column else f"SD of {part.name}",
+        label=f"SD of {own} by {part.name}" if column else f"SD of {part.name}{_at_origin(words, part)}",
         gloss=reading.gloss,
         meaning=f"The SD of the {effect} between the {those(words, part)}{_on_the_link_scale(words)}.",
     )

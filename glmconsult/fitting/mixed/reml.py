@@ -71,7 +71,7 @@ def normal_fit(pooled: Fit, start: Floats, restricted: bool) -> Fit:
         np.ones(len(start), bool),
     )
     limit = np.full(len(start), MAX_RATIO)
-    search = Search(every, (-limit, limit), 1e3, ~every, likelihood.tolerance, likelihood.tolerance)
+    search = Search(every, (-limit, limit), 10.0, ~every, likelihood.tolerance, likelihood.tolerance)
     peak = peak_of(profile.steered, profile.exact, start, search)
     if np.abs(peak.params).max() > 0.5 * MAX_RATIO:
         raise DataError(
