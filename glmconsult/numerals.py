@@ -1,12 +1,14 @@
 """Numbers as readers see them, in sentences and in tables alike."""
 
 import math
+import re
 from collections.abc import Iterable, Sequence
 
 from glmconsult.report import Estimate, Form
 
 SIGNIFICANT = 3
 NO_NUMBER = "–"
+PLAIN = re.compile(r"-?[\d,.]+%?")  # neither a bound nor a power of ten
 YEARS = (1500, 2200)
 
 
@@ -67,31 +69,23 @@ def distinct(values: Sequence[float | None], form: Form = "number") -> list[str]
 def side_by_side(
     values: Sequence[float], form: Form, with_gap: bool = False, exactly: bool = True
 ) -> list[str]:
-    """Means with the same decimals. Two `with_gap` have those of their printed difference, and one more where
-    that makes them subtract to it `exactly`."""
+    """Means with the same decimals, or more for one that needs them. Two `with_gap` have those of their
+    printed difference, and one more where that makes them subtract to it `exactly`."""
     scale, digits, sign = (100, 2, "%") if form == "share" else (1, SIGNIFICANT, "")
     shown, apart = [scale * value for value in values], distinct(values, form)
-    if not all(
-        text.removesuffix("%").lstrip("-").replace(",", "").replace(".", "").isdigit() for text in apart
-    ):
+    if not all(PLAIN.fullmatch(text) for text in apart):
         return apart
     own = [len(text.removesuffix("%").partition(".")[2]) for text in apart]
     # Where values can be negative, one that is near zero is no more precise than the others.
     if min(shown) < 0 and len({round(value, min(own)) for value in shown}) == len(shown):
         own = [min(own)] * len(own)
-
-    def rounded(places: int) -> list[float]:
-        return [round(value, max(places, least)) for value, least in zip(shown, own, strict=True)]
-
     decimals = min(max(own), min(own) + 1)
     if with_gap and abs(gap := shown[1] - shown[0]) > 1e-9 * abs(shown[0]):
         of_gap = max(_decimals(gap, digits=digits), 0)
-        least, is_fine = max(decimals, of_gap), exactly and abs(gap) < 10**digits
-        tried = (
-            (places, rounded(places)) for places in (least, least + 1) if is_fine and places <= of_gap + 1
-        )
-        holds = (places for places, (a, b) in tried if abs(b - a - round(gap, of_gap)) < 0.501 * 10**-of_gap)
-        decimals = next(holds, least)
+        decimals = max(decimals, of_gap)
+        before, after = (round(value, max(decimals, least)) for value, least in zip(shown, own, strict=True))
+        is_off = abs(after - before - round(gap, of_gap)) > 0.501 * 10**-of_gap
+        decimals += exactly and is_off and decimals == of_gap and abs(gap) < 10**digits
     return [
         f"{x:z,.{max(decimals, least)}f}{sign}" if x else f"0{sign}"
         for x, least in zip(shown, own, strict=True)

@@ -12,7 +12,7 @@ from glmconsult.inference.uncertain import Uncertain, mapped
 from glmconsult.models.links import LOG
 from glmconsult.report import Estimate
 
-ENOUGH_ROWS = 10
+FEW_LEVELS, ENOUGH_ROWS = 4, 10
 
 
 class Gap(NamedTuple):
@@ -82,6 +82,11 @@ def well_filled(results: Results, name: str) -> np.ndarray:
     factor, rows = results.coding.factors[name], results.model.rows
     sizes = np.bincount(factor.values, rows.trials * rows.weight) if results.spec.trials else factor.counts
     return sizes >= min(ENOUGH_ROWS, sizes @ sizes / sizes.sum() / 2)
+
+
+def lists_every_level(results: Results, name: str) -> bool:
+    """Whether a factor's levels are few enough to name, with none that rests on a few rows."""
+    return len(results.coding.factors[name].labels) <= FEW_LEVELS and bool(well_filled(results, name).all())
 
 
 def widest_step(results: Results, name: str) -> tuple[Step, int] | None:

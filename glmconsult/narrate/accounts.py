@@ -9,7 +9,16 @@ from glmconsult.design.terms import Term
 from glmconsult.estimands.contrast import Contrast
 from glmconsult.estimands.curves import course, shape
 from glmconsult.estimands.evidence import Evidence
-from glmconsult.estimands.gaps import Gap, gaps, telling_gap, two_values, well_filled, widest_step
+from glmconsult.estimands.gaps import (
+    FEW_LEVELS,
+    Gap,
+    gaps,
+    lists_every_level,
+    telling_gap,
+    two_values,
+    well_filled,
+    widest_step,
+)
 from glmconsult.models.group_means import added_means
 from glmconsult.narrate import curves
 from glmconsult.narrate.contrast import claim, relation, within
@@ -17,8 +26,6 @@ from glmconsult.narrate.grammar import PLAINLY, Reading, capitalised, clauses, c
 from glmconsult.narrate.vocabulary import PART_NAMES
 from glmconsult.narrate.wording import Wording
 from glmconsult.numerals import counted, interval, listed, p_value, when
-
-FEW_LEVELS = 4
 
 
 class Accounts:
@@ -46,8 +53,7 @@ class Accounts:
             return clauses(self._inside(name), self._of_curve(name))
         term, moderators = self.evidence.alone(name)[0], results.steps.moderators(name)
         if factor and factor.others[1:]:
-            is_few = len(factor.labels) <= FEW_LEVELS and well_filled(results, name).all()
-            lists_all = is_few and (is_planned or not self.evidence.is_clear(term))
+            lists_all = lists_every_level(results, name) and (is_planned or not self.evidence.is_clear(term))
             return clauses(self._averaged(name), (self._each_level if lists_all else self._extremes)(term))
         lone = None if moderators else self.evidence.lone(term)
         # A slope is the plainest account of a line, and where there are no means there is no other.
@@ -59,7 +65,7 @@ class Accounts:
         found = gaps(results, two_values(results, name))
         gap = telling_gap(results, found)
         # A coefficient's interval is better than an average's, so where they disagree it has the word.
-        if lone and (results.fit.method == "firth" or lone.link.direction != gap.size.direction):
+        if lone and (results.fit.method == "firth" or abs(lone.link.direction) != abs(gap.size.direction)):
             return self._by_coefficient(lone, gap)
         means = self._means(gap, bool(gap.size.direction))
         subject, reading = self.subject(gap.output)
@@ -92,11 +98,8 @@ class Accounts:
         return f"{text}. {capitalised(clauses(words.over_groups, words.mean(gap.output)))} is {pair}"
 
     def _means(self, gap: Gap, with_gap: bool = True) -> str:
-        if not gap.means:
-            return ""
-        return " against ".join(
-            self.words.means(gap.means, gap.output, with_gap and gap.size.form != "ratio")[::-1]
-        )
+        with_gap &= gap.size.form != "ratio"
+        return " against ".join(self.words.means(gap.means, gap.output, with_gap)[::-1]) if gap.means else ""
 
     def _size(self, gap: Gap) -> str:
         return when(gap.size.form == "ratio", "a ratio of ") + interval(gap.size)
@@ -112,36 +115,29 @@ class Accounts:
 
     def _differs(self, term: Term) -> str:
         (subject, reading), (name,) = self.subject(), term.columns
-        doubt, by = (
-            when(not self.evidence.is_clear(term), "it is unclear whether "),
-            name in self.words.coding.factors,
-        )
-        verb = f"{reading.verb('differs')} {'by' if by else 'with'}"
+        doubt = when(not self.evidence.is_clear(term), "it is unclear whether ")
+        verb = f"{reading.verb('differs')} {'by' if name in self.words.coding.factors else 'with'}"
         return f"{doubt}{subject} {verb} {self.words.name(name)}{self.tested(term)}"
 
     def _each_level(self, term: Term) -> str:
         results, words, (name,) = self.results, self.words, term.columns
         factor, widest = words.coding.factors[name], widest_step(results, name)
         output, text = widest[1] if widest else results.main, self._differs(term)
-        by_output = list(
-            zip(*(gaps(results, results.steps.to_level(name, k)) for k in factor.others), strict=True)
-        )
-        if all(gap.means for gap in by_output[output]):
-            values = {factor.reference: by_output[output][0].means[0]} | {
-                g.step.after: g.means[1] for g in by_output[output]
-            }
+        by_level = {level: gaps(results, results.steps.to_level(name, level)) for level in factor.others}
+        told = {level: found[output] for level, found in by_level.items()}
+        first = told[factor.others[0]]
+        if all(gap.means for gap in told.values()):
+            values = {factor.reference: first.means[0]} | {level: gap.means[1] for level, gap in told.items()}
             means = dict(zip(values, words.means(list(values.values()), output), strict=True))
             subject = when(not results.moves_one_way, f"{words.mean(output)} is ")
             text += f": {subject}{listed(words.tagged(name, means))}"
-        kind = words.vocabulary.kind if by_output[output][0].size.form == "ratio" else "difference"
-        sizes = listed(words.tagged(name, {gap.step.after: interval(gap.size) for gap in by_output[output]}))
-        text += f". Against {words.level(name, factor.reference)}, the {kind} is {sizes}"
-        for (_, _, part), own in zip(results.outputs, by_output, strict=True):
+        kind = words.vocabulary.kind if first.size.form == "ratio" else "difference"
+        sizes = words.tagged(name, {level: interval(gap.size) for level, gap in told.items()})
+        text += f". Against {words.level(name, factor.reference)}, the {kind} is {listed(sizes)}"
+        for k, (_, _, part) in enumerate(results.outputs):
             if part:
-                text += (
-                    f". {PART_NAMES[part]}: "
-                    f"{listed(words.tagged(name, {g.step.after: self._size(g) for g in own}))}"
-                )
+                sizes = words.tagged(name, {level: self._size(found[k]) for level, found in by_level.items()})
+                text += f". {PART_NAMES[part]}: {listed(sizes)}"
         return text
 
     def _extremes(self, term: Term) -> str:
@@ -155,7 +151,7 @@ class Accounts:
             low, high = words.means(gap.means, output, with_gap=True)
             highest, lowest = f"{highest} ({high})", f"{lowest} ({low})"
         subject, reading = self.subject(output)
-        subject = subject if subject != self.subject()[0] else reading.pronoun
+        subject = reading.pronoun if results.moves_one_way and output == results.main else subject
         ends = f"{subject} {reading.verb('is')} highest for {highest} and lowest for {lowest}"
         if gap.size.low is not None:
             kind = with_article(words.vocabulary.kind if gap.size.form == "ratio" else "gap")
@@ -218,8 +214,6 @@ class Accounts:
         also = {each: steps.typical(each) for each in contrast.given if each != other}
         sizes = {x: contrast.size_of(contrast.steps, also | {other: x}) for x in values}
         known = {x: interval(size) for x, size in sizes.items() if size.estimate is not None}
-        text = (
-            f"{self.depends(term, name, relation(words, contrast.steps, 0))}: it is "
-            f"{listed(words.tagged(other, known))}"
-        )
+        depends = self.depends(term, name, relation(words, contrast.steps, 0))
+        text = f"{depends}: it is {listed(words.tagged(other, known))}"
         return when(len(known) > 1, clauses(text, when(also, f"where {words.setting(also)}")))

@@ -114,15 +114,9 @@ def claim(words: Wording, contrast: Contrast, quoted: bool = False) -> str:
     vocabulary, name = words.vocabulary_of(contrast.equation), when(quoted, words.interval_name)
     subject = words.phrase(vocabulary.compared, contrast.output)
     if contrast.is_trend:
-        line = (
-            f"the straight line that best follows the curve of {subject} over "
-            f"{words.name(contrast.steps[0].column)}"
-        )
-        size = (
-            f"{vocabulary.kind if vocabulary.ratio else 'slope'} of {interval(contrast.size)} "
-            f"{per(words, contrast)}"
-        )
-        return f"{line} has {with_article(size)}. That is only its overall trend, not its shape"
+        line = f"the straight part of the curve of {subject} over {words.name(contrast.steps[0].column)}"
+        size = f"{vocabulary.kind if vocabulary.ratio else 'slope'} of {interval(contrast.size)}"
+        return f"{line} has {with_article(size)} {per(words, contrast)}: an overall trend, not its shape"
     if len(contrast.steps) > 1:
         return _of_product(words, contrast, name)
     return comparison(subject, words.versus(*contrast.steps), contrast.size, vocabulary.reading, name)

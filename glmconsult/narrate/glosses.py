@@ -6,9 +6,10 @@ from glmconsult.estimands.contrast import Contrast
 from glmconsult.narrate.contrast import own_value, per, per_unit
 from glmconsult.narrate.grammar import LARGEST_PERCENT_RATIO, clauses, percent
 from glmconsult.narrate.wording import Wording
-from glmconsult.numerals import distinct, exact, listed, when
+from glmconsult.numerals import distinct, listed, when
 
 LINK_ROOM, RESPONSE_ROOM = 26, 36
+PART_TAGS: dict[str | None, str] = {"any": "any", "amount": "if any"}
 
 
 def condition(words: Wording, contrast: Contrast) -> str:
@@ -62,27 +63,18 @@ def on_response_scale(words: Wording, contrast: Contrast, means: Sequence[float]
         return f"{steps}, through the curve"
     if means:
         output = results.outputs[contrast.output]
-        of = when(words.model.pdf.thresholds, f"{output.outcome}") or when(
-            output.part, "any" if output.part == "any" else "if any"
-        )
+        of = output.outcome if words.model.pdf.thresholds else PART_TAGS.get(output.part)
         before, after = words.means(
             means, contrast.output, results.is_linear and bool(size.direction), short=True
         )
         pair = words.pair(step, before, after, short=True)
         # The row's label names the level, and the link scale names the reference.
         pair = f"{after} against {before}" if step.kind == "levels" and len(pair) > RESPONSE_ROOM else pair
-        return clauses(clauses(steps, of), pair, by=": ")
+        return clauses(clauses(steps, of or ""), pair, by=": ")
     if not results.has_means and step.kind == "levels" and not contrast.given:
         seen = results.observed(step.column)
         counts = [(seen.events[int(end), 0], seen.sizes[int(end), 0]) for end in (step.after, step.before)]
-        return "cases/controls " + " against ".join(
-            f"{exact(yes, False)}/{exact(n - yes, False)}" for yes, n in counts
-        )
-    if (
-        step.kind != "levels"
-        and size.form == "ratio"
-        and size.estimate
-        and size.estimate < LARGEST_PERCENT_RATIO
-    ):
+        return "cases/controls " + " against ".join(f"{yes:,.0f}/{n - yes:,.0f}" for yes, n in counts)
+    if steps and size.form == "ratio" and size.estimate and size.estimate < LARGEST_PERCENT_RATIO:
         steps = clauses(steps, f"{'+' if size.estimate > 1 else '-'}{percent(size.estimate)}", by=": ")
     return clauses(steps, beyond(words, contrast), by="; ")

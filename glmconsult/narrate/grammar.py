@@ -51,7 +51,8 @@ def clauses(*texts: str, by: str = ", ") -> str:
 
 
 def sentence(*texts: str) -> str:
-    return f"{capitalised(clauses(*texts))}."
+    text = capitalised(clauses(*texts))
+    return text if text.endswith(".") else f"{text}."
 
 
 def percent(ratio: float) -> str:

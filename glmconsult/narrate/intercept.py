@@ -13,59 +13,55 @@ from glmconsult.narrate.wording import Wording
 from glmconsult.numerals import listed, parts, when
 from glmconsult.report import Estimate, LinkScale, ResponseScale
 
+NO_SUCH_ROW = "no such row in the data"
+
 
 def intercept(words: Wording, contrast: Contrast) -> tuple[LinkScale, ResponseScale]:
-    results, coding, output = words.results, words.coding, contrast.output
-    link = LinkScale(**numbers_of(replace(contrast.link, form="number")))
+    results, link = words.results, LinkScale(**numbers_of(replace(contrast.link, form="number")))
     if not results.has_means:
         meaning = "It only reflects how many cases and controls were sampled."
         nothing = ResponseScale(kind="none", meaning="Nothing to translate.", gloss="no meaning here")
         return replace(link, meaning=meaning, gloss="set by the sampling"), nothing
     vocabulary, baseline = words.vocabulary_of(contrast.equation), contrast.baseline
-    subject, kind, mean = vocabulary.mean, vocabulary.mean_kind, contrast.baseline_mean()
-    if mean is None:
-        subject, kind, mean = (
-            vocabulary.compared,
-            vocabulary.noun,
-            replace(contrast.size, form="number", p=None),
-        )
-    subject, whom = words.phrase(subject, output), _whom(words, baseline)
-    whom += when(
-        contrast.on_trend, f", on the straight trend over {listed(map(words.name, contrast.on_trend))}"
+    subject, kind, verb = vocabulary.mean, vocabulary.mean_kind, "is"
+    is_share = results.mean_form(contrast.output) == "share"
+    noun = (
+        ("probability" if results.is_counted(contrast.output) else "proportion")
+        if is_share
+        else vocabulary.noun
     )
-    typical = when(results.averages.means.over_groups, "in a typical group")
+    if (mean := contrast.baseline_mean()) is None:
+        subject, kind, noun, verb = vocabulary.compared, "odds", "odds", "are"
+        mean = replace(contrast.size, form="number", p=None, probability_of_direction=None)
+    trends = when(
+        contrast.on_trend, f"on the straight trend over {listed(map(words.name, contrast.on_trend))}"
+    )
+    subject, whom = words.phrase(subject, contrast.output), clauses(_whom(words, baseline), trends)
+    typical = when(words.over_groups, "in a typical group")
     where = clauses(when(baseline, f"for rows with {whom}"), typical) or "over all rows"
-    has_rows = np.all([each.values == each.reference for each in coding.factors.values()], axis=0).any()
+    said = sentence(where, f"{subject} {verb} {parts(mean)[0]}")
+    gloss = clauses(when(trends, "on the trend, not the curve"), typical)
     if outside := results.steps.outside(baseline):
-        name, (low, high) = outside[0], coding.metrics[outside[0]].range
-        span = f"{words.name(name)} runs from {words.shown(name, low)} to {words.shown(name, high)}"
-        said = sentence(subject, f"extrapolated to {whom}", typical)
-        said += f" No such row exists ({span}); --center moves zero into the data."
-        edge = (
-            f"starts at {words.cell(name, low)}"
-            if baseline[name] < low
-            else f"ends at {words.cell(name, high)}"
-        )
-        gloss = f"no such row: {words.label(name)} {edge}"
-        gloss = gloss if len(gloss) < RESPONSE_ROOM else "no such row in the data"
+        fact, gloss = _beyond(words, outside[0], baseline[outside[0]])
+        said = f"{sentence(subject, f'extrapolated to {whom}', typical)} {fact}"
         if mean.estimate == 0 and not results.is_linear:
             mean = Estimate()  # too small for a float, which is not zero
-    else:
-        said = sentence(
-            where, f"{subject} {'are' if kind != vocabulary.mean_kind else 'is'} {parts(mean)[0]}"
-        )
-        said += when(not has_rows, " No row has that combination of levels.")
-        gloss = (
-            clauses(when(contrast.on_trend, "on the trend, not the curve"), typical)
-            if has_rows
-            else "no such row"
-        )
-    linear = sentence(f"{words.phrase(vocabulary.linear, output)} {where}")
-    noun = vocabulary.noun if results.is_linear or vocabulary.reading.in_percent else kind.split()[-1]
+    elif not np.all([each.values == each.reference for each in words.coding.factors.values()], axis=0).any():
+        said, gloss = f"{said} No row has that combination of levels.", NO_SUCH_ROW
+    linear = sentence(f"{words.phrase(vocabulary.linear, contrast.output)} {where}")
     return (
         replace(link, meaning=linear, gloss=_gloss(words, baseline)),
         ResponseScale(**numbers_of(mean), kind=kind, meaning=said, noun=noun, gloss=gloss),
     )
+
+
+def _beyond(words: Wording, name: str, value: float) -> tuple[str, str]:
+    """A sentence and a gloss for a value that the data do not reach."""
+    span = words.coding.metrics[name].range
+    low, high = (words.cell(name, end) for end in span)
+    fact = f"No such row exists ({words.name(name)} runs from {low} to {high})"
+    gloss = f"no such row: {words.label(name)} {f'starts at {low}' if value < span[0] else f'ends at {high}'}"
+    return f"{fact}; --center moves zero into the data.", gloss if len(gloss) < RESPONSE_ROOM else NO_SUCH_ROW
 
 
 def _whom(words: Wording, baseline: Setting) -> str:

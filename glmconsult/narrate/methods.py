@@ -12,8 +12,8 @@ from glmconsult.version import __version__
 ZEROS = {
     "any": "A logistic part modelled whether {y} was above zero, and that distribution only the values above "
     "zero (a hurdle model), both on the same predictors.",
-    "never": "A logistic part on the same predictors modelled whether a row was a sure zero (zero "
-    "inflation).",
+    "never": "A logistic part on the same predictors modelled whether a row was a sure zero "
+    "(zero inflation).",
 }
 
 
@@ -86,14 +86,10 @@ def _model(words: Wording, report: Report) -> Iterator[str]:
     if spec.focus and words.results.has_others(*spec.focus):
         yield f"The question was about {listed(map(words.name, spec.focus))}; the rest were adjusted for."
     for spline in _splines(words):
-        atom = spline.atom
-        knots = (
-            f"{len(spline.knots)} knots at percentiles"
-            if atom.transform
-            else f"knots at {listed(map(number, spline.knots))}"
-        )
-        axis = when(atom.transform, f" in its {atom.transform}")
-        yield f"The relation with {words.name(atom.column)} was a natural cubic spline{axis}, with {knots}."
+        name, transform = spline.atom.column, spline.atom.transform
+        knots = listed(number(x) if transform else words.cell(name, x) for x in spline.knots)
+        axis = when(transform, f" in its {transform}")
+        yield f"The relation with {words.name(name)} was a natural cubic spline{axis}, with knots at {knots}."
     if model.pdf.thresholds:
         yield f"The order was {' < '.join(model.pdf.categories)}."
     elif model.pdf.categories:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from glmconsult.estimands.gaps import gaps, telling_gap, two_values, widest_step
+from glmconsult.estimands.gaps import gaps, lists_every_level, telling_gap, two_values, widest_step
 from glmconsult.estimands.results import Results
 from glmconsult.narrate.grammar import sentence
 from glmconsult.narrate.wording import Wording
@@ -24,11 +24,10 @@ def observed(words: Wording, name: str) -> str:
     elif (results.is_counted(output) or spec.exposure) and not spec.weights:
         joint, unit = (" in ", f" {words.name(spec.exposure)}") if spec.exposure else (" of ", "")
         texts = [joint.join(exact(round(each, 2), is_year=False) for each in pair) + unit for pair in counts]
-    elif np.allclose(
-        [each[output].estimate or 0 for each in results.level_means(name)], seen.means[:, output]
-    ):
+    elif lists_every_level(results, name) and np.allclose(results.level_values(name), seen.means):
+        # The finding has already given the observed means.
         rows = words.tagged(name, {k: f"{seen.rows[k]:,.0f}{when(k == order[0], ' rows')}" for k in order})
-        return f"Those are the {when(spec.weights, 'weighted ')}values observed, in {listed(rows)}."
+        return f"Observed in {listed(rows)}."
     else:
         means = words.means(seen.means[order, output].tolist(), output)
         texts = [f"{mean} (n = {n:,.0f})" for mean, n in zip(means, seen.rows[order], strict=True)]

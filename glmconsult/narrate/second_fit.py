@@ -71,9 +71,8 @@ def textbook_result(words: Wording, ours: Evidence, textbook: Inference) -> str:
         theirs = Evidence(plain.results, type_two(textbook)[0])
     changed = sorted(_changed(ours, theirs), key=lambda term: set(term.columns).isdisjoint(words.spec.focus))
     said = [_result(plain, theirs, term) for term in changed[:MOST_TERMS]]
-    said += [f"the verdict on {listed(map(words.term_name, changed[MOST_TERMS:]), 3)} differs too"] * bool(
-        changed[MOST_TERMS:]
-    )
+    if more := listed(map(words.term_name, changed[MOST_TERMS:]), 3):
+        said.append(f"the verdict on {more} differs too")
     return when(said, f"In the textbook fit (--as-asked), {'; '.join(said)}.")
 
 
@@ -94,7 +93,5 @@ def _result(words: Wording, evidence: Evidence, term: Term) -> str:
     if lone and not lone.given:
         size = clauses(kind(words, lone), interval(lone.size), per(words, lone) or "", by=" ")
     numbers = clauses(size, p_value(lone.link.p if lone and size else test.p if test else None))
-    return (
-        f"{words.term_name(term)} looks "
-        f"{when(not evidence.is_clear(term), 'un')}clear{when(numbers, f': {numbers}')}"
-    )
+    state = "clear" if evidence.is_clear(term) else "unclear"
+    return clauses(f"{words.term_name(term)} looks {state}", numbers, by=": ")

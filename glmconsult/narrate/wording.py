@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
+from typing import TypeVar
 
 from glmconsult.data.values.dates import SECONDS, date_text, seconds_of
 from glmconsult.design.terms import Term
@@ -17,6 +18,7 @@ from glmconsult.narrate.vocabulary import PART_MEANS, VOCABULARIES, Vocabulary, 
 from glmconsult.numerals import YEARS, exact, interval, listed, side_by_side, when
 from glmconsult.report import Estimate
 
+Value = TypeVar("Value", bound=float)
 BARE_CODE = re.compile(r"[-+]?[\d.,]+|true|false|yes|no", re.IGNORECASE)
 SHORT_PHRASE, SHORT_LEVEL = 30, 22
 OTHERS_EQUAL = "other predictors equal"
@@ -135,7 +137,7 @@ class Wording:
         marks = dict.fromkeys(self.results.steps.outside(values) if flagged else (), " (outside the data)")
         return listed((self.value(name, value) + marks.get(name, "") for name, value in values.items()), 6)
 
-    def tagged(self, column: str, values: Mapping[float, str], short: bool = False) -> list[str]:
+    def tagged(self, column: str, values: Mapping[Value, str], short: bool = False) -> list[str]:
         """Each text with the value that it belongs to: "57% for drug", "49% at 55". In a sentence, the first
         names a metric column."""
         if column in self.coding.factors:

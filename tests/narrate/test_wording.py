@@ -138,6 +138,12 @@ def test_an_ordinal_finding_speaks_of_an_end_of_the_order():
     assert finding.startswith("The probability of grade = high is higher for g = B than for A")
 
 
+def test_an_ordinal_finding_may_speak_of_the_lowest_category():
+    counts = {"grade": ["low", "medium", "high"] * 2, "g": list("AAABBB"), "n": [800, 190, 10, 400, 520, 80]}
+    finding = consult(pd.DataFrame(counts), formula="grade ~ g", frequency="n", as_asked=True).findings[0]
+    assert finding.startswith("The probability of grade = low is lower for g = B than for A")
+
+
 def test_a_table_of_counts_opens_with_its_association():
     table = pd.DataFrame({"hair": list("aaabbb"), "eye": list("xyzxyz"), "n": [60, 10, 30, 10, 70, 25]})
     assert consult(table, formula="n ~ hair + eye").findings[0].startswith("hair and eye are associated")
