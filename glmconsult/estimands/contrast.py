@@ -11,7 +11,7 @@ from glmconsult.estimands.averages import Setting
 from glmconsult.estimands.results import Results
 from glmconsult.estimands.steps import Step
 from glmconsult.inference.uncertain import mapped
-from glmconsult.models.group_means import GroupMean, added_means
+from glmconsult.models.group_means import GroupMean
 from glmconsult.report import Estimate
 
 
@@ -56,9 +56,8 @@ class Contrast:
     @property
     def group_mean(self) -> GroupMean | None:
         """Where the column is a predictor's mean in each group, which a repair added."""
-        return next(
-            (each for each in added_means(self.results.model) if each.name in self.column.term.columns), None
-        )
+        found = self.results.coding.metrics.get(self.steps[0].column) if self.steps else None
+        return found if isinstance(found, GroupMean) else None
 
     @property
     def closes_a_curve(self) -> bool:

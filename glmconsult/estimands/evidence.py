@@ -37,8 +37,9 @@ class Evidence:
 
     def is_clear(self, term: Term) -> bool:
         """The test of a curve's line covers its bends too."""
-        bends = [t for t in self.coding.terms if t.has_bends and t.columns == term.columns and t != term]
-        is_whole = not bends and not any(other.contains(term) for other in self.coding.terms)
+        related = self.coding.terms_with(term.columns[0])
+        bends = [t for t in related if t.has_bends and t.columns == term.columns and t != term]
+        is_whole = not bends and not any(other.contains(term) for other in related)
         own, level = self.own(term), 1 - self.results.spec.confidence
         if is_whole and len(own) == 1 and own[0].low is not None and not self._is_freed:
             return bool(own[0].direction)
@@ -58,7 +59,7 @@ class Evidence:
 
     def alone(self, name: str) -> list[Term]:
         """The terms in which a predictor stands by itself: its line or levels, then any powers and bends."""
-        return [term for term in self.coding.terms if term.columns == (name,)]
+        return [term for term in self.coding.terms_with(name) if not term.columns[1:]]
 
     def products(self, name: str) -> list[Term]:
         return [term for term in self.coding.terms_with(name) if term.columns[1:]]

@@ -23,9 +23,8 @@ class Results:
         self.inference, self.fit, self.model = inference, inference.fit, inference.model
         self.coding, self.spec = self.model.coding, self.model.spec
         # A repair may add variables of its own, such as a predictor's mean in each group.
-        self.predictors = [
-            name for name in self.coding.variables if name in self.model.sample.formula.predictors
-        ]
+        asked = set(self.model.sample.formula.predictors)
+        self.predictors = [name for name in self.coding.variables if name in asked]
         self.equations, self.outputs = self.model.pdf.linear_predictors, self.model.outputs
         self.steps, self.averages = Steps(self.model), Averages(predicting or inference, over_groups=True)
         # The reported fit's own predictions, in a typical group.
@@ -95,4 +94,4 @@ class Results:
         return mapped(linear, lambda value: step * value, "difference")
 
     def has_others(self, *names: str) -> bool:
-        return not set(self.predictors) <= set(names)
+        return any(name not in names for name in self.predictors)

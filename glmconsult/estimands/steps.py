@@ -169,15 +169,21 @@ class Steps:
     def condition(self, term: Term) -> dict[str, float]:
         """The predictors whose values change what this term's predictors go with."""
         own = set(term.columns)
-        wider = (other.columns for other in self.coding.terms if own < set(other.columns))
-        return {name: self.zero(name) for names in wider for name in names if name not in own}
+        return {
+            name: self.zero(name) for other in self._wider(term) for name in other.columns if name not in own
+        }
+
+    def _wider(self, term: Term) -> list[Term]:
+        """The terms that hold all this one's predictors, and more."""
+        related = self.coding.terms_with(term.columns[0]) if term.columns else self.coding.terms
+        return [other for other in related if set(term.columns) < set(other.columns)]
 
     def moderators(self, name: str) -> list[str]:
         return list(self.condition(Term((Atom(name),))))
 
     def on_trend(self, term: Term) -> list[str]:
         """The predictors whose bends this term leaves out: it holds for their straight trends."""
-        wider = (t for t in self.coding.terms if t.has_bends and set(term.columns) < set(t.columns))
+        wider = self._wider(term)
         return list(
             dict.fromkeys(
                 a.column for t in wider for a in t.atoms if a.knots and a.column not in term.columns
@@ -201,5 +207,9 @@ class Steps:
         for step, values in zip(steps, corners.T, strict=True):
             setting[step.column] = values.astype(int) if step.column in self.coding.factors else values
         rows = self.model.rows[np.zeros(len(signs), int)].setting(setting)
-        terms = [term for term in self.coding.terms if all(step.column in term.columns for step in steps)]
+        terms = [
+            term
+            for term in self.coding.terms_with(steps[0].column)
+            if all(step.column in term.columns for step in steps)
+        ]
         return self.coding.column_sums(rows, signs, terms)

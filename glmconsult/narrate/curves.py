@@ -97,7 +97,7 @@ def turns(words: Wording) -> Iterator[Landmark]:
             for found in shapes(words, widest, equation):
                 for turn in found.clear_turns if found.column == name else ():
                     text = (
-                        f"{subject} {reading.verb('reaches')} a {_kind(turn)} at "
+                        f"{subject} {reading.verb('comes')} to a {_kind(turn)} at "
                         f"{words.place(name, turn.place)}"
                     )
                     yield Landmark(

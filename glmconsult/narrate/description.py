@@ -109,9 +109,8 @@ def guesses(words: Wording) -> str:
     """The guessed scales in one line, with the way to change the most doubtful."""
     sample = words.model.sample
     guessed = [each for each in _asked(sample) if each.reason]
-    by_scale = {
-        each.scale: [words.name(v.name) for v in guessed if v.scale is each.scale] for each in guessed
-    }
+    scales = dict.fromkeys(each.scale for each in guessed)
+    by_scale = {scale: [words.name(each.name) for each in guessed if each.scale is scale] for scale in scales}
     said = "; ".join(
         f"{listed(names, 4)} {GUESSES[scale][len(names) > 1]}" for scale, names in by_scale.items()
     )
