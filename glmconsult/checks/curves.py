@@ -97,16 +97,23 @@ def curve_check(look: Inspection, found: Sequence[Bend], is_repaired: bool) -> I
         if straight_lines(look):
             yield Check(name=name, status="ok", finding="No predictor shows a curve that matters.")
         return
-    p, names = min(bend.p for bend in found), listed(bend.term.columns[0] for bend in found)
-    finding = f"The relation with {names} is curved on the link scale ({p_value(p)})."
+    p, names = max(bend.p for bend in found), listed(bend.term.columns[0] for bend in found)
+    is_clear = p < 0.05
+    finding = (
+        f"The relation with {names} {'is' if is_clear else 'may be'} curved on the link scale ({p_value(p)})."
+    )
+    cause = (
+        f"A straight line does not fit {names}"
+        if is_clear
+        else f"A bend in {names} would bias the other results"
+    )
     if is_repaired:
         yield Check(
             name=name,
             status="repaired",
             finding=finding,
             meaning="Predictions and the other coefficients allow for the curve.",
-            repair=f"A straight line does not fit {names}, so {'each' if found[1:] else 'it'} is fitted as a "
-            "curve (a spline).",
+            repair=f"{cause}, so {'each' if found[1:] else 'it'} is fitted as a curve (a spline).",
             evidence={"p": p},
         )
         return

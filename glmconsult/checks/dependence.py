@@ -138,7 +138,7 @@ def _outermost(units: Sequence[Unit]) -> list[Unit]:
 
 def _neighbours(look: Inspection) -> Dependence | None:
     model = look.model
-    is_suited = model.pdf.has_leverage and not model.spec.frequency
+    is_suited = model.pdf.has_leverage and not (model.spec.frequency or look.fit.is_penalised)
     if (
         not is_suited
         or look.residual_df < SHORTEST_SERIES

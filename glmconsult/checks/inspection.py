@@ -114,6 +114,10 @@ class Inspection:
             dispersion = max(
                 (self.scatter - statistic) / (self.residual_df - df), self.pdf.is_discrete, 1e-12
             )
+        if self.model.spec.weights:
+            dispersion *= (
+                (self.weight @ self.weight) * len(self.weight) / self.weight.sum() ** 2
+            )  # Kish's design effect
         statistic /= dispersion
         p = (
             chdtrc(df, statistic)

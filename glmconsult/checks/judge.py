@@ -104,11 +104,6 @@ class Stage:
         return Settled(look, inference, lambda other: group_inference(other, failed)[0], checks)
 
 
-def judged(model: Model) -> tuple[Inference, Sequence[Check]]:
-    found = judgement(model)
-    return found.inference, found.checks
-
-
 def judgement(model: Model, straight: Collection[str] = ()) -> Judgement:
     """No curve is looked for in the `straight` columns."""
     announce("Fitting")

@@ -10,7 +10,7 @@ from glmconsult.fitting.fit import Fit, moves_along
 from glmconsult.fitting.maximum import penalised
 from glmconsult.fitting.mixed.estimate import penalised_groups
 from glmconsult.models.model import Model
-from glmconsult.numerals import listed
+from glmconsult.numerals import listed, when
 from glmconsult.report import Check
 
 
@@ -19,8 +19,9 @@ def separation(fit: Fit) -> tuple[Fit, Check]:
     model, spec = fit.model, fit.model.spec
     if not fit.is_separated:
         return fit, Check(name="separation", status="ok", finding="Every coefficient has a finite estimate.")
-    cause = listed(_one_sided_levels(model), 4) or _by_values(fit)
-    finding = f"Separation: {cause}, so maximum likelihood has no finite estimate there."
+    causes = list(_one_sided_levels(model)) or [_by_values(fit)]
+    cause = causes[0] + when(causes[1:], f" (and {len(causes) - 1:,} more such)")
+    finding = f"Separation: {listed(causes, 4)}, so maximum likelihood has no finite estimate there."
     is_wanted = spec.method == "auto" and not spec.as_asked
     if is_wanted:
         weakly = penalised_groups if fit.groups else penalised

@@ -1,6 +1,6 @@
 """From linear predictors to the response scale: over all groups, or for a typical one."""
 
-from functools import reduce
+from functools import cached_property, reduce
 
 import numpy as np
 from scipy.special import ndtri
@@ -14,11 +14,13 @@ NUDGE = 1e-5
 NODES = 32
 
 
-def _normal_rule(dimensions: int) -> tuple[Floats, Floats]:
-    """Points (nodes, dimensions) and weights that average over a standard normal."""
+def _normal_rule(dimensions: int, sd: float) -> tuple[Floats, Floats]:
+    """Points (nodes, dimensions) and weights that average over a standard normal, which `sd` multiplies."""
     if dimensions == 1:
-        points, weights = np.polynomial.hermite_e.hermegauss(NODES)
-        return points[:, None], weights / weights.sum()
+        # Evenly spaced points need only be close enough for the link's own bend.
+        step, reach = 0.7 / max(sd, 1), 6 + min(sd, 3)
+        points = step * np.arange(-(reach // step), reach // step + 1)
+        return points[:, None], np.exp(-(points**2) / 2) / np.exp(-(points**2) / 2).sum()
     from scipy.stats import qmc
 
     half = ndtri(qmc.Sobol(dimensions, seed=0).random(NODES))
@@ -34,7 +36,11 @@ class Means:
         self.over_groups = (
             over_groups and bool(fit.model.grouping.size) and fit.model.pdf.link is not IDENTITY
         )
-        self._rule = _normal_rule(fit.model.pdf.equations) if self.over_groups else ((), ())
+
+    @cached_property
+    def _rule(self) -> tuple[Floats, Floats]:
+        variances = self.model.grouping.variance(self.model.rows.thinned(1000), self.fit.spreads)
+        return _normal_rule(self.model.pdf.equations, min(float(np.sqrt(variances.max())), 20))
 
     def variance(self, rows: Rows, spreads: Floats) -> Floats:
         return self.model.grouping.variance(rows, spreads)

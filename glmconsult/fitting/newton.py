@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from glmconsult.algebra import inverse, solve  # noqa: F401
+from glmconsult.algebra import solve
 from glmconsult.arrays import Bools, Floats
 from glmconsult.models.likelihood import Likelihood, Search, Sums
 

@@ -28,9 +28,7 @@ class Pooled(Wald):
 
     def _lost(self, spread: Floats) -> Floats:
         """The share of a variance that comes from the gaps."""
-        known, total = (
-            variances(spread, each) for each in (self.within.covariance, self.covariance)
-        )
+        known, total = (variances(spread, each) for each in (self.within.covariance, self.covariance))
         return np.clip(np.nan_to_num(1 - known / total), 0, 1 - 1e-9)
 
     def _df(self, lost: Any, complete: Any, tested: int = 1) -> Floats:
@@ -68,7 +66,8 @@ def pooled(first: Wald, estimates: Sequence[Floats], covariances: Sequence[Float
     """`first` gives the rows that predictions are averaged over, and the complete-data degrees of freedom."""
     fit = replace(first.fit, params=np.mean(estimates, axis=0), value=math.nan, log_likelihood=None)
     within, count = replace(first, fit=fit, covariance=np.mean(covariances, axis=0)), len(estimates)
-    total = within.covariance + (1 + 1 / count) * np.atleast_2d(np.cov(np.transpose(estimates)))
+    has_errors = np.diag(within.covariance) > 0
+    total = within.covariance + (1 + 1 / count) * np.atleast_2d(np.cov(np.transpose(estimates * has_errors)))
     return Pooled(
         fit, total, first.se, errors=first.errors, df=first.df, units=first.units, within=within, count=count
     )

@@ -154,8 +154,8 @@ def _refitted(fit: Fit, free: Bools) -> Peak | None:
     # The full fit is the better start, unless the term was holding it up.
     starts = [plain] if fit.runaways[held].any() else [_held_at_zero(fit, fit.params, held), plain]
     for start in starts:
-        if model.grouping.terms:
-            start[-1] = max(abs(start[-1]), 0.3)
+        # A search never leaves a spread of exactly zero, and the omitted term may have been hiding one.
+        start[model.spread_slice] = model.grouping.lifted(start[model.spread_slice], 0.3 * model.pdf.unit)
         # Only the value matters here, and the gain that the next step promises completes it.
         peak = maximise(fit.likelihood, start, free, tolerance=1e-4, unit=1e6)
         if peak.converged:

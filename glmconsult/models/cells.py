@@ -22,7 +22,7 @@ MEANS = {
     "logit": "μ = logistic({})",
     "probit": "μ = Φ({})",
     "cloglog": "μ = 1 − exp(−exp({}))",
-    "softmax": "μₖ ∝ exp({}), with one set of β for each category k but the reference",
+    "softmax": "μₖ ∝ exp({}), for each category k",
 }
 ORDINAL_MEANS = {"probit": "μ1 + … + μₖ = Φ(θₖ − ({}))", "logit": "μ1 + … + μₖ = logistic(θₖ − ({}))"}
 PDF_WORDS = {
