@@ -11,8 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from glmconsult import consult
-from glmconsult.render.formats import render
+from glmconsult import consult, render
 
 USUAL = "x0 + x1 + x2 + a + b"
 WIDE = " + ".join(f"x{i}" for i in range(300))
@@ -32,6 +31,16 @@ CASES = [
     ("beta", 300_000, f"share ~ {USUAL}", {"pdf": "beta"}),
     ("normal with groups", 300_000, f"wild ~ {USUAL}", {"group": "site"}),
     ("ordinal with groups", 50_000, f"grade ~ {USUAL}", {"group": "site"}),
+    ("two factors of 2,000 levels", 100_000, "wild ~ most + other", {}),
+    ("a curve found and added", 300_000, f"bent ~ {USUAL}", {}),
+    ("unnamed units found and clustered", 300_000, f"alike ~ {USUAL}", {}),
+    ("matched sets of 20", 300_000, f"event ~ {USUAL}", {"matched": "site"}),
+    (
+        "zero-inflated negative binomial",
+        300_000,
+        f"spread ~ {USUAL}",
+        {"zeros": "inflated", "pdf": "negative-binomial"},
+    ),
     ("Bayesian logistic", 5000, f"event ~ {USUAL}", {"method": "bayes"}),
 ]
 
@@ -39,13 +48,16 @@ CASES = [
 def simulated(rows: int, metrics: int) -> pd.DataFrame:
     random = np.random.default_rng(0)
     columns = {f"x{i}": random.normal(size=rows) for i in range(metrics)}
-    for name, count in {"a": 5, "b": 10, "many": 1000}.items():
+    for name, count in {"a": 5, "b": 10, "many": 1000, "most": 1999, "other": 1999}.items():
         columns[name] = pd.Categorical.from_codes(
             random.integers(count, size=rows), [f"{name}{i}" for i in range(count)]
         )
     eta = 0.4 * columns["x0"] + 0.2 * columns["a"].codes - 0.3
     event, wild = random.uniform(size=rows) < expit(eta), eta + random.standard_t(3, rows)
+    site = random.integers(rows // 20, size=rows)
     outcomes = {
+        "bent": eta + columns["x1"] ** 2 + random.normal(size=rows),
+        "alike": eta + random.normal(size=rows)[site] + random.normal(size=rows),
         "event": event,
         "separated": event & (columns["a"] != "a3"),
         "wild": wild,
@@ -56,7 +68,7 @@ def simulated(rows: int, metrics: int) -> pd.DataFrame:
         "choice": (np.outer(eta, [0, 1, -1, 0.5]) + random.gumbel(size=(rows, 4))).argmax(axis=1),
         "place": random.integers(50, size=rows),
     }
-    return pd.DataFrame(columns | outcomes | {"site": random.integers(rows // 20, size=rows)})
+    return pd.DataFrame(columns | outcomes | {"site": site})
 
 
 if __name__ == "__main__":

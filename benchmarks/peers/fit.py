@@ -21,12 +21,6 @@ else:
     import statsmodels.api as sm
 
     design = sm.add_constant(pd.get_dummies(frame[predictors], drop_first=True, dtype=float))
-    if outcome == "choice":
-        fit = sm.MNLogit(frame[outcome], design).fit(disp=False)
-    elif outcome == "amount":
-        fit = sm.OLS(frame[outcome], design).fit()
-    else:
-        family = sm.families.Binomial() if outcome == "event" else sm.families.Poisson()
-        fit = sm.GLM(frame[outcome], design, family).fit()
+    fit = sm.MNLogit(frame[outcome], design).fit(disp=False)
     estimate, se = (np.ravel(each.loc["x1"])[0] for each in (fit.params, fit.bse))
 print(estimate, se)
