@@ -190,7 +190,7 @@ class _Predictions:
         )
 
     def _summary(self, panels: Sequence[Panel]) -> str:
-        values = sum(len(self.grid) if self.factor else 1 for s in panels[0].series if s.kind != "data")
+        values = sum(len(self.grid) if self.factor else 2 for s in panels[0].series if s.kind != "data")
         is_short = len(panels) == 1 and values <= VALUES_IN_A_CAPTION
         return f"with {self.words.interval_name}s{when(is_short, f': {courses(panels[0])}')}."
 

@@ -6,7 +6,8 @@ import unicodedata
 # Control characters, line separators, lone surrogates and the marks that reverse the reading direction.
 ACTING = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 SPELLINGS = str.maketrans({
-    "α": "alpha", "β": "b", "γ": "gamma", "θ": "theta", "μ": "mu", "ν": "nu", "σ": "sigma", "τ": "tau",
+    "α": "alpha", "β": "b", "γ": "gamma", "η": "eta", "θ": "theta", "μ": "mu", "ν": "nu", "σ": "sigma",
+    "τ": "tau", "π": "pi", "ρ": "rho",
     "φ": "phi", "χ": "chi", "Φ": "Phi", "Σ": "sum", "Δ": "change in ", "√": "sqrt", "²": "^2", "³": "^3",
     "ₖ": "_k", "∝": "~", "∞": "inf", "≈": "~", "≤": "<=", "≥": ">=", "≠": "!=", "±": "+/-", "×": "x",
     "·": "*", "−": "-", "–": "-", "—": "-", "→": "->", "•": "-", "‘": "'", "’": "'", "“": '"', "”": '"',

@@ -26,6 +26,7 @@ from glmconsult.render.document.translation import translation
 from glmconsult.render.formats import Origin
 from glmconsult.report import Check, Comparison, Data, Report, WhatIf
 
+CATEGORIES_ACROSS = 5
 MINUS = re.compile(r"(?<=[ (\[])-(?=\.?[0-9])")
 
 
@@ -104,7 +105,7 @@ def _tally(report: Report) -> str:
 
 def _screen(report: Report) -> Iterator[Section]:
     """The answer, then the translation table, then what was assumed."""
-    cell, is_full, tables = report.cell, report.detail == "full", Tables(report, True)
+    cell, is_full, tables = report.cell, report.detail == "full", Tables(report, CATEGORIES_ACROSS)
     if not is_full:
         report = replace(
             report,
@@ -123,7 +124,7 @@ def _screen(report: Report) -> Iterator[Section]:
         return
     yield Section("", tables.pairwise())
     asked = [each for each in report.simple_effects if each.predictor in report.focus]
-    yield Section("", Tables(replace(report, simple_effects=asked), True).simple_effects())
+    yield Section("", Tables(replace(report, simple_effects=asked), CATEGORIES_ACROSS).simple_effects())
     advised = [check for _, check in _with_status(report, "repaired") if check.command]
     advice = [
         Notice("advice", joined(first.advice, first.second_fit), first.command) for first in advised[:1]
@@ -146,7 +147,7 @@ def _term_tests(report: Report) -> list[Grid]:
 def _paper(report: Report) -> Iterator[Section]:
     yield Section("Methods", _paragraph(report.methods))
     yield Section("Results", _paragraph(MINUS.sub("−", report.results)))
-    tables = Tables(report, False)
+    tables = Tables(report, most_across=1)
     # A term's test is news where it has an effect size, or more coefficients than one.
     is_tested = any(test.effect_size is not None or test.df > 1 for test in report.tests)
     exhibits: list[Block] = [
@@ -163,7 +164,10 @@ def _paper(report: Report) -> Iterator[Section]:
 
 
 def _explanation(report: Report, edition: Edition) -> Iterator[Section]:
-    is_full, tables = report.detail == "full", Tables(report, edition is not Edition.PAPER)
+    is_full, tables = (
+        report.detail == "full",
+        Tables(report, 1 if edition is Edition.PAPER else CATEGORIES_ACROSS),
+    )
     variables = (variable.meaning for variable in report.variables)
     model = [Equation(report.cell.equation), Paragraph(report.cell.why), *_bullets(variables)]
     rows = _paragraph(report.data.summary) if edition is Edition.SCREEN else []

@@ -69,7 +69,7 @@ def _sd(record: Level | CellMean) -> Cell:
 @dataclass(frozen=True)
 class Tables:
     report: Report
-    categories_across: bool  # an outcome's categories get a column each, or else rows of their own
+    most_across: int  # so many of an outcome's categories get a column each; more get rows of their own
 
     def _estimates(
         self,
@@ -85,7 +85,7 @@ class Tables:
         """A row for each label, under the name of its family. Each part of a two-part model has its table."""
         shown, cuts = shortened(self.report, records, family, label)
         outcomes = list(dict.fromkeys(record.outcome for record in shown))
-        across = self.categories_across and len(outcomes) > 1
+        across = 1 < len(outcomes) <= self.most_across
 
         def cells(own: Sequence[Record]) -> list[Cell]:
             found = {each.outcome: value(each) for each in own}

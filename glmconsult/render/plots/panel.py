@@ -78,7 +78,7 @@ def _plotted(panel: Panel, styles: dict[str, int], place: Placing) -> list[Mark]
     layered: list[tuple[int, Mark]] = []
     for series in panel.series:
         # Series at one level stand side by side.
-        shift = 0.7 * ((names.index(series.label) + 0.5) / len(names) - 0.5) if series.label else 0.0
+        shift = 0.6 * ((names.index(series.label) + 0.5) / len(names) - 0.5) if series.label else 0.0
 
         def shifted(x: float, y: float, shift: float = shift * bool(panel.x_levels)) -> Point:
             return place(x + shift, y)
@@ -135,7 +135,11 @@ def _levels_down(panel: Panel, y: Axis, width: float, top: float) -> tuple[list[
 
 def _upright(panel: Panel, y: Axis, width: float, top: float) -> tuple[list[Mark], Placing, float]:
     height = min(max(0.56 * width, 85), 165)
-    bottom, ticks, y_label = top + height, y.ticks(height, across=False), wrapped(panel.y_label, height + 20)
+    bottom, ticks, y_label = (
+        top + height,
+        y.ticks(height, across=False),
+        wrapped(panel.y_label, height + 6, 3),
+    )
     left = LEADING * len(y_label) + max((text_width(label) for _, label in ticks), default=0) + 8
     right, levels = width - 8, panel.x_levels
     x = Axis(-0.5, len(levels) - 0.5) if levels else Axis.around(chain(*(each.x for each in panel.series)))
