@@ -2,6 +2,7 @@
 
 import json
 import random
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -164,6 +165,11 @@ def test_saving_asks_before_replacing_and_spares_the_data(wizard):
     assert done.status == 0
     assert (Path("d.csv").read_text(), Path("old.md").read_text()) == (DOSES, "mine")
     assert "<svg" in Path("report.html").read_text(encoding="utf-8")
+
+
+def test_the_report_can_be_saved_for_word(wizard):
+    assert wizard("sample:recovery", "||||save the report|paper.docx|").status == 0
+    assert "word/document.xml" in zipfile.ZipFile("paper.docx").namelist()
 
 
 def test_the_saved_plan_repeats_the_analysis(cli, command_after):

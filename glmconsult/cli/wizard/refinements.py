@@ -92,7 +92,10 @@ def _setting(
 
 def ask_about_the_fit(draft: Draft) -> None:
     sample = draft.sample()
-    scale, groups = sample.outcome.scale, draft.fields.get("group", ())
+    scale, groups = (
+        sample.outcome.scale,
+        [g for g in draft.fields.get("group", ()) if g in draft.clues.columns],
+    )
     columns = {Choice(name, draft.label(name)): each for name, each in sample.predictors.items()}
     metrics = [choice for choice, each in columns.items() if not isinstance(each, Factor)]
     factors = [
@@ -103,8 +106,6 @@ def ask_about_the_fit(draft: Draft) -> None:
         for group in groups
         for x in columns
     ]
-    if "stack" in draft.fields:
-        slopes = []
 
     _setting(
         draft, "curve", "Curves", "Which predictors may follow a curve, not a line?", metrics, several=True
