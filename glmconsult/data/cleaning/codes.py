@@ -25,18 +25,21 @@ FEWEST_ROWS = 5
 def _lie_apart(codes: Floats, code_rows: int, rest: Floats, rows: Ints) -> bool:
     """Whether the codes cannot pass for the tail of the rest. Both run from their meeting point outwards."""
     gap, span = abs(codes[0] - rest[0]), abs(rest[0] - rest[-1])
+    # The longer the tail of the rest, the further out a few real values may lie.
+    tail = abs(rest[0] - rest[np.searchsorted(rows.cumsum(), 0.1 * rows.sum())])
+    evidence = (gap - 1) * min(code_rows, 3)
     if codes[0] < 0 <= rest[0]:
         are_contrasts = codes[-1] == -rest[-1] and span <= 5  # such as -2, -1, 1 and 2
-        return bool(gap >= 2 and not are_contrasts and gap > min(6, 1.5 * span / len(rest)))
+        return bool(not are_contrasts and (gap >= 7 or evidence >= 3 + 3 * tail))
     if abs(codes[-1]) <= 9:
-        # A scale of answers ends abruptly, where a count thins out.
+        # A scale of answers ends abruptly. A count, which starts at 0, thins out and may have a straggler.
         is_scale = np.array_equal(rest[::-1], np.arange(len(rest)) + rest[-1]) and rest[-1] in (0, 1)
-        return bool(
-            is_scale and (gap >= 3 or (gap == 2 and codes[-1] >= 8)) and rows[0] >= max(4, 0.07 * rows.sum())
-        )
+        least = 6 if rest[-1] == 0 and len(rest) > 2 else 3
+        return bool(is_scale and evidence >= least and rows[0] >= max(4, 0.07 * rows.sum()))
+    is_far = gap > max(span / 2, 2 * abs(rest[0] - rest[1])) and gap * code_rows > 5 * tail
     # A smaller gap will do beyond a dense end, if the code is shared or too long to be met by chance.
     is_heap = (code_rows >= 3 or abs(codes[0]) >= 999) and len(rest) > 10 and gap > abs(rest[0] - rest[5])
-    return bool(gap > max(span / 2, 2 * abs(rest[0] - rest[1])) or is_heap)
+    return bool(is_far or is_heap)
 
 
 def likely_codes(values: Floats, known: Collection[float]) -> tuple[Floats, Floats]:
