@@ -147,8 +147,16 @@ class Describer:
         is_blank = typed(name, sample.table, sample.pinned, sample.formula, []).missing
         if not len(rows := np.flatnonzero(is_blank & sample.wanted)):
             return [0]
+        is_of_units = self.units and name in self.units.constants
+        if self.units and is_of_units:
+            columns = {term.name: term.columns for term in sample.formula.groups}
+            keys = [
+                levels_of(each, sample.table, sample.pinned).codes[rows]
+                for each in columns.get(self.units.name, [self.units.name])
+            ]
+            rows = rows[np.unique(keys, axis=1, return_index=True)[1]]
         repeats = np.ones(len(rows))
-        if self.spec.frequency:
+        if self.spec.frequency and not is_of_units:
             repeats = np.nan_to_num(sample.table.column(self.spec.frequency).numbers().values[rows])
         if not self.by:
             return [repeats.sum()]

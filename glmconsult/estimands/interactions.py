@@ -8,6 +8,7 @@ import numpy as np
 from glmconsult.design.terms import Term
 from glmconsult.estimands.contingency import crossed
 from glmconsult.estimands.effects import slopes
+from glmconsult.estimands.observed import observed_by
 from glmconsult.estimands.results import Results
 from glmconsult.inference.uncertain import finite, numbers_of
 from glmconsult.numerals import exact
@@ -114,14 +115,6 @@ def _cell_sizes(results: Results, name: str, moderator: str) -> np.ndarray | Non
     return crossed(factor.values, codes, counts)
 
 
-def _sds(results: Results, codes: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    y, weight, cells = results.model.sample.outcome.values, results.model.rows.weight, len(counts)
-    centers = np.bincount(codes, y * weight, cells) / (weights := np.bincount(codes, weight, cells))
-    return np.sqrt(
-        np.bincount(codes, (y - centers[codes]) ** 2 * weight, cells) / weights * counts / (counts - 1)
-    )
-
-
 def cell_means(results: Results) -> Iterator[CellMean]:
     coding = results.coding
     sets = dict.fromkeys(tuple(f.name for f in coding.factors_of(term)) for term in coding.terms)
@@ -132,18 +125,19 @@ def cell_means(results: Results) -> Iterator[CellMean]:
             continue
         cells = list(product(*map(range, shape)))
         codes = np.ravel_multi_index([factor.values for factor in factors], shape)
-        counts = np.bincount(codes, factors[0].weight, len(cells)).astype(float)
-        has_sd = not (results.is_event or results.model.pdf.categories or results.spec.exposure)
-        sds = _sds(results, codes, counts) if has_sd else counts * np.nan
+        for gaps in (results.model.sample.gaps[name] for name in names if name in results.model.sample.gaps):
+            codes = np.where(gaps, len(cells), codes)
+        seen = observed_by(results.model, codes, len(cells))
         means = results.means(results.averages.at([dict(zip(names, c, strict=True)) for c in cells]).mean)
-        for cell, rows, sd, by_output in zip(cells, counts.tolist(), sds, means, strict=True):
-            for mean, output in zip(by_output, results.outputs, strict=True):
+        for place, (cell, by_output) in enumerate(zip(cells, means, strict=True)):
+            for k, (mean, output) in enumerate(zip(by_output, results.outputs, strict=True)):
+                has_sd = not (results.is_counted(k) or output.part or results.spec.exposure)
                 yield CellMean(
                     **numbers_of(mean),
                     predictors=names,
                     levels=[factor.labels[code] for factor, code in zip(factors, cell, strict=True)],
                     outcome=output.outcome,
                     part=output.part,
-                    rows=rows,
-                    sd=None if output.part else finite(sd),
+                    rows=float(seen.rows[place]),
+                    sd=finite(seen.sds[place]) if has_sd else None,
                 )

@@ -140,7 +140,8 @@ def _observed(words: Wording, name: str) -> str:
         return f"there were {in_turn(told)}"
     share = "share of successes" if spec.trials else "share of {event}"
     what = share if is_counted else "rate of {y} per unit of {exposure}" if spec.exposure else "mean of {y}"
-    return f"the {'weighted' if spec.weights else 'observed'} {words.phrase(what)} was {listed(told)}"
+    text = f"the {'weighted' if spec.weights else 'observed'} {words.phrase(what)} was {listed(told)}"
+    return clauses(when(repeated_units(results) and not spec.weights, "over all rows"), text)
 
 
 def _trend(words: Wording, found: Classical) -> str:

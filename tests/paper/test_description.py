@@ -80,3 +80,9 @@ def test_rare_levels_of_a_long_list_are_joined():
     frame = pd.DataFrame({"site": sites, "y": np.random.default_rng(0).normal(size=len(sites))})
     *_, last = entries(consult(frame, formula="y ~ site"), "site")
     assert (last.level, last.values[0][0]) == ("6 others", 8 + 7 + 6 + 5 + 4 + 3)
+
+
+def test_a_person_who_lacks_a_value_is_missing_once(visits):
+    visits.loc[visits.subject == 2, "age"] = np.nan
+    report = consult(visits, formula="score ~ arm + age", focus="arm", group="subject")
+    assert entries(report, "age")[1].values == [[1], [0], [1]]
