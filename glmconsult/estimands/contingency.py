@@ -39,7 +39,7 @@ def independence(results: Results) -> Independence | None:
         kind, chance = _fisher(np.rint(table).astype(int))
         fisher = Test(term=term, kind=kind, statistic=None, df=df, p=chance)
         # The interval rests on Pearson's statistic, and must not gainsay the exact test.
-        low = low if chance < 1 - results.spec.confidence else 0.0
+        low = 0.0 if low and chance >= 1 - results.spec.confidence else low
     return Independence(
         names,
         Test(term=term, kind=CHI_SQUARED, statistic=statistic, df=df, p=float(chdtrc(df, statistic))),

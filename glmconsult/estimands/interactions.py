@@ -18,12 +18,12 @@ MAX_CELLS, FEW_VALUES = 400, 12
 
 
 def _own_values(results: Results, name: str) -> list[float]:
-    """Those of a metric predictor that has only a few, such as the months of a trial's visits."""
+    """Those of a metric predictor that repeats only a few, such as the months of a trial's visits."""
     values = results.model.rows.columns[name]
     for some in (values[:1000], values):
         if len(found := np.unique(some)) > FEW_VALUES:
             return []
-    return found.tolist()
+    return found.tolist() if 2 * len(found) <= len(values) else []
 
 
 def moderator_values(results: Results, name: str) -> dict[str, float]:

@@ -23,7 +23,8 @@ def _ends(
         # Far out in a tail, SciPy gives NaN.
         is_short = np.where(np.isnan(found), middle < near, found > shares)
         low, high = np.where(is_short, middle, low), np.where(is_short, high, middle)
-    return float(low[0]), float(low[1])
+    # A statistic far smaller than chance would make it has an interval that misses it.
+    return (float(low[0]), float(low[1])) if high[1] >= near else NONE
 
 
 def of_t(t: float, df: float, confidence: float) -> tuple[float, float]:

@@ -38,7 +38,7 @@ def paragraph(
         said = [_included(words), *_overall(words, classical)]
         said += _without(words, deciding, None) if deciding else ()
     else:
-        extras = Extras(classical, report.effect_sizes, report.unadjusted, report.pairwise)
+        extras = Extras(classical, report.effect_sizes, report.unadjusted, report.pairwise, report.effects)
         statements = Statements(words, Evidence(words.results, report.tests), extras)
         said = [_included(words), *_of_terms(statements, deciding)]
         said += (
@@ -81,8 +81,14 @@ def _overall(words: Wording, classical: Sequence[Classical] = ()) -> Iterator[st
     if not results.has_means:
         return
     (means,) = results.means(results.averages.at([{}]).mean)
-    told = [f"{words.mean(k)} was {write.amount(mean)}" for k, mean in enumerate(means[:MOST_SIZES])]
-    yield clauses(words.over_groups, in_turn(told))
+    if words.model.pdf.categories:
+        shares = zip(results.outputs, means[:MOST_SIZES], strict=False)
+        told = in_turn([write.amount(mean, f"for {output.outcome}") for output, mean in shares])
+        some = when(means[MOST_SIZES:], f"of the first {MOST_SIZES} categories ")
+        yield clauses(words.over_groups, f"the probabilities {some}of {words.y} were {told}")
+    else:
+        told = in_turn([f"{words.mean(k)} was {write.amount(mean)}" for k, mean in enumerate(means)])
+        yield clauses(words.over_groups, told)
     for found in classical:
         if null is not None or found.name is Name.PAIRED:
             by = when(found.name is not Name.ONE_MEAN, f"by a {title(words, found).lower()}")

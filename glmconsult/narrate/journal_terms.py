@@ -23,7 +23,7 @@ from glmconsult.narrate.grammar import Reading, clauses
 from glmconsult.narrate.notation import Notation, in_turn, unless_clear
 from glmconsult.narrate.wording import Wording
 from glmconsult.numerals import counted, listed, when
-from glmconsult.report import Coefficient, EffectSize, Pair
+from glmconsult.report import Coefficient, Effect, EffectSize, Pair
 
 FEW_LEVELS, MOST_SIZES = 5, 8
 T_TESTS = {Name.PAIRED: "paired ", Name.WELCH: "Welch's ", Name.TWO_SAMPLES: "", Name.CORRELATION: ""}
@@ -37,6 +37,7 @@ class Extras:
     sizes: Sequence[EffectSize] = ()
     unadjusted: Sequence[Coefficient] = ()
     pairs: Sequence[Pair] = ()
+    effects: Sequence[Effect] = ()
 
 
 class Statements:
@@ -130,10 +131,10 @@ class Statements:
         return clauses(self.write.result(test) or self.write.evidence(contrast.size), *sizes)
 
     def _means(self, contrast: Contrast) -> str:
-        """Two average predictions, where they are probabilities or the question, and were not just told."""
+        """Two average predictions, where they are probabilities or the focus's levels, unless just told."""
         words, results, (step,), output = self.words, self.results, contrast.steps, contrast.output
-        is_wanted = step.column in self.asked or results.mean_form(output) == "share"
-        if not is_wanted or not (means := contrast.two_means()):
+        is_wanted = step.column in self.asked and step.kind == "levels"
+        if not (is_wanted or results.mean_form(output) == "share") or not (means := contrast.two_means()):
             return ""
         if step.kind == "levels" and self._were_observed(step.column, output):
             return ""
@@ -168,7 +169,18 @@ class Statements:
             yield clauses(when(has_parts, "zeros included"), self.words.over_groups, self._telling(name))
 
     def _telling(self, name: str) -> str:
-        return self._gap(telling_gap(self.results, gaps(self.results, two_values(self.results, name))))
+        results, slopes = self.results, [each for each in self.extras.effects if each.predictor == name]
+        if (
+            slopes
+            and name in self.coding.metrics
+            and name not in self.asked
+            and not results.steps.is_logged(name)
+        ):
+            # The average slopes are at hand, where two more predictions would take a pass over the rows.
+            step = results.steps.by_amount(name)
+            found = [Gap(step, k, [], each.per_step) for k, each in enumerate(slopes)]
+            return f"on average, {self._gap(telling_gap(results, found))}"
+        return self._gap(telling_gap(results, gaps(results, two_values(results, name))))
 
     def _gap(self, gap: Gap) -> str:
         words, is_ratio = self.words, gap.size.form == "ratio"
@@ -189,7 +201,7 @@ class Statements:
             yield clauses(tukey, f"{measure} was {in_turn(told)}")
         elif count <= FEW_LEVELS and is_full and results.moves_one_way:
             yield from self._against_reference(term)
-        elif widest := widest_step(results, name):
+        elif (name in self.asked or self.evidence.is_clear(term)) and (widest := widest_step(results, name)):
             gap = gaps(results, widest[0], count)[widest[1]]
             every = f"allowing for all {counted(count * (count - 1) / 2, 'pair')}"
             where = f"at the widest gap between levels{when(not is_full, ' with more than a few rows')}"
