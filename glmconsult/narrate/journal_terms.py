@@ -179,14 +179,14 @@ class Statements:
             # The average slopes are at hand, where two more predictions would take a pass over the rows.
             step = results.steps.by_amount(name)
             found = [Gap(step, k, [], each.per_step) for k, each in enumerate(slopes)]
-            return f"on average, {self._gap(telling_gap(results, found))}"
+            return self._gap(telling_gap(results, found), "average slope")
         return self._gap(telling_gap(results, gaps(results, two_values(results, name))))
 
-    def _gap(self, gap: Gap) -> str:
+    def _gap(self, gap: Gap, name: str = "difference") -> str:
         words, is_ratio = self.words, gap.size.form == "ratio"
         means = words.means(gap.means, gap.output, with_gap=not is_ratio) if gap.means else []
         claim = self._compared(*self.subject(gap.output), gap.step, gap.size.direction)
-        size = self.write.tested(words.vocabulary.kind if is_ratio else "difference", gap.size)
+        size = self.write.tested(words.vocabulary.kind if is_ratio else name, gap.size)
         return clauses(claim + when(means, f" ({' against '.join(means[::-1])})"), size)
 
     def _of_levels(self, term: Term) -> Iterator[str]:

@@ -127,12 +127,12 @@ def _simple_effects_note(words: Wording, report: Report) -> Iterator[str]:
         )
         others = when(results.predictors[2:], "other predictors as observed")
         yield sentence(f"differences in {mean}, with every row set to one value", others, words.over_groups)
-        yield when(any(each.ratio for each in effects), f"Each ratio is the {words.vocabulary.kind}.")
         yield when(not results.is_linear, "The interaction is tested on the link scale.")
     else:
         yield "Odds ratios."
     counted = "trials" if words.spec.trials else "rows"
-    yield when(any(each.rows for each in effects), f"n counts the {counted} of the two levels compared.")
+    has_more = any(each.rows and words.coding.factors[each.predictor].others[1:] for each in effects)
+    yield when(has_more or words.spec.trials, f"n counts the {counted} of the two levels compared.")
 
 
 def _sizes_note(words: Wording, found: Sequence[EffectSize]) -> Iterator[str]:
