@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from glmconsult.data.guessing.siblings import sibling_groups
+from glmconsult.data.guessing.siblings import siblings_of
 from glmconsult.data.guessing.times import is_time, time_columns
 from glmconsult.data.guessing.units import repeating_units
 from glmconsult.data.read import frame_table
@@ -79,4 +79,4 @@ def test_times():
     ],
 )
 def test_siblings(group):
-    assert sibling_groups(["age", "x1", "x2", "pressure", *group]) == [group]
+    assert siblings_of(group[0], ["age", "x1", "x2", "pressure", *group]) == group[1:]
