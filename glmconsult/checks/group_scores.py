@@ -12,7 +12,7 @@ from glmconsult.fitting.mixed.layout import dense, parents
 from glmconsult.fitting.mixed.linear import Linearised
 from glmconsult.fitting.mixed.support import varies_within
 
-LEVEL = 0.05
+LEVEL, LENIENCE = 0.05, 1.3
 # Below these, a 95% interval still covers about 93 times in 100.
 VARIANCE_CHANGE, BIAS_IN_SES = 1.08**2, 0.5
 TESTED_GROUPS = 500
@@ -24,15 +24,17 @@ class Evidence(NamedTuple):
     ratio: float | None = None  # of the scatter seen to that expected
 
 
-def _of_scatter(p: float, ratio: float, df: float) -> Evidence:
+def _of_scatter(p: float, ratio: float, groups: int) -> Evidence:
     """Few groups can hide a large variance, and then assuming none is the greater risk."""
-    return Evidence(p, bool(p < max(2 * LEVEL, 1.5 / (df + 1)) and ratio > VARIANCE_CHANGE), ratio)
+    return Evidence(p, bool(p < max(LEVEL, LENIENCE / groups) and ratio > VARIANCE_CHANGE), ratio)
 
 
-def variance_test(linear: Linearised, codes: Ints, values: Floats, effects: int) -> Evidence | None:
+def variance_test(
+    linear: Linearised, codes: Ints, values: Floats, effects: int, count: int
+) -> Evidence | None:
     """Whether some groups' scores for a column scatter more than the model expects.
 
-    None where the rows could not tell that many `effects` from the scatter below them.
+    None where the rows could not tell that many `effects`, in `count` groups, from the scatter below them.
     """
     model, groups = linear.model, linear.model.rows.groups
     inner = [
@@ -51,7 +53,7 @@ def variance_test(linear: Linearised, codes: Ints, values: Floats, effects: int)
     # The scatter under test is part of that by which it is judged.
     others = max(min(inner, default=residual_df) - df, 1)
     f = ratio * others / max(others + df - ratio * df, others / 100)
-    return _of_scatter(float(fdtrc(df, others, f)), float(f), df)
+    return _of_scatter(float(fdtrc(df, others, f)), float(f), count)
 
 
 def _scores_by_group(linear: Linearised, codes: Ints, values: Floats) -> tuple[Floats, Floats]:
@@ -102,7 +104,7 @@ def sphericity_test(linear: Linearised, codes: Ints, columns: Bools) -> Evidence
         1,
     )
     p = chdtrc(df, (count - 1) * np.square(ratios - 1).sum() / 2 / kurtosis)
-    return _of_scatter(float(p), float(ratios.max()), count - 1)
+    return _of_scatter(float(p), float(ratios.max()), count)
 
 
 def omission_test(linear: Linearised, added: Floats, harmed: Bools) -> Evidence | None:

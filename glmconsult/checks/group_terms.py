@@ -97,19 +97,22 @@ def _differing(linear: Linearised, unit: Division, term: Term) -> Lack | None:
     model, factors, addition, evidence = linear.model, linear.model.coding.factors_of(term), unit, None
     if term in unit.term.slopes:
         return None
+    count = len(unit.labels)
     if len(factors) == len(term.atoms):
         for factor in factors:
             addition = addition.crossed(factor.name, model.rows.columns[factor.name], factor.labels)
         if addition.is_in(model):
             return None
-        evidence = variance_test(linear, addition.codes, np.ones(len(model.rows)), len(addition.labels))
+        evidence = variance_test(
+            linear, addition.codes, np.ones(len(model.rows)), len(addition.labels), count
+        )
     elif not factors and not term.has_bends:
         slopes = (*(each for each in model.coding.terms[1:] if term.contains(each)), term)
         addition, width = (
             replace(unit, term=replace(unit.term, slopes=slopes)),
             1 + len({*slopes, *unit.term.slopes}),
         )
-        evidence = variance_test(linear, unit.codes, _column(model, term), len(unit.labels) * width)
+        evidence = variance_test(linear, unit.codes, _column(model, term), count * width, count)
     if evidence:
         return Lack(evidence, unit, term, addition)
     evidence = sphericity_test(linear, unit.codes, model.columns_of([term]))
@@ -143,10 +146,9 @@ def _unnamed(linear: Linearised, first: Division) -> Iterator[Lack]:
         # Plots may be numbered afresh in each site.
         alone, nested = Division(GroupTerm((name,)), codes, labels), first.crossed(name, codes, labels)
         for unit in [alone, nested] if len(nested.labels) > len(labels) else [alone]:
-            is_new = len(unit.labels) >= FEWEST_GROUPS and not unit.is_in(model)
-            if is_new and (
-                evidence := variance_test(linear, unit.codes, np.ones(len(codes)), len(unit.labels))
-            ):
+            count, ones = len(unit.labels), np.ones(len(codes))
+            is_new = count >= FEWEST_GROUPS and not unit.is_in(model)
+            if is_new and (evidence := variance_test(linear, unit.codes, ones, count, count)):
                 yield Lack(evidence, unit, None, unit)
 
 

@@ -9,7 +9,7 @@ from glmconsult.data.column import Numbers
 from glmconsult.design.coding import MatrixColumn
 from glmconsult.design.rows import Rows
 from glmconsult.design.terms import Term
-from glmconsult.design.variables import Metric
+from glmconsult.design.variables import Metric, mean_and_sd
 from glmconsult.models.grouping import NEW
 from glmconsult.models.model import Model
 from glmconsult.spec import Scale
@@ -45,12 +45,13 @@ def is_simple(term: Term) -> bool:
 def group_means(model: Model, term: Term, group: str) -> list[GroupMean]:
     """One for each column of a simple term."""
     rows, codes, found = model.rows, model.rows.groups[group], []
+    weight = model.sample.outcome.weight
+    sizes = np.bincount(codes, weight).astype(float)
     for column in model.coding.columns[model.coding.slices[term]]:
         values = _values(column, rows)
-        by_group = np.bincount(codes, values * rows.weight) / np.bincount(codes, rows.weight)
-        means, name = by_group[codes], f"mean({column.name}|{group})"
-        share = float(np.cov(means, aweights=rows.weight) / np.cov(values, aweights=rows.weight))
-        weight = model.sample.outcome.weight
+        by_group = np.bincount(codes, values if weight is None else values * weight) / sizes
+        share = (mean_and_sd(by_group, sizes)[1] / mean_and_sd(values, weight)[1]) ** 2
+        name, means = f"mean({column.name}|{group})", by_group[codes]
         found.append(
             GroupMean(name, Scale.METRIC, None, means, weight, Numbers(means), column, group, by_group, share)
         )
