@@ -24,11 +24,6 @@ class Evidence(NamedTuple):
     ratio: float | None = None  # of the scatter seen to that expected
 
 
-def _of_scatter(p: float, ratio: float, groups: int) -> Evidence:
-    """Few groups can hide a large variance, and then assuming none is the greater risk."""
-    return Evidence(p, bool(p < max(LEVEL, LENIENCE / groups) and ratio > VARIANCE_CHANGE), ratio)
-
-
 def variance_test(
     linear: Linearised, codes: Ints, values: Floats, effects: int, count: int
 ) -> Evidence | None:
@@ -53,7 +48,9 @@ def variance_test(
     # The scatter under test is part of that by which it is judged.
     others = max(min(inner, default=residual_df) - df, 1)
     f = ratio * others / max(others + df - ratio * df, others / 100)
-    return _of_scatter(float(fdtrc(df, others, f)), float(f), count)
+    p = float(fdtrc(df, others, f))
+    # Few groups can hide a large variance, and then assuming none is the greater risk.
+    return Evidence(p, bool(p < max(LEVEL, LENIENCE / count) and f > VARIANCE_CHANGE), float(f))
 
 
 def _scores_by_group(linear: Linearised, codes: Ints, values: Floats) -> tuple[Floats, Floats]:
@@ -104,7 +101,7 @@ def sphericity_test(linear: Linearised, codes: Ints, columns: Bools) -> Evidence
         1,
     )
     p = chdtrc(df, (count - 1) * np.square(ratios - 1).sum() / 2 / kurtosis)
-    return _of_scatter(float(p), float(ratios.max()), count)
+    return Evidence(float(p), bool(p < LEVEL and ratios.max() > VARIANCE_CHANGE), float(ratios.max()))
 
 
 def omission_test(linear: Linearised, added: Floats, harmed: Bools) -> Evidence | None:

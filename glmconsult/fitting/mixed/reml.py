@@ -10,6 +10,7 @@ from glmconsult.algebra import variances
 from glmconsult.arrays import Floats
 from glmconsult.errors import DataError
 from glmconsult.fitting.fit import Fit
+from glmconsult.fitting.maximum import NEWTON
 from glmconsult.fitting.mixed.laplace import Laplace
 from glmconsult.fitting.mixed.linear import Linear, Solved
 from glmconsult.fitting.mixed.quadrature import likelihood_of
@@ -107,7 +108,7 @@ def normal_fit(pooled: Fit, start: Floats, restricted: bool) -> Fit:
         pooled,
         likelihood=likelihood,
         method="reml" if restricted else "ml",
-        engine="glmconsult's profiled REML" if restricted else "glmconsult's profiled likelihood",
+        engine=NEWTON,
         params=params,
         free=model.free,
         value=value,
