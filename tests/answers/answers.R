@@ -48,7 +48,9 @@ derived <- function(name) {
 columns <- function(f, d) model.matrix(delete.response(terms(f)), d)
 linear <- function(f, theta, d, first = 0) drop((x <- columns(f, d)) %*% theta[first + seq_len(ncol(x))])
 per_equation <- function(f, d, suffixes) c(outer(colnames(columns(f, d)), suffixes, paste))
-with_exposure <- function(f, o) if (is.null(o$exposure)) f else update(f, paste(". ~ . + offset(log(", o$exposure, "))"))
+with_exposure <- function(f, o) {
+  if (is.null(o$exposure)) f else update(f, paste(". ~ . + offset(log(", o$exposure, "))"))
+}
 
 from_anova <- function(table) {
   table <- as.data.frame(table)
@@ -140,8 +142,8 @@ student <- function(f, d, o) {
   best <- fit(f)
   model <- scored(best$rows, best$theta)
   list(
-    model = model, theta = best$theta, V = model$V, shown = colnames(columns(f, d)), links = list(make.link("identity")),
-    df = nrow(d) - ncol(columns(f, d)), means = function(theta, d) cbind(linear(f, theta, d)),
+    model = model, theta = best$theta, V = model$V, shown = colnames(columns(f, d)), df = nrow(d) - ncol(columns(f, d)),
+    links = list(make.link("identity")), means = function(theta, d) cbind(linear(f, theta, d)),
     tests = by_refits(f, d, function(term) fit(update(f, paste(". ~ . -", term %or% "nothing")))$value),
     log_likelihood = best$value, parameters = setNames(exp(tail(best$theta, 2)), c("sigma", "nu"))
   )
@@ -149,7 +151,7 @@ student <- function(f, d, o) {
 
 softmax <- function(f, d, o) {
   y <- d[[all.vars(f)[1]]]
-  fitted <- do.call(nnet::multinom, list(f, d, weights = d$w, reltol = 1e-15, maxit = 2000, trace = FALSE, model = TRUE))
+  fitted <- do.call(nnet::multinom, list(f, d, weights = d$w, reltol = 1e-15, maxit = 2000, trace = FALSE))
   theta <- setNames(c(t(coef(fitted))), per_equation(f, d, levels(y)[-1]))
   means <- function(theta, d) {
     odds <- exp(cbind(0, columns(f, d) %*% matrix(theta, ncol = nlevels(y) - 1)))
@@ -195,7 +197,8 @@ two_part <- function(f, d, o) {
     chance <- function(y) if (dist == "poisson") dpois(y, mu) else dnbinom(y, exp(theta[length(theta)]), mu = mu)
     second <- plogis(linear(f, theta, d, length(names) / 2))
     above <- 1 - chance(0)
-    list(time = time, mu = mu, chance = chance, above = above, any = if (o$zeros == "hurdle") second else (1 - second) * above)
+    any <- if (o$zeros == "hurdle") second else (1 - second) * above
+    list(time = time, mu = mu, chance = chance, above = above, any = any)
   }
   y <- d[[all.vars(f)[1]]]
   rows <- function(theta) with(parts(theta, d), log(ifelse(y > 0, any / above * chance(y), 1 - any)))
@@ -231,7 +234,9 @@ two_glms <- function(f, d, o) {
 # brglm2 gives the estimates. Intervals and tests profile the same penalised likelihood, as logistf does.
 firth <- function(f, d, o) {
   family <- family_of(o)
-  model <- glm(glm_formula(f, o), family, d, method = brglm2::brglmFit, type = "MPL_Jeffreys", epsilon = 1e-12, maxit = 500)
+  model <- glm(glm_formula(f, o), family, d,
+    method = brglm2::brglmFit, type = "MPL_Jeffreys", epsilon = 1e-12, maxit = 500
+  )
   x <- columns(f, d)
   theta <- coef(model)
   se <- sqrt(diag(vcov(model)))
@@ -253,8 +258,9 @@ firth <- function(f, d, o) {
     )$root
   }
   held <- function(term) which(attr(x, "assign") == match(term, labels(terms(f))))
+  profile <- function(j) c(end(j, -1), end(j, 1), pchisq(rise(j, 0), 1, lower.tail = FALSE))
   one_mean(f, model, family,
-    profile = t(sapply(seq_along(theta), function(j) c(end(j, -1), end(j, 1), pchisq(rise(j, 0), 1, lower.tail = FALSE)))),
+    profile = t(sapply(seq_along(theta), profile)),
     tests = by_refits(f, d, function(term) if (is.null(term)) 0 else -rise(held(term), 0) / 2)
   )
 }
@@ -280,7 +286,8 @@ linear_mixed <- function(f, d, o) {
   list(
     theta = lme4::fixef(model), V = as.matrix(vcov(model)), df = function(by) lmerTest::contest1D(model, c(by))$df,
     means = function(theta, d) cbind(linear(lme4::nobars(f), theta, d)), links = list(make.link("identity")),
-    tests = as.matrix(tests[c("F value", "NumDF", "DenDF", "Pr(>F)")]), parameters = c(spreads(model), sigma = sigma(model))
+    tests = as.matrix(tests[c("F value", "NumDF", "DenDF", "Pr(>F)")]),
+    parameters = c(spreads(model), sigma = sigma(model))
   )
 }
 
@@ -316,7 +323,10 @@ imputed <- function(f, d, o) {
   methods <- ifelse(sapply(d, anyNA), ifelse(sapply(d, is.factor), "logreg", "norm"), "")
   tables <- mice::complete(mice::mice(d, 500, methods, maxit = 3, seed = 1, printFlag = FALSE), "all")
   pool <- mice::pool(lapply(tables, function(table) glm(f, family_of(o), table)))$pooled
-  list(theta = setNames(pool$estimate, pool$term), V = diag(pool$t), df = NA, missing_information = setNames(pool$fmi, pool$term))
+  list(
+    theta = setNames(pool$estimate, pool$term), V = diag(pool$t), df = NA,
+    missing_information = setNames(pool$fmi, pool$term)
+  )
 }
 
 # Errors other than the model's own. --------------------------------------------------------------------------
@@ -330,7 +340,8 @@ by_wald <- function(f, d, fit) {
     df <- table$Df
   } else {
     x <- columns(f, d)
-    places <- lapply(seq_along(labels), function(k) which(sub(" .*", "", names(fit$theta)) %in% colnames(x)[attr(x, "assign") == k]))
+    term <- attr(x, "assign")[match(sub(" .*", "", names(fit$theta)), colnames(x))]
+    places <- lapply(seq_along(labels), function(k) which(term == k))
     statistic <- sapply(places, function(own) fit$theta[own] %*% solve(fit$V[own, own], fit$theta[own]))
     df <- lengths(places)
   }
@@ -374,14 +385,15 @@ cr2 <- function(f, d, o, fit) {
 estimates <- function(fit, of, links = list(make.link("identity")), confidence = 0.95) {
   value <- of(fit$theta)
   se <- sqrt(diag(fit$V))
-  gradient <- t(t(numDeriv::jacobian(function(z) of(fit$theta + z * se), 0 * se, method.args = list(eps = 0.01, r = 2))) / se)
+  per_se <- numDeriv::jacobian(function(z) of(fit$theta + z * se), 0 * se, method.args = list(eps = 0.01, r = 2))
   rows <- Map(function(value, by, link) {
     df <- if (is.function(fit$df)) fit$df(by) else fit$df %or% Inf
     se <- sqrt(drop(by %*% fit$V %*% by))
     centre <- link$linkfun(value)
     reach <- se / link$mu.eta(centre)
-    c(value, se, link$linkinv(centre + c(-1, 1) * reach * qt((1 + confidence) / 2, df)), 2 * pt(-abs(centre / reach), df))
-  }, value, asplit(gradient, 1), links)
+    ends <- link$linkinv(centre + c(-1, 1) * reach * qt((1 + confidence) / 2, df))
+    c(value, se, ends, 2 * pt(-abs(centre / reach), df))
+  }, value, asplit(t(per_se) / se, 2), links)
   do.call(rbind, rows)
 }
 
@@ -405,7 +417,8 @@ averages <- function(f, d, o, fit) {
     x <- d[[name]]
     if (!is.factor(x)) {
       h <- 1e-4 * sd(x)
-      found <- c(found, keyed(interval(function(theta) (at(theta, name, x + h) - at(theta, name, x - h)) / (2 * h)), "effect", name))
+      slope <- function(theta) (at(theta, name, x + h) - at(theta, name, x - h)) / (2 * h)
+      found <- c(found, keyed(interval(slope), "effect", name))
     }
     for (level in levels(x)) {
       own <- function(theta) at(theta, name, level)
@@ -434,7 +447,8 @@ numbers <- function(f, d, o, fit) {
     keyed(fit$parameters, "parameter"), keyed(fit$missing_information, "missing"),
     if (is.null(o$weights)) keyed(fit$log_likelihood, "log-likelihood")
   )
-  setNames(lapply(found, signif, 6), gsub("curve\\((\\w+)\\)", "\\1", sub("(Intercept)", "Intercept", names(found), fixed = TRUE)))
+  keys <- sub("(Intercept)", "Intercept", names(found), fixed = TRUE)
+  setNames(lapply(found, signif, 6), sub("curve\\((\\w+)\\)", "\\1", keys))
 }
 
 cases <- list()
@@ -478,12 +492,20 @@ cells <- list(
   cell("poisson", "falls", plain, "falls ~ age * programme", "poisson", exposure = "days"),
   cell("negative binomial", "absences", negative_binomial, "absences ~ service_years + shift", "negative-binomial"),
   cell("binomial", "seeds", plain, "germinated ~ temperature_c + soaked", "binomial", trials = "sown"),
-  cell("binomial probit", "seeds", plain, "germinated ~ temperature_c + soaked", "binomial", trials = "sown", link = "probit"),
-  cell("binomial cloglog", "seeds", plain, "germinated ~ temperature_c + soaked", "binomial", trials = "sown", link = "cloglog"),
+  cell("binomial probit", "seeds", plain, "germinated ~ temperature_c + soaked", "binomial",
+    trials = "sown", link = "probit"
+  ),
+  cell("binomial cloglog", "seeds", plain, "germinated ~ temperature_c + soaked", "binomial",
+    trials = "sown", link = "cloglog"
+  ),
   cell("hurdle", "falls", two_part, "falls ~ age + programme", "poisson", exposure = "days", zeros = "hurdle"),
   cell("inflated", "falls", two_part, "noted ~ programme", "poisson", exposure = "days", zeros = "inflated"),
-  cell("negative binomial hurdle", "absences", two_part, "noted ~ service_years", "negative-binomial", zeros = "hurdle"),
-  cell("negative binomial inflated", "absences", two_part, "noted ~ service_years", "negative-binomial", zeros = "inflated")
+  cell("negative binomial hurdle", "absences", two_part, "noted ~ service_years",
+    "negative-binomial", zeros = "hurdle"
+  ),
+  cell("negative binomial inflated", "absences", two_part, "noted ~ service_years",
+    "negative-binomial", zeros = "inflated"
+  )
 )
 names(cells) <- sapply(cells, `[[`, "name")
 additive <- function(model) {
@@ -497,7 +519,8 @@ for (model in cells) {
   if (model$name != "beta") case("robust", model, errors = robust, se = "robust")
   case("vcovCL", model, errors = robust, se = "robust", cluster = "block")
 }
-for (model in cells[c("normal", "gamma", "logit", "softmax", "ordered probit", "poisson", "negative binomial", "binomial")]) {
+weighed <- c("normal", "gamma", "logit", "softmax", "ordered probit", "poisson", "negative binomial", "binomial")
+for (model in cells[weighed]) {
   case("frequencies", model, se = "model", frequency = "repeats")
   case("weights", model, errors = robust, se = "robust", weights = "weight")
 }
@@ -514,30 +537,46 @@ for (model in list(by_age, additive(cells$logit), additive(cells$poisson))) {
 case("strata alone", by_age, weights = "weight", strata = "stratum")
 case("90% on few rows", cells$normal, se = "model", confidence = 0.9, where = "place < 20")
 case("HC3 by default", cells$poisson, errors = hc3, formula = "noted ~ age + programme")
-case("Pearson's dispersion", cells$`negative binomial`, quasi, pdf = "poisson", formula = "absences ~ across + down", where = "place < 24")
+case("Pearson's dispersion", cells$`negative binomial`, quasi, pdf = "poisson",
+  formula = "absences ~ across + down", where = "place < 24"
+)
 case("Pearson's dispersion", cells$binomial, quasi, formula = "germinated ~ across + down")
 for (model in lapply(cells[c("logit", "probit", "poisson", "binomial")], additive)) {
   case("Firth", model, firth, method = "firth", se = "model", where = "place < 30", tolerance = 0.003)
 }
 case("curve", cells$normal, formula = "price ~ curve(area_m2) + garden", se = "model")
-case("curve, frequencies", cells$logit, formula = "recovered ~ curve(age) + treatment", se = "model", frequency = "repeats")
-case("model's errors", cell("gamma hurdle", "houses", two_glms, "spent ~ area_m2 + garden", "gamma", zeros = "hurdle"), se = "model")
+case("curve, frequencies", cells$logit, formula = "recovered ~ curve(age) + treatment",
+  se = "model", frequency = "repeats"
+)
+case("model's errors", cell("gamma hurdle", "houses", two_glms, "spent ~ area_m2 + garden", "gamma",
+  zeros = "hurdle"), se = "model"
+)
 case("matched sets", cells$logit, matched, formula = "recovered ~ age + treatment", matched = "set", se = "model")
 
 # Both sides draw at random, so these agree only within Monte Carlo error.
-case("imputed amounts", cells$normal, imputed, formula = "price ~ area + district", impute = 100, se = "model", tolerance = 0.15)
-case("imputed levels", cells$logit, imputed, formula = "recovered ~ age + smokes", impute = 100, se = "model", tolerance = 0.15)
+case("imputed amounts", cells$normal, imputed, formula = "price ~ area + district", impute = 100,
+  se = "model", tolerance = 0.15
+)
+case("imputed levels", cells$logit, imputed, formula = "recovered ~ age + smokes", impute = 100,
+  se = "model", tolerance = 0.15
+)
 
-mixed <- cell("normal", "reaction", linear_mixed, "reaction_ms ~ sleep_hours + across + (1 | person)", "normal", se = "model")
+mixed <- cell("normal", "reaction", linear_mixed,
+  "reaction_ms ~ sleep_hours + across + (1 | person)", "normal", se = "model"
+)
 case("group intercepts", mixed)
 case("group slopes", mixed, formula = "drifting ~ sleep_hours + coffee + (sleep_hours | person)")
 case("crossed groups", mixed, formula = "drifting ~ sleep_hours + (1 | person) + (1 | across)")
 case("nested groups", mixed, formula = "drifting ~ sleep_hours + (1 | stratum) + (1 | stratum:person)")
-mixed <- cell("logit", "reaction", general_mixed, "late ~ sleep_hours + coffee + (1 | person)", "bernoulli", se = "model")
+mixed <- cell("logit", "reaction", general_mixed, "late ~ sleep_hours + coffee + (1 | person)",
+  "bernoulli", se = "model"
+)
 case("group intercepts", mixed, tolerance = 0.003)
 case("crossed groups", mixed, formula = "late ~ sleep_hours + (1 | person) + (1 | across)", tolerance = 0.003)
-mixed <- cell("poisson", "reaction", general_mixed, "lapses ~ sleep_hours + coffee + (1 | person)", "poisson", se = "model")
+mixed <- cell("poisson", "reaction", general_mixed, "lapses ~ sleep_hours + coffee + (1 | person)",
+  "poisson", se = "model"
+)
 case("group intercepts", mixed, tolerance = 0.003)
 
 lines <- sapply(cases, jsonlite::toJSON, auto_unbox = TRUE, digits = NA, na = "null")
-writeLines(c("{", paste0('"', names(cases), '":', lines, c(rep(",", length(lines) - 1), "")), "}"), "tests/answers/answers.json")
+writeLines(c("{", paste0('"', names(cases), '":', lines, collapse = ",\n"), "}"), "tests/answers/answers.json")
