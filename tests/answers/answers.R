@@ -537,9 +537,8 @@ for (model in list(by_age, additive(cells$logit), additive(cells$poisson))) {
 case("strata alone", by_age, weights = "weight", strata = "stratum")
 case("90% on few rows", cells$normal, se = "model", confidence = 0.9, where = "place < 20")
 case("HC3 by default", cells$poisson, errors = hc3, formula = "noted ~ age + programme")
-case("Pearson's dispersion", cells$`negative binomial`, quasi, pdf = "poisson",
-  formula = "absences ~ across + down", where = "place < 24"
-)
+crossing <- cell("poisson", "absences", quasi, "absences ~ across + down", "poisson")
+case("Pearson's dispersion", crossing, where = "place < 24")
 case("Pearson's dispersion", cells$binomial, quasi, formula = "germinated ~ across + down")
 for (model in lapply(cells[c("logit", "probit", "poisson", "binomial")], additive)) {
   case("Firth", model, firth, method = "firth", se = "model", where = "place < 30", tolerance = 0.003)

@@ -95,3 +95,22 @@ def test_the_numbers_are_those_of_r(name):
         if not agrees(key, ours.get(key), theirs, tolerance)
     ]
     assert not wrong, "\n".join(wrong)
+
+
+@pytest.mark.parametrize(
+    ("cell", "focus", "effect"),
+    [
+        ("probit", "treatment", "placebo"),
+        ("poisson", "programme", "exercise"),
+        ("binomial", "soaked", "yes"),
+        ("ordered logit", "solved", "yes excellent"),
+        ("softmax", "children", "yes car"),
+    ],
+)
+def test_the_first_finding_points_the_way_that_r_does(cell, focus, effect):
+    case = CASES[f"{cell}: model's errors"]
+    said = report_of(case | {"options": case["options"] | {"focus": focus}}).findings[0]
+    rises = case["numbers"][f"effect {focus} {effect}"][0] > 0
+    assert f"{focus} = {effect.split()[0]} than" in said
+    ways = set(re.findall(r"\b(?:higher|more|lower|less)\b", said))
+    assert ways == ({"higher", "more"} if rises else {"lower", "less"})
