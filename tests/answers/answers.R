@@ -304,11 +304,11 @@ general_mixed <- function(f, d, o) {
     sd <- sqrt(sum(tail(theta, length(sds))^2))
     unname(family_of(o)$linkinv(outer(linear(fixed, theta, d), sd * z, "+")) %*% proportions(dnorm(z)))
   }
-  found <- list(
+  list(
     theta = c(lme4::fixef(model), model@theta), V = 2 * solve(model@optinfo$derivs$Hessian)[order, order],
-    shown = names(lme4::fixef(model)), means = means, links = list(family_of(o)), parameters = spreads(model)
+    shown = names(lme4::fixef(model)), means = means, links = list(family_of(o)), parameters = spreads(model),
+    tests = by_refits(fixed, d, refitting(f, fit))
   )
-  c(found, list(tests = if (length(sds) > 1) by_wald(fixed, d, found) else by_refits(fixed, d, refitting(f, fit))))
 }
 
 spreads <- function(model) with(as.data.frame(lme4::VarCorr(model)), {
