@@ -22,7 +22,7 @@ from glmconsult.report import Check
 # A bend is tried at the first level, and stays at the second, once the errors are repaired.
 TO_TRY, TO_STAY = 0.01, 0.025
 # One that would move another coefficient by this many standard errors needs less evidence.
-CONFOUNDING, TO_ADJUST = 0.5, 0.1
+CONFOUNDING, TO_ADJUST, BEYOND_CHANCE = 0.5, 0.1, 3.5
 MORE_KNOTS, MAX_EQUATIONS, SKEWED = 7, 10, 1.0
 
 
@@ -49,7 +49,9 @@ def bends(look: Inspection) -> Iterator[Bend]:
         if not (found := _tested(look, line, atom)) or found.size < SMALLEST_DEPARTURE or found.p > TO_ADJUST:
             continue
         others = model.columns_of(term for term in model.coding.terms[1:] if line.column not in term.columns)
-        confounds = (found.shifts[model.over_parameters(others, False)] > CONFOUNDING).any()
+        shift = found.shifts[model.over_parameters(others, False)].max(initial=0)
+        # Its ratio to the bend's own z is about their correlation, which must be more than chance.
+        confounds = shift > max(CONFOUNDING, BEYOND_CHANCE * math.sqrt(found.chi_squared / look.count))
         if not (confounds or found.p * len(lines) < TO_TRY):
             continue
         finer = _tested(look, line, replace(atom, knots=MORE_KNOTS))

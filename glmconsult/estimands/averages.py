@@ -75,7 +75,9 @@ class Averages:
 
     def values(self, settings: Sequence[Setting]) -> Floats:
         """The means of `at` without their uncertainty, which costs several times as much."""
-        is_cheap = len(self.model.rows) <= FEW_ROWS or _key(settings) in self._predictions
+        is_cheap = (
+            len(self.model.rows) * self.coding.width <= 20 * FEW_ROWS or _key(settings) in self._predictions
+        )
         if is_cheap or self.fit.is_separated or self.model.blind_spots.size:
             return self.inference.bounds(self.at(settings).mean)["estimate"]
         if (key := _key(settings)) not in self._values:
