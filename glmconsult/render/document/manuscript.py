@@ -116,7 +116,7 @@ def _term_rows(report: Report, own: Sequence[Coefficient], kind: str) -> Iterato
     levels = {
         level.level: level
         for level in report.levels
-        if (level.predictor, level.part) == (first.term, None)
+        if (level.predictor, level.part) == (first.term, first.part)
         and (level.outcome == first.outcome or level.events is None)
     }
 

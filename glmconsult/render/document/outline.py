@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from enum import Enum, auto
 
-from glmconsult.numerals import counted, number, when
+from glmconsult.numerals import number, when
 from glmconsult.render.document import manuscript
 from glmconsult.render.document.blocks import (
     Block,
@@ -99,7 +99,7 @@ def _cautions(report: Report) -> list[Block]:
 def _tally(report: Report) -> str:
     passed, warnings = (len(_with_status(report, status)) for status in ("ok", "warning"))
     if warnings:
-        return f"Mind the {'warning' if warnings == 1 else counted(warnings, 'warning')} above."
+        return f"Mind the warning{'s' * (warnings > 1)} above."
     return when(passed, "All checks passed." if passed == len(report.checks) else "The other checks passed.")
 
 
@@ -125,10 +125,13 @@ def _screen(report: Report) -> Iterator[Section]:
     yield Section("", tables.pairwise())
     asked = [each for each in report.simple_effects if each.predictor in report.focus]
     yield Section("", Tables(replace(report, simple_effects=asked), CATEGORIES_ACROSS).simple_effects())
-    advised = [check for _, check in _with_status(report, "repaired") if check.command]
-    advice = [
-        Notice("advice", joined(first.advice, first.second_fit), first.command) for first in advised[:1]
-    ]
+    # A repaired model gets one piece of advice, unless a warning has given some.
+    advised = next((check for _, check in _with_status(report, "warning", "repaired") if check.command), None)
+    advice = []
+    if advised and advised.status == "repaired":
+        advice = [
+            Notice("advice", joined(advised.finding, advised.advice, advised.second_fit), advised.command)
+        ]
     more = "--full adds levels, effects, tests and every sentence."
     closing = [*_paragraph(report.guesses, quiet=True), *_paragraph(_tally(report), more, quiet=True)]
     yield Section("", [*advice, *closing, Command(report.short_command or report.command)])

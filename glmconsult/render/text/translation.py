@@ -12,7 +12,6 @@ from glmconsult.report import Estimate
 
 ARROW = "→ "
 NARROWEST_LABEL, NARROWEST_SIDE = 6, 18
-TALLEST_ROW = 3
 ENTRIES_MEASURED, CHOICES_MEASURED = 30, 100
 WIDEST_PLOT = 41
 CLEARANCE = 2
@@ -71,14 +70,13 @@ def _row(entry: Entry, screen: Screen, widths: Widths) -> list[str]:
         )
 
     in_columns = lines(entry.link, entry.response)
-    if len(in_columns) <= TALLEST_ROW or not (entry.link.number and entry.response.number):
+    if not (entry.link.number and entry.response.number):
         return in_columns
-    # Long glosses run across both scales.
+    # Long glosses run across both scales, where that saves two lines.
     glosses = joined(entry.link.gloss, entry.response.gloss, by=f" {ARROW}")
     across = side_by_side([[], screen.wrap(glosses, width - label - len(GAP), "quiet")], widths[:2])
-    return min(
-        in_columns, lines(replace(entry.link, gloss=""), replace(entry.response, gloss="")) + across, key=len
-    )
+    bare = lines(replace(entry.link, gloss=""), replace(entry.response, gloss=""))
+    return [*bare, *across] if len(bare) + len(across) + 1 < len(in_columns) else in_columns
 
 
 def _heading(table: Translation, screen: Screen, widths: Widths) -> list[str]:
