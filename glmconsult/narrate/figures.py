@@ -14,6 +14,7 @@ from glmconsult.inference.uncertain import Uncertain
 from glmconsult.models.links import IDENTITY, LINKS, Link
 from glmconsult.narrate.diagnostic_figures import diagnostic_figures
 from glmconsult.narrate.figure_captions import courses
+from glmconsult.narrate.vocabulary import PART_NAMES
 from glmconsult.narrate.wording import Wording
 from glmconsult.numerals import listed, when
 
@@ -21,7 +22,7 @@ MAX_PREDICTORS, MAX_LEVELS, MAX_PANELS = 12, 60, 24
 MAX_LINES, MAX_POINTS = 5, 18  # in one panel; more are parted into small panels
 VALUES_IN_A_CAPTION = 6
 GRID, DATA_POINTS, DATA_BINS = 41, 400, 12
-PARTS = {"any": ("Whether any", "probability"), "amount": ("How much, if any", "mean")}
+PART_AXES = {"any": "probability", "amount": "mean"}
 Lines = Mapping[str | None, Sequence[Series]]
 
 
@@ -135,7 +136,9 @@ class _Predictions:
         if len(lines) > MAX_LINES:
             return []
         parts = [
-            self._means(*PARTS[each.part], [k], lines) for k, each in enumerate(results.outputs) if each.part
+            self._means(PART_NAMES[each.part], PART_AXES[each.part], [k], lines)
+            for k, each in enumerate(results.outputs)
+            if each.part
         ]
         if parts or results.is_linear or (is_parted and len(equations) > 1):
             return parts

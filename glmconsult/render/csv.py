@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from glmconsult.render.document.tables import ratio_kind
+from glmconsult.render.document.cells import ratio_kind
 from glmconsult.render.json import plain
 from glmconsult.render.safe import spreadsheet_text
 from glmconsult.report import Coefficient, Estimate, Report
@@ -29,6 +29,15 @@ def _coefficients(report: Report, section: str, records: Sequence[Coefficient]) 
         unit = c.link_scale.unit or report.cell.link_unit
         yield _row(section, c.name, "link", c.link_scale, kind=unit, step=1, **shared)
         yield _row(section, c.name, "response", c.response_scale, **shared)
+
+
+def _simple_effects(report: Report) -> Iterator[Row]:
+    for effect in report.simple_effects:
+        at, outcome = f"{effect.moderator}={effect.at}", effect.outcome or effect.part
+        shared: Row = {"level": effect.level, "against": effect.against, "at": at, "outcome": outcome}
+        for record in (effect, effect.ratio) if effect.ratio else (effect,):
+            kind = ratio_kind(report, effect.part) if record.form == "ratio" else "difference"
+            yield _row("simple_effects", effect.predictor, "response", record, kind=kind, **shared)
 
 
 def _rows(report: Report) -> Iterator[Row]:
@@ -56,20 +65,7 @@ def _rows(report: Report) -> Iterator[Row]:
         yield _row("cell_means", ":".join(cell.predictors), "response", cell, level=":".join(cell.levels))
     yield from (_row("landmarks", mark.predictor, None, mark) for mark in report.landmarks)
     yield from _coefficients(report, "unadjusted", report.unadjusted)
-    for each in report.simple_effects:
-        at = f"{each.moderator}={each.at}"
-        shared = {
-            "level": each.level,
-            "against": each.against,
-            "at": at,
-            "outcome": each.outcome or each.part,
-        }
-        for kind, record in (("difference", each), (ratio_kind(report, each), each.ratio)):
-            yield from (
-                [_row("simple_effects", each.predictor, "response", record, kind=kind, **shared)]
-                if record
-                else ()
-            )
+    yield from _simple_effects(report)
     yield from (
         _row("effect_sizes", size.predictor, None, size, kind=size.name) for size in report.effect_sizes
     )

@@ -4,19 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 from urllib.parse import quote
 
-from glmconsult.render.document.blocks import (
-    Block,
-    Bullets,
-    Command,
-    Entry,
-    Equation,
-    Grid,
-    Notice,
-    Paragraph,
-    Picture,
-    Side,
-    Translation,
-)
+from glmconsult.render.document import blocks
+from glmconsult.render.document.blocks import Block, Entry, Grid, Side
 from glmconsult.render.document.cells import joined
 from glmconsult.render.document.outline import Edition, outline
 from glmconsult.render.formats import Origin
@@ -83,31 +72,31 @@ def _entry(entry: Entry) -> list[str]:
 
 def _block(block: Block) -> str:
     match block:
-        case Paragraph(text):
+        case blocks.Paragraph(text):
             return escaped(text)
-        case Bullets(items):
+        case blocks.Bullets(items):
             return "\n".join(f"- {escaped(item)}" for item in items)
-        case Equation(lines):
+        case blocks.Equation(lines):
             return _fenced(lines, "text")
-        case Command(text):
+        case blocks.Command(text):
             return _fenced([text], "sh")
-        case Notice(_, text, command):
+        case blocks.Notice(_, text, command):
             return joined(
-                f"**{block.label}:** {escaped(text)}", command and _block(Command(command)), by="\n\n"
+                f"**{block.label}:** {escaped(text)}", command and _block(blocks.Command(command)), by="\n\n"
             )
-        case Grid():
+        case blocks.Grid():
             return _grid(block)
-        case Translation(headings, entries):
+        case blocks.Translation(headings, entries):
             return _table(["Coefficient", *headings], map(_entry, entries), ["---"] * 3 + ["--:"])
-        case Picture():
+        case blocks.Picture():
             return ""
 
 
 def report_markdown(report: Report, origin: Origin | None) -> str:
     parts: list[str] = []
     for section in outline(report, Edition.PAGE, origin):
-        if blocks := list(filter(None, map(_block, section.blocks))):
-            parts += [f"{'##' if parts else '#'} {escaped(section.title)}", *blocks]
+        if written := list(filter(None, map(_block, section.blocks))):
+            parts += [f"{'##' if parts else '#'} {escaped(section.title)}", *written]
     if origin:
         parts.append(f"[All analyses]({quote(origin.index)})")
     return "\n\n".join(parts) + "\n"

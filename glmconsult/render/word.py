@@ -13,19 +13,8 @@ from docx.oxml.xmlchemy import BaseOxmlElement
 from docx.shared import Mm, Pt, RGBColor
 from docx.table import Table
 
-from glmconsult.render.document.blocks import (
-    Block,
-    Bullets,
-    Command,
-    Equation,
-    Grid,
-    Notice,
-    Paragraph,
-    Picture,
-    Row,
-    Translation,
-    printed,
-)
+from glmconsult.render.document import blocks
+from glmconsult.render.document.blocks import Block, Picture, Row, printed
 from glmconsult.render.document.outline import Edition, outline
 from glmconsult.render.document.paging import (
     FONT_SIZES,
@@ -152,31 +141,31 @@ class _Writer:
 
     def block(self, block: Block) -> None:
         match block:
-            case Paragraph(_, quiet):
+            case blocks.Paragraph(_, quiet):
                 paragraph = self.document.add_paragraph(style="Note" if quiet else "Normal")
                 for manner, text in block.spans:
                     font = paragraph.add_run(printable(text)).font
                     font.italic, font.subscript = manner == "symbol" or None, manner == "subscript" or None
-            case Bullets(items):
+            case blocks.Bullets(items):
                 for item in items:
                     self.text(item, "List Bullet")
-            case Equation(lines):
+            case blocks.Equation(lines):
                 for line in lines:
                     self.text(line, "Normal")
-            case Command(text):
+            case blocks.Command(text):
                 self.text(text, "Code")
-            case Notice(_, text, command):
+            case blocks.Notice(_, text, command):
                 notice = self.document.add_paragraph()
                 notice.add_run(f"{block.label}: ", "Strong")
                 notice.add_run(printable(text))
                 if command:
                     self.text(command, "Code")
-            case Grid():
+            case blocks.Grid():
                 for layout in fitted(block):
                     self._table(layout)
-            case Translation():
+            case blocks.Translation():
                 self.block(block.sentences)
-            case Picture():
+            case blocks.Picture():
                 self._figure(block)
 
 

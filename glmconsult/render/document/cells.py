@@ -89,6 +89,12 @@ def is_comparison(coefficient: Coefficient) -> bool:
     return coefficient.term != "Intercept" and shown.form in COMPARISONS and shown.estimate is not None
 
 
+def ratio_kind(report: Report, part: str | None) -> str:
+    """What the coefficients' own comparisons are called, such as "odds ratio"."""
+    own = (each for each in report.coefficients if each.part == part and is_comparison(each))
+    return next((each.response_scale.kind for each in own), "ratio")
+
+
 def grouped(items: Iterable[T], key: Callable[[T], object]) -> list[list[T]]:
     """Those with the same key together, in the order of their first."""
     groups = defaultdict(list)

@@ -90,7 +90,8 @@ def _observed(report: Report, level: Level | None) -> list[Cell]:
     elif level and level.events is not None:
         cells["Events/n"] = Numeral(f"{count(level.events)}/{count(level.trials or level.rows)}")
     elif level:
-        cells["n"] = count(level.rows)
+        # The amount is observed in only some of the rows.
+        cells["n"] = "" if level.part else count(level.rows)
         cells["Mean (SD)"] = _mean_and_sd(level.observed, level.sd) if level.observed is not None else ""
     return list(cells.values())
 

@@ -17,11 +17,12 @@ from glmconsult.render.document.cells import (
     interval_name,
     is_comparison,
     joined,
+    ratio_kind,
     shortened,
     shown_coefficients,
 )
 from glmconsult.render.document.manuscript import comparison_label
-from glmconsult.render.document.tables import ratio_kind, simple_effect_heading
+from glmconsult.render.document.tables import simple_effect_heading
 from glmconsult.report import Coefficient, Estimate, Landmark, Report, SimpleEffect
 
 ROWS_A_FOREST = 36
@@ -82,7 +83,7 @@ def _simple_effects(report: Report) -> Iterator[Picture]:
         for own in grouped(shown, lambda each: (each.predictor, each.level, each.moderator, each.outcome))
     )
     plots = list(
-        _forests(ratio_kind(report, shown[0]) if row(shown[0])[1].form == "ratio" else "difference", headed)
+        _forests(ratio_kind(report, None) if row(shown[0])[1].form == "ratio" else "difference", headed)
     )
     yield Picture("simple-effects", "Comparisons within each level", joined(_key(report), cuts), plots)
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
+from glmconsult.narrate.vocabulary import PART_NAMES
 from glmconsult.numerals import counted, number, p_value, when
 from glmconsult.render.document.blocks import Cell, Grid, Numeral, Row
 from glmconsult.render.document.cells import (
@@ -16,11 +17,11 @@ from glmconsult.render.document.cells import (
     grid,
     grouped,
     is_case_control,
-    is_comparison,
     joined,
     label_of,
     numeral,
     p_cell,
+    ratio_kind,
     shortened,
 )
 from glmconsult.report import (
@@ -46,12 +47,6 @@ def simple_effect_heading(report: Report, effect: SimpleEffect) -> str:
     compared = f"{label_of(report, effect.predictor)}: {effect.level} against {effect.against}"
     tested = (f" (interaction {p_value(test.p)})" for test in report.tests if test.term == effect.term)
     return f"{compared}, by {label_of(report, effect.moderator)}{next(tested, '')}"
-
-
-def ratio_kind(report: Report, effect: SimpleEffect) -> str:
-    """What the coefficients of the effect's own predictor are called: "odds ratio"."""
-    own = (each for each in report.coefficients if each.term == effect.predictor and is_comparison(each))
-    return next((each.response_scale.kind for each in own), "ratio")
 
 
 def _with_one_note(grids: Sequence[Grid]) -> list[Grid]:
@@ -103,10 +98,12 @@ class Tables:
             return [Row(name), *(Row(label(own[0]), cells(own), indented=True) for own in labelled)]
 
         grids = []
-        part_names = {each.part: each.equation or each.part for each in self.report.coefficients if each.part}
+        has_parts = any(each.part for each in self.report.coefficients)
         for part in grouped(shown, _part):
-            corner = part_names.get(_part(part[0]) or "", "Overall") if part_names else headings[0]
-            heading = headings[1] + when(value(part[0]).form == "points", ", in points")
+            corner = PART_NAMES.get(_part(part[0]) or "", "Overall") if has_parts else headings[0]
+            form = value(part[0]).form
+            heading = capitalised(ratio_kind(self.report, None)) if form == "ratio" else headings[1]
+            heading += when(form == "points", ", in points")
             families = grouped(part, lambda each: (family(each), across or each.outcome))
             columns = [*before, *(map(str, outcomes) if across else [heading, *after])]
             grids += grid(
@@ -132,10 +129,10 @@ class Tables:
             return grid("Level", ["Cases", "Controls"], rows)
 
         def linear(level: Level) -> Cell:
-            # Under the identity link it would repeat the mean, and under softmax each category has its own.
+            # Under the identity link it would repeat the mean, and a category or a part has its own.
             own, is_full = level.linear_predictor, self.report.detail == "full"
-            crowded = level.outcome is not None and not (is_full and self.report.thresholds)
-            return numeral(own) if own and own.estimate != level.estimate and not crowded else ""
+            is_apart = level.part or (level.outcome is not None and not (is_full and self.report.thresholds))
+            return numeral(own) if own and own.estimate != level.estimate and not is_apart else ""
 
         return self._estimates(
             "levels",
@@ -170,17 +167,18 @@ class Tables:
         )
 
     def simple_effects(self) -> list[Grid]:
-        kind = next((ratio_kind(self.report, each) for each in self.report.simple_effects), "")
         return self._estimates(
             "simple_effects",
             self.report.simple_effects,
-            ("Within each level", capitalised(kind) if is_case_control(self.report) else "Difference"),
+            ("Within each level", "Difference"),
             lambda effect: simple_effect_heading(self.report, effect),
             lambda effect: effect.at,
             {"n": lambda effect: count(effect.rows)},
             {
                 **self._evidence,
-                capitalised(kind): lambda effect: numeral(effect.ratio) if effect.ratio else "",
+                capitalised(ratio_kind(self.report, None)): lambda effect: (
+                    numeral(effect.ratio) if effect.ratio else ""
+                ),
             },
         )
 
@@ -246,13 +244,15 @@ def table_of_tests(records: Sequence[Test], note: str = "") -> list[Grid]:
     kinds = list(dict.fromkeys(test.kind for test in records))
 
     def cells(test: Test) -> list[Cell]:
-        size = Estimate(estimate=test.effect_size, low=test.effect_low, high=test.effect_high)
+        size, low, high = (
+            "" if x is None else f"{x:.3f}" for x in (test.effect_size, test.effect_low, test.effect_high)
+        )
         numbers = (number(test.statistic), degrees_of_freedom(test))
         return [
             when(kinds[1:], test.kind),
             *map(Numeral, numbers),
             p_cell(test.p),
-            "" if size.estimate is None else numeral(size),
+            Numeral(size, (low, high) if low else None),
         ]
 
     statistic = capitalised(kinds[0]) if len(kinds) == 1 else "Statistic"

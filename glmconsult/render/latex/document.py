@@ -2,19 +2,8 @@
 
 from collections.abc import Iterator
 
-from glmconsult.render.document.blocks import (
-    Block,
-    Bullets,
-    Command,
-    Equation,
-    Grid,
-    Notice,
-    Paragraph,
-    Picture,
-    Row,
-    Translation,
-    printed,
-)
+from glmconsult.render.document import blocks
+from glmconsult.render.document.blocks import Block, Row, printed
 from glmconsult.render.document.outline import Edition, outline
 from glmconsult.render.document.paging import PADDING, PAGE_WIDTH, Fitted, drawn, fitted, type_width
 from glmconsult.render.formats import Origin
@@ -24,8 +13,8 @@ from glmconsult.report import Report
 
 ROWS_A_PAGE = 35
 MANNERS = {"plain": "%s", "symbol": r"\textit{%s}", "subscript": r"\textsubscript{%s}"}
-PREAMBLE = (
-    rf"""\documentclass[11pt,a4paper]{{article}}
+PREAMBLE = rf"""% Compile with pdflatex.
+\documentclass[11pt,a4paper]{{article}}
 \usepackage[T1]{{fontenc}}
 \usepackage{{lmodern,array,booktabs,longtable,float,graphicx}}
 \usepackage[textwidth={PAGE_WIDTH}bp,vmargin=25mm]{{geometry}}
@@ -33,21 +22,11 @@ PREAMBLE = (
 \setlength{{\parindent}}{{0pt}}
 \setlength{{\parskip}}{{6pt}}
 \setlength{{\tabcolsep}}{{{PADDING}pt}}
+\setlength{{\LTleft}}{{0pt}}
+\setlength{{\LTright}}{{0pt}}
 \floatplacement{{table}}{{H}}
 \floatplacement{{figure}}{{H}}
-\raggedright
-\setlength{{\LTleft}}{{0pt}}\setlength{{\LTright}}{{0pt}}
-"""
-    + r"""% The figure's shapes are PDF operators. To paste the figure elsewhere, take these lines too.
-\usepackage{iftex}
-\ifpdftex\newcommand{\paint}[1]{\pdfliteral{q #1 Q}}\fi
-\ifluatex\newcommand{\paint}[1]{\pdfextension literal{q #1 Q}}\fi
-\ifxetex\newcommand{\paint}[1]{\special{pdf:content #1}}\fi"""
-)
-FOREIGN_LETTERS = r"""% Letters that these fonts lack are drawn.
-\newcommand{\drawnletter}[2]{\resizebox{!}{0.7em}{\makebox[#1bp][l]{\rule{0pt}{7bp}\paint{#2}}}}
-\newcommand{\declareletter}[2]{\ifpdftex\DeclareUnicodeCharacter{#1}{#2}\else
-  \begingroup\lccode`\~="#1\lowercase{\endgroup\protected\def~}{#2}\catcode"#1=\active\fi}"""
+\raggedright"""
 
 
 def _environment(name: str, *lines: str, arguments: str = "") -> str:
@@ -93,24 +72,24 @@ def _table(layout: Fitted) -> str:
 
 def _block(block: Block) -> str:
     match block:
-        case Paragraph(_, quiet):
+        case blocks.Paragraph(_, quiet):
             text = "".join(MANNERS[manner] % escaped(piece) for manner, piece in block.spans)
             return rf"{{\small {text}\par}}" if quiet else text
-        case Bullets(items):
+        case blocks.Bullets(items):
             return _environment("itemize", *(rf"\item {escaped(item)}" for item in items))
-        case Equation(lines):
+        case blocks.Equation(lines):
             return _environment("quote", "\\\\\n".join(map(escaped, lines)))
-        case Command(text):
+        case blocks.Command(text):
             return rf"{{\ttfamily\footnotesize {escaped(text)}\par}}"
-        case Notice(_, text, command):
+        case blocks.Notice(_, text, command):
             return rf"\textbf{{{block.label}:}} {escaped(text)}" + (
-                f"\n{_block(Command(command))}" if command else ""
+                f"\n{_block(blocks.Command(command))}" if command else ""
             )
-        case Grid():
+        case blocks.Grid():
             return "\n\n".join(map(_table, fitted(block)))
-        case Translation():
+        case blocks.Translation():
             return _block(block.sentences)
-        case Picture(_, title, caption):
+        case blocks.Picture(_, title, caption):
             drawing, width = drawn(block)
             sized = rf"\resizebox{{{width:.0f}bp}}{{!}}{{{picture(drawing)}}}"
             return _environment("figure", sized, rf"\caption{{{escaped(f'{title}. {caption}')}}}")
@@ -125,5 +104,4 @@ def _body(report: Report, origin: Origin | None) -> Iterator[str]:
 
 def report_latex(report: Report, origin: Origin | None) -> str:
     body = _environment("document", "\n\n".join(_body(report, origin)))
-    letters = list(declarations(body))
-    return "\n".join([PREAMBLE, *[FOREIGN_LETTERS] * bool(letters), *letters, "", body, ""])
+    return "\n".join([PREAMBLE, *declarations(body), "", body, ""])

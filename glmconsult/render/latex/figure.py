@@ -42,7 +42,7 @@ def _with_edges(marks: Sequence[Mark]) -> Iterator[Mark]:
 
 def _put(mark: Mark) -> str:
     if not isinstance(mark, Text):
-        return rf"\put(0,0){{\paint{{{_shape(mark)}}}}}"
+        return rf"\put(0,0){{\pdfliteral{{q {_shape(mark)} Q}}}}"
     text = r"\bfseries " * mark.bold + escaped(mark.text)
     text = rf"\makebox[0pt][{ANCHORS[mark.anchor]}]{{{text}}}"
     text = rf"\rotatebox{{90}}{{\smash{{{text}}}}}" if mark.upwards else text

@@ -62,11 +62,12 @@ def _outline(letter: str) -> str | None:
         steps.append("h" if code == Path.CLOSEPOLY else " ".join([*(f"{x:.2f}" for x in numbers), operator]))
         last = (numbers[-2], numbers[-1])
     width = text_to_path.get_text_width_height_descent(letter, font, ismath=False)[0]
-    return rf"\drawnletter{{{width:.2f}}}{{{' '.join(steps)} f}}"
+    box = rf"\makebox[{width:.2f}bp][l]{{\rule{{0pt}}{{7bp}}\pdfliteral{{q {' '.join(steps)} f Q}}}}"
+    return rf"\resizebox{{!}}{{0.7em}}{{{box}}}"
 
 
 def declarations(source: str) -> Iterator[str]:
     """For each letter that LaTeX's fonts lack: its outline, or failing that its code."""
     for letter in sorted(set(FOREIGN.findall(source))):
         code = f"{ord(letter):04X}"
-        yield rf"\declareletter{{{code}}}{{{_outline(letter) or f'[U+{code}]'}}}"
+        yield rf"\DeclareUnicodeCharacter{{{code}}}{{{_outline(letter) or f'[U+{code}]'}}}"

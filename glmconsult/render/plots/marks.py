@@ -83,6 +83,10 @@ def wrapped(text: str, width: float, most: int = 2) -> list[str]:
         return [text]
     room = max(int(len(text) * width / text_width(text)), 4)
     lines, kept = textwrap.wrap(text, room), room * most // 2
+    # Lines of about one length leave no word alone on the last.
+    even = textwrap.wrap(text, max(len(text) // max(len(lines), 1) + 3, *map(len, text.split()), 1))
+    if len(even) == len(lines) <= most and max(map(len, even), default=0) <= room:
+        return even
     while len(lines) > most:
         kept -= 1
         lines = textwrap.wrap(f"{text[:kept]}…{text[len(text) - kept :]}", room)

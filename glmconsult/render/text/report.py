@@ -2,17 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from glmconsult.render.document.blocks import (
-    Block,
-    Bullets,
-    Command,
-    Equation,
-    Grid,
-    Notice,
-    Paragraph,
-    Section,
-    Translation,
-)
+from glmconsult.render.document import blocks
+from glmconsult.render.document.blocks import Block, Grid, Section
 from glmconsult.render.document.outline import Edition, comparison_outline, outline, what_if_outline
 from glmconsult.render.formats import Origin
 from glmconsult.render.text.screen import GAP, Screen, pad, width_of
@@ -37,24 +28,24 @@ def _spread(texts: Sequence[str], styles: Sequence[str | None], screen: Screen) 
 
 def _lines(block: Block, screen: Screen) -> Iterator[str]:
     match block:
-        case Paragraph(text, quiet):
+        case blocks.Paragraph(text, quiet):
             yield from screen.wrap(text, screen.prose, "quiet" if quiet else None)
-        case Bullets(items):
+        case blocks.Bullets(items):
             yield from (line for item in items for line in screen.hanging("• ", item))
-        case Equation(lines):
+        case blocks.Equation(lines):
             yield from _spread(lines, ["accent"] * len(lines), screen)
-        case Command(text):
+        case blocks.Command(text):
             yield from screen.command(text, screen.width)
-        case Notice(status, text, command):
+        case blocks.Notice(status, text, command):
             label = f"{block.label}:"
             first, *rest = screen.wrap(f"{label} {text}", screen.prose, hang=GAP)
             yield from (screen.paint(label, status) + first.removeprefix(label), *rest)
             if command:
                 yield from (GAP + line for line in screen.command(command, screen.width - 2))
-        case Grid():
+        case blocks.Grid():
             yield from grid_lines(block, screen)
             yield from screen.wrap(block.note, screen.prose, "quiet")
-        case Translation():
+        case blocks.Translation():
             yield from translation_lines(block, screen)
 
 
