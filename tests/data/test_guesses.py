@@ -98,6 +98,12 @@ def test_a_label_that_spoils_an_order_is_named(column_of):
         ("scores", [18, 43, 76, 22], "metric"),
         ("total", [18, 43, 76, 22], "metric"),
         ("ants", [18, 43, 76, 22], "count"),
+        ("nfirm", [15, 31, 68, 1372], "count"),
+        ("days_absent", SKEWED, "count"),
+        ("week", [1] * 9 + [2] * 7 + [3] * 6 + [4] * 4, "metric"),
+        ("birth_mo", list(range(1, 13)), "nominal"),
+        ("y", [-1] * 9 + [0] * 5 + [1] * 2, "ordinal"),
+        ("errors", [-3, 0, 2, 14], "metric"),
         ("signups", [400, 480], "count"),
         ("age_group", [1, 2, 2, 3], "ordinal"),
         ("Block", ["I", "II", "III"], "nominal"),
@@ -169,6 +175,25 @@ def test_siblings_get_one_scale(table_of):
     scales = [guess_scale(table.column(name), table).scale for name in table.names]
     assert guess_scale(table.column("dep_pre")).scale != scales[2] == "count"
     assert scales[0] == scales[1]
+
+
+def _scales(table_of, **columns):
+    rows = [columns, *zip(*columns.values(), strict=True)]
+    table = table_of("".join(",".join(map(str, row)) + "\n" for row in rows))
+    return [guess_scale(table.column(name), table).scale for name in table.names]
+
+
+def test_columns_on_the_same_few_steps_are_items_though_their_names_differ(table_of):
+    answers = [0] * 20 + [1] * 10 + [2] * 5 + [3] * 2
+    assert _scales(table_of, sad=answers) == ["count"]
+    assert _scales(table_of, sad=answers, tired=answers, tense=answers) == ["ordinal"] * 3
+
+
+def test_numbers_that_never_pass_a_count_beside_them_are_counts(table_of):
+    part = [12, 31, 18, 44, 27]
+    assert _scales(table_of, r=part, n=[40, 40, 35, 50, 41])[0] == "count"
+    assert _scales(table_of, r=part, n=[40, 30, 35, 50, 41])[0] == "metric"
+    assert _scales(table_of, verbal=part, total=[40, 40, 35, 50, 41])[0] == "metric"
 
 
 def test_without_a_control_the_reference_is_the_first():

@@ -19,56 +19,53 @@ class Hint(Enum):
 WORDS = {
     Hint.IDENTIFIER: r"""
         id uuid guid rownames? subject subj participant patient respondent person individual student child
-        serial case obs observation row record key unnamed [ps]id seqn idnum idno animal mom mother kid
-        respond geoid rat mouse \w{3,}(?<![aeiou])(?<!ac|ap|ip|br|ol|al|um|am|ov|op|iv|ig|ch|gr)id
+        serial case obs observation row record key unnamed [ps]id seqn idno animal mom mother kid respond
+        geoid rat mouse \w{3,}(?<![aeiou])(?<!ac|ap|ip|br|ol|al|um|am|ov|op|iv|ig|ch|gr)id
         (?:school|case|house|state)id \w{3,}num""",
     Hint.COUNT: r"""
         \w*counts? cnt freq frequency \w*cases \w*deaths births \w*visits events claims accidents crashes
-        \w*children \w*kids siblings sibs errors faults defects failures successes trials goals wins
-        losses hits runs games eggs seeds sown germinated hatched seizures falls calls clicks orders
-        purchases admissions arrests citations cites articles publications patents trips attempts injuries
-        fatalities killed dead died infections episodes incidents complaints offspring absences correct
-        votes patients people persons students employees workers cars \w*rooms? beds? baths? doors cyl
-        gears? cylinders steps pregnancies parity gravida murders homicides attacks survivors affected
-        infected recovered abundance richness tumou?rs absent seats cycles fruits flowers nests plants
-        insects birds los tot times enroll\w* won lost survived cured responded converted conversions
-        wounded injured tested treated examined stories storeys floors nodes incidence dependents males
-        females men women (?:hh|fam|family|household|litter|brood|clutch|class|group)size num[a-z]{2,}
-        n(?:preg|child|obs|sib|vis|doc|adult|trial|event|dead|death|claim|kid|pat|pers|fail|succ)\w*""",
+        \w*children \w*kids siblings sibs errors faults defects failures successes trials goals eggs seeds
+        sown seizures falls calls clicks orders admissions trips dead died infections offspring correct
+        patients people \w*rooms? beds? baths? cyl gears? steps parity gravida abundance richness los tot
+        times enroll\w* won conversions nodes incidence males females men women num[a-z]{2,}
+        \w*fatal(?:ities)? \w*killed \w*votes absen(?:t|ces) injur(?:ed|ies) lost caught rbi attacks episodes
+        incidents complaints
+        (?:affect|infect|wound|treat|test|convert|germinat|hatch|recover|cur|examin|surviv|respond)ed""",
     Hint.MEASURE: r"""
-        t age \w*weight wt \w*height ht \w*years? \w*yrs? \w*time duration \w*days? \w*weeks? wks?
-        \w*months? \w*hours? \w*hrs minutes? mins? seconds? secs? ms \w*score iq temp temperature \w*price
-        \w*costs? \w*income \w*inc \w*wages? salary pay earnings rent dose \w*length width depth distance
-        dist area volume size mass speed pressure [sd]?bp pulse rate percent pct percentage kg lbs? cm mm
-        km mg ml miles mpg amount yield bmi experience exper tenure concentration conc diameter density
-        period index date value angle elevation altitude met(?:er|re)s kms inches feet grams pounds
-        dollars euros points pts sales calories degrees ed schooling thousands millions assets profits
-        revenues? expenses taxes savings acres ounces lit(?:er|re)s gallons tons volts watts marks returns
-        exports imports lipids sugar fiber fibre protein fat carbs? sodium ratio limit pop population bdi
-        phq gad hads cesd ghq mmse moca hamd madrs panss stai dass pss vas""",
+        t age \w*weight wt \w*height ht \w*time duration \w*hrs ms \w*score iq temp temperature \w*price
+        \w*income \w*inc salary pay earnings rent dose \w*length width depth distance dist area volume size
+        mass speed pressure [sd]?bp pulse rate percent pct percentage kg lbs? cm mm km mg ml miles mpg amount
+        yield bmi experience exper tenure concentration conc diameter density period index date value angle
+        elevation altitude inches feet pts sales degrees ed schooling taxes sugar fiber fibre protein fat
+        sodium ratio limit pop population bdi phq gad hads cesd ghq mmse moca hamd madrs panss stai dass pss
+        vas \w*(?:year|yr|day|week|month|hour|cost|wage|gdp) wk minute mins? seconds? secs? carbs?
+        (?:met|lit)(?:er|re) gram pound dollar euro points thousand million asset profit revenue expense
+        saving acre ounce gallon ton volt watt marks returns export imports lipid calorie k?cal yard emission
+        \w+sq age[^bn]\w* expend\w* spending gain""",
     Hint.RATING: r"""
-        \w*rating rate[ds] likert \w*satis\w* sat \w*agree\w* sever\w* \w*grade \w*stage stars \w*qual
-        quality level pain \w*importan\w* \w*health hlth \w*rank priority difficulty \w*happ(?:y|iness)
-        \w*educ\w* \w*edu ses eval\w* opinion attitude answer apgar prestige ideo\w* \w*trust\w*
-        confiden\w* stress anxiety worry fear interest likely likelihood support approv\w* polviews
-        relig(?:iosity|ious)\w* risk comfort ease useful\w* recommend\w* nps degree morale intensity
-        urgency mood fatigue nausea cough itch swelling redness conservatism liberalism liking preference
-        asa nyha ecog mrs rankin gleason tanner karno\w* ord ordinal scale band bracket [a-z]{2,}cat
-        (?:age|inc|income)(?:group|grp|gp) (?:ter|quar|quin)tile decile q""",
+        \w*rating likert \w*satis\w* sat \w*agree\w* sever\w* \w*grade \w*stage stars pain \w*importan\w*
+        \w*health hlth \w*rank priority difficulty \w*happ(?:y|iness) \w*educ\w* \w*edu ses eval\w* opinion
+        attitude answer apgar prestige ideo\w* \w*trust\w* confiden\w* stress anxiety worry fear interest
+        likely likelihood support approv\w* polviews relig(?:iosity|ious)\w* risk comfort ease useful\w*
+        recommend\w* nps degree morale intensity urgency mood fatigue nausea cough itch swelling redness
+        conservatism liberalism liking preference asa nyha ecog mrs rankin gleason tanner karno\w* ord ordinal
+        scale band bracket [a-z]{2,}cat (?:ter|quar|quin)tile decile q rate[ds] \w*qual(?:ity)? \w*level
+        classification""",
     Hint.CATEGORY: r"""
-        \w*group grp gp \w*type category cat class \w*code region district state country county city site
-        centre center clinic hospital school block batch plot treatment treat trt arm condition cond
-        \w*race ethnicity ethnic religion occupation occ industry sector marital married status colou?r
-        brand variety strain method zip team firm company judge rater operator machine lab cluster stratum
-        strata family litter location department dept ward party gender sex choice mode season diet drug
-        item experiment expt study community neighbou?rhood genotype habitat rabbit dog cow pig rep
-        replicate pair tank cage herd farm village household store tree plant sample species origin
-        province nation town zone lot run course cause reason breed language job source station nest
-        teacher ppt psu""",
+        \w*group grp gp \w*type category cat class \w*code district state country county city site centre
+        center clinic hospital school block batch plot treatment treat trt arm condition cond \w*race
+        ethnicity ethnic religion occupation occ industry sector marital married status colou?r brand variety
+        strain method zip team firm company judge rater operator machine lab cluster stratum strata family
+        litter location department dept ward party gender sex choice mode season diet drug item experiment
+        expt study community neighbou?rhood genotype habitat rabbit dog cow pig rep replicate pair tank cage
+        herd farm village household store tree plant sample species origin province nation town zone lot run
+        course cause reason breed language job source station nest teacher ppt psu \w*region""",
 }
 PATTERNS = {hint: re.compile("|".join(words.split())) for hint, words in WORDS.items()}
 COUNTED = re.compile(
     r"\b(?:number|no|nr|count) of |\btimes |^(?:n|num|nb|nr|number|no) [a-z]|^(?:n|num|number)$"
+    r"|\b(?:hh|fam|family|household|litter|brood|clutch|class|group|party) ?size$"
+    r"|^n(?:preg|child|obs|sib|vis|doc|adult|trial|event|dea|claim|kid|pat|pers|fail|succ)"
 )
 NUMBERED = re.compile(r".+ (?:no|nr|num|number|id)$|id ")
 
@@ -85,9 +82,7 @@ def hint_in(name: str) -> tuple[Hint | None, str]:
         return Hint.MEASURE, "%" if "%" in name else "per"
     if COUNTED.search(phrase):
         return Hint.COUNT, phrase
-    if re.search(r"\b(?:hh|family|household|litter|brood|clutch|class|group|party) size$", phrase):
-        return Hint.COUNT, phrase
-    if re.search(r"\b(?:age|income|size|bmi) (?:group|grp|gp|cat|category|class)$", phrase):
+    if re.search(r"\b(?:age|inc|income|size|bmi) ?(?:group|grp|gp|cat|category|class)$", phrase):
         return Hint.RATING, phrase
     if NUMBERED.match(phrase):
         return Hint.IDENTIFIER, phrase
@@ -98,4 +93,4 @@ def hint_in(name: str) -> tuple[Hint | None, str]:
             is_misplaced = place and hint in (Hint.IDENTIFIER, Hint.CATEGORY)
             if (pattern.fullmatch(word) or is_plural_amount) and not is_misplaced:
                 return hint, word
-    return (Hint.PLURAL, phrase) if re.search(r"[a-z]{2}[^siuac ]s(?: \d+)?$", phrase) else (None, "")
+    return (Hint.PLURAL, phrase) if re.search(r"[a-z]{2}[^siua ](?<!ic)s(?: \w+)?$", phrase) else (None, "")

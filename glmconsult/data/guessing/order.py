@@ -82,7 +82,8 @@ def _ladders(phrases: Sequence[str]) -> Iterator[dict[str, float]]:
 
 
 def _by_ladder(labels: Sequence[str], ladder: Mapping[str, float]) -> list[Any]:
-    return [ladder.get("neither" if words.startswith("neither ") else words) for words in labels]
+    steps = {step.replace(" ", ""): rank for step, rank in ladder.items()}
+    return [steps.get(re.sub(r"(?<=^neither) .*| ", "", words)) for words in labels]
 
 
 def _without_shared_words(phrases: list[str]) -> list[str]:
@@ -201,7 +202,7 @@ def _rankings(labels: Sequence[str]) -> Iterator[list[Any]]:
     yield _by_range(labels)
     yield _by_leading_number(labels)
     yield _by_step([" ".join(re.findall(r"[^\W_]+", label.casefold())) for label in labels])
-    unglossed = [re.sub(r" \d.*", "", phrase) for phrase in phrases]  # "low (under 5)"
+    unglossed = [words_of(re.split(r"/| or | \(|[ _]\d", label)[0]) for label in labels]  # "low (under 5)"
     if len(labels) == 2 and all(len(phrase) == 1 for phrase in phrases):
         return  # S and M are as likely single and married
     for wording in dict.fromkeys(map(tuple, (phrases, _without_shared_words(phrases), unglossed))):

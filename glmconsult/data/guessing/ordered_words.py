@@ -63,7 +63,7 @@ LADDERS = (
     "much less < less|fewer|decrease|decreased|lower < same|the same|about the same|no change|unchanged"
     " < more|increase|increased|higher < much more",
     "too little|too few|too low < about right|just right < too much|too many|too high",
-    "none < tiny|extra small|very small < small < medium|mid|midsize|average < large|big"
+    "none < tiny|extra small|very small < small|sm < medium|med|mid|midsize|average < large|big|lg"
     " < very large|extra large|huge",
     "xxs < xs < s < m < l < xl < xxl",
     "l < m < h|u",
@@ -88,15 +88,16 @@ LADDERS = (
     "lower|lower class < working|working class < middle|middle class < upper middle < upper|upper class",
     "first < second < third < fourth < fifth < sixth < seventh < eighth < ninth < tenth",
     "zero|none < one < two < three < four < five < six < seven < eight < nine < ten",
+    "i1 < si3 < si2 < si1 < vs2 < vs1 < vvs2 < vvs1 < if",
     "bronze < silver < gold < platinum",
-    "bottom < middle|mid < top",
+    "bottom|below < middle|mid|near|at|within < top|above",
     "early < middle|mid < late",
     "unsatisfactory < needs improvement|developing < meets|meets expectations|successful"
     " < exceeds|exceeds expectations|high < outstanding|top",
     "never|never smoked|never smoker|non smoker|nonsmoker < light|light smoker < moderate|moderate smoker"
     " < heavy|heavy smoker",
     "fail < pass < merit < distinction",
-    "no < maybe|possibly < probably < yes|definitely",
+    "no < maybe|possibly|perhaps < probably < yes|definitely",
     "definitely not|definitely no < probably not|probably no < maybe|possibly|unsure < probably|"
     "probably yes < definitely|definitely yes",
 )  # fmt: skip
@@ -109,7 +110,7 @@ SCHOOLING = {
     r"^(?:no|none|no (?:formal )?(?:education|schooling|qualifications?|degree)|illiterate)$": 0,
     r"\b(?:primary|elementary|grade school)|8th grade$": 1,
     rf"{BELOW_SCHOOL}|middle school|lower secondary|\b9 ?(?:th )?(?:to )?1[12] ?th": 2,
-    r"\bsome ?(?:col|univ|ps|post ?sec)|junior col|post (?:high|sec)": 4,
+    r"\bsome? ?(?:col|univ|ps|post ?sec)|junior col|post (?:high|sec)": 4,
     r"\b(?:associate|assoc|trade|vocational|technical|2 ?(?:year|yr))": 5,
     r"\b(?:hs|h s|high ?sc\w*|secondary|ged|gcse)\b": 3,
     r"\b(?:phd|ph d|doctor)": 10,

@@ -53,7 +53,8 @@ def is_control(label: str) -> bool:
 def _denial(labels: Sequence[str]) -> str | None:
     """Of "employed" and "unemployed", the second; of "+" and "-", the second."""
     for label, other in (labels, labels[::-1]) if len(labels) == 2 else ():
-        if re.fullmatch(NEGATION + re.escape(words_of(other)), words_of(label)):
+        words, plain = words_of(label), words_of(other)
+        if words.endswith(plain) and re.fullmatch(NEGATION, words.removesuffix(plain)):
             return label
         if other.endswith("+") and label == other[:-1] + "-":
             return label

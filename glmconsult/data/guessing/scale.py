@@ -17,7 +17,9 @@ from glmconsult.numerals import listed
 from glmconsult.spec import Scale
 
 MAX_SIBLINGS = 30
+NEAR = 4  # columns on each side
 NUMBERED_IN_ROMAN = ("block", "study", "experiment", "replicate", "rep", "site", "group")
+LISTED = "its source lists it as categories"
 TWO_VALUES = Guess(Scale.DICHOTOMOUS, "it has two values")
 FRACTIONS = Guess(Scale.METRIC, "it has fractions")
 
@@ -43,33 +45,37 @@ def _from_words(column: Column) -> Guess:
     return Guess(Scale.NOMINAL, "it holds labels with no known order" if count > 1 else "it holds one label")
 
 
-def _alike(tally: Tally, table: Table, names: Sequence[str]) -> dict[str, Tally]:
-    """Those of these columns that hold whole numbers over much the same range."""
+def _whole(table: Table, names: Sequence[str]) -> dict[str, Tally]:
     table.load(names)
-    alike = {}
-    for column in map(table.column, names):
-        if column.kind != "numbers" or column.strays or isinstance(column.cells, Computed):
-            continue
-        other = Tally.of(column.values)
-        lows, highs = sorted((tally.low, other.low)), sorted((tally.high, other.high))
-        # A treatment can move a long scale's scores far, but a short scale stays short.
-        least = 0 if highs[0] > FEW else (highs[1] - lows[0]) / 2
-        if other.is_whole and len(other.values) > 1 and highs[0] - lows[1] >= least:
-            alike[column.name] = other
-    return alike
+    tallies = {
+        column.name: Tally.of(column.values)
+        for column in map(table.column, names)
+        if column.kind == "numbers" and not column.strays and not isinstance(column.cells, Computed)
+    }
+    return {name: each for name, each in tallies.items() if each.is_whole and len(each.values) > 1}
 
 
-def _from_whole_numbers(column: Column, tally: Tally, table: Table | None) -> Guess:
+def _are_alike(one: Tally, other: Tally) -> bool:
+    """A treatment can move a long scale's scores far, but a short scale stays short."""
+    lows, highs = sorted((one.low, other.low)), sorted((one.high, other.high))
+    return highs[0] - lows[1] >= (0 if highs[0] > FEW else (highs[1] - lows[0]) / 2)
+
+
+def _in_table(name: str, tally: Tally, table: Table) -> Guess:
     """Siblings are judged together, so that two visits of one scale get one model."""
-    names = [] if table is None else siblings_of(column.name, table.names)[:MAX_SIBLINGS]
-    if table and (siblings := _alike(tally, table, names)):
-        tallies = [tally, *siblings.values()]
-        pooled = Tally.pooled(tallies)
-        first = min([column.name, *siblings], key=table.names.index)
-        is_item = all(each.high == pooled.high for each in tallies) or len(tallies) > 3
-        guess = guess_from(first, pooled, is_item)
-        return replace(guess, reason=f"{guess.reason}, judged together with {listed(siblings, 2)}")
-    return guess_from(column.name, tally)
+    named = _whole(table, siblings_of(name, table.names)[:MAX_SIBLINGS])
+    siblings = {each: other for each, other in named.items() if _are_alike(tally, other)}
+    place = min(map(table.names.index, [name, *siblings]))
+    first, names = table.column(table.names[place]), table.names[max(place - NEAR, 0) : place + NEAR + 1]
+    pooled = Tally.pooled([tally, *siblings.values()]) if siblings else tally
+    near = _whole(table, names if table.is_small else [])  # too slow to read in a large table
+    peers = [each for each in (near | siblings | {name: tally}).values() if each.high == pooled.high]
+    others = near.keys() - {name, *siblings}
+    totals = [each for each in others if hint_in(each)[0] is Hint.COUNT and near[each].low < pooled.high]
+    is_part = any(not np.any(first.values > table.column(each).values) for each in totals)
+    guess = guess_from(first.name, pooled, len(peers) > 2 or len(siblings) > 2, is_part)
+    together = f", judged together with {listed(siblings, 2)}" if siblings else ""
+    return replace(guess, reason=guess.reason + together)
 
 
 def _from_numbers(column: Column, table: Table | None) -> Guess:
@@ -93,24 +99,22 @@ def _from_numbers(column: Column, table: Table | None) -> Guess:
         return TWO_VALUES
     if isinstance(column.cells, Computed) and not column.cells.adds_up:
         return Guess(Scale.METRIC, "it is computed")
-    return _from_whole_numbers(column, tally, table) if tally.is_whole else FRACTIONS
+    if not tally.is_whole:
+        return FRACTIONS
+    return _in_table(column.name, tally, table) if table else guess_from(column.name, tally)
 
 
 def _from_source(column: Column) -> Guess | None:
     """What an SPSS or Stata file, or a categorical type, says of a column of numbers."""
     cells = column.cells
     if cells.order and cells.values is None and cells.declared == Scale.NOMINAL and len(column.filled) > 2:
-        return Guess(Scale.NOMINAL, "its source lists it as categories")
+        return Guess(Scale.NOMINAL, LISTED)
     if cells.order and (cells.values is None or not any(map(form_of, cells.order))):
         guess = _from_words(column)
-        return (
-            replace(guess, reason="its source lists it as categories")
-            if guess.scale == Scale.NOMINAL
-            else guess
-        )
+        return replace(guess, reason=LISTED) if guess.scale == Scale.NOMINAL else guess
     # SPSS calls any new column nominal, so a declared measure counts only for a few whole codes.
     if cells.declared in (Scale.NOMINAL, Scale.ORDINAL):
-        codes = np.unique(column.values[~np.isnan(column.values)])
+        codes = Tally.of(column.values).values
         if 2 < len(codes) <= FEW and not np.any(codes % 1):
             return Guess(cells.declared, f"its source declares it {cells.declared}")
     return None

@@ -21,14 +21,6 @@ def _stem(name: str) -> str | None:
     return None if PLACEHOLDERS.fullmatch(phrase) else "".join(WHEN.sub("", phrase).split())
 
 
-def sibling_groups(names: Sequence[str]) -> list[list[str]]:
-    """By their names alone, each group in the order of the table."""
-    groups: dict[str | None, list[str]] = {}
-    for name in names:
-        groups.setdefault(_stem(name), []).append(name)
-    return [group for stem, group in groups.items() if stem is not None and len(group) > 1]
-
-
 def siblings_of(name: str, names: Sequence[str]) -> list[str]:
     stem = _stem(name)
     return [other for other in names if stem is not None and other != name and _stem(other) == stem]

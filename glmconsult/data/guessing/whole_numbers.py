@@ -1,8 +1,9 @@
-"""Whether whole numbers are counts, ratings, codes or amounts, by their name and by how often each occurs."""
+"""Whether whole numbers are counts, ratings, codes or amounts, by weighing the evidence for each."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -13,9 +14,11 @@ from glmconsult.spec import Scale
 
 FEW = 11  # the most steps that a rating scale has
 UNIQUE = 0.95  # the share of rows with a value of their own that marks an identifier
+SCALES = (Scale.METRIC, Scale.COUNT, Scale.ORDINAL, Scale.NOMINAL)
+Points = tuple[int, int, int, int]  # for each of those; a tie goes to the first
 CYCLES = {
-    r"\w*month|mon": ("months of the year", 12),
-    r"day of week|weekday|wday|dow": ("days of the week", 7),
+    r"month(?!s)|mnth|\bmon?$": ("months of the year", 12),
+    r"\b(?:day of week|weekday|wday|dow)$": ("days of the week", 7),
 }
 
 
@@ -36,8 +39,8 @@ class Tally:
     @classmethod
     def of(cls, values: Floats) -> "Tally":
         distinct, counts = np.unique(values, return_counts=True)
-        known = ~np.isnan(distinct)
-        return cls(distinct[known], counts[known])
+        known = np.searchsorted(distinct, np.nan)
+        return cls(distinct[:known], counts[:known])
 
     @classmethod
     def pooled(cls, tallies: Sequence["Tally"]) -> "Tally":
@@ -52,7 +55,7 @@ class Tally:
     def high(self) -> float:
         return float(self.values[-1])
 
-    @property
+    @cached_property
     def rows(self) -> int:
         return int(self.counts.sum())
 
@@ -64,7 +67,7 @@ class Tally:
     def span(self) -> str:
         return f"whole numbers from {exact(self.low)} to {exact(self.high)}"
 
-    @property
+    @cached_property
     def is_whole(self) -> bool:
         return np.array_equal(self.values, np.rint(self.values))
 
@@ -80,90 +83,72 @@ class Tally:
     @property
     def is_flat(self) -> bool:
         """Whether chance could explain how much commoner some values are, by a chi-squared test."""
-        expected, df = self.counts.mean(), len(self.counts) - 1
-        return bool(np.sum((self.counts - expected) ** 2) / expected < df + 2 * np.sqrt(2 * df))
-
-    @property
-    def fills_few_steps(self) -> bool:
-        steps = self.high - self.low + 1
-        return steps <= FEW and len(self.values) >= steps - steps // 6 and self.rows >= 4 * steps
+        expected, df = self.rows / len(self.counts), len(self.counts) - 1
+        return expected >= 4 and np.sum((self.counts - expected) ** 2) / expected < df + 2 * np.sqrt(2 * df)
 
     @property
     def trails_off(self) -> bool:
         """Counts start low, spread at least as a Poisson does, and have no ceiling to pile up against."""
-        mean = np.average(self.values, weights=self.counts)
-        variance = np.average((self.values - mean) ** 2, weights=self.counts)
-        starts_low = self.low <= 1 and self.values[1] - self.low <= 2
+        if self.low > 1 or self.values[1] - self.low > 2:
+            return False
+        mean = self.values @ self.counts / self.rows
+        variance = (self.values - mean) ** 2 @ self.counts / self.rows
         is_spread = variance >= 0.6 * (mean - self.low) and mean < (self.low + self.high) / 2
-        *_, below, top = self.counts
-        return bool(starts_low and is_spread and top <= max(4, min(self.counts.max() / 4, 2 * below + 5)))
+        below, top = self.counts[-2:]
+        return bool(is_spread and top <= max(4, min(self.counts.max() / 4, 2 * below + 5)))
 
 
-def _by_name(name: str, tally: Tally) -> Guess | None:
-    hint, word = hint_in(name)
-    low, high, distinct, holds = tally.low, tally.high, len(tally.values), f"it holds {tally.span}"
-    for pattern, (cycle, length) in CYCLES.items():
-        if re.search(rf"\b(?:{pattern})$", phrase_of(name)) and (low, high) == (1, length):
-            return Guess(Scale.NOMINAL, f"it numbers the {cycle}")
+def _evidence(name: str, tally: Tally, is_item: bool, is_part: bool) -> list[tuple[object, Points, str]]:
+    """Whether each piece is there, its points, and its wording."""
+    (hint, word), phrase, holds = hint_in(name), phrase_of(name), f"it holds {tally.span}"
+    values, counts, low, high, rows = tally.values, tally.counts, tally.low, tally.high, tally.rows
+    named, counting = f"{word!r} in its name suggests", f"{holds} and its name suggests counting"
+    short, serial = low >= -5 and high <= FEW + 1, tally.is_unbroken and low in (0, 1)
+    rated = len(values) <= FEW and (short or (high == 100 and not np.any(values % 10)))
+    repeats = tally.is_unbroken or 1.5 * len(values) <= rows or word.endswith("code")
     bands = 25 if word.endswith(("income", "inc")) else 7 if word == "age" or word.endswith("score") else 0
-    is_coded = tally.is_unbroken and tally.rows >= 4 * distinct and not tally.is_balanced
-    if is_coded and low in (0, 1) and high <= bands:
-        return Guess(Scale.ORDINAL, f"{holds}, like bands of {word}")
-    if re.search(r"days|size$", name, re.IGNORECASE) and tally.trails_off and tally.median <= 15:
-        return Guess(Scale.COUNT, f"{holds}, mostly small ones")
-    if hint is Hint.MEASURE:
-        return Guess(Scale.METRIC, f"{word!r} in its name suggests a measured amount")
-    if hint is Hint.RATING:
-        has_steps = (high == 100 and not np.any(tally.values % 10)) or (low >= -5 and high <= FEW)
-        if has_steps and distinct <= FEW:
-            return Guess(Scale.ORDINAL, f"{holds} and {word!r} in its name suggests a rating")
-        return Guess(Scale.METRIC, f"{holds}, beyond the steps of a rating")
-    if low < 0:
-        return None
-    if hint is Hint.COUNT or (word.endswith("number") and low == 0 and high < FEW):
-        return Guess(Scale.COUNT, f"{holds} and its name suggests counting")
-    if hint is Hint.IDENTIFIER and (distinct < tally.rows or tally.rows >= 5):
-        return Guess(
-            Scale.NOMINAL, "its name suggests that the numbers are labels", distinct > UNIQUE * tally.rows
-        )
-    is_rated = low == 1 and high <= 7 and tally.counts[-1] >= 0.05 * tally.rows
-    if hint is Hint.PLURAL and not is_rated:
-        return Guess(Scale.COUNT, f"{holds} and its name is a plural")
-    if hint is Hint.CATEGORY and (tally.is_unbroken or 1.5 * distinct <= tally.rows or word.endswith("code")):
-        return Guess(Scale.NOMINAL, f"{word!r} in its name suggests that the numbers are labels")
-    return None
+    tallied = re.search(r"days\b|size$", phrase) and low <= 2 and tally.median <= 15 and not tally.is_flat
+    small = counts[values <= 3].sum() >= rows / 4 and (low == 0 or (high > 7 and counts.argmax() == 0))
+    steps = high - low + 1
+    filled = rows >= 4 * steps and len(values) >= steps - steps // 6 and not tally.is_balanced
+    trails, stepped = tally.trails_off, short and low <= 3 and filled
+    falls = small and (trails or np.all(counts[1:] < 0.9 * counts[:-1])) and not tally.is_flat
+    usual = low == -high or (low >= 1 and high in (4, 5, 7)) or (low, high) == (1, 6)
+    coded = serial and low == 1 and (high == 3 or (high <= 7 and tally.is_balanced)) and rows >= 4 * high
+    return [
+        (True, (8, 4, 0, 2), f"{holds} with no sign of being counts"),
+        (hint is Hint.MEASURE, (12, 2, 0, 0), f"{named} a measured amount"),
+        (hint is Hint.RATING and rated, (0, 0, 13, 0), f"{holds} and {named} a rating"),
+        (hint is Hint.RATING and not rated, (9, 0, 0, 0), f"{holds}, beyond the steps of a rating"),
+        (hint is Hint.COUNT or (word.endswith("number") and short and low == 0), (0, 12, 0, 0), counting),
+        (hint is Hint.PLURAL, (0, 7, 0, 0), f"{holds} and its name is a plural"),
+        (not hint and low < high / 4 and re.match(r"n[^aeiou ]|.?num|obs", phrase), (0, 5, 0, 0), counting),
+        (hint is Hint.IDENTIFIER, (0, 0, 0, 13), f"{named} that the numbers are labels"),
+        (hint is Hint.CATEGORY and repeats, (0, 0, 0, 11), f"{named} that the numbers are labels"),
+        (serial and high <= bands and filled, (0, 0, 20, 0), f"{holds}, like bands of {word}"),
+        (tallied, (0, 15, 0, 0), f"{holds}, mostly small ones"),
+        (falls, (0, 4, 0, 0), f"{holds}, mostly small ones"),
+        (trails, (0, 3, 0, 0), f"{holds}, ever rarer towards the top"),
+        (short and low == 0, (0, 3, 0, 0), f"{holds}, mostly small ones"),
+        (is_part and not stepped, (0, 5, 0, 0), f"{holds}, each within a count beside it"),
+        (is_item and stepped and (low or high <= 4 or not trails), (0, 0, 8, 0), f"{holds}, like an item"),
+        (stepped, (0, 1, 11 if usual else 7, 0), f"{holds}, like a rating"),
+        (serial, (0, 0, 2, 9 if coded else 3), f"{holds}, like codes for groups"),
+        (tally.is_flat, (2, 0, 0, 3), f"{holds}, evenly spread"),
+    ]
 
 
-def _is_like_a_rating(tally: Tally, is_item: bool) -> bool:
-    """Outside 1 to 7, an even spread is as likely a dose or a time, which should get a slope."""
-    low, high = tally.low, tally.high
-    is_usual = -low == high or (1 <= low <= 3 and high in (3, 4, 5, 7)) or (low, high) == (1, 6)
-    is_long = low in (0, 1) and high <= 10 and (is_item or not tally.is_flat)
-    return tally.fills_few_steps and not tally.is_balanced and (is_usual or is_long)
-
-
-def _by_shape(tally: Tally, is_item: bool) -> Guess:
-    low, high, distinct, holds = tally.low, tally.high, len(tally.values), f"it holds {tally.span}"
-    is_rating = _is_like_a_rating(tally, is_item)
-    if tally.is_unbroken and low in (0, 1) and distinct == tally.rows >= 20:
+def guess_from(name: str, tally: Tally, is_item: bool = False, is_part: bool = False) -> Guess:
+    """The most points win. An item shares its steps with other columns, and a part is within a count."""
+    hint, is_unique = hint_in(name)[0], len(tally.values) > UNIQUE * tally.rows >= 4
+    if not hint and tally.is_unbroken and tally.low in (0, 1) and len(tally.values) == tally.rows >= 20:
         return Guess(Scale.METRIC, "it numbers the rows", identifier=True)
-    is_coded = tally.is_unbroken and low == 1 and high <= 7 and tally.rows >= 4 * distinct
-    if is_coded and (tally.is_balanced or (high == 3 and not is_item)):
-        return Guess(Scale.NOMINAL, f"{holds}, like codes for groups")
-    from_zero = low == 0 and tally.counts[tally.values <= 3].sum() >= tally.rows / 4
-    from_one = low == 1 and high > 7 and tally.counts.argmax() == 0 and not tally.is_flat
-    dwindles = np.all(np.diff(tally.counts) < 0) and 2 * tally.counts[-1] < tally.counts[0]
-    # Items share a ceiling, which repeated counts would not.
-    has_ceiling = is_item and is_rating and (low or high <= 4)
-    if (from_zero or from_one) and (tally.trails_off or dwindles) and not has_ceiling:
-        return Guess(Scale.COUNT, f"{holds}, mostly small ones")
-    if is_rating:
-        return Guess(Scale.ORDINAL, f"{holds}, like a rating")
+    for pattern, (cycle, length) in CYCLES.items():
+        if re.search(pattern, phrase_of(name)) and (tally.low, tally.high) == (1, length):
+            return Guess(Scale.NOMINAL, f"it numbers the {cycle}")
+    found = [(points, told) for there, points, told in _evidence(name, tally, is_item, is_part) if there]
+    best = np.argmax(np.sum([points for points, _ in found], axis=0) * (1, tally.low >= 0, 1, tally.low >= 0))
+    _, reason = max(found, key=lambda each: 2 * each[0][best] - max(each[0]))
     return Guess(
-        Scale.METRIC, "it has negative values" if low < 0 else f"{holds} with no sign of being counts"
+        SCALES[best], reason, SCALES[best] is Scale.NOMINAL and hint is Hint.IDENTIFIER and is_unique
     )
-
-
-def guess_from(name: str, tally: Tally, is_item: bool = False) -> Guess:
-    """`is_item` tells that other columns hold the same few values, as the items of a questionnaire do."""
-    return _by_name(name, tally) or _by_shape(tally, is_item)
