@@ -32,7 +32,7 @@ derived <- function(name) {
     falls = transform(d, noted = falls * (i %% 4 > 0)),
     satisfaction = transform(d, rating = ordered(rating, c("poor", "fair", "good", "excellent"))),
     reaction = transform(d,
-      lapses = floor(exp((reaction_ms - 250) / 50)),
+      slow = ifelse(reaction_ms > 300, "yes", "no"), lapses = floor(exp((reaction_ms - 250) / 50)),
       drifting = reaction_ms + 4 * (i %/% 6 %% 5 - 2) * (sleep_hours - 6) + 7 * (i %% 6 %% 4),
       late = ifelse(reaction_ms + 15 * (i %% 6 %% 4) > 320, "yes", "no")
     ),
@@ -567,7 +567,7 @@ case("group intercepts", mixed)
 case("group slopes", mixed, formula = "drifting ~ sleep_hours + coffee + (sleep_hours | person)")
 case("crossed groups", mixed, formula = "drifting ~ sleep_hours + (1 | person) + (1 | across)")
 case("nested groups", mixed, formula = "drifting ~ sleep_hours + (1 | stratum) + (1 | stratum:person)")
-mixed <- cell("logit", "reaction", general_mixed, "late ~ sleep_hours + coffee + (1 | person)",
+mixed <- cell("logit", "reaction", general_mixed, "slow ~ sleep_hours + coffee + (1 | person)",
   "bernoulli", se = "model"
 )
 case("group intercepts", mixed, tolerance = 0.003)

@@ -33,6 +33,7 @@ def derived(name):
         case "absences" | "falls":
             d["noted"] = d[name] * (i % 4 > 0)
         case "reaction":
+            d["slow"] = np.where(d.reaction_ms > 300, "yes", "no")
             d["late"] = np.where(d.reaction_ms + 15 * (i % 6 % 4) > 320, "yes", "no")
             d["lapses"] = np.floor(np.exp((d.reaction_ms - 250) / 50))
             d["drifting"] = d.reaction_ms + 4 * (i // 6 % 5 - 2) * (d.sleep_hours - 6) + 7 * (i % 6 % 4)
