@@ -73,7 +73,8 @@ def shape(results: Results, name: str, equation: int = 0, given: Setting | None 
     }
     curve, steps = _Curve(results, name, equation, given), results.steps.among(given)
     low, high = curve.axis.apply(np.array(steps.bulk(name)))
-    first, last = curve.axis.apply(np.array(steps.span(name)))
+    # A spline is straight beyond its outer knots, where a few rows would only blur the ends.
+    first, last = (low, high) if steps.has_bends(name) else curve.axis.apply(np.array(steps.span(name)))
     # Each of the two grids would miss turns where the data are skewed or have far values.
     places = np.unique([np.linspace(low, high, GRID), np.linspace(first, last, GRID)])
     places = places[np.diff(places, prepend=-np.inf) > 1e-6 * (high - low)]

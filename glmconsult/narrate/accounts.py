@@ -152,6 +152,8 @@ class Accounts:
             highest, lowest = f"{highest} ({high})", f"{lowest} ({low})"
         subject, reading = self.subject(output)
         subject = reading.pronoun if results.moves_one_way and output == results.main else subject
+        if not self.evidence.is_clear(term):
+            subject, reading = "the estimate" + when(not results.moves_one_way, f" of {subject}"), PLAINLY
         ends = f"{subject} {reading.verb('is')} highest for {highest} and lowest for {lowest}"
         if gap.size.low is not None:
             kind = with_article(words.vocabulary.kind if gap.size.form == "ratio" else "gap")
@@ -174,7 +176,7 @@ class Accounts:
         equation = max(range(len(shapes)), key=interest)
         output = results.main if results.equations[equation].part else None
         text = clauses(words.over_groups, curves.described(words, shapes[equation], equation, output))
-        if not evidence.matters(name):
+        if not (evidence.matters(name) and any(shapes[equation].stretches)):
             output = results.output_of(equation) if output is None else output
             means, given = listed(curves.predictions(words, shapes[equation], output)), shapes[equation].given
             subject = "it" if results.moves_one_way else words.mean(output)

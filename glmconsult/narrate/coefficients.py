@@ -145,8 +145,9 @@ def _left_out(words: Wording) -> Iterator[Coefficient]:
 
     for each in words.model.design.redundant:
         others = listed(map(words.term_name, each.given))
-        cause = f"is determined by {others}" if others else "does not vary in the rows used"
-        gloss = f"follows from {others}" if others else "does not vary"
+        rows = "within any matched set" if words.spec.matched else "in the rows used"
+        cause = f"is determined by {others}" if others else f"does not vary {rows}"
+        gloss = f"follows from {others}" if others else cause
         yield row(each.term, f"{words.term_name(each.term)} {cause}, so it was left out.", gloss)
     for name, factor in words.coding.factors.items():
         for label in factor.empty_levels:

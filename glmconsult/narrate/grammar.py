@@ -84,7 +84,7 @@ def comparison(
     """
     verb, than, amounts = reading.verb("is"), versus.joined("than"), _amounts(size, reading)
     if size.low is None or size.high is None or size.estimate is None:
-        text = f"the data give no interval for the difference in {subject} {versus.joined('against')}"
+        text = f"the data give no interval to tell whether {subject} {verb} higher or lower {than}"
         return text + when(means, f" ({means})")
     unit = " percentage points" if size.form == "points" else reading.unit
     (value, low, high), rises = amounts or (parts(size), [])
