@@ -54,7 +54,10 @@ def _at_levels(
     """The means, the linear predictors by output, and a typical group's means where those differ."""
     if not results.has_means:
         return [], {}, []
-    equation_of = {results.output_of(equation): equation for equation in range(len(results.equations))}
+    # The log-odds of a sure zero belong to no output.
+    equation_of = {
+        results.output_of(k): k for k, each in enumerate(results.equations) if each.part != "never"
+    }
     if results.model.pdf.thresholds:
         equation_of = dict.fromkeys(range(len(results.outputs)), 0)
     mean, linear = results.typical.levels(name)

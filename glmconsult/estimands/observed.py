@@ -39,7 +39,7 @@ def observed_by(model: Model, codes: Ints, count: int) -> Observed:
     def totals(by: Floats | None) -> Floats:
         """Events and sizes, as (2, levels, outputs)."""
         if model.pdf.categories:
-            cells = np.bincount(codes * outputs + model.sample.outcome.values, by, count * outputs)
+            cells = np.bincount(codes * outputs + model.sample.outcome.values, by, (count + 1) * outputs)
             return np.array(np.broadcast_arrays(cells.reshape(-1, outputs)[:count], total(None, by)[:, None]))
         parts = {None: (y, size), "any": (y > 0, None), "amount": (y, y > 0)}
         return np.transpose([[total(each, by) for each in parts[k.part]] for k in model.outputs], (1, 2, 0))

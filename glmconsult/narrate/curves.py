@@ -46,12 +46,18 @@ def outline(words: Wording, found: Shape, reading: Reading = PLAINLY) -> str:
         if not way:
             continue
         text = reading.verb("rises" if way > 0 else "falls")
-        if k and not before:
-            text += f" after about {_about(words, name, found.turns[k - 1])}"
+        start = _about(words, name, found.turns[k - 1]) if k and not before else ""
         if after:
-            text += f" to a {_kind(found.turns[k])} at {words.estimated(name, found.turns[k].place)}"
+            turn = found.turns[k]
+            text += (
+                when(start, f" after about {start}")
+                + f" to a {_kind(turn)} at {words.estimated(name, turn.place)}"
+            )
         elif k < len(found.turns):
-            text += f" until about {_about(words, name, found.turns[k])}"
+            end = _about(words, name, found.turns[k])
+            text += f" between about {start} and {end}" if start else f" until about {end}"
+        else:
+            text += when(start, f" after about {start}")
         told.append(text)
     if not told:
         return f"{reading.verb('shows')} no clear rise or fall"

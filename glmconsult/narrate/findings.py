@@ -39,6 +39,7 @@ def findings(
     told, said = set[frozenset[str]](), list[str]()
     decided = [name for term in deciding.terms for name in term.columns] if deciding else []
     leads = _leads(words, evidence, decided)
+    by_name = [when(decided, "With every row: ") + text for text in by_name]
     for name in leads:
         # It is said once, so with several leads it must hold for each of them.
         alike = when(not said, words.alike(name, *words.results.steps.moderators(name)))

@@ -56,6 +56,8 @@ def on_response_scale(words: Wording, contrast: Contrast, means: Sequence[float]
         return f"{steps}, added between groups of {mean.group}"
     if contrast.steps[1:]:
         ends, _, both = contrast.sides
+        if any(each.estimate is None for each in both):
+            return steps
         values = distinct([each.estimate for each in both], both[0].form)
         before, after = (when(results.is_ratio, "×") + value for value in values)
         return clauses(steps, words.pair(ends, before, after, short=True), by=": ")

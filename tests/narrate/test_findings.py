@@ -139,6 +139,14 @@ def test_many_levels_allow_for_the_picking_and_pass_over_thin_ones():
     assert numbers(finding.split("a gap of")[1]) == pytest.approx([*expected, 15], abs=0.006)
 
 
+def test_levels_are_compared_alike_when_one_is_all_zeros():
+    frame = pd.DataFrame(
+        {"g": np.repeat(["control", "mild", "strong"], 4), "y": [4, 5, 6, 5, 1, 2, 0, 1, 0, 0, 0, 0]}
+    )
+    finding = consult(frame, formula="y ~ g", scales={"y": "count"}, method="ml").findings[0]
+    assert re.search(r"the difference is -4.00 .* for mild and -5.00 for strong", finding)
+
+
 def test_one_far_value_does_not_set_the_step():
     frame = FRAME.assign(z=FRAME.z.where(FRAME.index > 0, 5000))
     assert coefficient(consult(frame, formula="event ~ z", as_asked=True), "z").response_scale.step == 1
@@ -235,6 +243,12 @@ def test_imputed_rows_are_counted_and_are_not_observed():
     assert [level.rows for level in report.levels] == [180, 180]
     assert "40 of arm" in report.data.summary
     assert 0 < coefficient(report, "arm[drug]").link_scale.missing_information < 1
+
+
+def test_categories_are_counted_beside_an_imputed_factor():
+    frame = FRAME.assign(g=FRAME.g.where(FRAME.index >= 30))
+    first = consult(frame, formula="choice ~ g", impute=2).levels[0]
+    assert first.events == ((frame.g == first.level) & (frame.choice == first.outcome)).sum()
 
 
 def test_counts_of_missing_rows_say_what_they_are():
