@@ -2,11 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from glmconsult.checks.influence import Deciding
+from glmconsult.design.terms import INTERCEPT, Atom, Term
 from glmconsult.estimands.classical import Classical, Name
 from glmconsult.estimands.description import repeated_units
 from glmconsult.estimands.evidence import Evidence
 from glmconsult.estimands.fit_measures import R_SQUARED
+from glmconsult.inference.term_tests import type_two
 from glmconsult.inference.uncertain import finite
 from glmconsult.narrate.classical import OF_TABLES, is_clear, is_of_counts, title
 from glmconsult.narrate.contrast import within
@@ -35,17 +39,13 @@ def paragraph(
             clauses(f"by {title(words, table)}", claim, write.classical(table), _if_rough(table)),
         ]
     elif words.coding.width == 1:
-        said = [_included(words), *_overall(words, classical)]
-        said += _without(words, deciding, None) if deciding else ()
+        said = [_included(words), *_overall(words, classical), *_without(words, deciding)]
     else:
         extras = Extras(classical, report.effect_sizes, report.unadjusted, report.pairwise, report.effects)
         statements = Statements(words, Evidence(words.results, report.tests), extras)
         said = [_included(words), *_of_terms(statements, deciding)]
-        said += (
-            [clauses(f"{title(words, table)} gave {write.classical(table)}", _if_rough(table))]
-            if table
-            else []
-        )
+        if table:
+            said.append(clauses(f"{title(words, table)} gave {write.classical(table)}", _if_rough(table)))
         said += [when(not statements.asked, _of_fit(words, report))]
     return " ".join(map(sentence, filter(None, said)))
 
@@ -67,7 +67,7 @@ def _included(words: Wording) -> str:
         count = of_trials if words.results.has_means else _cases_and_controls(events, trials)
     kind = "group" if rows.groups else "cluster"
     units = listed(
-        f"{counted(len(set(codes.tolist())), kind)} of {words.name(name)}"
+        f"{counted(int(np.count_nonzero(np.bincount(codes))), kind)} of {words.name(name)}"
         for name, codes in repeated_units(words.results).items()
         if not spec.strata
     )
@@ -100,21 +100,20 @@ def _of_terms(statements: Statements, deciding: Deciding | None) -> Iterator[str
     words, evidence, asked = statements.words, statements.evidence, statements.asked
     everyone = asked or words.results.predictors
     names, grouped = everyone[:MOST_PREDICTORS], within(words, ())
-    decided = {name for term in deciding.terms for name in term.columns} if deciding else set()
     yield when(not asked, clauses(grouped, "each estimate is adjusted for the other predictors"))
     for name in names:
         yield _observed(words, name) if name in asked else ""
         for place, text in enumerate(filter(None, statements.of_predictor(name))):
             yield clauses(when(asked and not place, statements.scope(name)), text)
-        yield from (
-            _trend(words, each) for each in statements.extras.classical if each[:2] == (Name.TREND, [name])
-        )
-        yield from _without(words, deciding, name) if deciding and name in decided else ()
+        yield from _without(words, deciding, Term((Atom(name),)), name)
+        trends = (each for each in statements.extras.classical if each.name is Name.TREND)
+        yield from (_trend(words, each) for each in trends if name in each.columns)
     products = one_for_each_set(evidence, [t for t in words.coding.terms_with(*names) if t.columns[1:]])
     products.sort(key=lambda term: len(products) > MOST_PRODUCTS and not evidence.is_clear(term))
     for term in products[:MOST_PRODUCTS]:
         name = next((each for each in asked if each in term.columns), plainest(words, term))
         yield from statements.of_product(term, name)
+        yield from _without(words, deciding, term, name)
     rest = {"predictor": len(everyone) - MOST_PREDICTORS, "interaction": len(products) - MOST_PRODUCTS}
     more = listed(counted(count, f"more {noun}") for noun, count in rest.items() if count > 0)
     yield when(more, f"the tables give {more}")
@@ -158,13 +157,20 @@ def _trend(words: Wording, found: Classical) -> str:
     return clauses(claim, Notation(words).classical(found))
 
 
-def _without(words: Wording, deciding: Deciding, name: str | None) -> Iterator[str]:
-    """The rows that decide a result, and the result without them."""
+def _without(
+    words: Wording, deciding: Deciding | None, term: Term = INTERCEPT, name: str = ""
+) -> Iterator[str]:
+    """The rows that decide the result for a term, if any do, and that result without them."""
+    if not deciding or (name and set(term.columns) not in (set(each.columns) for each in deciding.terms)):
+        return
     rest = Wording(words.results.beside(deciding.without))
-    said = Statements(rest, Evidence(rest.results), Extras()).of_predictor(name) if name else _overall(rest)
-    rows, first = counted(len(deciding.places), "row"), next(filter(None, said), "")
-    yield f"that result rested on {rows} ({listed(deciding.places)})"
-    yield when(first, f"without {'them' if deciding.places[1:] else 'it'}, {first}")
+    statements = Statements(rest, Evidence(rest.results, type_two(deciding.without)[0]), Extras())
+    accounts = list(map(statements.of_predictor, term.columns)) or [_overall(rest)]
+    if term.columns[1:] and term in rest.coding.terms:
+        accounts.append(statements.of_product(term, name))
+    yield f"that result rested on {counted(len(deciding.places), 'row')} ({listed(deciding.places)})"
+    if said := in_turn([next(filter(None, account), "") for account in accounts]):
+        yield f"without {'them' if deciding.places[1:] else 'it'}, {said}"
 
 
 def _of_fit(words: Wording, report: Report) -> str:
