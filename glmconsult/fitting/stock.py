@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -31,10 +32,15 @@ def stock_fit(likelihood: Likelihood, free: Bools) -> StockFit | None:
     rows = likelihood.rows.thinned(MOST_CELLS // model.coding.width)
     if free.sum() > MOST_PARAMETERS or len(rows) < LEAST_SHARE * len(likelihood.rows):
         return None
-    part = likelihood if rows is likelihood.rows else Likelihood(model, rows)
-    if not columns.any() or not (
-        stock := model.pdf.stock(rows, DenseBlock(model.coding, rows).matrix[:, columns])
-    ):
+    stock, part = None, likelihood if rows is likelihood.rows else Likelihood(model, rows)
+    # Without an intercept, as under thresholds, statsmodels refuses columns that add up to one.
+    with suppress(ValueError):
+        stock = (
+            model.pdf.stock(rows, DenseBlock(model.coding, rows).matrix[:, columns])
+            if columns.any()
+            else None
+        )
+    if not stock:
         return None
     params = model.start(rows)
     if (results := results_of(stock, part, np.eye(model.size)[:, free], params, params[free])) is None:
