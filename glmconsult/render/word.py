@@ -74,9 +74,11 @@ class _Writer:
             spacing.space_before, spacing.space_after = Pt(before), Pt(after)
             spacing.line_spacing = 1.15 if name == "Normal" else 1
         styles["Caption"].font.bold = False
+        # python-docx would search all the styles again for each paragraph.
+        self.style_ids = {name: styles[name].style_id for name in (*STYLES, "List Bullet")}
 
     def text(self, text: str, style: str) -> None:
-        self.document.add_paragraph(printable(text), style)
+        self.document.add_paragraph(printable(text))._p.style = self.style_ids[style]
 
     def _caption(self, kind: str, text: str) -> None:
         """Numbered by a field, so that Word renumbers it in the manuscript that it is pasted into."""
@@ -90,7 +92,7 @@ class _Writer:
         caption.add_run(printable(text))
 
     def _row(self, table: Table, layout: Fitted, row: Row, keep: bool) -> None:
-        added, style = table.add_row(), self.document.styles[f"Table {layout.font_size} pt"].style_id
+        added, style = table.add_row(), self.style_ids[f"Table {layout.font_size} pt"]
         _add(added._tr.get_or_add_trPr(), "cantSplit")
         cells = added.cells
         if not row.cells:

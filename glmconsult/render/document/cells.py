@@ -7,7 +7,7 @@ from typing import Protocol, TypeVar
 
 from glmconsult.numerals import exact, number, p_number, parts
 from glmconsult.render.document.blocks import Cell, Grid, Numeral, Row
-from glmconsult.report import COMPARISONS, Coefficient, Estimate, Level, Report, Test
+from glmconsult.report import COMPARISONS, Coefficient, Estimate, Level, Parameter, Report, Test
 
 LONGEST_LIST = 25
 KEPT_OF_A_LONG_LIST = 12
@@ -24,10 +24,6 @@ Item = TypeVar("Item", bound=_OfAnOutcome)
 
 def joined(*texts: str | None, by: str = " ") -> str:
     return by.join(filter(None, texts))
-
-
-def capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:]
 
 
 def numeral(estimate: Estimate) -> Numeral:
@@ -80,7 +76,7 @@ def label_of(report: Report, column: str) -> str:
 
 
 def coefficient_label(coefficient: Coefficient) -> str:
-    return joined(coefficient.label, coefficient.level, by=": ") if coefficient.label else coefficient.name
+    return joined(coefficient.label, coefficient.level, by=": ")
 
 
 def is_comparison(coefficient: Coefficient) -> bool:
@@ -118,6 +114,21 @@ def shortened(
         items = [i for i in items if long.get(family_of(i), {}).get(name_of(i), 0) < KEPT_OF_A_LONG_LIST]
         cuts += (f"{len(own) - KEPT_OF_A_LONG_LIST:,} more for {key}" for key, own in long.items())
     return items, f"Not shown: {'; '.join(cuts)}. --full shows them all." if cuts else ""
+
+
+def by_equation(coefficients: Iterable[Coefficient]) -> list[list[Coefficient]]:
+    return grouped(coefficients, lambda each: each.equation)
+
+
+def parameter_groups(report: Report) -> list[tuple[str, Sequence[Parameter]]]:
+    groups = (("Thresholds", report.thresholds), ("Other parameters", report.parameters))
+    return [(heading, records) for heading, records in groups if records]
+
+
+def level_label(report: Report, column: str, name: str, level: str | None) -> str:
+    """Such as "treatment: drug against placebo"."""
+    reference = next((each.reference for each in report.variables if each.name == column), None)
+    return joined(name, level and joined(level, reference, by=" against "), by=": ")
 
 
 def shown_coefficients(report: Report) -> tuple[Sequence[Coefficient], str]:

@@ -3,10 +3,11 @@
 import math
 from collections.abc import Iterator, Sequence
 
+from glmconsult.narrate.grammar import capitalised
 from glmconsult.numerals import NO_NUMBER, distinct, exact, number, when
 from glmconsult.render.document.blocks import Cell, Grid, Numeral, Row
 from glmconsult.render.document.cells import (
-    capitalised,
+    by_equation,
     cases_and_controls,
     coefficient_label,
     count,
@@ -18,6 +19,7 @@ from glmconsult.render.document.cells import (
     is_comparison,
     joined,
     numeral,
+    parameter_groups,
     shown_coefficients,
 )
 from glmconsult.report import Coefficient, Described, Level, Report
@@ -153,15 +155,15 @@ def _term_rows(report: Report, own: Sequence[Coefficient], kind: str) -> Iterato
 def estimates(report: Report) -> list[Grid]:
     """The comparisons on the response scale. The focus leads, with its unadjusted estimates."""
     shown, cuts = shown_coefficients(report)
-    if not (kinds := {id(each): each.response_scale.kind for each in shown if is_comparison(each)}):
+    equations = by_equation(each for each in shown if each.term != "Intercept")
+    usual = [next((each.response_scale.kind for each in own if is_comparison(each)), "") for own in equations]
+    if not any(usual):
         return []
-    equations = grouped((each for each in shown if each.term != "Intercept"), lambda c: (c.outcome, c.part))
-    usual = [next((kinds[id(each)] for each in equation if id(each) in kinds), "") for equation in equations]
     shared = usual[0] if len(set(usual)) == 1 else "estimate"
     rows = []
     for equation, kind in zip(equations, usual, strict=True):
-        if heading := equation[0].equation or equation[0].outcome:
-            rows.append(Row(capitalised(joined(heading, when(kind != shared, kind), by=": ")), is_major=True))
+        if heading := equation[0].equation:
+            rows.append(Row(joined(heading, when(kind != shared, kind), by=": "), is_major=True))
         for own in sorted(
             grouped(equation, lambda c: c.term), key=lambda own: own[0].term not in report.focus
         ):
@@ -171,7 +173,7 @@ def estimates(report: Report) -> list[Grid]:
         "Predictor",
         [*OBSERVED, f"Unadjusted {shared}", p, capitalised(joined(adjusted, shared)), p],
         rows,
-        report.short_title or report.title,
+        report.short_title,
         joined(
             report.captions.get("unadjusted"),
             *(each.response_scale.meaning for each in shown if each.is_bend),
@@ -184,9 +186,9 @@ def coefficients(report: Report) -> list[Grid]:
     """Every parameter as it was fitted."""
     shown, cuts = shown_coefficients(report)
     rows = []
-    for equation in grouped(shown, lambda each: (each.outcome, each.part)):
-        if heading := equation[0].equation or equation[0].outcome:
-            rows.append(Row(capitalised(joined(heading, equation[0].link_scale.unit, by=": "))))
+    for equation in by_equation(shown):
+        if heading := equation[0].equation:
+            rows.append(Row(joined(heading, equation[0].link_scale.unit, by=": ")))
         for each in equation:
             link = each.link_scale
             cells: list[Cell] = [numeral(link), Numeral(number(link.se)), evidence_cell(link)]
@@ -200,11 +202,9 @@ def coefficients(report: Report) -> list[Grid]:
                     bool(heading),
                 )
             )
-    for heading, records in (("Thresholds", report.thresholds), ("Other parameters", report.parameters)):
-        rows += [Row(heading)] if records else []
-        rows += (
-            Row(p.label or p.name, [numeral(p), Numeral(when(p.se, number(p.se))), ""], True) for p in records
-        )
+    for heading, records in parameter_groups(report):
+        rows.append(Row(heading))
+        rows += (Row(p.label, [numeral(p), Numeral(when(p.se, number(p.se))), ""], True) for p in records)
     unit = when(not any(each.part for each in shown), f" ({report.cell.link_unit})")
     return grid(
         "Coefficient",

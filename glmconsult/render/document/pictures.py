@@ -7,16 +7,17 @@ from itertools import product
 import numpy as np
 
 from glmconsult.figure import Figure, Panel, Turn
+from glmconsult.narrate.grammar import capitalised
 from glmconsult.numerals import when
 from glmconsult.render.document.blocks import Forest, Picture
 from glmconsult.render.document.cells import (
-    capitalised,
-    coefficient_label,
+    by_equation,
     count,
     grouped,
     interval_name,
     is_comparison,
     joined,
+    level_label,
     ratio_kind,
     shortened,
     shown_coefficients,
@@ -49,18 +50,18 @@ def _key(report: Report) -> str:
 
 def _coefficients(report: Report) -> Iterator[Picture]:
     shown, cuts = shown_coefficients(report)
-    references = {each.name: each.reference for each in report.variables}
 
     def row(each: Coefficient, kind: str) -> tuple[str, Estimate]:
-        against = when(each.level and references.get(each.term), f"against {references.get(each.term)}")
-        return comparison_label(each, joined(coefficient_label(each), against), kind), each.response_scale
+        return comparison_label(
+            each, level_label(report, each.term, each.label, each.level), kind
+        ), each.response_scale
 
     plots: list[Forest] = []
     for alike in grouped(filter(is_comparison, shown), lambda each: (each.response_scale.form, each.part)):
-        kind, equations = alike[0].response_scale.kind, grouped(alike, lambda each: each.outcome)
+        kind, equations = alike[0].response_scale.kind, by_equation(alike)
         plots += _forests(
             kind,
-            ((own[0].equation or own[0].outcome or "", [row(c, kind) for c in own]) for own in equations),
+            ((own[0].equation or "", [row(c, kind) for c in own]) for own in equations),
         )
     if plots:
         yield Picture("coefficients", "Coefficients on the response scale", joined(_key(report), cuts), plots)

@@ -4,11 +4,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
+from glmconsult.narrate.grammar import capitalised
 from glmconsult.narrate.vocabulary import PART_NAMES
 from glmconsult.numerals import counted, number, p_value, when
 from glmconsult.render.document.blocks import Cell, Grid, Numeral, Row
 from glmconsult.render.document.cells import (
-    capitalised,
     cases_and_controls,
     count,
     degrees_of_freedom,
@@ -19,6 +19,7 @@ from glmconsult.render.document.cells import (
     is_case_control,
     joined,
     label_of,
+    level_label,
     numeral,
     p_cell,
     ratio_kind,
@@ -227,12 +228,10 @@ class Tables:
         return _with_one_note([each for term in terms for each in self._groups(*term)])
 
     def effect_sizes(self) -> list[Grid]:
-        references = {variable.name: variable.reference for variable in self.report.variables}
         rows = []
         for own in grouped(self.report.effect_sizes, lambda size: (size.predictor, size.level)):
-            name, level = own[0].predictor, own[0].level
-            against = when(level and references.get(name), f"against {references.get(name)}")
-            rows.append(Row(joined(joined(label_of(self.report, name), level, by=": "), against)))
+            name = own[0].predictor
+            rows.append(Row(level_label(self.report, name, label_of(self.report, name), own[0].level)))
             rows += (
                 Row(each.name + when(each.form == "points", ", in points"), [numeral(each)], True)
                 for each in own

@@ -6,6 +6,7 @@ from dataclasses import replace
 from glmconsult.numerals import number, p_number, p_value, when
 from glmconsult.render.document.blocks import Block, Entry, Paragraph, Side, Translation
 from glmconsult.render.document.cells import (
+    by_equation,
     coefficient_label,
     degrees_of_freedom,
     evidence,
@@ -15,6 +16,7 @@ from glmconsult.render.document.cells import (
     is_comparison,
     joined,
     numeral,
+    parameter_groups,
     shown_coefficients,
 )
 from glmconsult.report import Coefficient, Parameter, Report, Test
@@ -35,7 +37,7 @@ def _coefficient(coefficient: Coefficient) -> Entry:
         on_link = Side(noun=cause, kind=cause, gloss=link.gloss)
     on_response = Side(gloss=response.gloss, meaning=response.meaning)
     if response.estimate is not None:
-        noun = joined(response.noun or response.kind, when(response.form == "ratio", "×"))
+        noun = joined(response.noun, when(response.form == "ratio", "×"))
         on_response = replace(
             on_response, number=numeral(response), noun=noun, kind=response.kind, per=response.per or ""
         )
@@ -51,7 +53,7 @@ def _coefficient(coefficient: Coefficient) -> Entry:
 def _parameter(parameter: Parameter) -> Entry:
     value = Side(number=None if parameter.estimate is None else numeral(parameter))
     said = Side(gloss=parameter.gloss, meaning=parameter.meaning)
-    return Entry(parameter.label or parameter.name, value, said)
+    return Entry(parameter.label, value, said)
 
 
 def _term(own: Sequence[Coefficient], test: Test | None, in_words: bool) -> Iterator[Entry]:
@@ -65,18 +67,18 @@ def _term(own: Sequence[Coefficient], test: Test | None, in_words: bool) -> Iter
 
 
 def _entries(report: Report, shown: Sequence[Coefficient], in_words: bool) -> Iterator[Entry]:
-    equations = grouped(shown, lambda each: (each.outcome, each.part))
+    equations = by_equation(shown)
     # A term's test spans all the equations, so it belongs under none of them.
     tests = {test.term: test for test in report.tests if len(equations) == 1}
     for equation in equations:
         first = equation[0]
-        if heading := first.equation or first.outcome:
+        if heading := first.equation:
             unit = first.link_scale.unit
             yield Entry(joined(heading, when(_has_two_units(report), unit), by=": "))
         for own in grouped(equation, lambda each: each.term):
             yield from _term(own, tests.get(own[0].term), in_words)
-    for heading, records in (("Thresholds", report.thresholds), ("Other parameters", report.parameters)):
-        yield from [Entry(heading), *map(_parameter, records)] if records else ()
+    for heading, records in parameter_groups(report):
+        yield from (Entry(heading), *map(_parameter, records))
 
 
 def _has_two_units(report: Report) -> bool:
@@ -84,7 +86,7 @@ def _has_two_units(report: Report) -> bool:
 
 
 def _whole_terms(report: Report) -> str:
-    if len({(each.outcome, each.part) for each in report.coefficients}) < 2:
+    if len(by_equation(report.coefficients)) < 2:
         return ""
     tested = [f"{test.label or test.term} {p_value(test.p)}" for test in report.tests if test.p is not None]
     return when(tested, f"Each predictor as a whole: {'; '.join(tested)}.")
