@@ -111,7 +111,7 @@ def judgement(model: Model, straight: Collection[str] = ()) -> Judgement:
     imputed = (
         list(tracked("Imputing", imputations(model), model.spec.impute or 1)) if model.sample.gaps else []
     )
-    model = model.on(imputed.pop(0)) if imputed else model
+    model = model.on(imputed.pop(0)).with_terms() if imputed else model
     asked, repairs = Stage.of(model), takes_repairs(model.spec)
     announce("Checking the fit")
     positions, evidence = suspects(asked.look) or (model.rows.position[:0], {})
@@ -125,13 +125,16 @@ def judgement(model: Model, straight: Collection[str] = ()) -> Judgement:
         *curves.curve_check(asked.look, bends, repairs),
         *checks,
     ]
-    checks += _run(look, [*(OF_SHAPE[name] for name in model.pdf.checks if name in OF_SHAPE), *OF_EVERY_PDF])
     deciding, without = None, None
     with suppress(ConsultError):
         without = rest.with_bends(bends if repairs else ()).settled().inference if rest else None
     if evidence and (without or not len(positions)):
         check, deciding = influence(inference, positions, without, evidence)
         checks.append(check)
+    # Rows that decide a finding are told of once, and not again as skew.
+    shaped = rest.look if rest and deciding else look
+    checks += _run(shaped, (OF_SHAPE[name] for name in model.pdf.checks if name in OF_SHAPE))
+    checks += _run(look, OF_EVERY_PDF)
     probabilities, checks = (
         _freed(inference.model, checks) if repairs and not model.sample.gaps else (None, checks)
     )

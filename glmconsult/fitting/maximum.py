@@ -11,10 +11,10 @@ from glmconsult.arrays import Bools, Floats
 from glmconsult.errors import DataError
 from glmconsult.fitting.fit import Fit
 from glmconsult.fitting.newton import Peak, maximise
+from glmconsult.fitting.penalised import Penalised
 from glmconsult.fitting.stock import stock_fit
 from glmconsult.models.conditional import likelihood_of
 from glmconsult.models.likelihood import Likelihood
-from glmconsult.fitting.penalised import Penalised
 from glmconsult.models.model import Model
 from glmconsult.models.pdfs.base import Dispersed
 
@@ -112,6 +112,8 @@ def _apart_from_runaways(likelihood: Likelihood, information: Floats, free: Bool
     gram = likelihood.blocks.total(lambda each: (each.gram(np.ones(len(each.rows))),))[0]
     others = np.eye(model.size - model.coefficient_count) * len(likelihood.rows)
     movement = linalg.block_diag(*[gram / model.pdf.unit**2] * model.pdf.equations, others)
+    # An imputed table may lack a combination of values that the first one had.
+    movement += 1e-10 * len(likelihood.rows) / model.pdf.unit**2 * np.eye(model.size)
     sizes, found = linalg.eigh(information[block], movement[block])
     axes = np.zeros((model.size, len(sizes)))
     axes[free] = found

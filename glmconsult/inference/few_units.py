@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import linalg
 
-from glmconsult.algebra import between, times
+from glmconsult.algebra import between, cholesky, times
 from glmconsult.arrays import Floats, Ints
 from glmconsult.design.blocks import block_of
 from glmconsult.fitting.fit import Fit
@@ -68,7 +68,8 @@ class Adjusted(Wald):
 
         Inverting a sandwich would magnify its noise, the more so the more levels there are.
         """
-        lower = np.linalg.cholesky(between(axes, self.metric))
+        if (lower := cholesky(between(axes, self.metric))) is None:
+            return Joint(math.nan, axes.shape[0], self.df)
         axes = linalg.solve_triangular(lower, np.eye(len(lower)), lower=True) @ axes
         ratios = between(axes, self.covariance)
         doubt, inflation, bias = (float(each[0]) for each in self.noise((axes @ self.root)[None]))
