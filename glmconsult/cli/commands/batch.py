@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -14,7 +14,7 @@ from glmconsult.cli.batch.outcome import Outcome
 from glmconsult.cli.batch.plan import read_plan
 from glmconsult.cli.destination import target_at, write_file
 from glmconsult.cli.faults import tidy_when_stopped
-from glmconsult.cli.options import takes
+from glmconsult.cli.options import Options, takes
 from glmconsult.cli.options.values import whole_number
 from glmconsult.cli.reporting import A_CHECK_WARNS
 from glmconsult.cli.sources import SAMPLE_FOLDER
@@ -24,9 +24,11 @@ from glmconsult.errors import DataError, UsageError
 from glmconsult.numerals import counted
 from glmconsult.progress import tracked
 from glmconsult.render.safe import printable
+from glmconsult.spec import OUTPUT, Option
 from glmconsult.threads import CORES
 
 SAMPLE_PLAN = "sample:plan"
+PLAN = typer.Argument(metavar="PLAN.toml", help=f"The plan, or {SAMPLE_PLAN}.")
 
 
 def _workers(asked: str | None) -> int:
@@ -65,17 +67,11 @@ def _run(jobs: Sequence[Job], workers: int) -> list[Outcome]:
     return [by_report[job.report] for job in jobs]
 
 
-@takes()
-def batch(
-    plan: Annotated[str, typer.Argument(metavar="PLAN.toml", help=f"The plan, or {SAMPLE_PLAN}.")],
-    output: Annotated[
-        str | None,
-        typer.Option("-o", "--output", metavar="FOLDER", help="Write here, whatever the plan says."),
-    ] = None,
-    jobs: Annotated[
-        str | None, typer.Option("--jobs", metavar="N", help="Analyses at once (one a core unless given).")
-    ] = None,
-) -> None:
+@takes(
+    Option(OUTPUT, "output", "FOLDER", "Write here, whatever the plan says.", short="o"),
+    Option(OUTPUT, "jobs", "N", "Analyses at once (one a core unless given)."),
+)
+def batch(plan: Annotated[str, PLAN], **given: Any) -> None:
     """Run a plan of many analyses, over one file or many.
 
     A plan is TOML: shared settings under [defaults], then an [[analysis]] for each model. Its keys are the
@@ -87,10 +83,11 @@ def batch(
       glmconsult batch sample:plan -o reports
       glmconsult batch study/plan.toml --jobs 2
     """
-    workers, path = _workers(jobs), Path(os.path.expanduser(plan))
+    options = Options(given)
+    workers, path = _workers(options.one("jobs")), Path(os.path.expanduser(plan))
     read = read_plan(SAMPLE_FOLDER / "plan.toml" if plan == SAMPLE_PLAN else path)
     planned = path.parent / os.path.expanduser(read.output or f"{read.path.stem}-reports")
-    folder = Path(os.path.expanduser(output or planned))
+    folder = Path(os.path.expanduser(options.one("output") or planned))
     with spinner("Reading"):
         work = jobs_of(read, folder)
         _make(folder)

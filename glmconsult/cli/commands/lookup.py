@@ -1,18 +1,17 @@
 """`glmconsult lookup`"""
 
 from collections.abc import Iterator, Sequence
-from typing import Annotated
-
-import typer
+from typing import Any
 
 from glmconsult.cli.cell_table import LEAST_WIDTH, marked_table, named_table
-from glmconsult.cli.options.flags import FLAGS, description
+from glmconsult.cli.options import Options, takes
 from glmconsult.cli.terminal import definitions, prose, screen, show
 from glmconsult.errors import UsageError
-from glmconsult.models.cells import CELLS, LINKS, PDFS, STRUCTURES, Cell, cells_of, look_up, structure_of
+from glmconsult.models.cells import CELLS, STRUCTURES, Cell, cells_of, look_up, structure_of
 from glmconsult.narrate.vocabulary import VOCABULARIES
+from glmconsult.numerals import listed
 from glmconsult.render.text.screen import GAP, Screen
-from glmconsult.spec import Scale, scale_named
+from glmconsult.spec import MODEL, QUESTION, Option, Scale, scale_named
 
 
 def flags_of(cell: Cell) -> str:
@@ -87,24 +86,14 @@ def _one_cell(page: Screen, cell: Cell, predictors: Sequence[Scale]) -> Iterator
     yield from (GAP + line for line in page.command(" ".join(parts), page.width - len(GAP)))
 
 
-def _option(*names: str, metavar: str, help: str, choices: Sequence[str]) -> object:
-    return typer.Option(*names, metavar=metavar, help=help, autocompletion=lambda: list(map(str, choices)))
-
-
-SCALES = f"One of {', '.join(Scale)}."
-Predicted = _option("-y", "--predicted", metavar="SCALE", help=f"Its scale. {SCALES}", choices=list(Scale))
-Predictor = _option("-x", "--predictor", metavar="SCALE", help="Its scale. Repeats.", choices=list(Scale))
-Pdf = _option("--pdf", metavar="PDF", help=description(FLAGS["pdf"]), choices=PDFS)
-Link = _option("--link", metavar="LINK", help=description(FLAGS["link"]), choices=LINKS)
-
-
-def lookup(
-    predicted: Annotated[str | None, Predicted] = None,
-    predictor: Annotated[list[str] | None, Predictor] = None,
-    pdf: Annotated[str | None, Pdf] = None,
-    link: Annotated[str | None, Link] = None,
-    trials: Annotated[bool, typer.Option("--trials", help="The count is successes out of trials.")] = False,
-) -> None:
+@takes(
+    Option(QUESTION, "predicted", "SCALE", "The predicted column's scale.", "y", choices=tuple(Scale)),
+    Option(QUESTION, "predictor", "SCALE", "A predictor's scale.", "x", repeats=True, choices=tuple(Scale)),
+    Option(MODEL, "trials", "", "The count is successes out of trials."),
+    "pdf",
+    "link",
+)
+def lookup(**given: Any) -> None:
     """Show the table of models, or explain one of its cells. It needs no data.
 
     Examples:
@@ -112,13 +101,16 @@ def lookup(
       glmconsult lookup --predicted ordinal --predictor metric
       glmconsult lookup -y count -x nominal -x nominal
     """
-    page = Screen(*screen())
-    if predicted is not None:
-        cell = look_up(scale_named(predicted), pdf, link, trials or pdf == "binomial")
-        show("\n".join(_one_cell(page, cell, [scale_named(name) for name in predictor or ()])))
-    elif predictor or pdf or link or trials:
+    page, options = Screen(*screen()), Options(given)
+    if predicted := options.one("predicted"):
+        pdf = options.one("pdf")
+        cell = look_up(
+            scale_named(predicted), pdf, options.one("link"), options.is_set("trials") or pdf == "binomial"
+        )
+        show("\n".join(_one_cell(page, cell, list(map(scale_named, given.get("predictor", ()))))))
+    elif any(given.values()):
         raise UsageError(
-            "A cell needs the scale of the predicted column.", f"Add --predicted SCALE. {SCALES}"
+            "A cell needs the predicted column's scale.", f"Add -y with {listed(Scale, last='or')}."
         )
     else:
         show("\n".join(_whole_table(page)))

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from glmconsult.cli.options.flags import FLAGS
-from glmconsult.cli.options.values import Splitter, malformed, number, value_of
+from glmconsult.cli.options.values import Splitter, number, value_of
 from glmconsult.errors import UsageError
 from glmconsult.numerals import listed
 from glmconsult.render.formats import FORMATS
@@ -45,8 +45,8 @@ class Options:
                 f"--{name} is given twice, as {first!r} and {others[0]!r}.", "Keep one of the two."
             )
         if first == "":
-            raise malformed(name, first)
-        if first is not None and FLAGS[name].choices:
+            raise UsageError(f"--{name} cannot be empty.", "Give it a value.")
+        if first is not None and name in FLAGS and FLAGS[name].choices:
             return one_of(f"--{name}", first.lower(), FLAGS[name].choices)
         return first
 

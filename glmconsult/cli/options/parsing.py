@@ -65,10 +65,10 @@ def _parameter(flag: Option) -> inspect.Parameter:
     )
 
 
-def takes(*names: str, formats: Sequence[str] = (*FORMATS,)) -> Callable[[Any], Any]:
-    """Show typer these flags in place of a command's `**given`."""
+def takes(*wanted: str | Option, formats: Sequence[str] = (*FORMATS,)) -> Callable[[Any], Any]:
+    """Show typer these flags, named or a command's own, in place of a command's `**given`."""
     flags = FLAGS | {"format": replace(FLAGS["format"], choices=formats)}
-    shared = [_parameter(flags[name]) for name in names]
+    shared = [_parameter(flags[each] if isinstance(each, str) else each) for each in wanted]
 
     def declare(command: Any) -> Any:
         own = [

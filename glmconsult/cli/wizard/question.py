@@ -25,10 +25,6 @@ class Choice:
     detail: str = ""
 
 
-def named(labels: Iterable[str]) -> list[Choice]:
-    return [Choice(label, label) for label in labels]
-
-
 @dataclass(frozen=True)
 class Question:
     """The answer is a choice's value for "one", a tuple of them for "several" and "order", or else text."""
