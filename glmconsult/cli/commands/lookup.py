@@ -107,7 +107,7 @@ def lookup(**given: Any) -> None:
         cell = look_up(
             scale_named(predicted), pdf, options.one("link"), options.is_set("trials") or pdf == "binomial"
         )
-        show("\n".join(_one_cell(page, cell, list(map(scale_named, given.get("predictor", ()))))))
+        show("\n".join(_one_cell(page, cell, list(map(scale_named, given.get("predictor") or ())))))
     elif any(given.values()):
         raise UsageError(
             "A cell needs the predicted column's scale.", f"Add -y with {listed(Scale, last='or')}."
