@@ -66,6 +66,8 @@ class DerivedTable(Table):
         return self._base._ways_to_find(name)
 
     def _written(self) -> list[Coded]:
+        if self._repeats > 1:
+            return [self.column(name).written for name in self.names]
         return super()._written() if self._added else self._base._written()
 
     def line(self, row: int) -> int:
