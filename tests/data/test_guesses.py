@@ -5,6 +5,7 @@ import pytest
 from glmconsult.data.guessing.overview import overview
 from glmconsult.data.guessing.reference import default_non_event, default_reference
 from glmconsult.data.guessing.scale import guess_scale
+from glmconsult.data.guessing.units import repeating_units
 
 SKEWED = [0] * 9 + [1] * 6 + [2] * 3 + [3, 5, 9]
 RATED = [1, 2, 2, 3, 3, 3, 4, 4, 5] * 3
@@ -194,6 +195,14 @@ def test_numbers_that_never_pass_a_count_beside_them_are_counts(table_of):
     assert _scales(table_of, r=part, n=[40, 40, 35, 50, 41])[0] == "count"
     assert _scales(table_of, r=part, n=[40, 30, 35, 50, 41])[0] == "metric"
     assert _scales(table_of, verbal=part, total=[40, 40, 35, 50, 41])[0] == "metric"
+
+
+@pytest.mark.parametrize(
+    ("name", "label", "is_unit"), [("Nest", "u{}", True), ("x", "u{}", False), ("class", "grade {}", False)]
+)
+def test_codes_from_zero_are_units_only_under_the_name_of_one(table_of, name, label, is_unit):
+    table = table_of(f"{name},y\n" + "".join(f"{label.format(row % 10)},{row}.5\n" for row in range(40)))
+    assert repeating_units(table, ["y"]) == [name] * is_unit
 
 
 def test_without_a_control_the_reference_is_the_first():

@@ -90,8 +90,10 @@ def _is_unit(table: Table, column: Column, used: Collection[str]) -> bool:
         return False
     repeated = sizes[sizes > 1].sum() / sizes.sum()
     are_labels = column.kind == "words" or bool(column.strays) or column.has_leading_zeros
-    if repeated < (REPEATED if is_named else 0.8) or (are_labels and real_order(column.filled)):
+    if repeated < (REPEATED if is_named else 0.8):
         return False
+    if are_labels and real_order(column.filled):
+        return is_named and all(re.fullmatch(r"[A-Za-z]\d", label) for label in column.filled)
     if is_named:
         return are_labels or not _heaps_like_an_amount(sizes)
     if sizes.max() > max(sizes.sum() / 4, 5 * np.median(sizes)):

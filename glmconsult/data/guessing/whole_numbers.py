@@ -1,4 +1,4 @@
-"""Whether whole numbers are counts, ratings, codes or amounts, by weighing the evidence for each."""
+"""Weighs whether whole numbers are counts, ratings, codes or amounts."""
 
 import re
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ from glmconsult.spec import Scale
 FEW = 11  # the most steps that a rating scale has
 UNIQUE = 0.95  # the share of rows with a value of their own that marks an identifier
 SCALES = (Scale.METRIC, Scale.COUNT, Scale.ORDINAL, Scale.NOMINAL)
-Points = tuple[int, int, int, int]  # for each of those; a tie goes to the first
+Points = tuple[int, int, int, int]  # for each of those; the first wins a tie
 CYCLES = {
     r"month(?!s)|mnth|\bmon?$": ("months of the year", 12),
     r"\b(?:day of week|weekday|wday|dow)$": ("days of the week", 7),
@@ -99,7 +99,7 @@ class Tally:
 
 
 def _evidence(name: str, tally: Tally, is_item: bool, is_part: bool) -> list[tuple[object, Points, str]]:
-    """Whether each piece is there, its points, and its wording."""
+    """Whether each piece is there, its points and its wording."""
     (hint, word), phrase, holds = hint_in(name), phrase_of(name), f"it holds {tally.span}"
     values, counts, low, high, rows = tally.values, tally.counts, tally.low, tally.high, tally.rows
     named, counting = f"{word!r} in its name suggests", f"{holds} and its name suggests counting"
