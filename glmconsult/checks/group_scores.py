@@ -24,12 +24,17 @@ class Evidence(NamedTuple):
     ratio: float | None = None  # of the scatter seen to that expected
 
 
+def level_for(groups: int) -> float:
+    """Few groups can hide a large variance, and then assuming none is the greater risk."""
+    return max(LEVEL, LENIENCE / groups)
+
+
 def variance_test(
-    linear: Linearised, codes: Ints, values: Floats, effects: int, count: int
+    linear: Linearised, codes: Ints, values: Floats, effects: int, level: float
 ) -> Evidence | None:
     """Whether some groups' scores for a column scatter more than the model expects.
 
-    None where the rows could not tell that many `effects`, in `count` groups, from the scatter below them.
+    None where the rows could not tell that many `effects` from the scatter below them.
     """
     model, groups = linear.model, linear.model.rows.groups
     inner = [
@@ -49,8 +54,7 @@ def variance_test(
     others = max(min(inner, default=residual_df) - df, 1)
     f = ratio * others / max(others + df - ratio * df, others / 100)
     p = float(fdtrc(df, others, f))
-    # Few groups can hide a large variance, and then assuming none is the greater risk.
-    return Evidence(p, bool(p < max(LEVEL, LENIENCE / count) and f > VARIANCE_CHANGE), float(f))
+    return Evidence(p, bool(p < level and f > VARIANCE_CHANGE), float(f))
 
 
 def _scores_by_group(linear: Linearised, codes: Ints, values: Floats) -> tuple[Floats, Floats]:

@@ -6,7 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from glmconsult.arrays import Floats, Ints
-from glmconsult.checks.group_scores import Evidence, omission_test, sphericity_test, variance_test
+from glmconsult.checks.group_scores import (
+    LEVEL,
+    Evidence,
+    level_for,
+    omission_test,
+    sphericity_test,
+    variance_test,
+)
 from glmconsult.data.guessing.units import repeating_units
 from glmconsult.design.scales import levels_of
 from glmconsult.design.terms import Atom, GroupTerm, Term
@@ -97,14 +104,16 @@ def _differing(linear: Linearised, unit: Division, term: Term) -> Lack | None:
     model, factors, addition, evidence = linear.model, linear.model.coding.factors_of(term), unit, None
     if term in unit.term.slopes:
         return None
-    count = len(unit.labels)
+    part = next(part for part in model.grouping.parts if part.name == unit.term.name)
+    # Groups that do not differ at all so far give no reason to suspect their slopes.
+    level = level_for(part.count) if linear.root[part.strands].any() else LEVEL
     if len(factors) == len(term.atoms):
         for factor in factors:
             addition = addition.crossed(factor.name, model.rows.columns[factor.name], factor.labels)
         if addition.is_in(model):
             return None
         evidence = variance_test(
-            linear, addition.codes, np.ones(len(model.rows)), len(addition.labels), count
+            linear, addition.codes, np.ones(len(model.rows)), len(addition.labels), level
         )
     elif not factors and not term.has_bends:
         slopes = (*(each for each in model.coding.terms[1:] if term.contains(each)), term)
@@ -112,7 +121,7 @@ def _differing(linear: Linearised, unit: Division, term: Term) -> Lack | None:
             replace(unit, term=replace(unit.term, slopes=slopes)),
             1 + len({*slopes, *unit.term.slopes}),
         )
-        evidence = variance_test(linear, unit.codes, _column(model, term), count * width, count)
+        evidence = variance_test(linear, unit.codes, _column(model, term), part.count * width, level)
     if evidence:
         return Lack(evidence, unit, term, addition)
     evidence = sphericity_test(linear, unit.codes, model.columns_of([term]))
@@ -148,7 +157,7 @@ def _unnamed(linear: Linearised, first: Division) -> Iterator[Lack]:
         for unit in [alone, nested] if len(nested.labels) > len(labels) else [alone]:
             count, ones = len(unit.labels), np.ones(len(codes))
             is_new = count >= FEWEST_GROUPS and not unit.is_in(model)
-            if is_new and (evidence := variance_test(linear, unit.codes, ones, count, count)):
+            if is_new and (evidence := variance_test(linear, unit.codes, ones, count, level_for(count))):
                 yield Lack(evidence, unit, None, unit)
 
 

@@ -60,3 +60,12 @@ def group_means(model: Model, term: Term, group: str) -> list[GroupMean]:
 
 def added_means(model: Model) -> list[GroupMean]:
     return [each for each in model.coding.metrics.values() if isinstance(each, GroupMean)]
+
+
+def with_fresh_means(model: Model) -> Model:
+    """Each imputed table has group means of its own."""
+    stale = [each for each in added_means(model) if each.source.term.columns[0] in model.sample.gaps]
+    fresh = {new.name: new.values for old in stale for new in group_means(model, old.source.term, old.group)}
+    return (
+        model.on(model.sample.with_values({old.name: fresh[old.name] for old in stale})) if stale else model
+    )

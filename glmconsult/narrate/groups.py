@@ -19,7 +19,7 @@ from glmconsult.numerals import distinct, listed, number, when
 from glmconsult.report import GroupEffect, Groups, Parameter
 
 NO_FAILURE = "That is a result, not a failure."
-BY_CHANCE = "no more than chance would give"
+BY_CHANCE = "estimated at 0, as by chance alone"
 NOUNS = """subject participant patient student pupil respondent worker customer user animal bird plant tree
     school site clinic hospital centre center ward household litter block plot farm village firm store team
     item word rater plate sample"""

@@ -8,7 +8,12 @@ from scipy import stats
 from scipy.special import expit
 from tables import check, coefficient, link_scale
 
-from glmconsult import consult
+from glmconsult import Spec, consult
+from glmconsult.analysis import sample_for, table_of
+from glmconsult.checks.judge import judgement
+from glmconsult.design.request import resolved
+from glmconsult.fitting.estimate import estimate
+from glmconsult.models.model import model_of
 
 SLOPES = "slopes that differ by group"
 
@@ -40,6 +45,16 @@ def test_slopes_that_differ_give_the_t_test_of_each_persons_own(count):
 def test_a_model_as_asked_gets_a_warning_instead(options):
     report = by_person(people(slope_sd=2), "y ~ x", **options)
     assert (check(report, SLOPES).status, list(spreads(report))) == ("warning", ["sigma", "sd(person)"])
+
+
+def test_a_weak_sign_counts_only_among_groups_that_differ_already():
+    frame = people(5, 12, seed=5)
+    alike = frame.assign(y=frame.y - frame.groupby("person").y.transform("mean"))
+    found = [check(by_person(each, "y ~ x"), SLOPES) for each in (frame, alike)]
+    assert [(each.status, 0.05 < each.evidence["p"] < 0.26) for each in found] == [
+        ("repaired", True),
+        ("ok", True),
+    ]
 
 
 def test_a_within_person_contrast_gets_its_own_error_term():
@@ -87,6 +102,16 @@ def test_the_slope_within_is_kept_apart_from_that_between():
     report = by_person(frame, "y ~ x")
     assert link_scale(report)[1:] == pytest.approx([within, between - within])
     assert check(report, "within and between groups").status == "repaired"
+
+
+def test_each_imputed_table_has_group_means_of_its_own():
+    frame = confounded().assign(x=lambda f: f.x.mask(f.index % 7 == 0))
+    found = judgement(
+        model_of(sample_for(resolved(table_of(frame), Spec(formula="y ~ x", group="person", impute=3))))
+    )
+    model, x = found.inference.model, found.imputed[0].rows.columns["x"]
+    rows = estimate(model.on(model.sample.with_values({"x": x}))).model.rows
+    assert rows.columns["mean(x|person)"] == pytest.approx(pd.Series(x).groupby(rows.group).transform("mean"))
 
 
 def test_a_blended_slope_is_not_called_within():

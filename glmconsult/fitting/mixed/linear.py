@@ -81,7 +81,8 @@ class Linearised(Solved):
         self.curvature = positive(np.broadcast_to(terms.curvature(True)[0, 0], len(rows)))
         self.weights, self.leverage = self.curvature * rows.weight, self.curvature * fit.groups.doubt(rows)
         outcome = self.weights * fit.groups.shift(rows)[0] + terms.scores[0] * rows.weight
-        super().__init__(Linear(layout, self.weights, outcome), model.grouping.root(fit.spreads))
+        self.root = model.grouping.root(fit.spreads)
+        super().__init__(Linear(layout, self.weights, outcome), self.root)
         coefficients = np.zeros(model.coding.width)
         coefficients[model.design.fitted] = self.coefficients
         # Each row's weighted residual, from the coefficients alone and then from its groups too.
