@@ -30,9 +30,8 @@ from glmconsult.numerals import counted, listed
 from glmconsult.report import Check
 
 ROUNDS, MOST_SPREADS = 4, 12
-# Past this many multiplications a step, there are groups enough for clustered errors, which cost far less.
-MOST_WORK, ROW_WORK = 1e9, 4000
-
+# Past this many multiplications a step, clustered errors cost far less, and with many groups serve as well.
+MOST_WORK, ROW_WORK, MANY_GROUPS = 1e9, 4000, 50
 TRUSTED_DOUBT = 1.0  # past this, a repair does better to cluster than to rest on Laplace's method
 
 _inspected: WeakKeyDictionary[Fit, tuple[Linearised, list[Lack]]] = WeakKeyDictionary()
@@ -51,38 +50,37 @@ def regrouped(fit: Fit) -> tuple[Fit, list[Check]]:
         return fit, []
     current, added = fit, list[Lack]()
     for _ in range(ROUNDS):
-        model, chosen = _enlarged(
-            current.model, [lack for lack in _inspect(current)[1] if lack.evidence.matters]
-        )
-        if not chosen or not (larger := _refitted(model, current)):
+        wanted = [lack for lack in _inspect(current)[1] if lack.evidence.matters]
+        # A lack of one kind can pass for the other, so the clearest kind has a round to itself.
+        kinds = dict.fromkeys(bool(lack.means) for lack in wanted)
+        tried = (_mended(current, [lack for lack in wanted if bool(lack.means) == kind]) for kind in kinds)
+        if not (found := next(filter(None, tried), None)):
             break
-        current, added = larger, added + chosen
+        current, added = found[0], added + found[1]
     if added and isinstance(fit, Sampled):
         current = grouped_fit(current.model)
     return current, [repaired(current, name, alike) for name, alike in by_check(added).items()]
 
 
-def _enlarged(model: Model, wanted: Sequence[Lack]) -> tuple[Model, list[Lack]]:
-    """A lack of one kind can pass for the other, so group means and variances come in separate rounds."""
-    chosen: list[Lack] = []
+def _mended(fit: Fit, wanted: Sequence[Lack]) -> tuple[Fit, list[Lack]] | None:
+    """With as many of these lacks mended as can be, and which."""
+    model, chosen = fit.model, []
     for lack in wanted:
-        is_alike = not chosen or bool(lack.means) == bool(chosen[0].means)
-        if is_alike and (larger := lack.mended(model)) and (lack.means or _is_affordable(larger)):
+        if (larger := lack.mended(model)) and (lack.means or _is_affordable(larger, len(lack.unit.labels))):
             model, chosen = larger, [*chosen, lack]
-    return model, chosen
-
-
-def _is_affordable(model: Model) -> bool:
-    work = plan_of(model).work + ROW_WORK * len(model.rows)
-    return model.grouping.size <= MOST_SPREADS and work < MOST_WORK
-
-
-def _refitted(model: Model, near: Fit) -> Fit | None:
+    if not chosen:
+        return None
     try:
-        fit, _ = separation(likelihood_fit(model, near=near))
+        found, _ = separation(likelihood_fit(model, near=fit))
     except DataError:
         return None
-    return fit if fit.converged and not fit.is_separated and laplace_doubt(fit) < TRUSTED_DOUBT else None
+    is_trusted = chosen[0].means or laplace_doubt(found) < TRUSTED_DOUBT
+    return (found, chosen) if found.converged and not found.is_separated and is_trusted else None
+
+
+def _is_affordable(model: Model, groups: int) -> bool:
+    work = plan_of(model).work + ROW_WORK * len(model.rows) * (groups >= MANY_GROUPS)
+    return model.grouping.size <= MOST_SPREADS and work < MOST_WORK
 
 
 def group_inference(fit: Fit, failed: list[Check]) -> tuple[Inference, list[Check]]:

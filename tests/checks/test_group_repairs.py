@@ -9,7 +9,7 @@ from scipy.special import expit
 from tables import check, coefficient, link_scale
 
 from glmconsult import Spec, consult
-from glmconsult.analysis import sample_for, table_of
+from glmconsult.analysis import computing, sample_for, table_of
 from glmconsult.checks.judge import judgement
 from glmconsult.design.request import resolved
 from glmconsult.fitting.estimate import estimate
@@ -104,6 +104,7 @@ def test_the_slope_within_is_kept_apart_from_that_between():
     assert check(report, "within and between groups").status == "repaired"
 
 
+@computing()
 def test_each_imputed_table_has_group_means_of_its_own():
     frame = confounded().assign(x=lambda f: f.x.mask(f.index % 7 == 0))
     found = judgement(

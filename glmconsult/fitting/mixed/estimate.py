@@ -97,9 +97,10 @@ def penalised_groups(plain: Fit) -> Fit:
 def _fit_at(likelihood: Laplace, peak: Peak, runaways: Floats) -> Fit:
     """Groups neither cause a separation nor cure it, so the `runaways` are those of the fit without them."""
     model, spreads = likelihood.model, likelihood.model.spread_slice
+    rows, pdf = model.rows, model.pdf
     weight = (
-        model.rows.trials @ model.rows.weight + model.pdf.takes_exposure * model.rows.y.sum()
-    ) / model.pdf.unit**2
+        (rows.trials + pdf.takes_exposure * rows.y) @ rows.weight / pdf.unit**2
+    )  # about all the information
     params, sums, *_ = tidied(model.grouping, peak, weight)
     fit = fit_at(likelihood, Peak(params, sums, True, False), model.free, NEWTON, expected=False)
     information = sums.information
