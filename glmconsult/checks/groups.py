@@ -64,7 +64,7 @@ def regrouped(fit: Fit) -> tuple[Fit, list[Check]]:
 
 def _mended(fit: Fit, wanted: Sequence[Lack]) -> tuple[Fit, list[Lack]] | None:
     """With as many of these lacks mended as can be, and which."""
-    model, chosen = fit.model, []
+    model, chosen = fit.model, list[Lack]()
     for lack in wanted:
         if (larger := lack.mended(model)) and (lack.means or _is_affordable(larger, len(lack.unit.labels))):
             model, chosen = larger, [*chosen, lack]

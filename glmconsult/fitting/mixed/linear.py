@@ -41,7 +41,7 @@ class Solved:
         reduced = linear.of_columns - linear.of_groups[:, :-1].T @ absorbed
         self.information = reduced[:, :-1]  # X′V⁻¹X
         self.log_determinant = 2 * float(np.log(np.diag(np.linalg.cholesky(self.information))).sum())
-        self.covariance: Floats = np.linalg.inv(self.information)
+        self.covariance: np.ndarray = np.linalg.inv(self.information)
         self.coefficients = self.covariance @ reduced[:, -1]
         self.explained = linear.of_groups[:, -1] @ absorbed[:, -1] + reduced[:, -1] @ self.coefficients
         pulls, residual = linear.of_groups - linear.gram.times(absorbed), np.append(-self.coefficients, 1)
