@@ -62,4 +62,8 @@ def variances(gradients: Floats, covariance: Floats) -> Floats:
     flat = gradients.reshape(-1, gradients.shape[-1])
     # The levels of a factor share most of their gradient.
     shared = np.nan_to_num(flat[:1]) * (flat.size > 100_000)
-    return ((times(flat - shared, covariance) + shared @ covariance) * flat).sum(axis=1).reshape(gradients.shape[:-1])
+    return (
+        ((times(flat - shared, covariance) + shared @ covariance) * flat)
+        .sum(axis=1)
+        .reshape(gradients.shape[:-1])
+    )

@@ -23,8 +23,6 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 
-
-
 @contextmanager
 def computing() -> Iterator[None]:
     """Blocks of rows already use the cores, so BLAS gets one thread.

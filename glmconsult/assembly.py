@@ -38,7 +38,7 @@ from glmconsult.report import Check, Report, Test
 from glmconsult.spec import Reading, Spec
 from glmconsult.version import __version__
 
-MAX_SECOND_FITS = 2
+MAX_SECOND_FITS, WIDEST_SECOND_FIT = 2, 500  # models; parameters
 
 
 def report_of(
@@ -135,7 +135,8 @@ def _with_advice(
 ) -> Iterator[Check]:
     """Each advised model as a command. The first check to advise one says how the conclusions fare there."""
     spec = words.spec
-    affordable = MAX_SECOND_FITS if spec.detail != "brief" and spec.method != "bayes" else 0
+    is_quick = spec.detail != "brief" and spec.method != "bayes" and words.model.size <= WIDEST_SECOND_FIT
+    affordable = MAX_SECOND_FITS if is_quick else 0
     tried: list[Spec] = []
     failed: list[Spec] = []
     for check in checks:

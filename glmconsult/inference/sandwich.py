@@ -106,7 +106,11 @@ def around(fit: Fit, meat: Floats, units: int, se: str, errors: str) -> Wald:
     The model's variance stands in for it. It is also the least that a penalised fit may have.
     """
     own = meat[np.ix_(fit.free, fit.free)]
-    if not fit.is_penalised and cholesky(own - np.diag(1e-7 * np.diag(own) + 1e-8 / np.diag(fit.covariance)[fit.free])) is not None:
+    if (
+        not fit.is_penalised
+        and cholesky(own - np.diag(1e-7 * np.diag(own) + 1e-8 / np.diag(fit.covariance)[fit.free]))
+        is not None
+    ):
         return Wald(fit, fit.covariance @ times(meat, fit.covariance), se, errors=errors, df=fit.df)
     root = root_of(fit.covariance)
     shares, lone = root.T @ meat @ root, root[:, :0]
