@@ -23,10 +23,11 @@ DISPERSION_RANGE = (0.6, 1.1)
 
 def _breusch_pagan(look: Inspection, squares: Floats) -> float:
     """Koenker's form, on the design, and on the distance from its centre for a spread that fans both ways."""
-    fitted, weight = look.model.design.fitted, look.weight
+    # Residuals of a small level mirror each other, so a row counts by what the fit leaves of it.
+    fitted, weight = look.model.design.fitted, look.weight * np.maximum(1 - look.leverage, 1e-6)
     apart = squares - np.average(squares, weights=weight)
     gram, sums = look.block.gram(weight)[np.ix_(fitted, fitted)], look.block.sums(apart * weight)[fitted]
-    scale = look.count / (apart**2 @ weight)
+    scale = look.count / (apart**2 @ look.weight)
     p = float(chdtrc(fitted.sum() - 1, sums @ solve(gram, sums) * scale))
     distance = look.block.quadratic(look.fit.covariance[: len(fitted), : len(fitted)])
     if distance.std() < 1e-6 * distance.mean():
