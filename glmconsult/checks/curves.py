@@ -23,7 +23,7 @@ from glmconsult.report import Check
 TO_TRY, TO_STAY = 0.01, 0.025
 # One that would move another coefficient by this many standard errors needs less evidence.
 CONFOUNDING, TO_ADJUST, BEYOND_CHANCE = 0.5, 0.1, 3.5
-MORE_KNOTS, MAX_EQUATIONS, SKEWED = 7, 10, 1.0
+MORE_KNOTS, MAX_EQUATIONS, ROWS_A_PARAMETER, SKEWED = 7, 10, 10, 1.0
 
 
 class Bend(NamedTuple):
@@ -37,6 +37,8 @@ def straight_lines(look: Inspection) -> list[Atom]:
     coding, asked = look.model.coding, set(look.model.sample.formula.predictors)
     if look.model.spec.matched:
         return []  # a row has no residual apart from its set
+    if look.pdf.equations > 2 and look.model.sample.observations < ROWS_A_PARAMETER * look.model.size:
+        return []  # the test misleads among many thin categories, and each would get a curve
     uses = Counter(atom.column for atom in coding.bases)
     alone = (atom for atom in coding.bases if uses[atom.column] == atom.power == 1)
     return [atom for atom in alone if Term((atom,)) in coding.slices and atom.column in asked]

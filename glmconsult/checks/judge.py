@@ -17,7 +17,7 @@ from glmconsult.combinations import takes_repairs
 from glmconsult.design.design import design_of
 from glmconsult.design.sample import Sample, sample_of
 from glmconsult.design.terms import GroupTerm, Term
-from glmconsult.errors import ConsultError
+from glmconsult.errors import ConsultError, DataError
 from glmconsult.fitting.estimate import estimate
 from glmconsult.fitting.fit import Fit, Sampled
 from glmconsult.fitting.imputation import imputations
@@ -88,7 +88,12 @@ class Stage:
         return cls(plain, Inspection(fit), check)
 
     def with_bends(self, bends: Sequence[Bend]) -> "Stage":
-        return Stage.of(self.plain.model.with_terms(bend.term for bend in bends)) if bends else self
+        if not bends:
+            return self
+        model = self.plain.model.with_terms(bend.term for bend in bends)
+        if not set(self.plain.model.coding.terms) <= set(model.coding.terms):
+            raise DataError("The curve repeats other predictors.", "Leave one of them out.")
+        return Stage.of(model)
 
     def settled(self) -> Settled:
         """With the group terms and the errors that it needs."""

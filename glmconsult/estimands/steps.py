@@ -95,7 +95,7 @@ class Steps:
 
     def can_turn(self, name: str) -> bool:
         atoms = self.atoms.get(name, ())
-        return len(atoms) > 1 or any(atom.power > 1 for atom in atoms)
+        return len(atoms) > 1 or any(atom.power > 1 or atom.knots for atom in atoms)
 
     def is_logged(self, name: str) -> bool:
         return name in self.atoms and not self.can_turn(name) and self.atoms[name][0].is_logarithm

@@ -204,7 +204,7 @@ def _check_outcome(sample: Sample) -> None:
             f"{outcome.name!r} is {only} in every row used, so there is nothing to predict.",
             "Predict another column, or keep more rows.",
         )
-    if not isinstance(outcome, Factor) and max(map(abs, outcome.range)) > 1e100:
+    if not isinstance(outcome, Factor) and not 1e-100 < max(map(abs, outcome.range)) < 1e100:
         raise DataError(
-            f"The values of {outcome.name!r} are too large to compute with.", "Rescale the column."
+            f"The values of {outcome.name!r} are too extreme to compute with.", "Rescale the column."
         )

@@ -74,6 +74,21 @@ def test_predictions_follow_a_skewed_predictors_curve():
     assert [each.estimate for each in found] == pytest.approx(np.log([0.2, 1, 5]), abs=0.03)
 
 
+def test_a_curve_never_displaces_a_predictor():
+    x = np.exp(NOISE[0])
+    frame = pd.DataFrame({"x": x, "z": np.log(x), "y": np.sin(2 * NOISE[0]) + NOISE[1] / 5})
+    report = consult(frame, formula="y ~ z + I(z^2) + x")
+    assert all(link(report, name).se for name in "xz")
+
+
+def test_tiny_levels_seldom_look_like_unequal_spread():
+    random, level = np.random.default_rng(5), np.repeat(np.arange(15), [100] * 5 + [2] * 10)
+    frames = (pd.DataFrame({"x": [f"s{i}" for i in level], "y": random.normal(size=520)}) for _ in range(60))
+    assert (
+        sum(consult(each, formula="y ~ x", detail="brief").estimation.se != "model" for each in frames) < 12
+    )
+
+
 def test_a_curve_needs_three_values():
     with pytest.raises(DataError, match="too few distinct values"):
         consult(

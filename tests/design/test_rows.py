@@ -39,6 +39,7 @@ def test_dropped_rows_are_counted_once_by_cause():
         (FRAME, {"formula": "amount ~ log(x)"}, r"log\(x\) needs values above zero"),
         (FRAME, {"predicted": "amount", "pdf": "beta"}, "between 0 and 1"),
         (FRAME.assign(amount=2.5), {"predicted": "amount"}, "nothing to predict"),
+        (FRAME.assign(amount=FRAME.amount * 1e-200), {"predicted": "amount"}, "too extreme"),
         (FRAME.head(3), {"formula": "amount ~ x + z + years"}, "4 coefficients, but only 3 rows"),
         (FRAME.assign(id=[f"P{i}" for i in range(60)]), {"formula": "amount ~ id"}, "names rows"),
         (FRAME.assign(copy=2 * FRAME.amount), {"formula": "amount ~ copy"}, "exactly"),
