@@ -54,6 +54,9 @@ def _repeated_units(look: Inspection) -> Dependence | None:
     names = repeating_units(sample.table, [sample.outcome.name, *sample.predictors, *roles])
     if not (units := [unit for name in names[:MOST_CANDIDATES] if (unit := _unit(fit, name))]):
         return None
+    if (clearest := min(units, key=lambda unit: unit.p)).is_alike:
+        # How much people differ can hide how much items do.
+        units = [each if each.is_alike else _unit(fit, each.name, clearest.codes) or each for each in units]
     alike = _outermost([unit for unit in units if unit.is_alike])
     same = f"with the same {listed((unit.name for unit in alike or units), last='or')}"
     name, evidence = "repeated units", {"p": min(unit.p for unit in units)}
@@ -89,20 +92,20 @@ def unit_codes(fit: Fit, name: str) -> Ints:
     return np.unique(np.where(codes < 0, -1 - np.arange(len(codes)), codes), return_inverse=True)[1]
 
 
-def _unit(fit: Fit, name: str) -> Unit | None:
+def _unit(fit: Fit, name: str, beside: Ints | None = None) -> Unit | None:
     columns, codes = fit.model.rows.columns, unit_codes(fit, name)
     member = np.empty(int(codes.max()) + 1, int)
     member[codes] = np.arange(len(codes))
     compares_units = any((values == values[member][codes]).all() for values in columns.values())
     if not (3 if compares_units else MIN_CLUSTERS) <= len(member) < len(codes):
         return None
-    tests = [_likeness(fit, codes, equation) for equation in range(min(fit.model.pdf.equations, 5))]
+    tests = [_likeness(fit, codes, equation, beside) for equation in range(min(fit.model.pdf.equations, 5))]
     p = min(min(tests) * len(tests), 1)
     return Unit(name, codes, p, p < (BETWEEN_LEVEL if compares_units or not columns else WITHIN_LEVEL))
 
 
-def _likeness(fit: Fit, codes: Ints, equation: int) -> float:
-    """The p of a one-way analysis of the working residuals, less what the predictors have taken."""
+def _likeness(fit: Fit, codes: Ints, equation: int, beside: Ints | None) -> float:
+    """The p of a one-way analysis of the working residuals, less what the predictors and `beside` take."""
     model, fitted, count = fit.model, fit.model.design.fitted, int(codes.max()) + 1
 
     def work(block: Block) -> Floats:
@@ -114,6 +117,9 @@ def _likeness(fit: Fit, codes: Ints, equation: int) -> float:
         )
 
     score, information = fit.likelihood.blocks.joined(work) * model.rows.weight
+    if beside is not None:
+        means = np.bincount(beside, score) / np.maximum(np.bincount(beside, information), 1e-300)
+        score = score - information * means[beside]
     totals, taken = np.maximum(np.bincount(codes, information), 1e-300), 1.0
     among = np.bincount(codes, score) ** 2 @ (1 / totals)
     within = max(np.nan_to_num(score**2 / information, posinf=0).sum() - among, 1e-12 * among)
@@ -122,7 +128,7 @@ def _likeness(fit: Fit, codes: Ints, equation: int) -> float:
         (gram,) = fit.likelihood.blocks.total(lambda block: (block.gram(information[block.cut]),))
         taken = float(np.trace(solve(gram[np.ix_(fitted, fitted)], sums.T / totals @ sums)))
     df = count - taken
-    rest = len(codes) - fitted.sum() - df
+    rest = len(codes) - fitted.sum() - df - (0 if beside is None else beside.max())
     return float(fdtrc(df, rest, among / df / (within / rest))) if min(df, rest) > 0.9 else 1.0
 
 

@@ -7,6 +7,7 @@ Everything here is in units of the model's own variance, in which the informatio
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields, replace
+from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -154,7 +155,8 @@ def crossed(parts: Sequence[Adjusted], columns: str, independent: Floats) -> Adj
     """For units that cut across each other: what each adds to the variance of independent rows."""
     root, covariances = parts[0].root, [independent, *(part.covariance for part in parts)]
     rows, first, *others = (between(_whitening(root), each) for each in covariances)
-    total = first + sum(at_least(other, rows) - rows for other in others)
+    # In a balanced design that sum can fall short of what one unit alone shows.
+    total = reduce(at_least, others, first + sum(at_least(other, rows) - rows for other in others))
 
     def noise(directions: Floats) -> Noise:
         variances = np.array([(directions @ each * directions).sum(axis=(1, 2)) for each in (first, *others)])
