@@ -73,7 +73,7 @@ def side_by_side(
     printed difference, and one more where that makes them subtract to it `exactly`."""
     scale, digits, sign = (100, 2, "%") if form == "share" else (1, SIGNIFICANT, "")
     shown, apart = [scale * value for value in values], distinct(values, form)
-    if not all(PLAIN.fullmatch(text) for text in apart):
+    if not (apart and all(PLAIN.fullmatch(text) for text in apart)):
         return apart
     own = [len(text.removesuffix("%").partition(".")[2]) for text in apart]
     # Where values can be negative, one that is near zero is no more precise than the others.
@@ -123,6 +123,11 @@ def p_value(p: float | None) -> str:
     """Such as "p = 0.21" or "p < 0.001"."""
     text = p_number(p)
     return text and (f"p {text[0]} {text[1:]}" if text[0] in "<>" else f"p = {text}")
+
+
+def degrees(*dfs: float | None) -> str:
+    """A test's degrees of freedom. Their tenths matter only where they are few."""
+    return ", ".join(f"{round(df, int(df < 100)):.10g}" for df in dfs if df is not None)
 
 
 def counted(count: float, noun: str, plural: str = "") -> str:

@@ -1,5 +1,7 @@
 """The fit that the options ask for, with the model's own errors."""
 
+from numpy.linalg import LinAlgError
+
 from glmconsult.errors import DataError, UsageError
 from glmconsult.fitting.firth import firth
 from glmconsult.fitting.fit import Fit
@@ -10,8 +12,11 @@ from glmconsult.models.model import Model
 
 def estimate(model: Model, restricted: bool = True) -> Fit:
     """Models are compared by their full likelihood, which `restricted=False` keeps."""
-    fit = _point_estimate(model, restricted)
-    if not fit.converged:
+    try:
+        fit = _point_estimate(model, restricted)
+    except LinAlgError:
+        fit = None
+    if not (fit and fit.converged):
         raise DataError(
             f"The {model.cell.name} did not converge, so there is no result to report.",
             f"Groups that nearly fix the outcome do this. Try --cluster {model.grouping.terms[0].columns[0]}"

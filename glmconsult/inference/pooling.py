@@ -65,9 +65,10 @@ class Pooled(Wald):
 def pooled(first: Wald, estimates: Sequence[Floats], covariances: Sequence[Floats]) -> Pooled:
     """`first` gives the rows that predictions are averaged over, and the complete-data degrees of freedom."""
     fit = replace(first.fit, params=np.mean(estimates, axis=0), value=math.nan, log_likelihood=None)
-    within, count = replace(first, fit=fit, covariance=np.mean(covariances, axis=0)), len(estimates)
+    count, df = len(estimates), min(first.df, max(first.model.residual_df, 1))  # as R's mice has them
+    within = replace(first, fit=fit, covariance=np.mean(covariances, axis=0), df=df)
     has_errors = np.diag(within.covariance) > 0
     total = within.covariance + (1 + 1 / count) * np.atleast_2d(np.cov(np.transpose(estimates * has_errors)))
     return Pooled(
-        fit, total, first.se, errors=first.errors, df=first.df, units=first.units, within=within, count=count
+        fit, total, first.se, errors=first.errors, df=df, units=first.units, within=within, count=count
     )

@@ -36,7 +36,8 @@ def data_summary(sample: Sample, sha256: str | None) -> Data:
     if spec.trials:
         units = counted(float(sample.rows.weight @ sample.rows.trials), "trial")
     text = f"All {counted(read, 'row')}" if used == read > 1 else f"{used:,} of the {counted(read, 'row')}"
-    text += f" of {sample.table.source} {'was' if used == 1 else 'were'} used{when(units, f' ({units})')}"
+    source = when(spec.stack, "the long form of ") + sample.table.source
+    text += f" of {source} {'was' if used == 1 else 'were'} used{when(units, f' ({units})')}"
     causes = listed((_cause(each, place) for place, each in enumerate(sample.dropped)), 20)
     filled = listed(f"{gap.sum():,} of {name}" for name, gap in sample.gaps.items())
     imputed = when(filled, f", {counted(sum(gap.sum() for gap in sample.gaps.values()), 'value')} imputed")

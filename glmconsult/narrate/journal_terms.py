@@ -218,7 +218,8 @@ class Statements:
             found = enumerate(by_output[results.main].estimate for by_output in results.level_means(name))
             means = {float(code): mean for code, mean in found if mean is not None}
             texts = dict(zip(means, words.means(list(means.values()), results.main), strict=True))
-            yield clauses(self._averaged(name), f"{words.mean()} was {listed(words.tagged(name, texts))}")
+            told_of = f"{words.mean()} was {listed(words.tagged(name, texts))}"
+            yield when(means, clauses(self._averaged(name), told_of))
 
     def _measure(self) -> str:
         """What one equation's comparisons are, such as "the odds ratio of y = yes"."""

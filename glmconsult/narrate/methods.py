@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from glmconsult.design.bases import Bends
+from glmconsult.design.stacks import stacks_of
 from glmconsult.narrate.grammar import clauses
 from glmconsult.narrate.wording import Wording
 from glmconsult.numerals import exact, listed, number, when
@@ -89,7 +90,8 @@ def _model(words: Wording, report: Report) -> Iterator[str]:
         name, transform = spline.atom.column, spline.atom.transform
         knots = listed(number(x) if transform else words.cell(name, x) for x in spline.knots)
         axis = when(transform, f" in its {transform}")
-        yield f"The relation with {words.name(name)} was a natural cubic spline{axis}, with knots at {knots}."
+        at = f"at {knots}{when(transform, ' on that scale')}"
+        yield f"The relation with {words.name(name)} was a natural cubic spline{axis}, with knots {at}."
     if model.pdf.thresholds:
         yield f"The order was {' < '.join(model.pdf.categories)}."
     elif model.pdf.categories:
@@ -113,6 +115,8 @@ def _design(words: Wording) -> Iterator[str]:
         "Its sampling units were those of {}, nested in the strata.": spec.strata and spec.cluster,
         "Cases were compared with controls within each matched set of {}.": spec.matched,
     }
+    for name, columns in stacks_of(spec.stack).items():
+        yield f"The columns {listed(columns, limit=30)} were stacked into {name}, one row for each."
     yield from (text.format(name) for text, name in roles.items() if name)
     yield when(spec.strata and spec.where, "The rows were analysed as a domain of the whole design.")
     if not words.results.has_means:

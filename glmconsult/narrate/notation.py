@@ -9,7 +9,7 @@ from glmconsult.estimands.effect_sizes import D_Z, ODDS_RATIO, PARTIAL_R, D, R
 from glmconsult.estimands.fit_measures import R_SQUARED
 from glmconsult.narrate.grammar import clauses
 from glmconsult.narrate.wording import Wording
-from glmconsult.numerals import parts, when
+from glmconsult.numerals import degrees, parts, when
 from glmconsult.report import Estimate, Test
 
 ETA_SQUARED = "partial η²"
@@ -37,8 +37,8 @@ def statistic(test: Test) -> str:
     """An exact test has none."""
     if test.statistic is None:
         return ""
-    degrees = ", ".join(f"{df:.1f}".removesuffix(".0") for df in (test.df, test.df_residual) if df)
-    return f"{test.symbol}{when(test.kind != 'z', f'({degrees})')} = {round(test.statistic, 2) + 0:.2f}"
+    df = when(test.kind != "z", f"({degrees(test.df or None, test.df_residual or None)})")
+    return f"{test.symbol}{df} = {round(test.statistic, 2) + 0:.2f}"
 
 
 def eta_squared(test: Test) -> Estimate:

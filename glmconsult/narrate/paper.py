@@ -96,7 +96,7 @@ def _labelled(words: Wording, describer: Describer) -> Description:
 def _description_note(words: Wording, describer: Describer, table: Description) -> Iterator[str]:
     spec = words.spec
     if describer.units:
-        yield f"Each {words.name(describer.units.name)} counts once in a column."
+        yield f"Each group of {words.name(describer.units.name)} counts once in a column."
         yield f"What varies within one is described over all {len(words.model.rows):,} rows."
     yield when(spec.trials, "Each trial counts once.")
     yield when(spec.weights, f"Counts are unweighted, and all else is weighted by {spec.weights}.")

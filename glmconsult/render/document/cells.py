@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Protocol, TypeVar
 
-from glmconsult.numerals import exact, number, p_number, parts
+from glmconsult.numerals import degrees, exact, number, p_number, parts
 from glmconsult.render.document.blocks import Cell, Grid, Numeral, Row
 from glmconsult.report import COMPARISONS, Coefficient, Estimate, Level, Parameter, Report, Test
 
@@ -68,7 +68,7 @@ def interval_name(report: Report) -> str:
 
 
 def degrees_of_freedom(test: Test) -> str:
-    return ", ".join(f"{round(df, 1):.10g}" for df in (test.df, test.df_residual) if df is not None)
+    return degrees(test.df, test.df_residual)
 
 
 def label_of(report: Report, column: str) -> str:

@@ -25,9 +25,10 @@ STYLES = {
 STYLE_CODE = re.compile("\x1b\\[[0-9;]*m")
 NUMBER = r"[-+<>]?(?:[0-9][0-9.,]*(?:e[-+][0-9]+)?|∞|inf)%?"
 INTERVAL = rf"(?:{NUMBER} (?:points )?)?\[{NUMBER}, {NUMBER}\]"
-# A number with its interval, a p value, an option or "name = value" moves to the next line whole.
+# A number with its interval, a test, a p value, an option or "name = value" moves to the next line whole.
 PHRASE = re.compile(
-    rf"\(?(?:p [<>] {NUMBER}|(?:[^ ]+ = )?{INTERVAL})[^ ]*|--[a-z-]+ [^ ]+=[^ ]+|[^ ]+(?: = [^ ]+)?"
+    rf"\(?(?:p [<>] {NUMBER}|F\({NUMBER} {NUMBER}\) = |(?:[^ ]+ = )?{INTERVAL})[^ ]*"
+    r"|--[a-z-]+ [^ ]+=[^ ]+|[^ ]+(?: = [^ ]+)?"
 )
 LONE_NUMBER = re.compile(rf"[\[(]?{NUMBER}[\]).,;:]*")
 
