@@ -72,7 +72,7 @@ def simulated(rows: int, metrics: int) -> pd.DataFrame:
 
 
 if __name__ == "__main__":
-    consult(simulated(100, 1), formula="wild ~ x0")
+    consult(simulated(100, 3), formula="wild ~ x0")
     print("| Case | Rows | Time |\n|---|---|---|")
     for case, rows, formula, options in CASES:
         frame, started = simulated(rows, 300 if WIDE in formula else 3), time.perf_counter()

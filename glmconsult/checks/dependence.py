@@ -122,14 +122,21 @@ def _likeness(fit: Fit, codes: Ints, equation: int, beside: Ints | None) -> floa
         score = score - information * means[beside]
     totals, taken = np.maximum(np.bincount(codes, information), 1e-300), 1.0
     among = np.bincount(codes, score) ** 2 @ (1 / totals)
-    within = max(np.nan_to_num(score**2 / information, posinf=0).sum() - among, 1e-12 * among)
+    squares = np.nan_to_num(score**2 / information, posinf=0)
+    within = max(squares.sum() - among, 1e-12 * among)
     if count * model.coding.width < MOST_CELLS:
         sums = model.coding.sums_by(model.rows, information, codes, count)[:, fitted]
         (gram,) = fit.likelihood.blocks.total(lambda block: (block.gram(information[block.cut]),))
         taken = float(np.trace(solve(gram[np.ix_(fitted, fitted)], sums.T / totals @ sums)))
     df = count - taken
     rest = len(codes) - fitted.sum() - df - (0 if beside is None else beside.max())
-    return float(fdtrc(df, rest, among / df / (within / rest))) if min(df, rest) > 0.9 else 1.0
+    if min(df, rest) <= 0.9:
+        return 1.0
+    # In small units of uneven size, heavy tails such as those of a rare event make the ratio vary more.
+    kurtosis = np.mean(squares**2) / np.mean(squares) ** 2 - 3
+    unevenness = (1 / np.bincount(codes)).sum() - count**2 / len(codes)
+    noise = 1 + max(0.0, kurtosis * unevenness / (2 * df * (1 - count / len(codes))))
+    return float(fdtrc(df / noise, rest / noise, among / df / (within / rest)))
 
 
 def _outermost(units: Sequence[Unit]) -> list[Unit]:

@@ -8,11 +8,10 @@ from typing import NamedTuple, TextIO
 
 from glmconsult.errors import DataError
 from glmconsult.render.safe import printable, to_ascii
-from glmconsult.render.text.screen import GAP, Screen, side_by_side, width_of
+from glmconsult.render.text.screen import GAP, WIDEST_PROSE, Screen, side_by_side, width_of
 
 PIPED_WIDTH = 80
 NARROWEST = 30
-WIDEST_PROSE = 100
 NARROWEST_TEXT = 36
 
 
@@ -60,7 +59,7 @@ def say(text: str) -> None:
 
 
 def prose(screen: Screen, text: str, style: str | None = None) -> list[str]:
-    return screen.wrap(text, min(screen.width, WIDEST_PROSE), style)
+    return screen.wrap(text, screen.prose, style)
 
 
 def definitions(screen: Screen, entries: Sequence[Sequence[str]], width: int = WIDEST_PROSE) -> Iterator[str]:

@@ -122,7 +122,7 @@ def cr2_of(
     """From each cluster's score, its leverage (only to find the largest), and its information."""
     root, count = root_of(fit.covariance), len(raw)
     size = root.shape[1]
-    most = int(min(MOST_CLUSTERS, CLUSTER_WORK // max(size, 1) ** 3))
+    most = int(min(MOST_CLUSTERS, CLUSTER_WORK // (max(size, 1) ** 3 * fit.model.pdf.equations)))
     chosen = np.arange(count) if count <= most else _largest(pulls(), most)
     hats = np.array([between(root.T, information(code)) for code in chosen.tolist()])
     pull, axes = np.linalg.eigh(hats.reshape(-1, size, size))

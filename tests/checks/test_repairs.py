@@ -119,6 +119,17 @@ def test_asking_for_the_textbook_keeps_it_and_warns(options):
     assert (check(report, "repeated units").status, report.estimation.repairs) == ("warning", [])
 
 
+def test_a_rare_event_seldom_makes_small_households_look_alike():
+    random = np.random.default_rng(8)
+
+    def is_clustered():
+        columns = {"household": random.integers(1500, size=3000), "x": random.normal(size=3000)}
+        frame = pd.DataFrame({**columns, "y": random.uniform(size=3000) < 0.01})
+        return consult(frame, formula="y ~ x", detail="brief").estimation.se == "cluster"
+
+    assert sum(is_clustered() for _ in range(50)) <= 6
+
+
 def test_a_trait_is_no_unit():
     frame = visits().rename(columns={"patient": "region"})
     assert consult(frame, formula="y ~ x").estimation.se != "cluster"
