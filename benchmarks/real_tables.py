@@ -11,6 +11,7 @@ import contextlib
 import io
 import random
 import re
+import signal
 import tempfile
 import time
 import traceback
@@ -25,7 +26,7 @@ from glmconsult.consult import consult
 from glmconsult.data.read import read_table
 from glmconsult.render.formats import render
 
-SLOW_SECONDS = 10
+SLOW_SECONDS, PATIENCE = 10, 30
 MAX_CELLS = 3_000_000
 NOT_A_NUMBER = re.compile(r"(?<![\w.])(nan|inf|None)(?![\w.])|∞")
 
@@ -36,9 +37,15 @@ def tables(count: int, seed: int) -> list[tuple[str, str]]:
     return random.Random(seed).sample(list(zip(usable["Package"], usable["Item"], strict=True)), count)
 
 
+def give_up(*_: object) -> None:
+    raise TimeoutError
+
+
 def outcome(path: Path, spec: Spec) -> tuple[str, str]:
     """How the run ended, and the report or message."""
     started = time.perf_counter()
+    signal.signal(signal.SIGALRM, give_up)
+    signal.alarm(PATIENCE)
     try:
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always")
@@ -46,8 +53,12 @@ def outcome(path: Path, spec: Spec) -> tuple[str, str]:
             text = render(report, "text", 110, False, False)
     except ConsultError as error:
         return ("refusal" if error.hint else "fault: no way out"), str(error)
+    except TimeoutError:
+        return "fault: slow", f"stopped after {PATIENCE} s"
     except Exception:
         return "fault: traceback", traceback.format_exc()
+    finally:
+        signal.alarm(0)
     labels = " ".join(label for each in report.variables for label in (each.name, *(each.levels or ())))
     if caught:
         return "fault: warning", str(caught[0].message)
