@@ -9,6 +9,7 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from glmconsult.arrays import Floats, Ints
 from glmconsult.design.bases import Basis, Bends, Power
@@ -177,7 +178,8 @@ class Coding:
             if place is None:
                 own[:, 0] = flat.sum(axis=1) if isinstance(value, float) else flat @ value
             else:
-                own[:] = [np.bincount(place + 1, each * value, own.shape[1] + 1)[1:] for each in flat]
+                entries = value * np.ones(len(rows)), place + 1, np.arange(len(rows) + 1)
+                own[:] = (sparse.csc_array(entries, (own.shape[1] + 1, len(rows))) @ flat.T)[1:].T
         return sums.reshape(*weights.shape[:-1], self.width)
 
     def sums_by(
