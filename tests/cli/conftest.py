@@ -1,6 +1,7 @@
 import io
 import json
 import shlex
+import signal
 from typing import NamedTuple
 
 import pytest
@@ -36,3 +37,9 @@ def cli(capsys, monkeypatch, tmp_path):
         return Done(status, *capsys.readouterr())
 
     return command
+
+
+@pytest.fixture(autouse=True, scope="session")
+def interruptible():
+    """A run in the background ignores Ctrl-C, and the processes that it starts would inherit that."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
