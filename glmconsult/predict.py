@@ -38,12 +38,17 @@ class Predictions:
 
 class Predictor:
     def __init__(self, table: Table, spec: Spec) -> None:
-        if spec.case_control or spec.matched:
+        sample = sample_for(resolved(table, spec))
+        if sample.spec.case_control or sample.spec.matched:
             raise UsageError(
                 "Cases and controls give no predictions: the sampling sets every probability.",
-                "`glmconsult fit` gives the odds ratios, which do hold.",
+                "`glmconsult fit` gives the odds ratios, which do hold."
+                + when(
+                    not (spec.case_control or spec.matched),
+                    " If the rows were not sampled by their outcome, add --as-asked.",
+                ),
             )
-        found = judgement(model_of(sample_for(resolved(table, spec))))
+        found = judgement(model_of(sample))
         self.inference, checks = found.probabilities or found.inference, found.checks
         self.words = Wording(Results(self.inference))
         self.fit, self.model, self.main = self.inference.fit, self.inference.model, self.words.results.main

@@ -11,7 +11,7 @@ from statsmodels.discrete.conditional_models import ConditionalLogit
 from statsmodels.tools.numdiff import approx_fprime
 from tables import check, coefficient, link_scale, simulated
 
-from glmconsult import ConsultError, Spec, UsageError, consult
+from glmconsult import ConsultError, Spec, UsageError, consult, what_if
 from glmconsult.analysis import sample_for, table_of
 from glmconsult.combinations import FEATURES, refusal
 from glmconsult.design.request import resolved
@@ -232,3 +232,9 @@ def test_every_pair_of_features_works_or_is_refused_by_name(pair, monkeypatch):
         report = consult(FRAME, predicted=predicted, predictors=predictors, **options)
         found = coefficient(report, "x" if predictors else "Intercept").link_scale
         assert found.low < found.estimate < found.high
+
+
+def test_labels_that_imply_case_control_give_no_predictions():
+    frame = pd.DataFrame({"y": ["case", "control", "control"] * 10, "x": np.arange(30) % 7})
+    with pytest.raises(UsageError, match="no predictions"):
+        what_if(frame, Spec(formula="y ~ x"), {"x": ["3"]})
