@@ -4,7 +4,15 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pytest
 from scipy.special import expit
+from statsmodels.tools.numdiff import approx_fprime
+
+from glmconsult import Spec
+from glmconsult.analysis import sample_for, table_of
+from glmconsult.design.request import resolved
+from glmconsult.models.likelihood import Likelihood
+from glmconsult.models.model import model_of
 
 SAMPLES = Path(__file__).parent.parent / "sample_data"
 # The options that put the outcome of that name in its cell.
@@ -73,3 +81,19 @@ def link_scale(report, field="estimate"):
 
 def check(report, name):
     return next(each for each in report.checks if each.name == name)
+
+
+def model_for(frame, **options):
+    return model_of(sample_for(resolved(table_of(frame), Spec(**options))))
+
+
+def near_the_start(model):
+    return model.start(model.rows) + np.random.default_rng(1).normal(0, 0.1, model.size)
+
+
+def assert_exact_derivatives(model, params):
+    likelihood = Likelihood(model)
+    sums = likelihood.sums(params)
+    for exact, part in ((sums.score, 0), (-sums.information, 1)):
+        numerical = approx_fprime(params, lambda at, part=part: likelihood.sums(at)[part], centered=True)
+        assert exact == pytest.approx(numerical, rel=1e-5, abs=1e-4)

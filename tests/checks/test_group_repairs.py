@@ -6,14 +6,12 @@ import pytest
 from grouped import factorial, people, spreads
 from scipy import stats
 from scipy.special import expit
-from tables import check, coefficient, link_scale
+from tables import check, coefficient, link_scale, model_for
 
-from glmconsult import Spec, consult
-from glmconsult.analysis import computing, sample_for, table_of
+from glmconsult import consult
+from glmconsult.analysis import computing
 from glmconsult.checks.judge import judgement
-from glmconsult.design.request import resolved
 from glmconsult.fitting.estimate import estimate
-from glmconsult.models.model import model_of
 
 SLOPES = "slopes that differ by group"
 
@@ -107,9 +105,7 @@ def test_the_slope_within_is_kept_apart_from_that_between():
 @computing()
 def test_each_imputed_table_has_group_means_of_its_own():
     frame = confounded().assign(x=lambda f: f.x.mask(f.index % 7 == 0))
-    found = judgement(
-        model_of(sample_for(resolved(table_of(frame), Spec(formula="y ~ x", group="person", impute=3))))
-    )
+    found = judgement(model_for(frame, formula="y ~ x", group="person", impute=3))
     model, x = found.inference.model, found.imputed[0].rows.columns["x"]
     rows = estimate(model.on(model.sample.with_values({"x": x}))).model.rows
     assert rows.columns["mean(x|person)"] == pytest.approx(pd.Series(x).groupby(rows.group).transform("mean"))

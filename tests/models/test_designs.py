@@ -8,16 +8,19 @@ import pytest
 import statsmodels.api as sm
 from scipy import stats
 from statsmodels.discrete.conditional_models import ConditionalLogit
-from statsmodels.tools.numdiff import approx_fprime
-from tables import check, coefficient, link_scale, simulated
+from tables import (
+    assert_exact_derivatives,
+    check,
+    coefficient,
+    link_scale,
+    model_for,
+    near_the_start,
+    simulated,
+)
 
 from glmconsult import ConsultError, Spec, UsageError, consult, what_if
-from glmconsult.analysis import sample_for, table_of
 from glmconsult.combinations import FEATURES, refusal
-from glmconsult.design.request import resolved
 from glmconsult.fitting.imputation import imputations
-from glmconsult.models.likelihood import Likelihood
-from glmconsult.models.model import model_of
 
 RANDOM = np.random.default_rng(5)
 BASE = simulated(360)
@@ -38,19 +41,11 @@ TWO_PARTS = [
 ]
 
 
-def model_for(frame, **options):
-    return model_of(sample_for(resolved(table_of(frame), Spec(**options))))
-
-
 @pytest.mark.parametrize("options", TWO_PARTS)
 def test_two_part_derivatives_and_moments(options):
     model = model_for(FRAME, predictors=["x", "g"], **options)
-    likelihood = Likelihood(model)
-    params = model.start(model.rows) + np.random.default_rng(1).normal(0, 0.1, model.size)
-    sums = likelihood.sums(params)
-    for exact, part in ((sums.score, 0), (-sums.information, 1)):
-        numerical = approx_fprime(params, lambda at, part=part: likelihood.sums(at)[part], centered=True)
-        assert exact == pytest.approx(numerical, rel=1e-5, abs=1e-4)
+    params = near_the_start(model)
+    assert_exact_derivatives(model, params)
     eta, shape = np.array([[0.4], [0.3]]), model.split(params)[1]
     distribution = model.pdf.distribution(model.rows[:1], eta, shape)
     values = distribution.ppf((np.arange(200_000) + 0.5) / 200_000)

@@ -7,14 +7,18 @@ import statsmodels.api as sm
 from scipy import optimize, stats
 from statsmodels.miscmodels.ordinal_model import OrderedModel
 from statsmodels.othermod.betareg import BetaModel
-from statsmodels.tools.numdiff import approx_fprime
-from tables import GRADES, OUTCOMES, link_scale, matrix, simulated
+from tables import (
+    GRADES,
+    OUTCOMES,
+    assert_exact_derivatives,
+    link_scale,
+    matrix,
+    model_for,
+    near_the_start,
+    simulated,
+)
 
-from glmconsult import Spec, consult
-from glmconsult.analysis import sample_for, table_of
-from glmconsult.design.request import resolved
-from glmconsult.models.likelihood import Likelihood
-from glmconsult.models.model import model_of
+from glmconsult import consult
 
 FRAME = simulated()
 X, EVENT = matrix(FRAME), (FRAME.event == "yes") * 1.0
@@ -108,13 +112,8 @@ def test_student_t():
 
 @pytest.mark.parametrize("name", OUTCOMES)
 def test_score_and_hessian_are_the_likelihoods_derivatives(name):
-    model = model_of(sample_for(resolved(table_of(FRAME), Spec(predictors=["x", "g"], **OUTCOMES[name]))))
-    likelihood = Likelihood(model)
-    params = model.start(model.rows) + np.random.default_rng(1).normal(0, 0.1, model.size)
-    sums = likelihood.sums(params)
-    for exact, part in ((sums.score, 0), (-sums.information, 1)):
-        numerical = approx_fprime(params, lambda at, part=part: likelihood.sums(at)[part], centered=True)
-        assert exact == pytest.approx(numerical, rel=1e-5, abs=1e-4)
+    model = model_for(FRAME, predictors=["x", "g"], **OUTCOMES[name])
+    assert_exact_derivatives(model, near_the_start(model))
 
 
 def test_a_factor_of_many_levels_gives_each_levels_mean():

@@ -11,7 +11,7 @@ from grouped import people
 from scipy import stats
 from scipy.special import expit, logit
 from statsmodels.tools.numdiff import approx_fprime
-from tables import OUTCOMES, check, coefficient, link_scale, simulated
+from tables import OUTCOMES, check, coefficient, link_scale, model_for, simulated
 
 from glmconsult import Spec, UsageError, consult
 from glmconsult.analysis import sample_for, table_of
@@ -70,9 +70,7 @@ def test_the_spread_between_groups():
 
 def test_spreads_have_half_normal_sds_and_a_uniform_correlation():
     frame = simulated(60).assign(site=np.arange(60) // 10)
-    spreads = Spreads(
-        model_of(sample_for(resolved(table_of(frame), Spec(formula="amount ~ x + (x | site)")))), 2.0
-    )
+    spreads = Spreads(model_for(frame, formula="amount ~ x + (x | site)"), 2.0)
 
     def natural(coordinates):
         root = spreads.root(coordinates)
