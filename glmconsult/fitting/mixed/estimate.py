@@ -10,7 +10,7 @@ from glmconsult.arrays import Floats
 from glmconsult.fitting.fit import Fit, Sampled
 from glmconsult.fitting.maximum import NEWTON, fit_at, maximum_likelihood
 from glmconsult.fitting.mixed.laplace import Laplace
-from glmconsult.fitting.mixed.quadrature import Quadrature, likelihood_of
+from glmconsult.fitting.mixed.quadrature import Quadrature, grouped_likelihood
 from glmconsult.fitting.mixed.reml import normal_fit
 from glmconsult.fitting.mixed.search import peak_of, spread_covariance, tidied
 from glmconsult.fitting.mixed.support import check_grouping
@@ -73,7 +73,7 @@ def _integrated(pooled: Fit, spreads: Floats) -> Fit:
     model, start = pooled.model, pooled.params.copy()
     start[model.spread_slice] = spreads * model.pdf.unit
     start[model.shape_slice] = np.minimum(start[model.shape_slice], model.bounds[1][model.shape_slice] - 9)
-    likelihood = likelihood_of(model)
+    likelihood = grouped_likelihood(model)
     if isinstance(likelihood, Quadrature):
         peak = maximise(likelihood, start, model.free)
     else:

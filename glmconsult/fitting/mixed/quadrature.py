@@ -120,5 +120,5 @@ class Quadrature(Laplace):
         return replace(search, slack=0.05, tolerance=max(search.tolerance, 1e-8 * len(self.rows) ** 0.5))
 
 
-def likelihood_of(model: Model) -> Laplace:
+def grouped_likelihood(model: Model) -> Laplace:
     return Quadrature(model) if model.grouping.size == 1 else Laplace(model)

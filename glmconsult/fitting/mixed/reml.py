@@ -13,7 +13,7 @@ from glmconsult.fitting.fit import Fit
 from glmconsult.fitting.maximum import NEWTON
 from glmconsult.fitting.mixed.laplace import Laplace
 from glmconsult.fitting.mixed.linear import Linear, Solved
-from glmconsult.fitting.mixed.quadrature import likelihood_of
+from glmconsult.fitting.mixed.quadrature import grouped_likelihood
 from glmconsult.fitting.mixed.search import differenced, peak_of, spread_covariance, tidied
 from glmconsult.models.likelihood import Search, Sums
 from glmconsult.numerals import listed
@@ -65,7 +65,7 @@ class Profile:
 
 def normal_fit(pooled: Fit, start: Floats, restricted: bool) -> Fit:
     """`start` holds the spreads in units of sigma."""
-    model, likelihood = pooled.model, likelihood_of(pooled.model)
+    model, likelihood = pooled.model, grouped_likelihood(pooled.model)
     profile, grouping, every = (
         Profile(pooled, likelihood, restricted),
         model.grouping,
