@@ -9,7 +9,7 @@ from glmconsult.analysis import computing, sample_for, table_of
 from glmconsult.arrays import Floats
 from glmconsult.checks.judge import judgement
 from glmconsult.data.table import Table
-from glmconsult.design.blocks import DenseBlock
+from glmconsult.design.blocks import matrix_of
 from glmconsult.design.request import resolved
 from glmconsult.errors import DataError, UsageError
 from glmconsult.fitting.stock import results_of
@@ -51,7 +51,7 @@ def to_statsmodels(data: Table | pd.DataFrame, spec: Spec) -> Any:
 
 def _exog(model: Model) -> pd.DataFrame:
     coding, used = model.coding, model.free[: model.coding.width]
-    matrix = DenseBlock(coding.in_raw_units(), model.rows).matrix
+    matrix = matrix_of(coding.in_raw_units(), model.rows)
     return pd.DataFrame(matrix, columns=[column.name for column in coding.columns]).loc[:, used]
 
 

@@ -9,7 +9,7 @@ from scipy.special import chdtrc, fdtrc
 
 from glmconsult.algebra import inverse
 from glmconsult.arrays import Floats
-from glmconsult.design.blocks import block_of
+from glmconsult.design.blocks import Block
 from glmconsult.design.formula_text import formula_text
 from glmconsult.design.rows import Rows
 from glmconsult.design.terms import Formula
@@ -36,7 +36,7 @@ class Inspection:
         self.fit, self.model, self.pdf = fit, fit.model, fit.model.pdf
         depth = len(self.model.coding.terms) * self.pdf.equations + self.pdf.thresholds
         self.rows = self.model.rows.thinned(min(MAX_ROWS, MAX_CELLS // depth)) if rows is None else rows
-        self.block = block_of(self.model.coding, self.rows)
+        self.block = Block(self.model.coding, self.rows)
         self.weight, self.eta = self.rows.weight, fit.eta(self.rows)
         self.terms = self.pdf.terms(self.rows, self.eta, fit.shape)
         self.curvature = self.terms.curvature(True)

@@ -1,141 +1,163 @@
 """The design matrix, a block of rows at a time. Every pass over the rows goes through `Blocks`."""
 
 from collections.abc import Callable, Iterator
-from functools import cached_property, reduce
-from itertools import pairwise
-from typing import Any, TypeVar
+from copy import copy
+from functools import cache, partial, reduce
+from itertools import combinations_with_replacement, pairwise
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from scipy import sparse
 
-from glmconsult.arrays import Floats
-from glmconsult.design.coding import Coding
+from glmconsult.arrays import Floats, Ints
+from glmconsult.design.coding import Coding, Entry
 from glmconsult.design.rows import Rows
+from glmconsult.design.terms import Term
 from glmconsult.threads import in_parallel
 
 Result = TypeVar("Result")
-BLOCK_CELLS = 500_000
+BLOCK_CELLS = 1_500_000
 KEPT_CELLS = 4_000_000  # a matrix up to this size is built once
+SMALL_CELLS = 200_000  # and one up to this size in full
 
 
-class DenseBlock:
+class Parts(NamedTuple):
+    """A matrix as the columns that are held in full, and those that are nearly all zero."""
+
+    places: Ints | slice  # of the full ones
+    full: Floats  # (columns, rows)
+    entries: list[Entry]  # the others
+    sparse: Any = None  # the same, at their places among all the columns
+
+
+def _sparse_terms(coding: Coding, rows: Rows) -> list[Term]:
+    """Each pair of them costs a pass over the rows, so the more there are, the wider each must be."""
+    if len(rows) * coding.width <= SMALL_CELLS:
+        return []
+    least = max(4, sum(count for term, count in coding.entry_counts.items() if coding.factors_of(term)) / 2)
+    return [t for t, own in coding.slices.items() if own.stop - own.start >= least * coding.entry_counts[t]]
+
+
+def _parts(coding: Coding, rows: Rows, sparse_terms: list[Term]) -> Parts:
+    is_full, length = np.ones(coding.width, bool), len(rows)
+    for term in sparse_terms:
+        is_full[coding.slices[term]] = False
+    full, start = np.empty((np.count_nonzero(is_full), length)), 0
+    for columns, place, value in coding.entries(rows, [t for t in coding.terms if t not in sparse_terms]):
+        own = full[start : (start := start + columns.stop - columns.start)]
+        own[:] = value if place is None else (place == np.arange(len(own))[:, None]) * value
+    if not (entries := list(coding.entries(rows, sparse_terms))):
+        return Parts(slice(None), full, entries)
+    at, values = np.empty((length, len(entries)), np.int32), np.empty((length, len(entries)))
+    for number, (columns, place, value) in enumerate(entries):
+        # A row at a reference level has no column, and puts a zero in the one before.
+        at[:, number], values[:, number] = place + columns.start, value * (place >= 0)
+    starts = np.arange(0, values.size + 1, len(entries), dtype=np.int32)
+    matrix = sparse.csr_array((values.ravel(), at.ravel(), starts), (length, coding.width))
+    return Parts(np.flatnonzero(is_full), full, entries, matrix)
+
+
+def matrix_of(coding: Coding, rows: Rows) -> Floats:
+    return _parts(coding, rows, []).full.T
+
+
+class Block:
     def __init__(self, coding: Coding, rows: Rows, cut: slice = slice(None)) -> None:
         self.coding, self.rows, self.cut = coding, rows[cut], cut
+        # Before Python 3.12, a cached_property would let only one thread at a time build its matrix.
+        self._parts = cache(partial(_parts, coding, self.rows, _sparse_terms(coding, rows)))
 
-    @cached_property
-    def matrix(self) -> Any:
-        length = len(self.rows)
-        # Each term writes its "no column" rows to the slot before its own, so later terms go first.
-        columns = np.zeros((self.coding.width, length))
-        each_row = np.arange(length)
-        for own, place, value in reversed(list(self.coding.entries(self.rows))):
-            if place is None:
-                columns[own.start] = value
-            else:
-                columns.reshape(-1)[(place + own.start) * length + each_row] = value
-                columns[own.start - 1] = 0
-        return columns.T
+    def holding(self, matrix: Floats) -> "Block":
+        """The same rows with other values in the columns."""
+        block = copy(self)
+        block._parts = cache(partial(Parts, slice(None), matrix.T, []))
+        return block
 
     def linear(self, coefficients: Floats) -> Floats:
-        return np.ascontiguousarray((self.matrix @ coefficients.T).T)
+        """(k, width) to (k, rows)."""
+        places, full, entries, matrix = self._parts()
+        total = coefficients[:, places] @ full
+        if entries:
+            total += (matrix @ coefficients.T).T
+        return total
 
-    def sums(self, weights: Floats) -> Floats:
-        return self.matrix.T @ weights
+    def sums(self, weights: Any) -> Floats:
+        """(rows, ...) to (width, ...). The weights may be sparse."""
+        places, full, entries, matrix = self._parts()
+        if not entries:
+            return full @ weights
+        total = (weights.T @ matrix).toarray().T if sparse.issparse(weights) else matrix.T @ weights
+        total[places] = full @ weights
+        return total
 
     def gram(self, weights: Floats) -> Floats:
-        if weights.min() < 0:
-            return (self.matrix.T * weights) @ self.matrix
-        # A matrix times its own transpose takes half the work.
-        rooted = self.matrix.T * np.sqrt(weights)
-        return rooted @ rooted.T
+        places, full, entries, _ = self._parts()
+        if not entries and weights.min() >= 0:
+            # A matrix times its own transpose takes half the work.
+            rooted = full * np.sqrt(weights)
+            return rooted @ rooted.T
+        total = np.zeros((self.coding.width,) * 2)
+        total[:, places] = across = self.sums(np.multiply(full.T, weights[:, None], order="C"))
+        total[places] = across.T
+        for (a, at_a, of_a), (b, at_b, of_b) in combinations_with_replacement(entries, 2):
+            slots, both = (a.stop - a.start + 1, b.stop - b.start + 1), _times(weights, of_a * of_b)
+            if a == b:
+                np.fill_diagonal(total[a, a], np.bincount(at_a + 1, both, slots[0])[1:])
+            else:
+                cells = np.bincount(at_a * slots[1] + (at_b + (slots[1] + 1)), both, slots[0] * slots[1])
+                total[a, b] = cells.reshape(slots)[1:, 1:]
+                total[b, a] = total[a, b].T
+        return total
 
     def stacked_gram(self, scales: Floats) -> Floats:
         """Of copies of the matrix side by side, each with its rows scaled by one row of `scales`."""
-        stacked = (scales[:, None] * self.matrix.T).reshape(-1, len(self.rows))
-        return stacked @ stacked.T
+        count, width, parts = len(scales), self.coding.width, self._parts()
+        if not parts.entries or width**2 < 10 * count:
+            matrix = matrix_of(self.coding, self.rows).T if parts.entries else parts.full
+            stacked = (scales[:, None] * matrix).reshape(-1, len(self.rows))
+            return stacked @ stacked.T
+        total = np.empty((count, width, count, width))
+        for a, b in combinations_with_replacement(range(count), 2):
+            total[a, :, b] = total[b, :, a] = self.gram(scales[a] * scales[b])
+        return total.reshape(count * width, -1)
 
     def quadratic(self, inner: Floats) -> Floats:
         """x'·inner·x for each row x."""
-        return np.einsum("ij,ij->j", inner @ self.matrix.T, self.matrix.T)
-
-
-class SparseBlock(DenseBlock):
-    """For factors of many levels, whose columns are nearly all zero."""
-
-    @cached_property
-    def _entries(self) -> tuple[np.ndarray, Floats]:
-        shape = (len(self.rows), self.coding.entries_a_row)
-        columns, values = np.empty(shape, np.int32), np.empty(shape)
-        for entry, (own, place, value) in enumerate(self.coding.entries(self.rows)):
-            columns[:, entry] = own.start if place is None else own.start + np.maximum(place, 0)
-            values[:, entry] = value if place is None else value * (place >= 0)
-        return columns, values
-
-    def _weighted(self, weights: Floats | None) -> Any:
-        columns, values = self._entries
-        starts = np.arange(0, values.size + 1, values.shape[1], dtype=np.int32)
-        data = values if weights is None else values * weights[:, None]
-        return sparse.csr_array((data.ravel(), columns.ravel(), starts), (len(values), self.coding.width))
-
-    @cached_property
-    def matrix(self) -> Any:
-        return self._weighted(None)
-
-    def gram(self, weights: Floats) -> Floats:
-        return (self.matrix.T.tocsr() @ self._weighted(weights)).toarray()
-
-    def stacked_gram(self, scales: Floats) -> Floats:
-        stacked = sparse.hstack([self._weighted(each) for each in scales], format="csr")
-        return (stacked.T.tocsr() @ stacked).toarray()
-
-    def quadratic(self, inner: Floats) -> Floats:
-        columns, values = self._entries
-        total = np.zeros(len(values))
-        for column, value in zip(columns.T, values.T, strict=True):
-            total += value * np.einsum("ij,ij->i", inner[column[:, None], columns], values)
+        places, full, entries, matrix = self._parts()
+        total = np.einsum("ij,ij->j", inner[places][:, places] @ full, full)
+        if entries:
+            total += np.einsum("ij,ji->i", matrix @ (inner[:, places] + inner[places].T), full)
+            at, values = (each.reshape(len(total), -1) for each in (matrix.indices, matrix.data))
+            for column, value in zip(at.T, values.T, strict=True):
+                total += value * np.einsum("ij,ij->i", inner[column[:, None], at], values)
         return total
 
 
-Block = DenseBlock
-
-
-def _is_sparse(coding: Coding, rows: Rows) -> bool:
-    return coding.width > 16 * coding.entries_a_row and len(rows) * coding.width > 200_000
-
-
-def block_of(coding: Coding, rows: Rows) -> Block:
-    return (SparseBlock if _is_sparse(coding, rows) else DenseBlock)(coding, rows)
+def _times(weights: Floats, value: Floats | float) -> Floats:
+    return weights if isinstance(value, float) else weights * value
 
 
 class Blocks:
-    def __init__(
-        self, coding: Coding, rows: Rows, depth: int | None = None, whole_groups: bool = False
-    ) -> None:
-        """`depth` is how many numbers the work holds for each row; by default, a row of the matrix."""
+    def __init__(self, coding: Coding, rows: Rows, depth: int = 0, whole_groups: bool = False) -> None:
+        """`depth` is how many numbers the work holds for each row, besides the matrix."""
         self.coding, self.rows = coding, rows
-        is_sparse = _is_sparse(coding, rows)
-        self._kind = SparseBlock if is_sparse else DenseBlock
-        depth = depth or coding.width
+        unfilled = (coding.slices[term] for term in _sparse_terms(coding, rows))
+        held = coding.width - sum(own.stop - own.start - 2 for own in unfilled)
         # A block should fit the cache, yet be long enough to repay the square matrix that it returns.
-        shortest = (
-            100_000 * coding.width // max(depth, coding.width)
-            if is_sparse
-            else min(4096, KEPT_CELLS // depth)
-        )
-        starts = np.arange(0, len(rows), int(np.clip(BLOCK_CELLS // depth, max(shortest, 64), 131_072)))
+        shortest = min(max(4096, coding.width**2 // 20), KEPT_CELLS // (held + depth))
+        starts = np.arange(0, len(rows), int(np.clip(BLOCK_CELLS // (held + depth), max(shortest, 64), None)))
         if whole_groups:
             firsts = rows.group_starts()
             starts = np.unique(firsts[np.searchsorted(firsts, starts, side="right") - 1])
         self._cuts = [slice(start, stop) for start, stop in pairwise([*starts, len(rows)])]
-        cells = len(rows) * (coding.entries_a_row if is_sparse else coding.width)
-        self._kept = [self._kind(coding, rows, cut) for cut in self._cuts] if cells <= KEPT_CELLS else None
+        is_kept = len(rows) * held <= KEPT_CELLS
+        self._kept = [Block(coding, rows, cut) for cut in self._cuts] if is_kept else None
 
     def each(self, work: Callable[[Block], Result]) -> Iterator[Result]:
         def run(number: int) -> Result:
+            block = self._kept[number] if self._kept else Block(self.coding, self.rows, self._cuts[number])
             with np.errstate(all="ignore"):
-                if self._kept:
-                    return work(self._kept[number])
-                return work(self._kind(self.coding, self.rows, self._cuts[number]))
+                return work(block)
 
         return in_parallel(run, range(len(self._cuts)))
 

@@ -6,7 +6,7 @@ from copy import copy
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -31,7 +31,7 @@ class Entry(NamedTuple):
     """A stretch of columns, of which each row fills at most one."""
 
     columns: slice
-    place: Ints | None  # which one (−1 for none); None where there is just one
+    place: Any  # which one (−1 for none); None where there is just one
     value: Floats | float
 
 
@@ -51,13 +51,13 @@ class Coding:
         self._standards = {atom.base: self._standard(atom.base) for atom in atoms if not atom.knots}
         self.bases = {atom: self._basis(atom, atoms) for atom in atoms}
         self.slices: dict[Term, slice] = {}
-        self.width = self.entries_a_row = 0
+        self.entry_counts: dict[Term, int] = {}
+        self.width = 0
         for term in self.terms:
-            entries = math.prod(self.bases[atom].width for atom in self.metric_atoms(term))
-            width = entries * math.prod(len(factor.others) for factor in self.factors_of(term))
+            self.entry_counts[term] = math.prod(self.bases[atom].width for atom in self.metric_atoms(term))
+            width = self.entry_counts[term] * math.prod(len(each.others) for each in self.factors_of(term))
             self.slices[term] = slice(self.width, self.width + width)
             self.width += width
-            self.entries_a_row += entries
 
     def _basis(self, atom: Atom, atoms: Sequence[Atom]) -> Basis:
         if not atom.knots:
@@ -139,10 +139,10 @@ class Coding:
 
     @cached_property
     def _slots(self) -> dict[str, Ints]:
-        """Each level's place among its factor's coefficients; far below zero for the reference."""
+        """Each level's place among its factor's coefficients; −1 for the reference."""
         slots = {}
         for name, factor in self.factors.items():
-            slots[name] = np.full(len(factor.labels), -self.width - 1)
+            slots[name] = np.full(len(factor.labels), -1)
             slots[name][factor.others] = range(len(factor.others))
         return slots
 
@@ -151,7 +151,9 @@ class Coding:
             place: Ints | None = None
             for factor in self.factors_of(term):
                 slot = self._slots[factor.name].take(rows.columns[factor.name])
-                place = np.maximum(slot if place is None else place * len(factor.others) + slot, -1)
+                if place is not None:
+                    slot = np.where((place < 0) | (slot < 0), -1, place * len(factor.others) + slot)
+                place = slot
             bases = (self.bases[atom].at(rows.columns[atom.column]) for atom in self.metric_atoms(term))
             values = [reduce(np.multiply, parts) if parts else 1.0 for parts in product(*bases)]
             own = self.slices[term]

@@ -7,6 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from glmconsult.arrays import Bools, Floats, Ints
+from glmconsult.threads import in_parallel
+
+SCRAMBLED_ROWS = 1 << 17  # at a time
 
 
 def constant(value: float, length: int) -> Floats:
@@ -56,20 +59,26 @@ class Rows:
     def _shuffled(self) -> Ints:
         """An order that the rows' values alone decide. Rows that tie in it are interchangeable."""
         parts = [self.y, self.weight, self.trials, self.offset, *self.columns.values()]
-        key = np.zeros(len(self), np.uint64)
-        for values in (each for each in parts if each.strides[0]):
-            key += values.view(np.uint64) if values.dtype == float else values.astype(np.uint64)
-            key ^= key >> np.uint64(32)
-            key *= np.uint64(0x9E3779B97F4A7C15)
-        # Sorting keys that carry their row in the low bits is several times as fast as argsort.
-        low = np.uint64(2 ** len(self).bit_length() - 1)
-        return (np.sort(key & ~low | np.arange(len(self), dtype=np.uint64)) & low).view(np.int64)
+        keys, low = np.zeros(len(self), np.uint64), np.uint64(2 ** len(self).bit_length() - 1)
+
+        def scramble(start: int) -> None:
+            key = keys[start : start + SCRAMBLED_ROWS]
+            for values in (each[start : start + len(key)] for each in parts if each.strides[0]):
+                key += values.view(np.uint64) if values.dtype == float else values.astype(np.uint64)
+                key ^= key >> np.uint64(32)
+                key *= np.uint64(0x9E3779B97F4A7C15)
+            # Sorting keys that carry their row in the low bits is several times as fast as argsort.
+            key[:] = key & ~low | np.arange(start, start + len(key), dtype=np.uint64)
+
+        list(in_parallel(scramble, range(0, len(self), SCRAMBLED_ROWS)))
+        keys.sort()
+        return np.bitwise_and(keys, low, out=keys).astype(np.min_scalar_type(low))
 
     def thinned(self, limit: int) -> "Rows":
         """At most `limit` rows, as if drawn at random, and the same ones in whatever order they come."""
         if len(self) <= limit:
             return self
-        return self[np.sort(self._shuffled[np.linspace(0, len(self) - 1, limit).astype(int)])]
+        return self[np.sort(self._shuffled[np.linspace(0, len(self) - 1, limit).astype(int)]).astype(np.intp)]
 
     @property
     def group(self) -> Ints:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from glmconsult.arrays import Floats
-from glmconsult.design.blocks import Block, Blocks, block_of
+from glmconsult.arrays import Floats, Ints
+from glmconsult.design.blocks import Block, Blocks
 from glmconsult.design.rows import Rows
 from glmconsult.design.terms import Term
 from glmconsult.estimands.means import Means
@@ -20,7 +20,7 @@ Setting = Mapping[str, float]  # a value, or a level's code, by predictor
 # Changes some rows, and gives each a multiplier in the average.
 Change = Callable[[Rows], tuple[Rows, Floats | float]]
 # Past this many rows, those with nearly the same linear predictor are joined. The error is about 1e-6.
-FEW_ROWS, BIN_WIDTH, MOST_BINS = 20_000, 0.005, 10_000
+FEW_ROWS, BIN_WIDTH, HALF_BINS = 20_000, 0.005, 10_000
 
 
 class Prediction(NamedTuple):
@@ -180,34 +180,38 @@ class Averages:
         )
 
     def _binned(self, terms: tuple[Term, ...]) -> Points | None:
-        eta, rows, others = self.eta, self.model.rows, [t for t in self.coding.terms if t not in terms]
-        rest = (
-            self._blocks.joined(lambda block: eta[0, block.cut] - self._own(block.rows, terms)[0])
-            if terms
-            else eta[0]
-        )
-        low, to_bins = rest.min(), (self.model.response_link is not IDENTITY) / BIN_WIDTH
-        if not (rest.max() - low) * to_bins < MOST_BINS:
+        eta, rows, others = self.eta[0], self.model.rows, [t for t in self.coding.terms if t not in terms]
+        to_bins, count = (self.model.response_link is not IDENTITY) / BIN_WIDTH, 2 * HALF_BINS + 1
+        first = HALF_BINS - np.rint((eta[0] - self._own(rows[:1], terms)[0, 0]) * to_bins)
+
+        def binned(block: Block) -> tuple[Ints, Floats, Floats]:
+            rest = eta[block.cut] - self._own(block.rows, terms)[0]
+            bins = (rest * to_bins + first).clip(0, count - 1).astype(np.intp)
+            return bins, rest, np.array(block.rows.size)
+
+        def tally(block: Block) -> tuple[np.ndarray, np.ndarray]:
+            bins, rest, size = binned(block)
+            return np.bincount(bins, size, count), np.bincount(bins, size * rest, count)
+
+        totals, centres = self._blocks.total(tally)
+        if totals[0] or totals[-1]:  # some rows lie beyond the bins
             return None
-        bins, size = ((rest - low) * to_bins).astype(np.intp), rows.size
-        totals = np.bincount(bins, size)
         filled = totals > 0
+        places = filled.cumsum() - 1
 
-        @cache
-        def means() -> Floats:
-            (sums,) = self._blocks.total(
-                lambda b: (self.coding.sums_by(b.rows, size[b.cut], bins[b.cut], len(totals), others),)
-            )
-            return sums[filled] / totals[filled, None]
+        def column_totals(block: Block) -> tuple[Floats]:
+            bins, _, size = binned(block)
+            return (self.coding.sums_by(block.rows, size, places[bins], places[-1] + 1, others),)
 
-        centres = np.bincount(bins, size * rest)[filled] / totals[filled]
-        return Points(rows[:1], centres[None], totals[filled].astype(float), lambda pulls: pulls @ means())
+        means = cache(lambda: self._blocks.total(column_totals)[0] / totals[filled, None])
+        centres = centres[None, filled] / totals[filled]
+        return Points(rows[:1], centres, totals[filled], lambda pulls: pulls @ means())
 
     def _curvature(self, scenarios: Scenarios, draws: Floats) -> Floats:
         """How far the averages at each draw lie from their tangents. That is small, so some rows will do."""
         model, terms, params = self.model, scenarios.terms, self.fit.params
         work = len(scenarios.changes) * self.outputs * len(draws) * (8 if self.means.over_groups else 1)
-        block = block_of(self.coding, model.rows.thinned(max(3 * 10**7 // work, 100)))
+        block = Block(self.coding, model.rows.thinned(max(3 * 10**7 // work, 100)))
         points = self._points(block, block.linear(self.coefficients), terms)
         value, gradient = self._sums(points, scenarios, with_gradient=True)
         coefficients, found = model.split(draws)[0], []

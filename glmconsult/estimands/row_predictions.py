@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import ndtr, stdtrit
 
 from glmconsult.arrays import Floats
-from glmconsult.design.blocks import Block, Blocks, DenseBlock
+from glmconsult.design.blocks import Block, Blocks, matrix_of
 from glmconsult.design.rows import Rows
 from glmconsult.estimands.means import Means
 from glmconsult.fitting.mixed.linear import Linearised
@@ -53,17 +53,14 @@ def _by_draws(posterior: Posterior, means: Means, block: Block) -> Floats:
 
 def _in_known_groups(linear: Linearised, block: Block, covariance: Floats) -> tuple[Block, Floats, Floats]:
     """A group's estimate makes up for part of any error in the coefficients, and has a doubt of its own."""
-    model, matrix, own = (
-        linear.model,
-        linear.layout.matrix_for(block.rows),
-        DenseBlock(block.coding, block.rows),
-    )
-    own.matrix[:, model.design.fitted] -= matrix @ linear.absorbed
+    model, matrix = linear.model, linear.layout.matrix_for(block.rows)
+    own = matrix_of(block.coding, block.rows)
+    own[:, model.design.fitted] -= matrix @ linear.absorbed
     chain = np.eye(model.size)
     if model.pdf.thresholds:
         # What the thresholds share is moved into the intercept, where the groups can make up for it.
         chain[np.r_[0, model.shape_slice], model.shape_slice] -= 1 / model.pdf.thresholds
-    return own, chain @ covariance @ chain.T, linear.elimination.doubts_at(matrix)
+    return block.holding(own), chain @ covariance @ chain.T, linear.elimination.doubts_at(matrix)
 
 
 def _by_gradient(inference: Inference, means: Means, block: Block, linear: Linearised | None) -> Floats:

@@ -8,7 +8,7 @@ from scipy import linalg
 from scipy.special import softmax
 
 from glmconsult.arrays import Bools, Floats, Ints
-from glmconsult.design.blocks import DenseBlock
+from glmconsult.design.blocks import matrix_of
 from glmconsult.design.coding import Coding
 from glmconsult.design.sample import Sample
 from glmconsult.design.terms import Atom, Term
@@ -57,7 +57,7 @@ class Equation:
 
     def _predictors(self, values: dict[str, np.ndarray]) -> Floats:
         rows = self.rows.setting(values)
-        others, partners = (DenseBlock(each, rows).matrix.T for each in (self.others, self.partners))
+        others, partners = (matrix_of(each, rows).T for each in (self.others, self.partners))
         columns = [*others, *(self.outcome[:, None] * partners).reshape(-1, len(rows)), *self.design]
         means = []
         for unit in self.units:
@@ -69,7 +69,7 @@ class Equation:
 
     def _own_columns(self) -> Floats:
         coding = Coding([Term((Atom(self.name),))], {self.name: self.variable}, {})
-        return DenseBlock(coding, self.rows).matrix.T[1:]
+        return matrix_of(coding, self.rows).T[1:]
 
     def drawn(self, values: dict[str, np.ndarray], random: np.random.Generator) -> np.ndarray:
         predictors, own, gaps = self._predictors(values), self.variable.values.copy(), self.gaps

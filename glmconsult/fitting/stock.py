@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from glmconsult.arrays import Bools, Floats
-from glmconsult.design.blocks import DenseBlock
+from glmconsult.design.blocks import matrix_of
 from glmconsult.models.likelihood import Likelihood, Sums
 from glmconsult.models.stock import Stock
 
@@ -35,11 +35,7 @@ def stock_fit(likelihood: Likelihood, free: Bools) -> StockFit | None:
     stock, part = None, likelihood if rows is likelihood.rows else Likelihood(model, rows)
     # Without an intercept, as under thresholds, statsmodels refuses columns that add up to one.
     with suppress(ValueError):
-        stock = (
-            model.pdf.stock(rows, DenseBlock(model.coding, rows).matrix[:, columns])
-            if columns.any()
-            else None
-        )
+        stock = model.pdf.stock(rows, matrix_of(model.coding, rows)[:, columns]) if columns.any() else None
     if not stock:
         return None
     params = model.start(rows)

@@ -15,7 +15,7 @@ from scipy import linalg
 
 from glmconsult.algebra import between, cholesky, times
 from glmconsult.arrays import Floats, Ints
-from glmconsult.design.blocks import block_of
+from glmconsult.design.blocks import Block
 from glmconsult.fitting.fit import Fit
 from glmconsult.inference.sandwich import (
     LEVERAGE_ONE,
@@ -90,9 +90,9 @@ def hc3(fit: Fit) -> Wald:
         return replace(each_alone, se="robust", units={}, errors="robust (HC2) standard errors")
     root, sampled, pull = root_of(fit.covariance), bool(model.spec.weights), _leverages(fit)
     chosen = _largest(np.where(pull < LEVERAGE_ONE, pull, 0), min(MOST_ROWS, ROW_CELLS // width))
-    block = block_of(model.coding, model.rows[chosen])
+    block = Block(model.coding, model.rows[chosen])
     information = fit.likelihood.terms(block, fit.params).curvature(True)[0, 0] * block.rows.weight
-    whitened = block.matrix @ root[:width] * np.sqrt(information)[:, None]
+    whitened = block.linear(root[:width].T).T * np.sqrt(information)[:, None]
     repeats, kept = 1 if sampled else block.rows.weight, 1 - pull[chosen]
 
     def noise(directions: Floats) -> Noise:
@@ -189,7 +189,7 @@ def _largest(values: np.ndarray, most: int) -> Ints:
 
 
 def _information(fit: Fit, members: Ints) -> Floats:
-    block = block_of(fit.model.coding, fit.model.rows[members])
+    block = Block(fit.model.coding, fit.model.rows[members])
     return fit.likelihood.information(block, fit.likelihood.terms(block, fit.params), expected=True)
 
 

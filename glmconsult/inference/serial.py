@@ -12,7 +12,7 @@ from scipy.special import ndtr
 
 from glmconsult.algebra import between, variances
 from glmconsult.arrays import Floats, Ints
-from glmconsult.design.blocks import DenseBlock
+from glmconsult.design.blocks import Block, matrix_of
 from glmconsult.fitting.fit import Fit
 from glmconsult.inference.wald import Wald
 
@@ -24,11 +24,12 @@ class Series:
     def __init__(self, fit: Fit, order: Ints, gaps: Floats) -> None:
         """`gaps` holds each row's time since the last, in usual steps. It is infinite at a series' start."""
         self.fit, self.gaps, self.fitted = fit, gaps, np.flatnonzero(fit.model.design.fitted)
-        block = DenseBlock(fit.model.coding, fit.model.rows[order])
+        block = Block(fit.model.coding, fit.model.rows[order])
         terms = fit.likelihood.terms(block, fit.params)
         information, weight = terms.curvature(True)[0, 0], block.rows.weight
         residuals = np.nan_to_num(terms.scores[0] * np.sqrt(weight / information))
-        whitened = block.matrix[:, self.fitted] * np.sqrt(information * weight)[:, None]
+        matrix = matrix_of(block.coding, block.rows)[:, self.fitted]
+        whitened = matrix * np.sqrt(information * weight)[:, None]
         self.columns, self.df = np.column_stack([whitened, residuals]), len(order) - len(self.fitted)
 
     def _steps(self, strength: float) -> tuple[Floats, Floats]:

@@ -196,7 +196,7 @@ def _in_lockstep(fit: Fit, frees: dict[Omitted, Bools]) -> dict[Omitted, float]:
     for _ in range(LOCKSTEP_ROUNDS):
         if not trying:
             break
-        blocks = Blocks(model.coding, model.rows, depth=model.size + 4 * len(trying) * model.pdf.equations)
+        blocks = Blocks(model.coding, model.rows, depth=4 * len(trying) * model.pdf.equations)
         results = fit.likelihood.slopes(np.array(list(trying.values())), blocks)
         for (omitted, params), value, score in zip(list(trying.items()), *results, strict=True):
             del trying[omitted]

@@ -5,7 +5,7 @@ from functools import cached_property, reduce
 import numpy as np
 
 from glmconsult.arrays import Floats
-from glmconsult.design.blocks import BLOCK_CELLS, DenseBlock
+from glmconsult.design.blocks import BLOCK_CELLS, matrix_of
 from glmconsult.models.likelihood import Likelihood, Sums
 from glmconsult.models.model import Model
 
@@ -17,7 +17,7 @@ class Conditional(Likelihood):
         rows, width = self.rows, self.model.coding.width
         assert rows.cluster is not None
         order = np.lexsort([-rows.y, rows.cluster])
-        matrix, sizes = DenseBlock(self.model.coding, rows[order]).matrix, np.bincount(rows.cluster)
+        matrix, sizes = matrix_of(self.model.coding, rows[order]), np.bincount(rows.cluster)
         starts, cases, found = sizes.cumsum() - sizes, np.bincount(rows.cluster, rows.y).astype(int), []
         for size, count in np.unique([sizes, cases], axis=1).T.tolist():
             firsts = starts[(sizes == size) & (cases == count)]

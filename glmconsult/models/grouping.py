@@ -14,7 +14,7 @@ import numpy as np
 from scipy import linalg
 
 from glmconsult.arrays import Floats, Ints
-from glmconsult.design.blocks import DenseBlock
+from glmconsult.design.blocks import matrix_of
 from glmconsult.design.coding import Coding
 from glmconsult.design.design import Design
 from glmconsult.design.rows import Rows
@@ -89,7 +89,7 @@ class Grouping:
 
     def values(self, rows: Rows) -> Floats:
         """What multiplies each strand's effect, as (strands, rows)."""
-        return np.vstack([DenseBlock(part.coding, rows).matrix.T for part in self.parts])
+        return np.vstack([matrix_of(part.coding, rows).T for part in self.parts])
 
     def codes(self, rows: Rows) -> list[Ints]:
         """Each row's group, for each strand."""

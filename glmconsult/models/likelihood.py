@@ -48,9 +48,7 @@ class Likelihood:
         self.blocks = self._blocks()
 
     def _blocks(self) -> Blocks:
-        return Blocks(
-            self.model.coding, self.rows, depth=max(self.model.coefficient_count, 8) + 4 * self.pdf.thresholds
-        )
+        return Blocks(self.model.coding, self.rows, 4 * (self.pdf.equations + self.pdf.thresholds))
 
     def eta(self, block: Block, params: Floats) -> Floats:
         coefficients = self.model.split(params)[0]
@@ -128,8 +126,8 @@ class Likelihood:
         for a, score in enumerate(scores):
             weighted = (score * block.rows.weight).reshape(layers, length).T.ravel()
             if a < self.pdf.equations:
-                part = sparse.csc_array((weighted, targets, layers * np.arange(length + 1))) @ block.matrix
-                total[:, self._place(a)] = part.toarray() if sparse.issparse(part) else part
+                members = sparse.csr_array((weighted, targets, layers * np.arange(length + 1)))
+                total[:, self._place(a)] = block.sums(members).T
             else:
                 total[:, self._place(a)] = np.bincount(targets, weighted)[:, None]
         return total.reshape(*scores[0].shape[:-1], count, -1)

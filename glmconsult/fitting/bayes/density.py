@@ -12,7 +12,7 @@ from scipy import linalg
 
 from glmconsult.algebra import solve
 from glmconsult.arrays import Floats
-from glmconsult.design.blocks import block_of
+from glmconsult.design.blocks import Block
 from glmconsult.fitting.bayes.effects import Effects, Spreads, in_order
 from glmconsult.fitting.bayes.priors import Priors
 from glmconsult.fitting.mixed.elimination import Elimination
@@ -29,7 +29,7 @@ class Density:
     def __init__(self, likelihood: Likelihood, priors: Priors) -> None:
         self.likelihood, self.priors, self.model = likelihood, priors, likelihood.model
         model = self.model
-        self.block, self.count = block_of(model.coding, model.rows), model.shape_slice.stop
+        self.block, self.count = Block(model.coding, model.rows), model.shape_slice.stop
         self.thresholds = slice(model.coefficient_count, model.coefficient_count + model.pdf.thresholds)
         self.cuts, self.free = (
             slice(self.thresholds.start + 1, self.thresholds.stop),

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from glmconsult.arrays import Floats, Ints
-from glmconsult.design.blocks import BLOCK_CELLS, Blocks, DenseBlock
+from glmconsult.design.blocks import BLOCK_CELLS, Blocks, matrix_of
 from glmconsult.fitting.fit import Fit
 from glmconsult.fitting.mixed.elimination import Elimination
 from glmconsult.fitting.mixed.laplace import Laplace
@@ -102,7 +102,7 @@ class Linearised(Solved):
         """The design less what the groups absorb of it, which is W⁻¹V⁻¹X, some rows at a time."""
         model, length = self.model, BLOCK_CELLS // self.model.coding.width
         for cut in (slice(start, start + length) for start in range(0, len(model.rows), length)):
-            matrix = DenseBlock(model.coding, model.rows, cut).matrix[:, model.design.fitted]
+            matrix = matrix_of(model.coding, model.rows[cut])[:, model.design.fitted]
             yield cut, matrix - self.layout.at_rows(cut, self.absorbed)
 
     def cluster_scores(self, codes: Ints) -> Floats:
@@ -113,6 +113,6 @@ class Linearised(Solved):
     def information_in(self, members: Ints) -> Floats:
         """Those rows' share of the information."""
         model = self.model
-        matrix = DenseBlock(model.coding, model.rows[members]).matrix[:, model.design.fitted]
+        matrix = matrix_of(model.coding, model.rows[members])[:, model.design.fitted]
         found = (matrix - self.layout.at_rows(members, self.absorbed)).T * self.weights[members] @ matrix
         return (found + found.T) / 2
