@@ -253,3 +253,59 @@ def test_a_stop_of_fit_is_a_question(consultation, cli):
     assert stopped.status == 1
     assert any(topic in stopped.said for topic in asked[2:])
     assert options == "-y nights --focus age --missing nights=999"
+
+
+def noisy(signal):
+    return lambda draw, f: (signal(f) + draw.normal(0, 5, len(f))).round(2)
+
+
+@pytest.mark.parametrize("effect", [0, 1, 10])
+def test_nothing_measured_in_a_trial_is_held_equal_unless_it_came_first(consultation, effect):
+    frame = table(
+        200,
+        arm=either("drug", "placebo"),
+        age=amount,
+        baseline_crp=amount,
+        ldl=noisy(lambda f: 50 - effect * (f.arm == "drug")),
+        y=noisy(lambda f: f.ldl),
+    )
+    assert consultation(frame, "y", "arm")[0] == "-y y -x age -x baseline_crp --focus arm"
+
+
+@pytest.mark.parametrize(
+    ("focus", "between", "direct", "is_ticked"),
+    [
+        ("exercise", "waist", 0, False),
+        ("exercise", "waist", 0.5, False),
+        ("exercise", "waist", -2, True),  # it hides the relation
+        ("exercise", "waist", -0.6, True),  # it reverses it
+        ("exercise", "age", 0.5, True),
+        ("exercise", "income", 0.5, True),
+        ("education", "income", 0.5, False),
+        ("exercise", "income_after", 0.5, False),
+    ],
+)
+def test_a_column_that_may_carry_the_relation_is_not_held_equal(
+    consultation, focus, between, direct, is_ticked
+):
+    frame = table(
+        300, 2, x=amount, m=noisy(lambda f: f.x), rain=amount, y=noisy(lambda f: f.m + direct * f.x)
+    )
+    options, _ = consultation(frame.rename(columns={"x": focus, "m": between}), "y", focus)
+    assert options == f"-y y {f'-x {between} ' * is_ticked}-x rain --focus {focus}"
+
+
+def test_an_ingredient_of_the_treatment_is_not_held_equal(consultation):
+    frame = table(200, tone=either(0, 1), race=either(0, 1), treat=lambda _, f: f.tone * f.race, y=amount)
+    assert consultation(frame, "y", "treat")[0] == "-y y --focus treat"
+
+
+def test_a_rate_in_the_table_shows_the_exposure(consultation):
+    frame = table(
+        80,
+        depth=amount,
+        netarea=lambda _, f: (f.depth**2).round(),
+        catch=lambda draw, f: draw.poisson(f.netarea * np.exp(2 - f.depth / 10)),
+        density=lambda _, f: (1000 * f.catch / f.netarea).round(1),
+    )
+    assert consultation(frame, "catch", "depth")[0].startswith("-y catch --focus depth --exposure netarea")

@@ -17,6 +17,12 @@ from glmconsult.numerals import when
 from glmconsult.spec import Scale
 
 MOST_FACTOR_LEVELS = MOST_VISITS = 12
+GLANCE = 20_000  # rows
+
+
+def _basis(matrix: Floats) -> Floats:
+    vectors, sizes, _ = np.linalg.svd(matrix, full_matrices=False)
+    return vectors[:, sizes > 1e-6]
 
 
 class Clues:
@@ -130,6 +136,49 @@ class Clues:
         known = (self.values(size) > 0) & ~np.isnan(self.values(count))
         y, t = self.values(count)[known], self.values(size)[known]
         return bool(known.any()) and float(y @ np.log(t / t.mean())) > 0
+
+    def holds_the_rate(self, count: str, size: str) -> bool:
+        """Whether another column is the one divided by the other, in any unit and but for rounding."""
+        known = (self.values(count) > 0) & (self.values(size) > 0)
+        rate = self.values(count)[known] / self.values(size)[known]
+        others = (self.values(name)[known] for name in self.others((count, size)) if self.is_numeric(name))
+        return len(rate) > 2 and any(
+            np.abs(other / other.sum() - rate / rate.sum()).sum() < 0.01
+            for other in others
+            if other.sum() > 0
+        )
+
+    def is_set_by(self, name: str, arms: str) -> bool:
+        """Whether some arm has just one of its values, in far too many rows for chance."""
+        if not self.columns[arms].scale.has_levels or self.columns[arms].distinct > MOST_FACTOR_LEVELS:
+            return False
+        values, members = self._known(name, arms)
+        held = (values[members == arm] for arm in np.unique(members))
+        return any(not np.ptp(own) and np.mean(values == own[0]) ** (len(own) - 1) < 1e-6 for own in held)
+
+    def _centred(self, *names: str) -> list[Floats]:
+        """Each column as its ranks, or as an indicator for each level, on a spread of the complete rows."""
+        matrices = []
+        for name, codes in zip(names, self._known(*names), strict=True):
+            codes = codes[:: len(codes) // GLANCE + 1, None]
+            column = self.columns[name]
+            is_factor = column.scale is Scale.NOMINAL and column.distinct <= MOST_FACTOR_LEVELS
+            matrix = codes == np.unique(codes) if is_factor else codes
+            matrices.append(matrix - matrix.sum(axis=0) / max(len(matrix), 1))
+        return matrices
+
+    def go_together(self, name: str, other: str) -> bool:
+        """Whether they are related beyond chance, by Pillai's trace at about the 2% level."""
+        ours, theirs = map(_basis, self._centred(name, other))
+        df = ours.shape[1] * theirs.shape[1]
+        return bool(len(ours) * np.sum((ours.T @ theirs) ** 2) > df + 3 * np.sqrt(2 * df))
+
+    def share_left(self, outcome: str, focus: str, held: str) -> float:
+        """How much of the outcome's relation with the focus is left when a column is held equal."""
+        y, x, z = self._centred(outcome, focus, held)
+        x = _basis(x)
+        alone, adjusted = x.T @ y, np.linalg.lstsq(np.hstack([x, _basis(z)]), y, rcond=None)[0][: x.shape[1]]
+        return float(np.sum(alone * adjusted) / (np.sum(alone**2) or 1))
 
     def against_the_rest(self, items: Sequence[str]) -> tuple[str, ...]:
         """The items that run against most of the others, by the signs of their first principal component."""

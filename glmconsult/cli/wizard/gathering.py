@@ -63,25 +63,16 @@ def _likely_size(clues: Clues, name: str, possible: dict[str, list[str]]) -> tup
             (n for n in names if role == "trials" or clues.columns[n].distinct > 2), plain[role]
         ):
             return role, found
+    y, is_count = clues.values(name), column.scale is Scale.COUNT
     for size in possible.get("exposure", ()):
-        is_a_bound, is_count = (
-            not (clues.values(name) > clues.values(size)).any(),
-            column.scale is Scale.COUNT,
-        )
-        is_extent = (is_count and is_called(size, patterns.EXTENT)) or (
-            is_a_bound and is_called(size, patterns.POPULATION)
-        )
-        is_trials = (
-            is_count
-            and size in possible.get("trials", ())
-            and clues.columns[size].scale is Scale.COUNT
-            and clues.rows >= 15
-        )
+        is_extent, is_a_bound = is_called(size, patterns.EXTENT), not (y > clues.values(size)).any()
+        if is_extent and clues.holds_the_rate(name, size):
+            return "exposure", size
+        is_extent = (is_extent and is_count) or (is_a_bound and is_called(size, patterns.POPULATION))
+        are_counts = is_count and clues.columns[size].scale is Scale.COUNT and clues.rows >= 15
+        is_trials = are_counts and size in possible.get("trials", ()) and (2 * y > clues.values(size)).any()
         if (is_extent or is_trials) and clues.scales_with(name, size) and not clues.has_equal_groups(size):
-            if is_extent:
-                return "exposure", size
-            if (2 * clues.values(name) > clues.values(size)).any():
-                return "trials", size
+            return "exposure" if is_extent else "trials", size
     return "", ""
 
 

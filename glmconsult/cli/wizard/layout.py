@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
@@ -16,6 +17,7 @@ NO_PREDICTORS = (patterns.COUNTS, patterns.WEIGHTS, patterns.STRATA, patterns.PS
 MOST_SUGGESTED = 8
 MOST_SEARCHED = 30  # columns, for two that cross
 ROWS_A_COEFFICIENT = 8
+REVERSED, HIDDEN = -0.5, 1.1  # shares of a relation that are left when a column is held equal
 MOST_SETTINGS = 5  # of a number that an experiment varied, for each to be a level
 
 
@@ -37,16 +39,16 @@ class Layout:
             (name for name in (self.focus, *self.candidates) if name and self._is_a_visit(name)), ""
         )
         self.factors = [] if self.is_tallied else self._crossed()
+        self.in_doubt: list[str] = []  # left out only because they may be results of the focus
 
     def _may_predict(self, name: str) -> bool:
         clues, sets = self.clues, self.fields.get("matched")
         is_filled = clues.columns[name].missing <= clues.rows / 4
         is_matched_on = sets and clues.determines(sets, name)
-        return (
-            is_filled
-            and clues.describes_rows(name)
-            and not (is_called(name, *NO_PREDICTORS) or is_matched_on)
-        )
+        # A dose, or one ingredient of the treatment, is part of the focus.
+        is_part = is_called(self.focus, TREATMENT) and clues.is_set_by(name, self.focus)
+        is_ruled_out = is_called(name, *NO_PREDICTORS) or is_matched_on or is_part
+        return is_filled and clues.describes_rows(name) and not is_ruled_out
 
     def _is_fixed(self, name: str) -> bool:
         return bool(name) and any(self.clues.determines(unit, name) for unit in self.units)
@@ -64,9 +66,34 @@ class Layout:
         others = [name for name in few if first and name != first and clues.are_crossed(first, name)]
         return [first, *others] if others else []
 
-    def _is_essential(self, name: str) -> bool:
-        is_of_the_plan = name in (*self.factors, self.visit, self.baseline)
-        return is_of_the_plan or is_called(name, BACKGROUND, TREATMENT, BLOCK, BASELINE)
+    def _is_planned(self, name: str) -> bool:
+        return name in (*self.factors, self.visit, self.baseline)
+
+    def _came_first(self, name: str) -> bool:
+        """Whether the plan or the name shows that it cannot be a result of the focus."""
+        if self._is_planned(name) or is_called(name, BASELINE, BLOCK):
+            return True
+        # A treatment can change someone's circumstances, and their sex or race their upbringing too.
+        stages = (BACKGROUND[0], f"{BACKGROUND[1]}|{TREATMENT}", ".*")
+        last = next(stage for stage, pattern in enumerate(stages) if is_called(self.focus, pattern))
+        return is_called(name, *BACKGROUND[: last + 1]) and not is_called(name, patterns.CONSEQUENCE)
+
+    @cached_property
+    def _is_experiment(self) -> bool:
+        """Then any other measurement may be an outcome. Arms look drawn by lot if they were alike before."""
+        if self.factors or self.is_tallied or not self.focus:
+            return bool(self.factors)
+        earlier = filter(self._came_first, self.candidates)
+        return self.clues.has_equal_groups(self.focus) or (
+            is_called(self.focus, TREATMENT)
+            and not any(self.clues.go_together(name, self.focus) for name in earlier)
+        )
+
+    def _may_be_a_result(self, name: str) -> bool:
+        """A step on the way takes part of the relation away, and seldom hides or reverses it."""
+        if not self.focus or self._came_first(name) or not self.clues.go_together(name, self.focus):
+            return False
+        return REVERSED < self.clues.share_left(self.outcome, self.focus, name) < HIDDEN
 
     def _is_harmless(self, name: str) -> bool:
         """It reads plainly, costs few rows, and nothing marks it as a time stamp or a further outcome."""
@@ -86,6 +113,10 @@ class Layout:
             kept += [] if any(self.clues.is_a_copy(name, other) for other in others) else [name]
         return [name for name in kept if name != self.focus]
 
+    def _without_results(self, names: Sequence[str]) -> list[str]:
+        self.in_doubt = list(filter(self._may_be_a_result, names))
+        return [name for name in names if name not in self.in_doubt]
+
     def _size(self, *names: str) -> int:
         """In coefficients."""
         columns = map(self.clues.columns.__getitem__, names)
@@ -100,16 +131,20 @@ class Layout:
         return max((2 * sizes.min() if len(sizes) == 2 else sizes.sum()) / ROWS_A_COEFFICIENT, 1)
 
     def predictors(self) -> list[str]:
-        """All that do no harm, if the rows bear them. In an experiment, the rest may be outcomes."""
-        essential, room = list(filter(self._is_essential, self.candidates)), self._room()
-        if not self.factors and (
-            self.is_tallied or not self.focus or not self.clues.has_equal_groups(self.focus)
-        ):
+        """All that do no harm, if the rows bear them; else those that the plan or their names call for."""
+        named = (*BACKGROUND, TREATMENT, BLOCK, BASELINE)
+        essential = [
+            name
+            for name in self.candidates
+            if self._came_first(name) or (is_called(name, *named) and self._is_harmless(name))
+        ]
+        room = self._room()
+        if not self._is_experiment:
             harmless = [name for name in self.candidates if name not in essential and self._is_harmless(name)]
             kept = self._without_copies([*essential, *harmless])
             if len(kept) <= MOST_SUGGESTED and self._size(*kept) <= room:
-                return kept
-        kept = self._without_copies(essential)
+                return self._without_results(kept)
+        kept = self._without_results(self._without_copies(essential))
         needed = (*self.factors, self.visit, self.baseline, first_called(kept, BASELINE))
         spare = sorted((name for name in kept if name not in needed), key=self._size)
         while spare and self._size(*kept) > room:
@@ -135,7 +170,7 @@ class Layout:
         """Of the factors that were varied, not merely balanced, if each combination of them is replicated."""
         varied = [n for n in self.factors if n in predictors and (n == self.focus or not is_called(n, BLOCK))]
         if len(varied) > 2:
-            varied = [name for name in varied if name == self.focus or not is_called(name, BACKGROUND)]
+            varied = [name for name in varied if name == self.focus or not is_called(name, *BACKGROUND)]
         cells = math.prod(self.clues.columns[name].distinct for name in varied)
         if self.clues.rows < 1.5 * cells or "exposure" in self.fields:
             return []

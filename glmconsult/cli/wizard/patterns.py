@@ -8,14 +8,25 @@ from glmconsult.design.implied import FREQUENCIES, SIZES
 
 OUTCOME = r"y|(.* )?(outcome|target|response|result)|label|class"
 TREATMENT = r"(.* )?(treat|treatment|treated|trt|tx|rx|arm|intervention|programm?e?|variant|condition)|group"
-BASELINE = r"(.* )?(pre|base|baseline|bl|before|initial|start|0)( .*)?|pre ?(test|wt|score|treat\w*)"
-# What is mostly fixed before a study starts, and so is no consequence of its focus.
-BACKGROUND = (
-    r"(.* )?(age|agecat|agegp|sex|gender|riagendr|male|female|race|eth|ethnic\w*)( .*)?"
-    r"|educ|education|exper|experience|ses"
+BASELINE = (
+    r"(.* )?(pre|base|baseline|bl|before|initial|start|0|prior|prev|previous|history)( .*)?"
+    r"|pre ?(test|wt|score|treat\w*)"
 )
+# In the order in which they are mostly settled. None is a result of a later one.
+INBORN = (
+    r"(.* )?(age|agecat|agegp|sex|gender|riagendr|male|female|race|eth|ethnic\w*|black|white|hisp\w*)( .*)?"
+)
+UPBRINGING = r"(.* )?(\w?educ|ed|education|degree|ses|region|urban|rural)"
+CIRCUMSTANCES = (
+    r"(.* )?(exper|experience|married|marital|income|smok\w+|parity|severity|stage|size|comorbid\w*)"
+    r"( status)?"
+)
+BACKGROUND = (INBORN, UPBRINGING, CIRCUMSTANCES)
 BLOCK = r"(.* )?(block|blk|rep|replicate|site|centre|center|batch|country)|(row|col|column) ?(pos)?"
-CONSEQUENCE = r"(.* )?(outcome|resp|response|result|death|died|event|cens\w*|after|final|post\w*)( .*)?"
+CONSEQUENCE = (
+    r"(.* )?(outcome|resp|response|result|death|died|event|cens\w*|after|final|post\w*|follow ?up|change)"
+    r"( .*)?"
+)
 ITEM = r"(q|item|question) \d.*"
 SEVERAL_ANSWERS = r".*(select all|that apply).*"
 
@@ -27,7 +38,7 @@ POPULATION = "pop|population"
 # These are an exposure only if the counts grow in proportion to them.
 EXTENT = (
     r"(years|months|weeks|days|nights|hours|minutes|duration)( observed| followed| on study)?"
-    r"|\w+ (nights|hours)|\w*holders|policies|service|area|effort|miles"
+    r"|\w+ (nights|hours)|\w*holders|policies|service|(.* )?\w*(area|effort)|miles"
 )
 WEIGHTS = (
     r"(.* )?(sampling|sample|samp|survey|svy|design|person|exam|interview) ?(weights?|wt|wgt)"

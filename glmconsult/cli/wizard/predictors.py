@@ -7,6 +7,7 @@ from glmconsult.cli.wizard.draft import Draft
 from glmconsult.cli.wizard.layout import Layout
 from glmconsult.cli.wizard.outcome import check_usable
 from glmconsult.cli.wizard.question import Choice, Question
+from glmconsult.numerals import listed
 
 MOST_TO_PAIR = 60
 
@@ -23,9 +24,13 @@ def ask_predictors(draft: Draft) -> None:
     if draft.focus:
         topic, text = "Adjusted for", "Which other columns should be held equal?"
     if others:
-        note = (
-            f"Leave out any that may be a result of {draft.label(draft.focus or draft.fields['predicted'])}."
-        )
+        first = draft.label(draft.focus or draft.fields["predicted"])
+        note = f"Leave out any that may be a result of {first}."
+        if layout.in_doubt:
+            doubtful = listed(map(draft.label, layout.in_doubt))
+            note = (
+                f"{first} goes with {doubtful}. Tick what came before it, and leave out what results from it."
+            )
         question = Question(
             topic,
             text,

@@ -27,7 +27,7 @@ def _topics_about(label: str) -> list[str]:
 
 def _in_words(variable: Variable, is_predicted: bool) -> str:
     if not isinstance(variable, Factor):
-        low, high = map(exact, variable.range)
+        low, high = (exact(float(f"{end:.4g}") if end % 1 else end) for end in variable.range)
         return f"{variable.scale}, " + (
             f"in {unit}" if (unit := variable.numbers.unit) else f"from {low} to {high}"
         )
