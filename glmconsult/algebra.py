@@ -12,37 +12,55 @@ def solve(information: Floats, right: Floats) -> Floats:
     """Where the information is not positive definite, its eigenvalues' sizes keep a Newton step uphill."""
     if not len(information):
         return right
-    scale, scaled, factor = _factored(information)
+    scale, factor = _factored(information)
     columns = right.reshape(len(right), -1) * scale
     if factor is not None:
         return (linalg.cho_solve((factor, True), columns, check_finite=False) * scale).reshape(right.shape)
-    sizes, axes = np.linalg.eigh(scaled)
+    sizes, axes = np.linalg.eigh(information * scale * scale.T)
     return (axes / np.maximum(np.abs(sizes), 1e-13) @ (axes.T @ columns) * scale).reshape(right.shape)
 
 
 def inverse(information: Floats, free: Bools) -> Floats:
     """Zero for the parameters that are held."""
-    covariance, block = np.zeros_like(information), np.ix_(free, free)
-    scale, _, factor = _factored(information[block])
+    covariance, block = np.zeros_like(information), square(free)
+    scale, factor = _factored(information[block])
     if factor is None or not len(factor):
         covariance[block] = solve(information[block], np.eye(free.sum()))
     else:
-        lower = linalg.lapack.dpotri(factor, lower=True)[0]
-        covariance[block] = (lower + np.tril(lower, -1).T) * scale * scale.T
+        lower = linalg.lapack.dpotri(factor, lower=True, overwrite_c=True)[0]
+        lower *= scale
+        lower *= scale.T
+        np.fill_diagonal(lower, lower.diagonal() / 2)
+        covariance[block] = lower + lower.T
     return covariance
 
 
-def _factored(information: Floats) -> tuple[Floats, Floats, Floats | None]:
+def square(chosen: Bools) -> tuple[Any, Any]:
+    """The index of those rows and columns. Where they are neighbours it copies nothing."""
+    places = np.flatnonzero(chosen)
+    if len(places) and places[-1] - places[0] < len(places):
+        return (slice(places[0], places[-1] + 1),) * 2
+    return places[:, None], places
+
+
+def _factored(information: Floats) -> tuple[Floats, Floats | None]:
+    """What scales the diagonal to 1, and the factor after that."""
     scale = 1 / np.sqrt(np.maximum(np.abs(np.diag(information)), 1e-280))[:, None]
-    scaled = information * scale * scale.T
     # Rounding alone can leave a nearly flat direction slightly negative, which the least nudge mends.
-    factor = cholesky(scaled)
-    return scale, scaled, cholesky(scaled + 1e-12 * np.eye(len(scaled))) if factor is None else factor
+    for nudge in (0, 1e-12):
+        scaled = information * scale
+        scaled *= scale.T
+        scaled[np.diag_indices_from(scaled)] += nudge
+        if (factor := cholesky(scaled, overwrite=True)) is not None:
+            break
+    return scale, factor
 
 
-def cholesky(matrix: Floats) -> Floats | None:
+def cholesky(matrix: Floats, overwrite: bool = False) -> Floats | None:
     """The lower factor; None unless the matrix is positive definite."""
-    factor, failure = linalg.lapack.dpotrf(matrix.T, lower=True) if len(matrix) else (matrix, 0)
+    factor, failure = (
+        linalg.lapack.dpotrf(matrix.T, lower=True, overwrite_a=overwrite) if len(matrix) else (matrix, 0)
+    )
     return None if failure else factor
 
 

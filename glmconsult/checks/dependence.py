@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import fdtrc
 
-from glmconsult.algebra import solve
+from glmconsult.algebra import inverse, times
 from glmconsult.arrays import Floats, Ints
 from glmconsult.checks.inspection import Inspection
 from glmconsult.combinations import refusal
@@ -125,9 +125,9 @@ def _likeness(fit: Fit, codes: Ints, equation: int, beside: Ints | None) -> floa
     squares = np.nan_to_num(score**2 / information, posinf=0)
     within = max(squares.sum() - among, 1e-12 * among)
     if count * model.coding.width < MOST_CELLS:
-        sums = model.coding.sums_by(model.rows, information, codes, count)[:, fitted]
+        sums = model.coding.sums_by(model.rows, information, codes, count)
         (gram,) = fit.likelihood.blocks.total(lambda block: (block.gram(information[block.cut]),))
-        taken = float(np.trace(solve(gram[np.ix_(fitted, fitted)], sums.T / totals @ sums)))
+        taken = float(np.vdot(inverse(gram, fitted), times(sums.T, sums / totals[:, None])))
     df = count - taken
     rest = len(codes) - fitted.sum() - df - (0 if beside is None else beside.max())
     if min(df, rest) <= 0.9:

@@ -1,6 +1,6 @@
 """The errors that the design and the checks call for, and what each failed check then says."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 
@@ -51,7 +51,7 @@ def with_right_errors(look: Inspection, checks: list[Check]) -> tuple[Inference,
     else:
         return model_based(fit), model_based, [*passed, *_left_standing([*standing, *failed], spec)]
     inference = errors(fit)
-    mended = _allowed_for(failed, cause, inference)
+    mended = allowed_for(failed, cause, f"{REMEDIES[inference.se]} errors")
     return inference, errors, [*passed, *_left_standing(standing, spec), *mended, *_lone_clusters(inference)]
 
 
@@ -71,10 +71,10 @@ def _left_standing(failed: list[Check], spec: Spec) -> list[Check]:
     return [replace(check, meaning=when(check is failed[0], meaning)) for check in failed]
 
 
-def _allowed_for(failed: list[Check], cause: str, inference: Wald) -> list[Check]:
+def allowed_for(failed: Sequence[Check], cause: str, remedy: str) -> list[Check]:
     """The first of them says so. With no `cause`, the user asked for these errors."""
-    repair = f"{cause}, so the intervals allow for that ({REMEDIES[inference.se]} errors)." if cause else None
-    mended = [replace(check, status="repaired") for check in failed]
+    repair = f"{cause}, so the intervals allow for that ({remedy})." if cause else None
+    mended = [replace(check, status="repaired", meaning="") for check in failed]
     meaning = "The estimates stand, and the intervals allow for it."
     return [*(replace(check, meaning=meaning, repair=repair) for check in mended[:1]), *mended[1:]]
 

@@ -23,7 +23,7 @@ def by_check(found: Sequence[Lack]) -> dict[str, list[Lack]]:
     return named
 
 
-def _what_is_seen(name: str, found: Sequence[Lack]) -> str:
+def what_is_seen(name: str, found: Sequence[Lack]) -> str:
     terms: dict[str, list[str]] = {}
     for lack in found:
         terms.setdefault(lack.unit.term.name, []).extend([lack.term.name] if lack.term else [])
@@ -53,7 +53,7 @@ def seen(name: str, found: Sequence[Lack]) -> Check:
             WITHIN: "No slope within groups lies clearly apart from that between them.",
         }
         return Check(name=name, status="ok", finding=findings[name], evidence=evidence)
-    said = _what_is_seen(name, [lack for lack in found if lack.evidence.matters])
+    said = what_is_seen(name, [lack for lack in found if lack.evidence.matters])
     return Check(
         name=name,
         status="warning",
@@ -66,7 +66,7 @@ def seen(name: str, found: Sequence[Lack]) -> Check:
 
 
 def repaired(fit: Fit, name: str, added: Sequence[Lack]) -> Check:
-    said, meaning = _what_is_seen(name, added), "The intervals allow for it."
+    said, meaning = what_is_seen(name, added), "The intervals allow for it."
     if name == WITHIN:
         means = listed(each.name for lack in added for each in lack.means)
         repair = f"{said}{_both_slopes(fit, added)}, so group means are added to keep them apart."

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import chdtrc, fdtrc
 
-from glmconsult.algebra import solve
+from glmconsult.algebra import solve, square
 from glmconsult.arrays import Bools, Floats, Ints
 from glmconsult.fitting.mixed.layout import dense, parents
 from glmconsult.fitting.mixed.linear import Linearised
@@ -95,7 +95,7 @@ def sphericity_test(linear: Linearised, codes: Ints, columns: Bools) -> Evidence
     tested, count = columns[linear.model.design.fitted], int(codes.max()) + 1
     if not 1 < (size := int(tested.sum())) < count - 1:
         return None
-    root = np.linalg.cholesky(linear.covariance[np.ix_(tested, tested)])
+    root = np.linalg.cholesky(linear.covariance[square(tested)])
     scores = np.linalg.solve(root, linear.covariance[tested] @ linear.cluster_scores(codes).T)
     ratios = np.linalg.eigvalsh(scores @ scores.T * count / (count - 1))
     df = size * (size + 1) / 2 - linear.model.pdf.estimates_scale

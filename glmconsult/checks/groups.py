@@ -1,9 +1,10 @@
 """What a grouped model lacks is added to it; where that cannot be, its errors allow for the lack."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from weakref import WeakKeyDictionary
 
+from glmconsult.checks.errors import CAUSES, allowed_for
 from glmconsult.checks.group_findings import (
     SLOPES,
     UNIT,
@@ -12,6 +13,7 @@ from glmconsult.checks.group_findings import (
     repaired,
     rough_approximation,
     seen,
+    what_is_seen,
 )
 from glmconsult.checks.group_terms import Lack, lacks
 from glmconsult.checks.separation import separation
@@ -101,11 +103,15 @@ def _with_errors(fit: Fit, failed: list[Check]) -> tuple[Inference, list[Check]]
         each.unit.term.name: each.unit.codes for each in found if each.evidence.matters and not each.means
     }
     units = outermost({**model.rows.groups, **({} if is_robust else left)})
-    (coarsest, codes), of_spread = next(iter(units.items())), [check.name for check in failed]
+    coarsest, codes = next(iter(units.items()))
+    causes = {check.name: CAUSES[check.name] for check in failed}
     if (left or is_robust) and codes.max() + 1 >= MIN_CLUSTERS:
         errors = sandwiched(fit) if is_robust and model.grouping.size == 1 else clustered(fit, linear, units)
-        mended, how = [SLOPES, *of_spread, *[UNIT] * (not is_robust)], f"errors clustered by {listed(units)}"
-        return errors, list(_allowed_for(checks, mended, "" if is_robust else how))
+        for name, alike in by_check([each for each in found if each.evidence.matters]).items():
+            if name == SLOPES or (name == UNIT and not is_robust):
+                causes[name] = what_is_seen(name, alike)
+        causes = dict.fromkeys(causes, "") if is_robust else causes
+        return errors, _allowing(checks, causes, f"errors clustered by {listed(units)}")
     if is_robust:
         finding = f"--se robust could not be followed: {coarsest} has {counted(codes.max() + 1, 'group')}."
         meaning = f"Clustered errors need at least {MIN_CLUSTERS}, so the model's own are kept."
@@ -116,7 +122,7 @@ def _with_errors(fit: Fit, failed: list[Check]) -> tuple[Inference, list[Check]]
     plain = for_few_groups(fit, linear)
     if not failed:
         return plain, checks
-    return by_rows(linear, plain), list(_allowed_for(checks, of_spread, "robust (sandwich) errors"))
+    return by_rows(linear, plain), _allowing(checks, causes, "robust errors")
 
 
 def _left_alone(check: Check, fit: Fit) -> Check:
@@ -129,17 +135,8 @@ def _left_alone(check: Check, fit: Fit) -> Check:
     )
 
 
-def _allowed_for(checks: Sequence[Check], names: Collection[str], errors: str) -> Iterator[Check]:
-    """The first of them announces the `errors`, unless they were asked for."""
-    for check in checks:
-        if check.status == "warning" and check.name in names:
-            repair = f"{check.finding} So every interval and test uses {errors}." if errors else None
-            yield replace(
-                check,
-                status="repaired",
-                meaning="The estimates stand, and the intervals allow for it.",
-                repair=repair,
-            )
-            errors = ""
-        else:
-            yield check
+def _allowing(checks: Sequence[Check], causes: Mapping[str, str], remedy: str) -> list[Check]:
+    """The errors allow for the checks that have a cause. The last is the one that called for them."""
+    mended = [check for check in reversed(checks) if check.name in causes]
+    rest = (check for check in checks if check.name not in causes)
+    return [*rest, *allowed_for(mended, causes[mended[0].name] if mended else "", remedy)]

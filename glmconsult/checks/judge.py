@@ -12,13 +12,12 @@ from glmconsult.checks.errors import Errors, with_right_errors
 from glmconsult.checks.groups import group_inference, regrouped
 from glmconsult.checks.influence import Deciding, influence, suspects
 from glmconsult.checks.inspection import Inspection
-from glmconsult.checks.separation import separation
+from glmconsult.checks.separation import kept_finite
 from glmconsult.combinations import takes_repairs
 from glmconsult.design.design import design_of
 from glmconsult.design.sample import Sample, sample_of
 from glmconsult.design.terms import GroupTerm, Term
 from glmconsult.errors import ConsultError, DataError
-from glmconsult.fitting.estimate import estimate
 from glmconsult.fitting.fit import Fit, Sampled
 from glmconsult.fitting.imputation import imputations
 from glmconsult.inference.base import Inference
@@ -78,20 +77,20 @@ class Settled(NamedTuple):
 class Stage:
     """One model, fitted and kept finite."""
 
-    plain: Fit
+    plain: Fit | None
     look: Inspection
     separation: Check
 
     @classmethod
     def of(cls, model: Model) -> "Stage":
-        fit, check = separation(plain := estimate(model))
+        plain, fit, check = kept_finite(model)
         return cls(plain, Inspection(fit), check)
 
     def with_bends(self, bends: Sequence[Bend]) -> "Stage":
         if not bends:
             return self
-        model = self.plain.model.with_terms(bend.term for bend in bends)
-        if not set(self.plain.model.coding.terms) <= set(model.coding.terms):
+        model = self.look.model.with_terms(bend.term for bend in bends)
+        if not set(self.look.model.coding.terms) <= set(model.coding.terms):
             raise DataError("The curve repeats other predictors.", "Leave one of them out.")
         return Stage.of(model)
 
@@ -144,7 +143,8 @@ def judgement(model: Model, straight: Collection[str] = ()) -> Judgement:
         _freed(inference.model, checks) if repairs and not model.sample.gaps else (None, checks)
     )
     checks += inference.fit.sampler_checks if isinstance(inference.fit, Sampled) else [CONVERGED]
-    textbook = model_based(asked.plain) if any(check.repair for check in checks) and not imputed else None
+    is_repaired = any(check.repair for check in checks)
+    textbook = model_based(asked.plain) if asked.plain and is_repaired and not imputed else None
     return Judgement(
         _pooled(inference, errors, imputed), checks, errors, imputed, textbook, probabilities, deciding
     )
@@ -156,7 +156,7 @@ def _pooled(first: Inference, errors: Errors, others: Sequence[Sample]) -> Infer
     model, estimates, covariances = first.model, [first.fit.params], [first.covariance]
     for sample in tracked("Fitting the imputed tables", others, len(others)):
         values = {name: sample.rows.columns[name] for name in sample.gaps}
-        found = errors(separation(estimate(model.on(model.sample.with_values(values))))[0])
+        found = errors(kept_finite(model.on(model.sample.with_values(values)))[1])
         estimates.append(found.fit.params)
         covariances.append(found.covariance)
     return pooled(first, estimates, covariances)

@@ -1,10 +1,16 @@
 """Separation: the predictors give some rows' outcome away, so a coefficient has no finite estimate."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
+from numpy.linalg import LinAlgError
 
+from glmconsult.design.rows import Rows
+from glmconsult.design.variables import Factor
+from glmconsult.errors import DataError
+from glmconsult.fitting.estimate import estimate
 from glmconsult.fitting.firth import firth
 from glmconsult.fitting.fit import Fit, moves_along
 from glmconsult.fitting.maximum import penalised
@@ -13,32 +19,33 @@ from glmconsult.models.model import Model
 from glmconsult.numerals import listed, when
 from glmconsult.report import Check
 
+GLANCE = 5000  # rows
+
+
+def kept_finite(model: Model) -> tuple[Fit | None, Fit, Check]:
+    """The plain fit, unless a level shows that it would run away; then as `separation`."""
+    is_plain = model.pdf.is_discrete and not (model.grouping.terms or model.spec.matched)
+    # A level that has every outcome in some rows has them in all.
+    if is_plain and _may_penalise(model) and any(_one_sided_levels(model, model.rows.thinned(GLANCE))):
+        causes = list(_one_sided_levels(model, model.rows))
+        with suppress(LinAlgError, DataError):
+            if causes and (found := _penalised(model, None, causes)):
+                return None, *found
+    return (plain := estimate(model)), *separation(plain)
+
 
 def separation(fit: Fit) -> tuple[Fit, Check]:
     """The check, and a penalised fit in place of this one where the options allow."""
-    model, spec = fit.model, fit.model.spec
+    model, is_wanted = fit.model, _may_penalise(fit.model)
     if not fit.is_separated:
         return fit, Check(name="separation", status="ok", finding="Every coefficient has a finite estimate.")
-    causes = list(_one_sided_levels(model)) or [_by_values(fit)]
-    cause = causes[0] + when(causes[1:], f" (and {len(causes) - 1:,} more such)")
-    finding = f"Separation: {listed(causes, 4)}, so maximum likelihood has no finite estimate there."
-    is_wanted = spec.method == "auto" and not spec.as_asked
-    if is_wanted:
-        weakly = penalised_groups if fit.groups else penalised
-        finite, whose = (firth(model, fit), "Firth's") if model.takes_firth else (weakly(fit), "a")
-        if finite.converged and not finite.is_separated:
-            return finite, Check(
-                name="separation",
-                status="repaired",
-                finding=finding,
-                meaning="The data say which way it goes, but hardly how far: trust the end of the interval "
-                "that is nearer to no difference.",
-                repair=f"Because {cause}, estimates are held back to stay finite ({whose} penalised fit).",
-            )
+    causes = list(_one_sided_levels(model, model.rows)) or [_by_values(fit)]
+    if is_wanted and (found := _penalised(model, fit, causes)):
+        return found
     return fit, Check(
         name="separation",
         status="warning",
-        finding=finding,
+        finding=_finding(causes),
         meaning="The coefficients concerned are marked, which does not mean that there is no difference.",
         advice="Join sparse levels with --merge, or use --method bayes, whose priors keep estimates finite."
         if is_wanted
@@ -47,24 +54,54 @@ def separation(fit: Fit) -> tuple[Fit, Check]:
     )
 
 
-def _one_sided_levels(model: Model) -> Iterator[str]:
-    rows, outcome, pdf = model.rows, model.sample.outcome, model.pdf
-    labels = getattr(outcome, "labels", ())
-    # For each way in which a level can be one-sided, the rows that would speak against it.
-    if pdf.thresholds:
-        against = {f"is always {labels[end]}": rows.y != end for end in (0, pdf.thresholds)}
-    elif len(labels) == 2:
-        against = {f"is always {label}": outcome.values != code for code, label in enumerate(labels)}
-    elif labels:
-        against = {f"is never {label}": outcome.values == code for code, label in enumerate(labels)}
+def _may_penalise(model: Model) -> bool:
+    return model.spec.method == "auto" and not model.spec.as_asked
+
+
+def _finding(causes: list[str]) -> str:
+    return f"Separation: {listed(causes, 4)}, so maximum likelihood has no finite estimate there."
+
+
+def _penalised(model: Model, plain: Fit | None, causes: list[str]) -> tuple[Fit, Check] | None:
+    if plain and plain.groups:
+        finite = penalised_groups(plain)
     else:
-        against = {"has only zeros": rows.y > 0}
-        against |= {"is never zero": rows.y == 0} if model.spec.zeros else {}
-        against |= {"has only successes": rows.y < rows.trials} if model.spec.trials else {}
+        finite = (firth if model.takes_firth else penalised)(model, plain)
+    if not finite.converged or finite.is_separated:
+        return None
+    cause = causes[0] + when(causes[1:], f" (and {len(causes) - 1:,} more such)")
+    whose = "Firth's" if model.takes_firth else "a"
+    return finite, Check(
+        name="separation",
+        status="repaired",
+        finding=_finding(causes),
+        meaning="The data say which way it goes, but hardly how far: trust the end of the interval that is "
+        "nearer to no difference.",
+        repair=f"Because {cause}, estimates are held back to stay finite ({whose} penalised fit).",
+    )
+
+
+def _one_sided_levels(model: Model, rows: Rows) -> Iterator[str]:
+    outcome, spec = model.sample.outcome, model.spec
+    # Rows fall into kinds. For each way in which a level can be one-sided, the kinds that speak against it.
+    if isinstance(outcome, Factor):
+        labels, kinds = outcome.labels, np.array([outcome.reference, *outcome.others])[rows.y.astype(int)]
+        is_own, ends = np.eye(len(labels), dtype=bool), (0, len(labels) - 1)
+        if model.pdf.thresholds or len(labels) == 2:
+            against = {f"is always {labels[end]}": ~is_own[end] for end in ends}
+        else:
+            against = {f"is never {label}": own for label, own in zip(labels, is_own, strict=True)}
+    else:
+        kinds = np.where(rows.y > 0, 1 + (rows.y >= rows.trials), 0)
+        ways = {"has only zeros": [0, 1, 1]}
+        ways |= {"is never zero": [1, 0, 0]} if spec.zeros else {}
+        ways |= {"has only successes": [1, 1, 0]} if spec.trials else {}
+        against = {state: np.array(way, bool) for state, way in ways.items()}
     for name, factor in model.coding.factors.items():
+        is_seen = np.zeros((len(factor.labels), len(next(iter(against.values())))), bool)
+        is_seen[rows.columns[name], kinds] = True
         for state, exceptions in against.items():
-            counts = np.bincount(factor.values[exceptions], minlength=len(factor.labels))
-            if levels := [factor.labels[level] for level in np.flatnonzero(counts == 0)]:
+            if levels := [factor.labels[level] for level in np.flatnonzero(~(is_seen @ exceptions))]:
                 yield f"{outcome.name} {state} where {name} = {listed(levels, 4, 'or')}"
 
 

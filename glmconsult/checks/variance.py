@@ -6,7 +6,7 @@ Each check needs a departure that is both clear and large enough to matter.
 import numpy as np
 from scipy.special import chdtrc, ndtr
 
-from glmconsult.algebra import solve, times
+from glmconsult.algebra import solve, square, times
 from glmconsult.arrays import Floats
 from glmconsult.checks.inspection import Inspection
 from glmconsult.combinations import refusal
@@ -26,7 +26,7 @@ def _breusch_pagan(look: Inspection, squares: Floats) -> float:
     # Residuals of a small level mirror each other, so a row counts by what the fit leaves of it.
     fitted, weight = look.model.design.fitted, look.weight * np.maximum(1 - look.leverage, 1e-6)
     apart = squares - np.average(squares, weights=weight)
-    gram, sums = look.block.gram(weight)[np.ix_(fitted, fitted)], look.block.sums(apart * weight)[fitted]
+    gram, sums = look.block.gram(weight)[square(fitted)], look.block.sums(apart * weight)[fitted]
     scale = look.count / (apart**2 @ look.weight)
     p = float(chdtrc(fitted.sum() - 1, sums @ solve(gram, sums) * scale))
     distance = look.block.quadratic(look.fit.covariance[: len(fitted), : len(fitted)])

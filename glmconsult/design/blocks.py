@@ -100,6 +100,7 @@ class Block:
         total[:, places] = across = self.sums(np.multiply(full.T, weights[:, None], order="C"))
         total[places] = across.T
         for (a, at_a, of_a), (b, at_b, of_b) in combinations_with_replacement(entries, 2):
+            at_a = np.broadcast_to(at_a, len(weights))
             slots, both = (a.stop - a.start + 1, b.stop - b.start + 1), _times(weights, of_a * of_b)
             if a == b:
                 np.fill_diagonal(total[a, a], np.bincount(at_a + 1, both, slots[0])[1:])

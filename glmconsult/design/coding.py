@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cache, cached_property, reduce
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -33,6 +33,11 @@ class Entry(NamedTuple):
     columns: slice
     place: Any  # which one (−1 for none); None where there is just one
     value: Floats | float
+
+
+def _once(values: np.ndarray) -> np.ndarray:
+    """A predictor that is set to one value in every row is coded just once."""
+    return values if values.strides[0] else values[:1]
 
 
 class Coding:
@@ -150,11 +155,13 @@ class Coding:
         for term in self.terms if terms is None else terms:
             place: Ints | None = None
             for factor in self.factors_of(term):
-                slot = self._slots[factor.name].take(rows.columns[factor.name])
+                slot = self._slots[factor.name].take(_once(rows.columns[factor.name]))
                 if place is not None:
                     slot = np.where((place < 0) | (slot < 0), -1, place * len(factor.others) + slot)
                 place = slot
-            bases = (self.bases[atom].at(rows.columns[atom.column]) for atom in self.metric_atoms(term))
+            bases = (
+                self.bases[atom].at(_once(rows.columns[atom.column])) for atom in self.metric_atoms(term)
+            )
             values = [reduce(np.multiply, parts) if parts else 1.0 for parts in product(*bases)]
             own = self.slices[term]
             width = (own.stop - own.start) // len(values)
@@ -164,21 +171,24 @@ class Coding:
     def linear(self, rows: Rows, coefficients: Floats, terms: Sequence[Term] | None = None) -> Floats:
         """What `terms` add to the linear predictor, with no matrix: (..., width) to (..., rows)."""
         total = np.zeros((*coefficients.shape[:-1], len(rows)))
+        alike = np.zeros((*coefficients.shape[:-1], 1))  # what is the same in every row
         for columns, place, value in self.entries(rows, terms):
             own = coefficients[..., columns]
             if place is not None:
                 own = np.concatenate([own, np.zeros_like(own[..., :1])], axis=-1).take(place, axis=-1)
-            total += own if isinstance(value, float) else own * value
-        return total
+            part = own if isinstance(value, float) else own * value
+            np.add(into := alike if part.shape[-1] == 1 else total, part, out=into)
+        return np.add(total, alike, out=total)
 
     def column_sums(self, rows: Rows, weights: Floats, terms: Sequence[Term] | None = None) -> Floats:
         """The transpose of `linear`: (..., rows) to (..., width)."""
         flat = weights.reshape(-1, len(rows))
-        sums = np.zeros((len(flat), self.width))
+        sums, totals = np.zeros((len(flat), self.width)), cache(lambda: flat.sum(axis=1))
         for columns, place, value in self.entries(rows, terms):
             own = sums[:, columns]
-            if place is None:
-                own[:, 0] = flat.sum(axis=1) if isinstance(value, float) else flat @ value
+            if place is None or len(place) == 1:
+                total = flat @ value if np.size(value) > 1 else totals() * value
+                own[:] = np.outer(total, 1 if place is None else place == np.arange(own.shape[1]))
             else:
                 entries = value * np.ones(len(rows)), place + 1, np.arange(len(rows) + 1)
                 own[:] = (sparse.csc_array(entries, (own.shape[1] + 1, len(rows))) @ flat.T)[1:].T

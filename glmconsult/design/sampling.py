@@ -55,8 +55,9 @@ def clusters_of(
 
 def one_sided(sets: Ints, outcomes: Ints, kept: Bools) -> Bools:
     """The rows of the sets whose kept rows all have the same outcome."""
-    pairs = np.unique([sets[kept], outcomes[kept]], axis=1)
-    return np.bincount(pairs[0], minlength=sets.max() + 1)[sets] < 2
+    some = np.zeros(sets.max() + 1, outcomes.dtype)
+    some[sets[kept]] = outcomes[kept]
+    return np.bincount(sets[kept & (outcomes != some[sets])], minlength=len(some))[sets] == 0
 
 
 def crossed(columns: Sequence[Levels], position: Ints) -> tuple[Ints, list[str]]:

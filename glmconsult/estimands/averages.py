@@ -8,13 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from glmconsult.arrays import Floats, Ints
-from glmconsult.design.blocks import Block, Blocks
+from glmconsult.design.blocks import Block, Blocks, matrix_of
 from glmconsult.design.rows import Rows
 from glmconsult.design.terms import Term
 from glmconsult.estimands.means import Means
 from glmconsult.inference.base import Inference
 from glmconsult.inference.uncertain import Uncertain
 from glmconsult.models.links import IDENTITY
+from glmconsult.models.pdfs.softmax import Softmax
 
 Setting = Mapping[str, float]  # a value, or a level's code, by predictor
 # Changes some rows, and gives each a multiplier in the average.
@@ -54,7 +55,9 @@ class Averages:
         self.inference, self.fit, self.model = inference, inference.fit, inference.model
         self.coding, self.coefficients = self.model.coding, self.model.split(self.fit.params)[0]
         self.means, self.outputs = Means(self.fit, over_groups, as_rates=True), len(self.model.outputs)
-        self._blocks = Blocks(self.coding, self.model.rows, depth=6 * self.outputs * self.model.pdf.equations)
+        self._blocks = Blocks(
+            self.coding, self.model.rows, 6 * self.outputs + self.model.size * (self.outputs > 1)
+        )
         self._bins = lru_cache(2)(self._binned)
         self._predictions: dict[Hashable, Prediction] = {}
         self._values: dict[Hashable, Floats] = {}
@@ -151,23 +154,33 @@ class Averages:
         for change, value, gradient in zip(scenarios.changes, values, gradients, strict=True):
             moved, multiplier = change(points.rows)
             eta, weight = points.rest + self._own(moved, terms), points.size * multiplier
-            value[:] = *(self.means.at(eta, moved) @ weight), *(eta @ weight)
+            means = self.means.at(eta, moved)
+            value[:] = np.concatenate([means @ weight, eta @ weight])
             if not with_gradient:
                 continue
-            by_eta, by_rest = self.means.slopes(eta, moved)
-            pulls = np.vstack([by_eta.swapaxes(0, 1).reshape(-1, len(weight)) * weight, weight])
-            own = pulls if len(moved) == len(weight) else pulls.sum(axis=1, keepdims=True)
-            sums = points.sums(pulls) + self.coding.column_sums(moved, own, terms)
-            of_coefficients, of_rest = np.split(gradient, [model.coefficient_count], axis=1)
-            of_coefficients[: self.outputs] = sums[:-1].reshape(self.outputs, -1)
-            of_coefficients[self.outputs :] = (np.eye(equations)[..., None] * sums[-1]).reshape(equations, -1)
-            of_rest[: self.outputs, : len(by_rest)] = (by_rest @ weight).T
+            of_means, of_linear = np.split(gradient[:, : model.coefficient_count], [self.outputs])
+            if isinstance(model.pdf, Softmax) and not self.means.over_groups:
+                matrix = matrix_of(self.coding, moved)
+                of_means[:], totals = model.pdf.share_gradients(means, matrix, weight), weight @ matrix
+            else:
+                by_eta, by_rest = self.means.slopes(eta, moved)
+                pulls = np.vstack([by_eta.swapaxes(0, 1).reshape(-1, len(weight)) * weight, weight])
+                own = pulls if len(moved) == len(weight) else pulls.sum(axis=1, keepdims=True)
+                sums = points.sums(pulls) + self.coding.column_sums(moved, own, terms)
+                of_means[:], totals = sums[:-1].reshape(self.outputs, -1), sums[-1]
+                gradient[: self.outputs, model.coefficient_count :][:, : len(by_rest)] = (by_rest @ weight).T
+            of_linear[:] = (np.eye(equations)[..., None] * totals).reshape(equations, -1)
         return values, gradients
 
     def _bins_for(self, scenarios: Scenarios) -> Points | None:
         model, varies = self.model, self.means.over_groups and self.model.grouping.has_slopes
-        is_worthwhile = len(model.rows) > FEW_ROWS or model.response_link is IDENTITY
-        if not (is_worthwhile and scenarios.is_alike) or model.pdf.equations > 1 or varies:
+        if not scenarios.is_alike or varies:
+            return None
+        if model.pdf.categories and scenarios.terms == self.coding.terms[1:] and not scenarios.is_shift:
+            # With every predictor set, one row stands for all.
+            one = self._points(Block(self.coding, model.rows[:1]), self.eta[:, :1], scenarios.terms)
+            return one._replace(size=model.rows.size.sum(keepdims=True))
+        if model.pdf.equations > 1 or (len(model.rows) <= FEW_ROWS and model.response_link is not IDENTITY):
             return None
         bins = self._bins(() if scenarios.is_shift else scenarios.terms)
         if not (bins and scenarios.is_shift):
@@ -203,9 +216,15 @@ class Averages:
             bins, _, size = binned(block)
             return (self.coding.sums_by(block.rows, size, places[bins], places[-1] + 1, others),)
 
-        means = cache(lambda: self._blocks.total(column_totals)[0] / totals[filled, None])
-        centres = centres[None, filled] / totals[filled]
-        return Points(rows[:1], centres, totals[filled], lambda pulls: pulls @ means())
+        kept = self.model.columns_of(others)
+        means = cache(lambda: self._blocks.total(column_totals)[0][:, kept] / totals[filled, None])
+
+        def sums(pulls: Floats) -> Floats:
+            found = np.zeros((len(pulls), self.coding.width))
+            found[:, kept] = pulls @ means()
+            return found
+
+        return Points(rows[:1], centres[None, filled] / totals[filled], totals[filled], sums)
 
     def _curvature(self, scenarios: Scenarios, draws: Floats) -> Floats:
         """How far the averages at each draw lie from their tangents. That is small, so some rows will do."""

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from glmconsult.algebra import inverse
+from glmconsult.algebra import inverse, square
 from glmconsult.arrays import Bools, Floats
 from glmconsult.design.blocks import Block
 from glmconsult.fitting.fit import Fit
-from glmconsult.fitting.maximum import NEWTON
+from glmconsult.fitting.maximum import NEWTON, warm_start
 from glmconsult.fitting.newton import maximise
 from glmconsult.models.likelihood import Likelihood, Search, Sums
 from glmconsult.models.model import Model
@@ -43,7 +43,7 @@ class Jeffreys(Likelihood):
         plain = self._unsettled(params)
         value, score, information = plain.sums(params, expected=True)
         free = self.model.free
-        sign, log_determinant = np.linalg.slogdet(information[np.ix_(free, free)])
+        sign, log_determinant = np.linalg.slogdet(information[square(free)])
         if not sign > 0 or not math.isfinite(log_determinant):
             return Sums(-math.inf, score, information)
         if expected:
@@ -68,7 +68,8 @@ class Jeffreys(Likelihood):
 
 
 def firth(model: Model, separated: Fit | None = None) -> Fit:
-    likelihood, start = Jeffreys(model), model.start(model.rows)
+    likelihood = Jeffreys(model)
+    start = model.start(model.rows) if separated else warm_start(likelihood, model.free)
     if separated and len(model.rows) > MANY_ROWS:
         # What the runaway directions leave of the plain fit is already close.
         moved = np.linalg.lstsq(separated.runaways, separated.params - start)[0]

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import linalg
 
-from glmconsult.algebra import inverse
+from glmconsult.algebra import inverse, square
 from glmconsult.arrays import Bools, Floats
 from glmconsult.errors import DataError
 from glmconsult.fitting.fit import Fit
@@ -44,8 +44,7 @@ def maximum_likelihood(model: Model) -> Fit:
 def _by_statsmodels(likelihood: Likelihood, free: Bools) -> Fit:
     """Newton's first pass checks that fit, and it carries on only if the score is not yet zero."""
     model, stock = likelihood.model, stock_fit(likelihood, free)
-    # From far out, as after separation, Newton could not tell a flat likelihood from a peak.
-    if stock and np.abs((stock.params - model.start(model.rows)) / likelihood.search(free).unit).max() < FAR:
+    if stock and not _is_far(likelihood, stock.params):
         peak = maximise(likelihood, stock.params, free)
         if peak.converged and not peak.stood:
             return fit_at(likelihood, peak, free, f"{stock.engine}, then {NEWTON}")
@@ -53,12 +52,20 @@ def _by_statsmodels(likelihood: Likelihood, free: Bools) -> Fit:
             fit = fit_at(likelihood, peak, free, stock.engine, expected=stock.covariance is None)
             if stock.covariance is not None:
                 unit = model.pdf.dispersion_of(fit.shape) if isinstance(model.pdf, Dispersed) else 1
-                fit.covariance[np.ix_(free, free)] = stock.covariance * unit
+                fit.covariance[square(free)] = stock.covariance * unit
             return fit
-    return fit_at(likelihood, maximise(likelihood, _warm_start(likelihood, free), free), free, NEWTON)
+    peak = maximise(likelihood, warm_start(likelihood, free), free)
+    peak = peak._replace(drifting=peak.drifting or _is_far(likelihood, peak.params))
+    return fit_at(likelihood, peak, free, NEWTON)
 
 
-def _warm_start(likelihood: Likelihood, free: Bools) -> Floats:
+def _is_far(likelihood: Likelihood, params: Floats) -> bool:
+    """Far out, as after separation, Newton's method cannot tell a flat likelihood from a peak."""
+    model = likelihood.model
+    return bool(np.abs((params - model.start(model.rows)) / likelihood.search(model.free).unit).max() > FAR)
+
+
+def warm_start(likelihood: Likelihood, free: Bools) -> Floats:
     """On many rows, the fit of a few leaves only the last steps to the rest."""
     model, start = likelihood.model, likelihood.model.start(likelihood.rows)
     if len(model.rows) < 3 * WARM_UP_ROWS or model.pdf.is_quadratic or model.spec.matched:
@@ -68,12 +75,13 @@ def _warm_start(likelihood: Likelihood, free: Bools) -> Floats:
     return maximise(few, start, free, tolerance=0.1, level=0.1, unit=1e3).params
 
 
-def penalised(plain: Fit) -> Fit:
-    """A separated fit, made finite."""
-    model, likelihood = plain.model, Penalised(plain.likelihood)
-    start, free = model.start(model.rows), model.free.copy()
-    if isinstance(model.pdf, Dispersed):
-        start[model.shape_slice], free[model.shape_slice] = plain.shape, False
+def penalised(model: Model, plain: Fit | None) -> Fit:
+    """A separated fit, made finite. A pdf with a dispersion takes that from the `plain` one."""
+    likelihood, free = Penalised(likelihood_of(model)), model.free.copy()
+    free[model.shape_slice] &= not isinstance(model.pdf, Dispersed)
+    start = warm_start(likelihood, free)
+    if plain and isinstance(model.pdf, Dispersed):
+        start[model.shape_slice] = plain.shape
     return likelihood.named(fit_at(likelihood, maximise(likelihood, start, free), free, NEWTON))
 
 
@@ -88,9 +96,10 @@ def fit_at(likelihood: Likelihood, peak: Peak, free: Bools, engine: str, expecte
         information = likelihood.sums(peak.params, expected=True).information
     low, high = model.bounds
     free = free & (low < peak.params) & (peak.params < high)
-    covariance, runaways = inverse(information, free), np.zeros((model.size, 0))
     if peak.drifting or not peak.converged:
         covariance, runaways = _apart_from_runaways(likelihood, information, free)
+    else:
+        covariance, runaways = inverse(information, free), np.zeros((model.size, 0))
     return Fit(
         likelihood=likelihood,
         method="ml",
@@ -108,7 +117,7 @@ def fit_at(likelihood: Likelihood, peak: Peak, free: Bools, engine: str, expecte
 
 def _apart_from_runaways(likelihood: Likelihood, information: Floats, free: Bools) -> tuple[Floats, Floats]:
     """Separation is a direction that moves some rows' predictions, yet about which they say nothing."""
-    model, block = likelihood.model, np.ix_(free, free)
+    model, block = likelihood.model, square(free)
     gram = likelihood.blocks.total(lambda each: (each.gram(np.ones(len(each.rows))),))[0]
     others = np.eye(model.size - model.coefficient_count) * len(likelihood.rows)
     movement = linalg.block_diag(*[gram / model.pdf.unit**2] * model.pdf.equations, others)

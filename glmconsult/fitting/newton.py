@@ -2,17 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from glmconsult.algebra import solve
+from glmconsult.algebra import solve, square
 from glmconsult.arrays import Bools, Floats
 from glmconsult.models.likelihood import Likelihood, Search, Sums
 
 MAX_STEPS = 200
 MAX_HALVINGS = 40
 MAX_SHAPE_STEP = 2.0
+LONGEST_STRIDE = 8
+WILD = 8  # a failed step this many times the recent ones would take too many halvings
 
 
 class Peak(NamedTuple):
@@ -23,10 +26,13 @@ class Peak(NamedTuple):
     stood: bool = False  # the start was the peak already
 
 
-def _step(params: Floats, sums: Sums, search: Search) -> Floats:
+def _step(params: Floats, sums: Sums, search: Search, radius: float = np.inf) -> Floats:
+    """Within `radius`, which mainly shortens it where the likelihood has no curvature to go by."""
     low, high = search.bounds
     moving = search.free & ~np.where(sums.score > 0, params >= high, params <= low)
-    information, step = sums.information[np.ix_(moving, moving)], np.zeros(len(params))
+    information, step = sums.information[square(moving)], np.zeros(len(params))
+    if radius < np.inf:
+        information = information + np.diag(np.abs(sums.score[moving]) / radius)
     if search.fixing is None:
         step[moving] = solve(information, sums.score[moving])
     else:
@@ -45,7 +51,7 @@ def maximise(likelihood: Likelihood, start: Floats, free: Bools, **changes: Any)
 
 
 def climb(objective: Callable[[Floats], Sums], params: Floats, search: Search) -> Peak:
-    sums, flat_steps = objective(params), 0
+    sums, flat_steps, gains, moves = objective(params), 0, [np.inf] * 2, list[float]()
     for steps in range(MAX_STEPS if _is_finite(sums) else 0):
         step = _step(params, sums, search)
         gain, reach = float(step @ sums.score), np.abs(step / search.unit).max()
@@ -54,11 +60,15 @@ def climb(objective: Callable[[Floats], Sums], params: Floats, search: Search) -
         flat_steps = flat_steps + 1 if gain < search.level else 0
         settled = search.exact or reach < 1e-13 or (gain < search.tolerance and reach < 1e-3)
         if settled or flat_steps > 3:
-            last = np.clip(params + step, *search.bounds) if settled else params
-            return Peak(last, sums._replace(value=sums.value + gain / 2), True, not settled)
+            end = np.clip(params + step, *search.bounds) if settled else params
+            return Peak(end, sums._replace(value=sums.value + gain / 2), True, not settled)
+        # On the way to a separation, each step is as long as the last and gains 1/e as much.
+        gains = [*gains[-2:], gain]
+        if all(0.3 * earlier < later < 0.45 * earlier for earlier, later in pairwise(gains)):
+            step *= np.clip(np.log(gain / (search.level or gain)), 1, LONGEST_STRIDE)
         step /= max(1, np.abs(step[search.cautious]).max(initial=0) / MAX_SHAPE_STEP)
         for halvings in range(MAX_HALVINGS):
-            tried = np.clip(params + step / 2**halvings, *search.bounds)
+            tried = np.clip(params + step, *search.bounds)
             there = objective(tried)
             # Near the peak, rounding or quadrature can hide the rise.
             hidden = 1e-6 + 1e-13 * abs(sums.value) + search.slack
@@ -66,7 +76,12 @@ def climb(objective: Callable[[Floats], Sums], params: Floats, search: Search) -
                 break
             if gain < 1e-3 and halvings > 3:
                 return Peak(params, sums, True, False)
+            radius, step = 2 * max(moves[-3:], default=np.inf), step / 2
+            if np.abs(step).max() > WILD * radius:
+                step = _step(params, sums, search, radius)
+                step /= max(1, np.abs(step).max() / radius)
         else:
             break
+        moves.append(np.abs(tried - params).max())
         params, sums = tried, there
     return Peak(params, sums, False, False)

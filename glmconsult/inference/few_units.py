@@ -72,11 +72,14 @@ class Adjusted(Wald):
         if (lower := cholesky(between(axes, self.metric))) is None:
             return Joint(math.nan, axes.shape[0], self.df)
         axes = linalg.solve_triangular(lower, np.eye(len(lower)), lower=True) @ axes
-        ratios = between(axes, self.covariance)
+        # Fewer clusters than directions heap their variance into some. There only the total is raised.
+        seen = self.covariance if self.unfloored is None or len(axes) <= self.df else self.unfloored
+        ratios = between(axes, seen)
         doubt, inflation, bias = (float(each[0]) for each in self.noise((axes @ self.root)[None]))
         total, count = np.trace(ratios), len(ratios)
         df = round(float(1 / np.clip(np.square(ratios).sum() / total**2 - inflation, 1 / count, 1)), 9)
         # A single combination keeps HC3's margin, so that its test agrees with its interval.
+        total = total if seen is self.covariance else max(total, count)
         statistic = np.square(axes @ self.fit.params).sum() / total * (bias if count > 1 else 1)
         return Joint(float(statistic * df), df, max(1 / doubt, 1))
 
@@ -167,7 +170,9 @@ def crossed(parts: Sequence[Adjusted], columns: str, independent: Floats) -> Adj
     errors = f"standard errors clustered by {columns} (CR2)"
     units = {name: codes for part in parts for name, codes in part.units.items()}
     return Adjusted.over(
-        replace(parts[0], covariance=between(root, total), errors=errors, units=units), root, noise
+        replace(parts[0], covariance=between(root, total), errors=errors, units=units, unfloored=None),
+        root,
+        noise,
     )
 
 

@@ -105,7 +105,10 @@ def clustered(fit: Fit, linear: Linearised, units: Mapping[str, Ints]) -> Wald:
     parts = [by(name, codes) for name, codes in units.items()]
     found = crossed(parts, listed(units), of_coefficients.covariance) if parts[1:] else parts[0]
     return replace(
-        found, fit=fit, covariance=found.covariance + _upward(fit.covariance - of_coefficients.covariance)
+        found,
+        fit=fit,
+        unfloored=None,
+        covariance=found.covariance + _upward(fit.covariance - of_coefficients.covariance),
     )
 
 

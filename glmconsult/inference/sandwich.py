@@ -9,7 +9,7 @@ from itertools import combinations_with_replacement
 import numpy as np
 from scipy import linalg
 
-from glmconsult.algebra import cholesky, times
+from glmconsult.algebra import between, cholesky, square, times
 from glmconsult.arrays import Floats, Ints
 from glmconsult.design.blocks import Block
 from glmconsult.errors import DataError
@@ -105,7 +105,7 @@ def around(fit: Fit, meat: Floats, units: int, se: str, errors: str) -> Wald:
 
     The model's variance stands in for it. It is also the least that a penalised fit may have.
     """
-    own = meat[np.ix_(fit.free, fit.free)]
+    own = meat[square(fit.free)]
     if (
         not fit.is_penalised
         and cholesky(own - np.diag(1e-7 * np.diag(own) + 1e-8 / np.diag(fit.covariance)[fit.free]))
@@ -115,12 +115,12 @@ def around(fit: Fit, meat: Floats, units: int, se: str, errors: str) -> Wald:
     root = root_of(fit.covariance)
     shares, lone = root.T @ meat @ root, root[:, :0]
     if fit.is_penalised:
-        shares = at_least(shares, np.eye(len(shares)))
-    else:
-        sizes, axes = np.linalg.eigh(shares)
-        # With more parameters than units, the empty directions are an accident of counting instead.
-        if np.count_nonzero(sizes >= 1e-8) < units - 1 or units == len(fit.model.rows):
-            lone = root @ axes[:, sizes < 1e-8] * np.sqrt(max(pearson_dispersion(fit), 1))
+        unfloored, floored = (between(root, each) for each in (shares, at_least(shares, np.eye(len(shares)))))
+        return Wald(fit, floored, se, errors=errors, df=fit.df, unfloored=unfloored)
+    sizes, axes = np.linalg.eigh(shares)
+    # With more parameters than units, the empty directions are an accident of counting instead.
+    if np.count_nonzero(sizes >= 1e-8) < units - 1 or units == len(fit.model.rows):
+        lone = root @ axes[:, sizes < 1e-8] * np.sqrt(max(pearson_dispersion(fit), 1))
     covariance = root @ shares @ root.T + lone @ lone.T
     return Wald(fit, covariance, se, errors=errors, df=fit.df, lone_directions=lone)
 
@@ -135,7 +135,7 @@ def root_of(covariance: Floats) -> Floats:
     """With a column for each direction that has a variance."""
     sds = np.sqrt(np.diag(covariance))
     varies = sds > 0
-    correlation = covariance[np.ix_(varies, varies)] / np.outer(sds[varies], sds[varies])
+    correlation = covariance[square(varies)] / np.outer(sds[varies], sds[varies])
     factor, order, rank, _ = linalg.lapack.dpstrf(correlation, tol=1e-13, lower=True)
     root = np.zeros((len(sds), rank))
     root[np.flatnonzero(varies)[order - 1]] = np.tril(factor)[:, :rank]

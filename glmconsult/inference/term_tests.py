@@ -1,7 +1,7 @@
 """Tests of some terms given others: by refitting without them, or by Wald where a refit is not the test."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -10,14 +10,14 @@ import numpy as np
 from scipy import linalg, sparse
 from scipy.special import chdtrc, fdtrc
 
-from glmconsult.algebra import solve
+from glmconsult.algebra import solve, square
 from glmconsult.arrays import Bools, Floats
-from glmconsult.design.blocks import Blocks
 from glmconsult.design.design import design_of, independent_columns
 from glmconsult.design.terms import INTERCEPT, Term
 from glmconsult.fitting.fit import Fit
 from glmconsult.fitting.newton import Peak, maximise
 from glmconsult.inference.base import Inference
+from glmconsult.inference.pooling import Pooled
 from glmconsult.inference.wald import Joint, Wald
 from glmconsult.models.conditional import likelihood_of
 from glmconsult.models.likelihood import Likelihood
@@ -27,6 +27,7 @@ from glmconsult.numerals import when
 from glmconsult.report import Test
 
 Omitted = frozenset[Term]
+Pairs = Sequence[tuple[str, Omitted, Omitted]]
 LOCKSTEP_ROUNDS = 10
 _null_values: WeakKeyDictionary[Fit, float] = WeakKeyDictionary()
 
@@ -47,39 +48,47 @@ def type_two(inference: Inference) -> tuple[list[Test], Test | None]:
     return tests, whole
 
 
-def nested_tests(inference: Wald, pairs: Sequence[tuple[str, Omitted, Omitted]]) -> list[Test]:
+def nested_tests(inference: Wald, pairs: Pairs) -> list[Test]:
     """For each name, the model that omits the second set of terms against the one that omits the first."""
     fit, model = inference.fit, inference.model
     # A likelihood ratio knows nothing of how few groups there are.
     refits = fit.likelihood.refits and not inference.df_by_gradient
-    if not inference.trusts_likelihood or model.pdf.is_quadratic or not refits:
-        kind = "" if inference.trusts_likelihood and model.pdf.is_quadratic else "Wald"
+    if inference.trusts_likelihood and refits and not model.pdf.is_quadratic:
         return [
-            _named_test(name, _by_wald(inference, wider, narrower), kind) for name, wider, narrower in pairs
+            _named_test(pair[0], *found)
+            for pair, found in zip(pairs, _by_refits(inference, pairs), strict=True)
         ]
+    joints = [_by_wald(inference, wider, narrower) for _, wider, narrower in pairs]
+    kinds = ["" if inference.trusts_likelihood and model.pdf.is_quadratic else "Wald"] * len(pairs)
+    # Coefficients that were held back make a joint Wald test far too weak. It gives just the design effect.
+    if fit.is_penalised and fit.likelihood.refits and not fit.groups and not isinstance(inference, Pooled):
+        plain, places = Wald.of(fit), [place for place, joint in enumerate(joints) if joint.df > 1]
+        for place, (own, kind) in zip(places, _by_refits(plain, [pairs[k] for k in places]), strict=True):
+            share = joints[place].chi_squared / _by_wald(plain, *pairs[place][1:]).chi_squared
+            joints[place], kinds[place] = (
+                joints[place]._replace(chi_squared=own.chi_squared * share),
+                f"adjusted {kind}",
+            )
+    return list(map(_named_test, (name for name, *_ in pairs), joints, kinds))
+
+
+def _by_refits(inference: Wald, pairs: Pairs) -> Iterator[tuple[Joint, str]]:
+    """Each test, and its kind."""
+    fit, model = inference.fit, inference.model
     gram = fit.likelihood.blocks.gram() if model.design.blind_spots.size else None
     frees = {omitted: _free_without(fit, omitted, gram) for _, *both in pairs for omitted in both}
     dfs = [int(frees[wider].sum() - frees[narrower].sum()) for _, wider, narrower in pairs]
-    by_score = [
-        fit.method == "penalised" and df > 1 and inference.se == "model" and not fit.groups for df in dfs
-    ]
-    needed = {
-        omitted for (_, *both), skip in zip(pairs, by_score, strict=True) if not skip for omitted in both
-    }
-    drops, tests = _deviances(fit, {omitted: frees[omitted] for omitted in needed}), []
+    takes_score = fit.method == "penalised" and inference.se == "model" and not fit.groups
+    needed = (both for (_, *both), df in zip(pairs, dfs, strict=True) if not (takes_score and df > 1))
+    drops = _deviances(fit, {omitted: frees[omitted] for both in needed for omitted in both})
     is_f = inference.se == "dispersion" or (isinstance(model.pdf, Dispersed) and model.pdf.exact_f)
     kind = "" if is_f else when(fit.is_penalised, "penalised ") + "likelihood ratio"
-    for (name, wider, narrower), df, is_by_score in zip(pairs, dfs, by_score, strict=True):
-        if is_by_score:
-            tests.append(
-                _named_test(
-                    name, Joint(_score_test(fit, frees[wider], frees[narrower]), df, math.inf), "score"
-                )
-            )
-            continue
-        statistic = np.maximum(drops[narrower] - drops[wider], 0) / inference.dispersion
-        tests.append(_named_test(name, Joint(statistic, df, inference.df if is_f else math.inf), kind))
-    return tests
+    for (_, wider, narrower), df in zip(pairs, dfs, strict=True):
+        if takes_score and df > 1:
+            yield Joint(_score_test(fit, frees[wider], frees[narrower]), df, math.inf), "score"
+        else:
+            statistic = np.maximum(drops[narrower] - drops[wider], 0) / inference.dispersion
+            yield Joint(statistic, df, inference.df if is_f else math.inf), kind
 
 
 def _named_test(name: str, joint: Joint, kind: str) -> Test:
@@ -97,7 +106,7 @@ def _free_without(fit: Fit, omitted: Omitted, gram: Floats | None) -> Bools:
     model, columns = fit.model, ~fit.model.columns_of(omitted)
     if gram is not None:
         # A column that the omitted terms made redundant counts again.
-        columns[columns] = independent_columns(gram[np.ix_(columns, columns)])
+        columns[columns] = independent_columns(gram[square(columns)])
     columns[0] = model.free[0]
     free = model.over_parameters(columns, True)
     free[model.shape_slice] &= not isinstance(model.pdf, Dispersed)
@@ -143,7 +152,7 @@ def _score_test(fit: Fit, wider: Bools, narrower: Bools) -> float:
     if not (peak := _refitted(fit, narrower)):
         return math.nan
     _, score, information = likelihood_of(fit.model).sums(peak.params)
-    gains = (score[free] @ solve(information[np.ix_(free, free)], score[free]) for free in (wider, narrower))
+    gains = (score[free] @ solve(information[square(free)], score[free]) for free in (wider, narrower))
     return max(float(next(gains) - next(gains)), 0)
 
 
@@ -166,7 +175,7 @@ def _refitted(fit: Fit, free: Bools) -> Peak | None:
 def _held_at_zero(fit: Fit, params: Floats, held: Bools) -> Floats:
     """The nearest point, by the fit's own information, at which the held parameters are zero."""
     covariance = fit.covariance
-    moved = params - covariance[:, held] @ solve(covariance[np.ix_(held, held)], params[held])
+    moved = params - covariance[:, held] @ solve(covariance[square(held)], params[held])
     return np.where(held, 0, moved)
 
 
@@ -196,8 +205,7 @@ def _in_lockstep(fit: Fit, frees: dict[Omitted, Bools]) -> dict[Omitted, float]:
     for _ in range(LOCKSTEP_ROUNDS):
         if not trying:
             break
-        blocks = Blocks(model.coding, model.rows, depth=4 * len(trying) * model.pdf.equations)
-        results = fit.likelihood.slopes(np.array(list(trying.values())), blocks)
+        results = fit.likelihood.slopes(np.array(list(trying.values())))
         for (omitted, params), value, score in zip(list(trying.items()), *results, strict=True):
             del trying[omitted]
             step = _held_at_zero(fit, fit.covariance @ score, held[omitted])

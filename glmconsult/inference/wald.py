@@ -36,6 +36,7 @@ class Wald(Inference):
     df_by_gradient: Callable[[Floats], Floats] | None = None  # where each quantity has its own
     df_rule: str = "Satterthwaite's"
     lone_directions: Floats | None = None  # in which a sandwich is blind, and the model's variance stands
+    unfloored: Floats | None = None  # a sandwich before it was raised to the model's variance
     interval = "confidence"
 
     @classmethod

@@ -69,14 +69,15 @@ class Likelihood:
             self.information(block, terms, expected),
         )
 
-    def slopes(self, params: Floats, blocks: Blocks | None = None) -> tuple[Floats, Floats]:
+    def slopes(self, params: Floats) -> tuple[Floats, Floats]:
         """The value and the score alone, for one vector of parameters or a stack of them."""
 
         def work(block: Block) -> tuple[Floats, Floats]:
             terms, weight = self.terms(block, params), block.rows.weight
             return (terms.log_likelihood * weight).sum(axis=-1), self.vector(block, terms.scores, weight)
 
-        value, score = (blocks or self.blocks).total(work)
+        depth = 4 * self.pdf.equations * params.size // self.model.size
+        value, score = Blocks(self.model.coding, self.rows, depth).total(work)
         return value, score
 
     def _place(self, coordinate: int) -> slice:
@@ -114,6 +115,8 @@ class Likelihood:
         total = self.matrix(block, terms.curvature(expected), block.rows.weight)
         count = self.model.coefficient_count
         if terms.shared is not None:
+            # The margin outweighs what rounding can leave of the difference when a share nears 1.
+            total[np.diag_indices(count)] *= 1 + 1e-14
             total[:count, :count] -= block.stacked_gram(terms.shared * np.sqrt(block.rows.weight))
         return total
 

@@ -295,3 +295,14 @@ def test_nothing_in_a_large_report_depends_on_the_order_of_rows():
     design[:, 1:] = np.eye(40)[0]
     gradient = fit.predict(design) @ design / len(x)
     assert plain.levels[0].se == pytest.approx(np.sqrt(gradient @ fit.cov_params() @ gradient), rel=1e-4)
+
+
+def test_clustered_errors_keep_the_power_of_a_test_of_many_separated_levels():
+    random = np.random.default_rng(8)
+    level = random.integers(30, size=300)
+    event = random.uniform(size=300) < np.where(level < 10, 0.85, 0.05)
+    frame = pd.DataFrame({"y": event, "g": np.char.add("g", level.astype(str)), "site": np.arange(300) % 12})
+    report = consult(frame, formula="y ~ g", cluster="site")
+    assert stats.chi2_contingency(pd.crosstab(frame.g, frame.y)).pvalue < 1e-20
+    assert report.estimation.method == "penalised"
+    assert report.tests[0].p < 0.001

@@ -93,6 +93,7 @@ def test_many_zeros_are_offered_a_hurdle(predicted, name):
     assert check(consult(FRAME, predicted=predicted, predictors=["g"]), name).spec.zeros == "hurdle"
 
 
+@pytest.mark.filterwarnings("ignore:Dropped .* groups")
 def test_sets_with_any_number_of_cases():
     report = consult(FRAME, formula="event ~ x + z", matched="pair")
     expected = ConditionalLogit((FRAME.event == "yes") * 1, FRAME[["x", "z"]], groups=FRAME.pair).fit(

@@ -128,3 +128,11 @@ def test_a_factor_of_many_levels_gives_each_levels_mean():
 def test_one_far_value_does_not_overflow_softmax():
     far = pd.concat([FRAME, FRAME[FRAME.choice == "bus"].head(1).assign(x=5000.0)])
     assert link_scale(fitted("softmax", far)) == pytest.approx(link_scale(fitted("softmax")), abs=1e-5)
+
+
+@pytest.mark.parametrize("as_asked", [True, False])
+def test_many_categories_that_a_serial_number_separates_are_seen_to_be_separated(as_asked):
+    frame = pd.DataFrame({"place": np.repeat(list("abcdefghijkl"), 40), "serial": np.arange(480.0) + 0.5})
+    report = consult(frame, formula="place ~ serial", scales={"place": "nominal"}, as_asked=as_asked)
+    found = next(check for check in report.checks if check.name == "separation")
+    assert found.status == ("warning" if as_asked else "repaired")

@@ -31,6 +31,14 @@ class Softmax(Categorical):
     def mean(self, eta: Floats, shape: Floats) -> Floats:
         return _probabilities(eta)[0][self.codes]
 
+    def share_gradients(self, shares: Floats, matrix: Floats, weight: Floats) -> Floats:
+        """Of each category's weighted total, by the coefficients. Row by row it would cost far more."""
+        weighted, others = shares * weight, self.outcome.others
+        found = -weighted @ (shares[others, None] * matrix.T).reshape(-1, len(weight)).T
+        found = found.reshape(len(shares), self.equations, -1)
+        found[others, range(self.equations)] += weighted[others] @ matrix
+        return found.reshape(len(shares), -1)
+
     def terms(self, rows: Rows, eta: Floats, shape: Floats) -> Terms:
         everything, log_total = _probabilities(eta)
         shares, chosen = everything[1:], rows.y == np.arange(1, self.equations + 1)[:, None]
