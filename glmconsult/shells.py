@@ -56,11 +56,11 @@ def _for_windows_powershell(word: str, ascii_only: bool) -> str:
 
 
 def _for_cmd(word: str, _: bool) -> str:
-    """Quotation marks do not stop %NAME% from expanding, so each % stands outside them."""
+    """%NAME% expands even inside quotation marks, but %"NAME"% names no variable."""
     if BARE_ON_WINDOWS.fullmatch(word):
         return word
     parts = (re.sub(r'\\+(?="|$)', r"\g<0>\g<0>", part).replace('"', '""') for part in word.split("%"))
-    return "^%".join(f'"{part}"' for part in parts)
+    return "%".join(f'"{part}"' for part in parts)
 
 
 class Shell(NamedTuple):

@@ -41,7 +41,7 @@ def test_cmd_gets_double_quotes_and_carets(monkeypatch):
     assert lines_for(monkeypatch, "cmd", words) == [
         'glmconsult fit "C:\\my data\\\\" ^',
         '  --where "a < 2 & b == ""x""" ^',
-        '  -x ""^%"PATH"^%" used"',
+        '  -x ""%"PATH"%" used"',
     ]
 
 
