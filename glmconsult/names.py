@@ -1,9 +1,10 @@
-"""Which column a typed name stands for."""
+"""Which column a typed name stands for, and names that are free for a new column or file."""
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Container, Iterator, Sequence
 from functools import lru_cache
+from itertools import count
 
 
 @lru_cache(maxsize=1 << 15)
@@ -32,3 +33,15 @@ def column_named(typed: str, names: Sequence[str]) -> str | None:
     """The one name that this stands for, if there is just one."""
     found = matching(typed, names)
     return names[found[0]] if len(found) == 1 else None
+
+
+def unused(name: str, taken: Container[str]) -> str:
+    while name in taken:
+        name += "_"
+    return name
+
+
+def numbered(stem: str, between: str = "-") -> Iterator[str]:
+    """report, report-2, report-3 and so on."""
+    yield stem
+    yield from (f"{stem}{between}{number}" for number in count(2))

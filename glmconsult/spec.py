@@ -217,9 +217,7 @@ class Spec:
         one_of("detail", self.detail, ("brief", "normal", "full"))
         for scale in self.scales.values():
             scale_named(scale)
-        for broken, problem, hint in self._rules():
-            if broken:
-                raise UsageError(problem, hint)
+        self._check()
         if refused := refusal(self):
             raise refused
 
@@ -234,44 +232,27 @@ class Spec:
         naming = (name for name, o in declared(Spec).items() if o.names_columns and o.section != READING)
         return replace(self, **{name: found(value) for name in naming if (value := getattr(self, name))})
 
-    def _rules(self) -> list[tuple[object, str, str]]:
-        return [
-            (
-                self.formula and (self.predicted or self.predictors or self.interactions),
-                "--formula replaces -y, -x and --interaction.",
-                "Give the formula or those options, not both.",
-            ),
-            (
-                not self.formula and not self.predicted,
-                "No column is named as the predicted one.",
-                "Give -y COLUMN, or --formula 'y ~ x'.",
-            ),
-            (
-                not 0.5 <= self.confidence < 1,
-                f"--confidence cannot be {self.confidence:g}.",
-                "Give a share from 0.5 to below 1, such as 0.95.",
-            ),
-            (
-                self.impute is not None and not 2 <= self.impute <= 200,
-                f"--impute cannot be {self.impute}.",
-                "Give a number from 2 to 200, such as 20.",
-            ),
-            (
-                self.method != "bayes" and (self.priors or self.rope is not None),
-                "--prior and --rope belong to a Bayesian fit.",
-                "Add --method bayes.",
-            ),
-            (
-                not all(0 < size < float("inf") for size in self._sizes()),
-                "A --step, a --rope and the SD of a --prior must be above zero.",
-                "Give a positive number.",
-            ),
-            (self.seed < 0, "--seed cannot be negative.", "Give a whole number from 0 up."),
-        ]
-
-    def _sizes(self) -> list[float]:
-        rope = [] if self.rope is None else [self.rope]
-        return [*self.steps.values(), *(sd for _, sd in self.priors.values()), *rope]
+    def _check(self) -> None:
+        if self.formula and (self.predicted or self.predictors or self.interactions):
+            problem = "--formula replaces -y, -x and --interaction."
+            raise UsageError(problem, "Give the formula or those options, not both.")
+        if not self.formula and not self.predicted:
+            problem = "No column is named as the predicted one."
+            raise UsageError(problem, "Give -y COLUMN, or --formula 'y ~ x'.")
+        if not 0.5 <= self.confidence < 1:
+            problem = f"--confidence cannot be {self.confidence:g}."
+            raise UsageError(problem, "Give a share from 0.5 to below 1, such as 0.95.")
+        if self.impute is not None and not 2 <= self.impute <= 200:
+            raise UsageError(f"--impute cannot be {self.impute}.", "Give a number from 2 to 200, such as 20.")
+        ropes = [] if self.rope is None else [self.rope]
+        if self.method != "bayes" and (self.priors or ropes):
+            raise UsageError("--prior and --rope belong to a Bayesian fit.", "Add --method bayes.")
+        sizes = (*self.steps.values(), *(sd for _, sd in self.priors.values()), *ropes)
+        if not all(0 < size < float("inf") for size in sizes):
+            problem = "A --step, a --rope and the SD of a --prior must be above zero."
+            raise UsageError(problem, "Give a positive number.")
+        if self.seed < 0:
+            raise UsageError("--seed cannot be negative.", "Give a whole number from 0 up.")
 
 
 ROLES = tuple(name for name, option in declared(Spec).items() if option.is_role)

@@ -4,18 +4,20 @@ import os
 import shutil
 import stat
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from glmconsult.cli.faults import tidy_when_stopped
 from glmconsult.cli.options import Options
 from glmconsult.cli.sources import resolve
-from glmconsult.cli.terminal import Display, screen, send, show
+from glmconsult.cli.terminal import Display, display_of, send, show
 from glmconsult.errors import DataError, UsageError
 from glmconsult.numerals import listed
 from glmconsult.render.formats import FORMATS
+from glmconsult.render.json import to_json
 
 
 def _identity(path: str | Path) -> tuple[int, int] | None:
@@ -101,7 +103,11 @@ class Destination:
 
     @property
     def display(self) -> Display:
-        return Display() if self.path else screen()
+        return Display() if self.path else display_of(sys.stdout)
+
+    def answer(self, answer: Any, as_text: Callable[..., str]) -> None:
+        """A record as JSON, or else in words."""
+        self.send(to_json(answer) if self.format == "json" else as_text(answer, *self.display))
 
     def send(self, content: str | bytes) -> None:
         """What programs read is UTF-8, whatever the terminal's encoding."""

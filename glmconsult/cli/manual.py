@@ -51,11 +51,8 @@ def _lines(path: str, command: Any, others: list[str]) -> Iterator[str]:
 def pages() -> dict[str, str]:
     tree = command_tree()
     commands = {NAME: tree} | {f"{NAME} {name}": command for name, command in tree.commands.items()}
-    return {
-        f"{path.replace(' ', '-')}.1": "\n".join(_lines(path, command, [p for p in commands if p != path]))
-        + "\n"
-        for path, command in commands.items()
-    }
+    lines = {path: _lines(path, each, [p for p in commands if p != path]) for path, each in commands.items()}
+    return {f"{path.replace(' ', '-')}.1": "\n".join([*page, ""]) for path, page in lines.items()}
 
 
 if __name__ == "__main__":

@@ -24,23 +24,23 @@ PACKAGE = Path(__file__).parents[1]
 SAMPLE_FOLDER = (PACKAGE if (PACKAGE / "sample_data").is_dir() else PACKAGE.parent) / "sample_data"
 
 
-class Sample(NamedTuple):
+class Example(NamedTuple):
     about: str
     options: str  # of a fit worth trying
 
 
 SAMPLES = {
-    "houses": Sample("house prices (metric)", "-y price -x area_m2 -x age_years -x district"),
-    "recovery": Sample("recovery on a drug or a placebo (dichotomous)", "-y recovered -x treatment -x age"),
-    "commute": Sample("bike, bus or car to work (nominal)", "-y mode -x distance_km -x children"),
-    "satisfaction": Sample("ratings of a help desk (ordinal)", "-y rating -x wait_min -x solved"),
-    "falls": Sample("falls over unequal times (count)", "-y falls -x programme -x age --exposure days"),
-    "absences": Sample("days off work, widely spread (count)", "-y absences -x shift -x service_years"),
-    "seeds": Sample("seeds that came up (count)", "-y germinated -x temperature_c -x soaked --trials sown"),
-    "reaction": Sample("reaction times, six a person (metric)", "-y reaction_ms -x coffee --group person"),
-    "worked-normal": Sample("three means to check by hand", "-y y -x group --scale y=metric"),
-    "worked-binomial": Sample("three shares to check by hand", "-y recovered -x group --trials patients"),
-    "worked-poisson": Sample("two mean counts to check by hand", "-y y -x group --scale y=count"),
+    "houses": Example("house prices (metric)", "-y price -x area_m2 -x age_years -x district"),
+    "recovery": Example("recovery on a drug or a placebo (dichotomous)", "-y recovered -x treatment -x age"),
+    "commute": Example("bike, bus or car to work (nominal)", "-y mode -x distance_km -x children"),
+    "satisfaction": Example("ratings of a help desk (ordinal)", "-y rating -x wait_min -x solved"),
+    "falls": Example("falls over unequal times (count)", "-y falls -x programme -x age --exposure days"),
+    "absences": Example("days off work, widely spread (count)", "-y absences -x shift -x service_years"),
+    "seeds": Example("seeds that came up (count)", "-y germinated -x temperature_c -x soaked --trials sown"),
+    "reaction": Example("reaction times, six a person (metric)", "-y reaction_ms -x coffee --group person"),
+    "worked-normal": Example("three means to check by hand", "-y y -x group --scale y=metric"),
+    "worked-binomial": Example("three shares to check by hand", "-y recovered -x group --trials patients"),
+    "worked-poisson": Example("two mean counts to check by hand", "-y y -x group --scale y=count"),
 }
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple, TextIO
 
 from glmconsult.errors import DataError
 from glmconsult.render.safe import printable, to_ascii
-from glmconsult.render.text.screen import GAP, WIDEST_PROSE, Screen, side_by_side, width_of
+from glmconsult.render.text.screen import GAP, Screen, side_by_side, width_of
 
 PIPED_WIDTH = 80
 NARROWEST = 30
@@ -25,13 +25,16 @@ def is_capable_terminal(stream: TextIO) -> bool:
     return stream.isatty() and os.environ.get("TERM") != "dumb"
 
 
-def screen(stream: TextIO | None = None) -> Display:
-    stream = stream or sys.stdout
+def display_of(stream: TextIO) -> Display:
     return Display(
         width=max(shutil.get_terminal_size((PIPED_WIDTH, 24)).columns, NARROWEST),
         color=is_capable_terminal(stream) and not os.environ.get("NO_COLOR"),
         ascii_only=not (stream.encoding or "utf-8").lower().startswith("utf"),
     )
+
+
+def screen_of(stream: TextIO) -> Screen:
+    return Screen(*display_of(stream))
 
 
 def send(content: bytes, stream: TextIO | None = None) -> None:
@@ -51,7 +54,9 @@ def show(text: str, stream: TextIO | None = None, end: str = "\n") -> None:
     """Text for people, in what the stream can hold."""
     stream = stream or sys.stdout
     text = text.removesuffix(end) + end
-    send((to_ascii(text) if screen(stream).ascii_only else text).encode(errors="backslashreplace"), stream)
+    send(
+        (to_ascii(text) if display_of(stream).ascii_only else text).encode(errors="backslashreplace"), stream
+    )
 
 
 def say(text: str) -> None:
@@ -62,9 +67,9 @@ def prose(screen: Screen, text: str, style: str | None = None) -> list[str]:
     return screen.wrap(text, screen.prose, style)
 
 
-def definitions(screen: Screen, entries: Sequence[Sequence[str]], width: int = WIDEST_PROSE) -> Iterator[str]:
+def definitions(screen: Screen, entries: Sequence[Sequence[str]]) -> Iterator[str]:
     """Each entry is a label and its paragraphs, which stand beside it, or under it where room is short."""
-    width = min(screen.width, width) - len(GAP)
+    width = screen.prose - len(GAP)
     left = max((width_of(screen.clean(entry[0])) for entry in entries), default=0)
     stacked = width - left - len(GAP) < NARROWEST_TEXT
     room = width - len(GAP) - (0 if stacked else left)

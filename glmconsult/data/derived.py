@@ -9,6 +9,7 @@ from glmconsult.data.column import Column
 from glmconsult.data.table import Table
 from glmconsult.data.values.cells import Cells, Coded
 from glmconsult.errors import DataError, WayOut
+from glmconsult.names import unused
 from glmconsult.spec import Scale
 
 
@@ -105,11 +106,7 @@ def stacked(table: Table, stacks: Mapping[str, Sequence[str]]) -> tuple[Table, s
     added = {name: _interleaved(name, list(map(table.column, names))) for name, names in stacks.items()}
     occasions = list(map(table.find, next(iter(stacks.values()))))
     rows, places = np.divmod(np.arange(table.row_count * len(occasions)), len(occasions))
-    occasion, row = "occasion", "row"
-    while occasion in (*table.names, *added):
-        occasion += "_"
-    while row in (*table.names, *added):
-        row += "_"
+    occasion, row = (unused(name, (*table.names, *added)) for name in ("occasion", "row"))
     added[occasion] = replace(
         Cells.of_text(Coded(places, occasions)), order=occasions, declared=Scale.NOMINAL
     )

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from glmconsult.command import pairs, quoted
+from glmconsult.command import pairs
 from glmconsult.errors import DataError, WayOut
+from glmconsult.shells import quoted
 
 
 def stop(problem: str, ways: Sequence[WayOut], otherwise: str = "") -> DataError:

@@ -19,7 +19,7 @@ from glmconsult.data.readers.file_bytes import Content, opened
 from glmconsult.data.stops import stop
 from glmconsult.data.values.cells import Cells, Coded
 from glmconsult.errors import DataError, UsageError, WayOut, suggest
-from glmconsult.names import column_named, matching
+from glmconsult.names import column_named, matching, unused
 from glmconsult.numerals import listed
 from glmconsult.spec import Reading
 
@@ -29,14 +29,12 @@ SMALL_BYTES = 2_000_000
 def _distinct_names(header: Sequence[str]) -> tuple[str, ...]:
     """A column with no name, or with another's, is called by its position."""
     uses = Counter(header)
-    names = []
-    for number, name in enumerate(header, 1):
-        if not name or uses[name] > 1:
-            name = f"{name} (column {number})" if name else f"column {number}"
-            while name in uses:
-                name += "_"
-        names.append(name)
-    return tuple(names)
+    return tuple(
+        name
+        if name and uses[name] == 1
+        else unused(f"{name} (column {number})" if name else f"column {number}", uses)
+        for number, name in enumerate(header, 1)
+    )
 
 
 class Table(ABC):

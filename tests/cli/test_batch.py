@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 
 from glmconsult.cli.batch import workers
+from glmconsult.cli.batch.jobs import jobs_of
 from glmconsult.cli.batch.plan import plan_text, read_plan
 from glmconsult.cli.sources import resolve
 from glmconsult.spec import Reading, Spec
@@ -310,3 +311,10 @@ def test_one_signal_ends_a_batch_and_its_workers(batch, sent, status):
         # The pipes close only when the workers, which share them, are gone too.
         _, said = process.communicate(timeout=60)
     assert (process.returncode, said, list(OUT.iterdir())) == (status, b"", [])
+
+
+def test_a_pattern_of_outcomes_leaves_out_the_groups(tmp_path):
+    (tmp_path / "a.csv").write_text("site,plot,arm,y1,y2\n1,1,a,2.5,3.5\n")
+    plan = tmp_path / "plan.toml"
+    plan.write_text('[[analysis]]\nfile = "a.csv"\npredicted = "*"\nfocus = "arm"\ngroup = "site/plot"\n')
+    assert [job.options.one("predicted") for job in jobs_of(read_plan(plan), tmp_path)] == ["y1", "y2"]

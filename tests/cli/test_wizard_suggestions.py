@@ -309,3 +309,8 @@ def test_a_rate_in_the_table_shows_the_exposure(consultation):
         density=lambda _, f: (1000 * f.catch / f.netarea).round(1),
     )
     assert consultation(frame, "catch", "depth")[0].startswith("-y catch --focus depth --exposure netarea")
+
+
+def test_the_stacked_visits_take_a_name_that_is_free(consultation):
+    frame = VISITS.assign(occasion="a", occasion_="b")
+    assert "-x occasion__ " in consultation(frame, "pain_w8", "arm", {"What is explained": "stack"})[0]

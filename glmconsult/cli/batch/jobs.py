@@ -7,7 +7,6 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from itertools import count
 from pathlib import Path
 
 from glmconsult.cli.batch.plan import Analysis, Plan
@@ -15,7 +14,7 @@ from glmconsult.cli.destination import spare_inputs
 from glmconsult.cli.options import Options
 from glmconsult.cli.sources import PREFIX, open_table
 from glmconsult.errors import ConsultError
-from glmconsult.names import column_named
+from glmconsult.names import column_named, numbered
 from glmconsult.numerals import listed
 from glmconsult.render.csv import COLUMNS
 from glmconsult.render.formats import FORMATS
@@ -66,7 +65,9 @@ def _outcomes(analysis: Analysis, source: str) -> Sequence[str | None]:
         names = open_table(source, analysis.options.reading()).names
     except ConsultError:
         return analysis.outcomes
-    parts = (name for part in ("predictor", "focus", "curve", *ROLES) for name in analysis.options.all(part))
+    given = analysis.options.all
+    parts = [name for part in ("predictor", "focus", "curve", "group", *ROLES) for name in given(part)]
+    parts += (name for nested in given("group") for name in nested.split("/"))
     used = {column_named(name, names) for name in parts}
 
     def columns(written: str) -> list[str]:
@@ -87,12 +88,6 @@ def _slug(text: str) -> str:
     return words.encode()[:LONGEST_NAME].decode(errors="ignore").strip("-")
 
 
-def _unused(stem: str, taken: set[str]) -> str:
-    candidates = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
-    taken.add(chosen := next(name for name in candidates if name not in taken))
-    return chosen
-
-
 def _jobs(plan: Plan, folder: Path) -> Iterator[Job]:
     taken = {Path(INDEX).stem, Path(ESTIMATES).stem, *WINDOWS_DEVICES}
     for place, analysis in enumerate(plan.analyses):
@@ -106,7 +101,8 @@ def _jobs(plan: Plan, folder: Path) -> Iterator[Job]:
             if analysis.name:
                 name = f"{analysis.name}: {outcome}" if several else analysis.name
             parts = [name] if len(sources) == 1 else [name, Path(source.removeprefix(PREFIX)).stem]
-            stem = _unused("-".join(filter(None, map(_slug, parts))) or "analysis", taken)
+            stems = numbered("-".join(filter(None, map(_slug, parts))) or "analysis")
+            taken.add(stem := next(each for each in stems if each not in taken))
             plot = folder / f"{stem}.{kind}" if (kind := options.one("plot")) else None
             yield Job(name, source, options, folder / (stem + extension), plot, place if several else None)
 

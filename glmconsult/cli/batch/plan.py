@@ -3,7 +3,7 @@
 import json
 import os
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,8 +11,8 @@ from typing import Any
 from glmconsult.cli.options import Options
 from glmconsult.cli.options.flags import FIT, FLAGS
 from glmconsult.cli.sources import PREFIX, resolve
-from glmconsult.command import level_list
 from glmconsult.command import options as options_of
+from glmconsult.command import pairs
 from glmconsult.errors import UsageError, suggest
 from glmconsult.render.formats import PLOT_EXTENSIONS
 from glmconsult.spec import Reading, Spec, one_of
@@ -63,19 +63,13 @@ def _texts(key: str, value: Any) -> list[str]:
     return [_text(key, item) for item in (value if isinstance(value, list) else [value])]
 
 
-def _pairs(key: str, table: Settings) -> Iterator[str]:
-    """{a = ["x", "y"]} as the command line has it: a=x,y."""
-    for column, value in table.items():
-        if key == "merge" and isinstance(value, dict):
-            yield from (f"{column}:{pair}" for pair in _pairs(key, value))
-        elif key == "center" and value is True:
-            yield column
-        elif value is False and key != "reference":  # a reference can be the level "false"
-            continue
-        elif isinstance(value, list):
-            yield f"{column}={level_list(_texts(key, value))}"
-        else:
-            yield f"{column}={_text(key, value)}"
+def _keyed(key: str, value: Any) -> Any:
+    """A table's values as texts, and None for a column that takes none."""
+    if isinstance(value, list):
+        return _texts(key, value)
+    if isinstance(value, dict) and key == "merge":
+        return {new: _keyed(key, olds) for new, olds in value.items() if olds is not False}
+    return None if key == "center" and value is True else _text(key, value)
 
 
 def _option(key: str, value: Any) -> bool | list[str]:
@@ -87,7 +81,9 @@ def _option(key: str, value: Any) -> bool | list[str]:
     if value is True:
         raise UsageError(f"{key!r} cannot be true.", f'Give it a value: {key} = "{flag.form}".')
     if isinstance(value, dict) and "=" in flag.form:
-        return list(_pairs(key, value))
+        # False sets a default aside, but a reference can be the level "false".
+        given = {column: each for column, each in value.items() if each is not False or key == "reference"}
+        return list(pairs({column: _keyed(key, each) for column, each in given.items()}))
     return _texts(key, value) if flag.repeats or key == "predicted" else [_text(key, value)]
 
 
@@ -108,7 +104,7 @@ def _analysis(own: Settings, defaults: Settings) -> Analysis:
         raise UsageError("No data file is named.", 'Add file = "data.csv", here or under [defaults].')
     for file in files:
         resolve(file)
-    given = {key.replace("-", "_"): _option(key, settings[key]) for key in FLAG_KEYS if key in settings}
+    given = {key: _option(key, settings[key]) for key in FLAG_KEYS if key in settings}
     outcomes = Options(given).all("predicted")
     options = Options({**given, "predicted": outcomes[:1]}).checked()
     if plot := options.one("plot"):

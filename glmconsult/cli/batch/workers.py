@@ -15,7 +15,7 @@ from multiprocessing.connection import Connection, wait
 from typing import TYPE_CHECKING, Any
 
 from glmconsult.cli.batch.jobs import Job
-from glmconsult.cli.batch.outcome import Outcome, analyse
+from glmconsult.cli.batch.result import Result, analyse
 from glmconsult.cli.faults import explained
 from glmconsult.cli.sources import import_the_models, needed_columns, open_table
 from glmconsult.errors import ConsultError
@@ -61,10 +61,10 @@ def _work(line: Connection, shared: dict[File, "Table"]) -> None:
             for job in jobs:
                 try:
                     table = table or _read(jobs)
-                    outcome = analyse(job, table)
+                    result = analyse(job, table)
                 except Exception as error:
-                    outcome = Outcome(job, str(explained(error)))
-                line.send(outcome)
+                    result = Result(job, str(explained(error)))
+                line.send(result)
 
 
 def _tasks(jobs: Sequence[Job], workers: int) -> tuple[deque[list[Job]], dict[File, "Table"]]:
@@ -83,7 +83,7 @@ def _tasks(jobs: Sequence[Job], workers: int) -> tuple[deque[list[Job]], dict[Fi
     return tasks, shared
 
 
-def outcomes(jobs: Sequence[Job], workers: int) -> Generator[Outcome, None, None]:
+def results(jobs: Sequence[Job], workers: int) -> Generator[Result, None, None]:
     """In the order in which they finish. Closing the iterator ends the workers."""
     import_the_models()
     tasks, shared = _tasks(jobs, workers)
@@ -109,16 +109,16 @@ def outcomes(jobs: Sequence[Job], workers: int) -> Generator[Outcome, None, None
             for line in ready:
                 job, *rest = running.pop(line)
                 try:
-                    outcome = line.recv()
+                    result = line.recv()
                 except (EOFError, OSError):
-                    outcome = Outcome(job, KILLED)
+                    result = Result(job, KILLED)
                     tasks += [rest] if rest else []
                 else:
                     if rest:
                         running[line] = rest
                     elif tasks:
                         assign(line)
-                yield outcome
+                yield result
     finally:
         for process in processes:
             process.kill()

@@ -10,8 +10,8 @@ from typing import Annotated, Any
 import typer
 
 from glmconsult.cli.batch.jobs import ESTIMATE_COLUMNS, ESTIMATES, INDEX, Job, jobs_of
-from glmconsult.cli.batch.outcome import Outcome
 from glmconsult.cli.batch.plan import read_plan
+from glmconsult.cli.batch.result import Result
 from glmconsult.cli.destination import target_at, write_file
 from glmconsult.cli.faults import tidy_when_stopped
 from glmconsult.cli.options import Options, takes
@@ -50,19 +50,19 @@ def _make(folder: Path) -> None:
     target_at(str(folder / INDEX), ())
 
 
-def _saved(outcome: Outcome) -> Outcome:
+def _saved(result: Result) -> Result:
     try:
-        for path, content in outcome.files.items():
+        for path, content in result.files.items():
             write_file(path, content)
     except DataError as error:
-        return Outcome(outcome.job, str(error))
-    return replace(outcome, files={})
+        return Result(result.job, str(error))
+    return replace(result, files={})
 
 
-def _run(jobs: Sequence[Job], workers: int) -> list[Outcome]:
-    from glmconsult.cli.batch.workers import outcomes
+def _run(jobs: Sequence[Job], workers: int) -> list[Result]:
+    from glmconsult.cli.batch.workers import results
 
-    with tidy_when_stopped(), closing(outcomes(jobs, workers)) as finishing:
+    with tidy_when_stopped(), closing(results(jobs, workers)) as finishing:
         by_report = {each.job.report: _saved(each) for each in tracked("Analysing", finishing, len(jobs))}
     return [by_report[job.report] for job in jobs]
 
@@ -94,17 +94,17 @@ def batch(plan: Annotated[str, PLAN], **given: Any) -> None:
         done = _run(work, workers)
     from glmconsult.cli.batch.index import index_page
 
-    failed = [outcome for outcome in done if outcome.failure]
-    for outcome in failed:
-        say(printable(f"Failed: {outcome.job.name} ({outcome.job.source}): {outcome.failure}"))
+    failed = [result for result in done if result.failure]
+    for result in failed:
+        say(printable(f"Failed: {result.job.name} ({result.job.source}): {result.failure}"))
     summary = f"{len(done) - len(failed):,} of {counted(len(done), 'analysis', 'analyses')} done"
-    if warned := sum(bool(outcome.warnings) for outcome in done):
+    if warned := sum(bool(result.warnings) for result in done):
         summary += f", {warned:,} with a warning"
-    estimates = "".join([",".join(ESTIMATE_COLUMNS), "\n", *(outcome.estimates for outcome in done)])
+    estimates = "".join([",".join(ESTIMATE_COLUMNS), "\n", *(result.estimates for result in done)])
     write_file(folder / ESTIMATES, estimates.encode(errors="backslashreplace"))
     write_file(folder / INDEX, index_page(read, done, summary))
     show(printable(f"{summary}. See {folder / INDEX}"))
     if failed:
         raise typer.Exit(DataError.exit_status)
-    if any(outcome.warnings and outcome.job.options.is_set("strict") for outcome in done):
+    if any(result.warnings and result.job.options.is_set("strict") for result in done):
         raise typer.Exit(A_CHECK_WARNS)

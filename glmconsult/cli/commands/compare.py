@@ -10,7 +10,6 @@ from glmconsult.cli.options.flags import MODEL, READING, names_in
 from glmconsult.cli.sources import load
 from glmconsult.cli.spinner import spinner
 from glmconsult.errors import UsageError
-from glmconsult.render.json import to_json
 from glmconsult.spec import Section
 
 Formulas = typer.Argument(metavar="FORMULA...", help="Two or more, each in quotes, such as 'y ~ a + b'.")
@@ -39,5 +38,4 @@ def compare(source: File, formulas: Annotated[list[str], Formulas], **given: Any
         from glmconsult.render.text.report import comparison_text
 
         comparison = compare_formulas(table, spec, list(formulas))
-    as_json = destination.format == "json"
-    destination.send(to_json(comparison) if as_json else comparison_text(comparison, *destination.display))
+    destination.answer(comparison, comparison_text)

@@ -1,11 +1,12 @@
 """`glmconsult lookup`"""
 
+import sys
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from glmconsult.cli.cell_table import LEAST_WIDTH, marked_table, named_table
 from glmconsult.cli.options import Options, takes
-from glmconsult.cli.terminal import definitions, prose, screen, show
+from glmconsult.cli.terminal import definitions, prose, screen_of, show
 from glmconsult.errors import UsageError
 from glmconsult.models.cells import CELLS, STRUCTURES, Cell, cells_of, look_up, structure_of
 from glmconsult.narrate.vocabulary import VOCABULARIES
@@ -101,7 +102,7 @@ def lookup(**given: Any) -> None:
       glmconsult lookup --predicted ordinal --predictor metric
       glmconsult lookup -y count -x nominal -x nominal
     """
-    page, options = Screen(*screen()), Options(given)
+    page, options = screen_of(sys.stdout), Options(given)
     if predicted := options.one("predicted"):
         pdf = options.one("pdf")
         cell = look_up(

@@ -11,7 +11,6 @@ from glmconsult.cli.sources import load, open_table
 from glmconsult.cli.spinner import spinner
 from glmconsult.cli.terminal import say
 from glmconsult.errors import UsageError
-from glmconsult.render.json import to_json
 from glmconsult.spec import Section
 
 ROWS = names_in(Section.PREDICT)
@@ -26,8 +25,7 @@ def _what_if(source: str, options: Options) -> None:
 
         lists = options.pairs("at", Splitter(table.names, spec.predictors))
         answer = what_if(table, spec, {column: sum(values, ()) for column, values in lists.items()})
-    as_json = destination.format == "json"
-    destination.send(to_json(answer) if as_json else what_if_text(answer, *destination.display))
+    destination.answer(answer, what_if_text)
 
 
 def _append(source: str, new_source: str | None, options: Options) -> None:

@@ -16,17 +16,12 @@ OF_COMMANDS = (
     Option(OUTPUT, "format", "FORMAT", "How to write the result.", choices=tuple(FORMATS)),
     Option(OUTPUT, "output", "FILE", "Write to this file, whose extension implies the format.", short="o"),
     Option(OUTPUT, "plot", "FILE", f"Also save the plots, as {listed(PLOT_EXTENSIONS, last='or')}."),
-    Option(
-        OUTPUT, "figure", "NAME", "Save one figure, at a journal's size: main, coefficients, a predictor, ..."
-    ),
-    Option(
-        OUTPUT,
-        "figure-width",
-        "MM",
-        "That figure's width in millimetres (85 a column of panels unless given).",
-    ),
+    Option(OUTPUT, "figure", "NAME",
+        "Save one figure, at a journal's size: main, coefficients, a predictor, ..."),
+    Option(OUTPUT, "figure-width", "MM",
+        "That figure's width in millimetres (85 a column of panels unless given)."),
     Option(OUTPUT, "strict", "", "Exit with status 3 when a check warns."),
-)
+)  # fmt: skip
 FLAGS = {flag.name: flag for flag in (*declared(Reading).values(), *declared(Spec).values(), *OF_COMMANDS)}
 # The table of cells knows these, and Spec lies above it.
 FLAGS |= {name: replace(FLAGS[name], choices=choices) for name, choices in (("pdf", PDFS), ("link", LINKS))}

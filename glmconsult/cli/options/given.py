@@ -28,15 +28,15 @@ def format_of(path: str) -> str | None:
 
 @dataclass(frozen=True)
 class Options:
-    """`given` holds a list of texts for each option, and True for each switch, with "_" for "-" in names."""
+    """`given` holds a list of texts for each option, and True for each switch, by its long name."""
 
     given: Mapping[str, Any]
 
     def is_set(self, name: str) -> bool:
-        return bool(self.given.get(name.replace("-", "_")))
+        return bool(self.given.get(name))
 
     def all(self, name: str) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(self.given.get(name.replace("-", "_")) or ()))
+        return tuple(dict.fromkeys(self.given.get(name) or ()))
 
     def one(self, name: str) -> str | None:
         first, *others = self.all(name) or (None,)
@@ -121,8 +121,7 @@ class Options:
         given = dict(self.given)
         for name, flag in FLAGS.items():
             if later.is_set(name):
-                key = name.replace("-", "_")
-                given[key] = [*self.all(name), *later.all(name)] if flag.repeats else later.given[key]
+                given[name] = [*self.all(name), *later.all(name)] if flag.repeats else later.given[name]
         return Options(given)
 
     def checked(self) -> "Options":

@@ -1,15 +1,12 @@
 """What a command says about itself: as parts for the man page, and laid out for --help."""
 
 import inspect
+import sys
 import textwrap
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from glmconsult.cli.terminal import screen
-
-WIDEST = 100
-NARROW = 70  # below this, a description goes under its option
-LABEL_WIDTH = 26
+from glmconsult.cli.terminal import definitions, prose, screen_of
 
 
 @dataclass(frozen=True)
@@ -21,8 +18,8 @@ class Help:
 
 
 def _paragraphs(command: Any) -> list[str]:
-    prose = inspect.cleandoc(command.help).partition("Examples:")[0]
-    return [" ".join(paragraph.split()) for paragraph in prose.strip().split("\n\n")]
+    text = inspect.cleandoc(command.help).partition("Examples:")[0]
+    return [" ".join(paragraph.split()) for paragraph in text.strip().split("\n\n")]
 
 
 def help_of(path: str, command: Any) -> Help:
@@ -44,27 +41,11 @@ def help_of(path: str, command: Any) -> Help:
     return Help([f"{path} {usage}" for usage in usages], _paragraphs(command), sections, examples)
 
 
-def _wrapped(text: str, width: int, first: str = "", rest: str = "") -> str:
-    return textwrap.fill(text, width, initial_indent=first, subsequent_indent=rest, break_on_hyphens=False)
-
-
 def help_text(path: str, command: Any) -> str:
-    parts = help_of(path, command)
-    width = min(screen().width, WIDEST)
-    longest = max((len(label) for rows in parts.sections.values() for label, _ in rows), default=0)
-    indent = " " * (6 if width < NARROW else min(longest + 4, LABEL_WIDTH))
-
-    def row(label: str, text: str) -> str:
-        if len(label) + 4 > len(indent):
-            return f"  {label}\n{_wrapped(text, width, indent, indent)}"
-        return _wrapped(text, width, f"  {label}".ljust(len(indent)), indent)
-
-    blocks = [
-        "Usage: " + "\n       ".join(parts.usages),
-        *(_wrapped(text, width) for text in parts.paragraphs),
-    ]
-    for title, rows in parts.sections.items():
-        blocks.append("\n".join([f"{title}:", *(row(*each) for each in rows)]))
+    parts, screen = help_of(path, command), replace(screen_of(sys.stdout), color=False)
+    blocks = ["Usage: " + "\n       ".join(parts.usages)]
+    blocks += ("\n".join(prose(screen, text)) for text in parts.paragraphs)
+    blocks += ("\n".join([f"{title}:", *definitions(screen, rows)]) for title, rows in parts.sections.items())
     if parts.examples:
         blocks.append("Examples:\n" + textwrap.indent("\n".join(parts.examples), "  "))
     return "\n\n".join(blocks)

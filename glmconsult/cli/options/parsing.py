@@ -44,7 +44,7 @@ class FlagCommand(Command):
                 f"{extra[0]!r} belongs to no option.",
                 "Each option takes one value, as in -x age -x sex. Put quotes around a value with spaces.",
             )
-        ctx.params = given
+        ctx.params = {name.replace("_", "-"): value for name, value in given.items()}
         return []
 
 

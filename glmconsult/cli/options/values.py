@@ -34,7 +34,7 @@ def whole_number(option: str, text: str) -> int:
     return int(text)
 
 
-def level_list(option: str, text: str) -> tuple[str, ...]:
+def levels_in(option: str, text: str) -> tuple[str, ...]:
     try:
         levels = tuple(
             level.strip() for level in next(csv.reader([text], skipinitialspace=True, strict=True))
@@ -54,7 +54,7 @@ def _merge(option: str, text: str) -> tuple[str, tuple[str, ...]]:
     found = re.fullmatch(r"(.*?[^<>])=(.*)", text, re.DOTALL) or re.fullmatch(r"(.+?)=(.*)", text, re.DOTALL)
     if not found or not found[1].strip():
         raise malformed(option, text)
-    return found[1].strip(), level_list(option, found[2])
+    return found[1].strip(), levels_in(option, found[2])
 
 
 def _mean_and_sd(option: str, text: str) -> tuple[float, ...]:
@@ -67,7 +67,7 @@ def _mean_and_sd(option: str, text: str) -> tuple[float, ...]:
 READERS: dict[str, Callable[[str, str], Any]] = {
     "N": whole_number,
     **dict.fromkeys(("SHARE", "SIZE", "VALUE", "COL=SIZE"), number),
-    **dict.fromkeys(("COL=A,B,C", "COL=VALUE"), level_list),
+    **dict.fromkeys(("COL=A,B,C", "COL=VALUE"), levels_in),
     "COL[=VALUE]": lambda option, text: number(option, text) if text else None,
     "COL=SCALE": lambda _, text: scale_named(text),
     "COL=LEVEL": lambda _, text: text.strip(),

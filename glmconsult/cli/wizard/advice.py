@@ -6,8 +6,9 @@ from typing import Any
 
 from glmconsult.cli.wizard.draft import Draft
 from glmconsult.cli.wizard.question import Choice, Question
-from glmconsult.command import advised, options, quoted
+from glmconsult.command import advised, options
 from glmconsult.report import Report
+from glmconsult.shells import quoted
 
 
 def _grounds(draft: Draft, changed: Iterable[str]) -> list[object]:

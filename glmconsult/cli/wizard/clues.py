@@ -12,8 +12,11 @@ from glmconsult.cli.wizard.question import Choice, short_names
 from glmconsult.data.guessing.names import Hint, hint_in
 from glmconsult.data.guessing.overview import overview
 from glmconsult.data.guessing.siblings import siblings_of
+from glmconsult.data.limits import MAX_LEVELS
 from glmconsult.data.table import Table
-from glmconsult.numerals import when
+from glmconsult.errors import DataError
+from glmconsult.names import unused
+from glmconsult.numerals import counted, when
 from glmconsult.spec import Scale
 
 MOST_FACTOR_LEVELS = MOST_VISITS = 12
@@ -30,7 +33,7 @@ class Clues:
         self.table, self.rows = table, table.row_count
         self.columns = {column.name: column for column in overview(table)}
         self.short = short_names(table.names)
-        self.occasion = "occasion" + "_" * ("occasion" in self.columns)  # the column that stacking adds
+        self.occasion = unused("occasion", self.columns)  # the column that stacking adds
         self.codes = cache(self._codes)
 
     def choices(self, names: Iterable[str]) -> list[Choice]:
@@ -69,6 +72,17 @@ class Clues:
         is_label = column.identifier or (hint_in(name)[0] is Hint.IDENTIFIER and column.distinct > 2)
         is_vast = column.scale is Scale.NOMINAL and column.distinct > MOST_FACTOR_LEVELS
         return column.distinct > 1 and not (is_label or is_vast or self.table.column(name).kind == "dates")
+
+    def check_usable(self, *names: str) -> None:
+        for column in (self.columns[name] for name in names if name):
+            if column.distinct < 2:
+                held = "only one value" if column.distinct else "no values"
+                raise DataError(f"{column.name!r} has {held}.", "Choose another column.")
+            names_rows = column.identifier or column.distinct > MAX_LEVELS
+            if names_rows and self.table.column(column.name).kind == "words":
+                different = counted(column.distinct, "different value")
+                problem = f"{column.name!r} has {different}, so it names rows and does not describe them."
+                raise DataError(problem, "Leave it out.")
 
     def determines(self, name: str, other: str) -> bool:
         """Whether rows alike in the first column are always alike in the other."""
@@ -192,10 +206,8 @@ class Clues:
         """The column and its siblings that hold the same kind of values, in the order of the table."""
 
         def kind(each: str) -> object:
-            return self.describes_rows(each) and (
-                self.table.column(each).kind,
-                self.columns[each].distinct == 2,
-            )
+            is_binary = self.columns[each].distinct == 2
+            return self.describes_rows(each) and (self.table.column(each).kind, is_binary)
 
         own = kind(name)
         siblings = {name, *siblings_of(name, self.table.names)}

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from itertools import count
 from typing import Any, TypeVar
 
 from glmconsult.cli.options import Options, parse_fit_arguments
@@ -10,7 +9,7 @@ from glmconsult.cli.wizard.clues import Clues
 from glmconsult.cli.wizard.question import Choice, Question
 from glmconsult.design.sample import Sample
 from glmconsult.errors import ConsultError
-from glmconsult.names import matching
+from glmconsult.names import matching, numbered
 from glmconsult.shells import quoted
 from glmconsult.spec import ROLES, Reading, Spec
 
@@ -67,8 +66,7 @@ class Draft:
         self, role: str, name: str, definition: str, columns: Iterable[str], stack: bool = False
     ) -> None:
         """A new column, made of these, takes the role."""
-        names = (f"{name}{number}" if number > 1 else name for number in count(1))
-        name = next(each for each in names if not matching(each, self.clues.table.names))
+        name = next(each for each in numbered(name, "") if not matching(each, self.clues.table.names))
         made = {"stack": (f"{name}={definition}",)} if stack else {"compute": (f"{name} = {definition}",)}
         self.add(**{role: name}, **made)
         self.spent.update(columns)

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from itertools import count
+from itertools import filterfalse
 from pathlib import Path
 
 from glmconsult.cli.batch.plan import plan_text
@@ -15,6 +15,7 @@ from glmconsult.cli.spinner import spinner
 from glmconsult.cli.wizard.interview import Asker, answer_to
 from glmconsult.cli.wizard.question import Back, Choice, Question, page, tell, tell_lines
 from glmconsult.errors import DataError, UsageError
+from glmconsult.names import numbered
 from glmconsult.numerals import listed
 from glmconsult.render.formats import FORMATS, PLOT_EXTENSIONS, write
 from glmconsult.report import Report
@@ -57,11 +58,6 @@ def ask_source(asker: Asker) -> str:
             continue
 
 
-def _free_name(stem: str, extension: str) -> str:
-    names = (f"{stem}{f'-{number}' * (number > 1)}{extension}" for number in count(1))
-    return next(name for name in names if not os.path.lexists(name))
-
-
 def _ask_target(asker: Asker, stem: str, extensions: Sequence[str], note: str, source: str) -> Path:
     """A file to write, whose name ends in one of the extensions. The first is suggested."""
 
@@ -72,7 +68,7 @@ def _ask_target(asker: Asker, stem: str, extensions: Sequence[str], note: str, s
         return path
 
     while True:
-        default = _free_name(stem, extensions[0])
+        default = next(filterfalse(os.path.lexists, (name + extensions[0] for name in numbered(stem))))
         question = Question(
             "Save as", f"Where should the {stem} go?", (), default, "path", note, check=target
         )

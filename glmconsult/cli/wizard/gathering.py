@@ -162,10 +162,8 @@ def _likely_groups(draft: Draft, names: Sequence[str]) -> list[str]:
         return is_roman and clues.are_crossed(name, focus or name)
 
     found: list[str] = []
-    for name in (
-        *repeating_units(clues.table, draft.used() & clues.columns.keys()),
-        *filter(is_a_numbered_block, names),
-    ):
+    units = repeating_units(clues.table, draft.used() & clues.columns.keys())
+    for name in (*units, *filter(is_a_numbered_block, names)):
         # A handful of sites that each hold every arm serve better as a predictor.
         is_few = clues.columns[name].distinct < FEWEST_GROUPS and not (
             focus and clues.determines(name, focus)
@@ -186,20 +184,12 @@ def ask_groups(draft: Draft) -> None:
         if is_weighted and len(chosen) > 1:
             raise DataError("With sampling weights, rows can be grouped in one way only.", "Tick the widest.")
 
-    groups = draft.ask(
-        Question(
-            "Rows come in groups by",
-            "Do several rows come from the same person, place or thing?",
-            [
-                Choice(name, draft.label(name), counted(clues.columns[name].distinct, "group"))
-                for name in names
-            ],
-            tuple(sorted(likely, key=names.index)),
-            "several",
-            "Such rows are alike, and the intervals must allow for it. Tick what names them.",
-            check,
-            optional=not likely,
-        )
+    text = "Do several rows come from the same person, place or thing?"
+    note = "Such rows are alike, and the intervals must allow for it. Tick what names them."
+    choices = [Choice(n, draft.label(n), counted(clues.columns[n].distinct, "group")) for n in names]
+    ticked = tuple(sorted(likely, key=names.index))
+    question = Question(
+        "Rows come in groups by", text, choices, ticked, "several", note, check, optional=not likely
     )
-    if groups:
+    if groups := draft.ask(question):
         draft.fields |= {"cluster": groups[0]} if is_weighted else {"group": groups}

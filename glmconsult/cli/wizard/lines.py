@@ -7,11 +7,11 @@ from typing import Any
 
 import typer
 
-from glmconsult.cli.options.values import level_list
+from glmconsult.cli.options.values import levels_in
 from glmconsult.cli.terminal import show
 from glmconsult.cli.wizard.question import Back, Choice, Question, page, tell, tell_lines, titles
 from glmconsult.errors import UsageError, suggest
-from glmconsult.numerals import listed
+from glmconsult.numerals import listed, when
 
 HOW = "Type a number or a name, then Enter. Enter alone accepts the [suggestion], and 'back' goes back."
 MOST_LISTED = 30
@@ -68,7 +68,7 @@ def _words(question: Question, line: str) -> Sequence[str]:
     if all(NUMBERS.fullmatch(word) or _called(question, word) for word in spaced):
         return spaced
     try:
-        return level_list("levels", line.strip(","))
+        return levels_in("levels", line.strip(","))
     except UsageError as error:
         raise UsageError(f"{line!r} cannot be read as a list.", error.hint) from None
 
@@ -115,10 +115,8 @@ def ask(question: Question, again: bool = False) -> Any:
         tell(question.note, "quiet")
         _list(question, range(len(question.choices)))
         if question.kind in ("several", "order"):
-            tell(
-                "Separate them with commas" + (", or type 'none'." if question.kind == "several" else "."),
-                "quiet",
-            )
+            or_none = when(question.kind == "several", ", or type 'none'")
+            tell(f"Separate them with commas{or_none}.", "quiet")
     line = _read(question)
     if not line and question.default is None:
         raise UsageError("There is no suggestion here.", "Type an answer, or 'back'.")

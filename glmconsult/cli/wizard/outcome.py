@@ -2,69 +2,44 @@
 
 import re
 from collections.abc import Sequence
-from functools import partial
+from dataclasses import replace
 
 import numpy as np
 
 from glmconsult.cli.options import Options
-from glmconsult.cli.wizard.clues import Clues
 from glmconsult.cli.wizard.draft import Draft
 from glmconsult.cli.wizard.patterns import OUTCOME, TREATMENT, first_called
 from glmconsult.cli.wizard.question import Choice, Question
 from glmconsult.command import level_list
 from glmconsult.data.expressions.scoring import scores_of
 from glmconsult.data.expressions.tree import backticked
-from glmconsult.data.limits import MAX_LEVELS
-from glmconsult.errors import DataError, UsageError
-from glmconsult.numerals import counted, exact, listed, when
+from glmconsult.errors import UsageError
+from glmconsult.numerals import exact, listed, when
 from glmconsult.spec import Scale
 
 MOST_ITEMS = 60  # more are genes or pixels, and not one scale
 
 
-def check_usable(clues: Clues, *names: str) -> None:
-    for column in (clues.columns[name] for name in names if name):
-        if column.distinct < 2:
-            held = "only one value" if column.distinct else "no values"
-            raise DataError(f"{column.name!r} has {held}.", "Choose another column.")
-        if clues.table.column(column.name).kind == "words" and (
-            column.identifier or column.distinct > MAX_LEVELS
-        ):
-            different = counted(column.distinct, "different value")
-            problem = f"{column.name!r} has {different}, so it names rows and does not describe them."
-            raise DataError(problem, "Leave it out.")
-
-
 def ask_predicted(draft: Draft, suggested: Options) -> None:
     clues = draft.clues
     plain = list(filter(clues.describes_rows, clues.columns))
-    draft.column = draft.fields["predicted"] = draft.ask(
-        Question(
-            "Predicted column",
-            "Which column do you want to predict or explain?",
-            clues.choices(clues.columns),
-            suggested.one("predicted") or first_called(plain, OUTCOME) or next(reversed(plain), None),
-            check=partial(check_usable, clues),
-        )
+    text = "Which column do you want to predict or explain?"
+    likely = suggested.one("predicted") or first_called(plain, OUTCOME) or next(reversed(plain), None)
+    question = Question(
+        "Predicted column", text, clues.choices(clues.columns), likely, check=clues.check_usable
     )
+    draft.column = draft.fields["predicted"] = draft.ask(question)
     if draft.column == suggested.one("predicted"):
         draft.add(scales=suggested.spec(clues.table.names).scales)
 
 
 def ask_focus(draft: Draft) -> None:
     clues, others = draft.clues, draft.unused()
-    if others and (
-        focus := draft.ask(
-            Question(
-                "The question is about",
-                f"Which predictor of {clues.short[draft.column]} is your question about?",
-                [Choice("", "no single one", "or no predictor at all"), *clues.choices(others)],
-                first_called(filter(clues.describes_rows, others), TREATMENT),
-                note="The report leads with it.",
-                check=partial(check_usable, clues),
-            )
-        )
-    ):
+    text = f"Which predictor of {clues.short[draft.column]} is your question about?"
+    choices = [Choice("", "no single one", "or no predictor at all"), *clues.choices(others)]
+    likely, note = first_called(filter(clues.describes_rows, others), TREATMENT), "The report leads with it."
+    question = Question("The question is about", text, choices, likely, note=note, check=clues.check_usable)
+    if others and (focus := draft.ask(question)):
         draft.add(focus=(focus,))
 
 
@@ -75,16 +50,9 @@ def _at_least_two(chosen: Sequence[str]) -> None:
 
 def _average(draft: Draft, items: Sequence[str]) -> None:
     clues = draft.clues
-    turned = draft.ask(
-        Question(
-            "Reversed items",
-            "Which items are worded the opposite way, and should be reversed?",
-            clues.choices(items),
-            clues.against_the_rest(items),
-            "several",
-            note="Any that run against the others are ticked.",
-        )
-    )
+    text = "Which items are worded the opposite way, and should be reversed?"
+    likely, note = clues.against_the_rest(items), "Any that run against the others are ticked."
+    turned = draft.ask(Question("Reversed items", text, clues.choices(items), likely, "several", note))
 
     def term(item: str) -> str:
         if item not in turned:
@@ -138,17 +106,8 @@ def ask_about_siblings(draft: Draft) -> None:
         is_a_trial = draft.focus and name != baseline and len(alike) > 2
         together = tuple(each for each in alike if not (is_a_trial and each == baseline))
         text, choices = "Which of them belong together?", clues.choices(alike)
-        together = draft.ask(
-            Question(
-                "Taken together",
-                text,
-                choices,
-                together,
-                "several",
-                check=_at_least_two,
-                optional=len(alike) == 2,
-            )
-        )
+        question = Question("Taken together", text, choices, together, "several", check=_at_least_two)
+        together = draft.ask(replace(question, optional=len(alike) == 2))
         if form == "average":
             _average(draft, together)
         else:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from glmconsult.cli.terminal import prose, screen, show
+from glmconsult.cli.terminal import prose, screen_of, show
 from glmconsult.numerals import listed
 from glmconsult.render.text.screen import Screen, pad, width_of
 
@@ -63,7 +63,7 @@ class Question:
 
 def page() -> Screen:
     """The conversation is on standard error, so that standard output holds only reports."""
-    return Screen(*screen(sys.stderr))
+    return screen_of(sys.stderr)
 
 
 def tell_lines(lines: Iterable[str]) -> None:

@@ -1,7 +1,7 @@
 """Questions that a first fit does without. They are asked when the person chooses to change them."""
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib.util import find_spec
 from typing import Any
 
@@ -42,41 +42,30 @@ def _options_in(text: str) -> Options:
         raise UsageError("A quotation is not closed.") from None
 
 
+def _typed(draft: Draft, topic: str, text: str, note: str, check: Callable[[str], object]) -> str:
+    return draft.ask(Question(topic, text, (), "", "text", note, check, optional=True))
+
+
 def ask_other_options(draft: Draft) -> Options:
-    return _options_in(
-        draft.ask(
-            Question(
-                "Other options",
-                "Which other options of glmconsult fit should apply?",
-                default="",
-                kind="text",
-                note="Such as --sheet 2024, --skip-rows 2, --missing age=999 or --step age=10.",
-                check=lambda text: _options_in(text).reading(),
-                optional=True,
-            )
-        )
-    )
+    text = "Which other options of glmconsult fit should apply?"
+    note = "Such as --sheet 2024, --skip-rows 2, --missing age=999 or --step age=10."
+    return _options_in(_typed(draft, "Other options", text, note, lambda typed: _options_in(typed).reading()))
 
 
 def ask_rows(draft: Draft) -> None:
-    if condition := draft.ask(
-        Question(
-            "Condition on rows",
-            "Which rows should be used?",
-            default="",
-            kind="text",
-            note="Give a condition, such as age >= 18, or nothing for all of them.",
-            check=lambda text: draft.check(where=(text,) * bool(text)),
-            optional=True,
-        )
-    ):
+    def check(typed: str) -> None:
+        draft.check(where=(typed,) * bool(typed))
+
+    note = "Give a condition, such as age >= 18, or nothing for all of them."
+    if condition := _typed(draft, "Condition on rows", "Which rows should be used?", note, check):
         draft.add(where=(condition,))
 
 
-def _setting(
-    draft: Draft, field: str, topic: str, text: str, choices: Sequence[Choice], several: bool = False
-) -> None:
+def _setting(draft: Draft, field: str, topic: str, text: str, choices: Sequence[Choice]) -> None:
     """The first choice, or none of several, leaves the field as it is."""
+    if not choices:
+        return
+    several = getattr(Spec, field) == ()
     usual = () if several else choices[0].value
 
     def check(answer: Any) -> None:
@@ -86,16 +75,14 @@ def _setting(
     question = Question(
         topic, text, choices, usual, "several" if several else "one", check=check, optional=True
     )
-    if choices and (answer := draft.ask(question)) != usual:
+    if (answer := draft.ask(question)) != usual:
         draft.add(**{field: answer})
 
 
 def ask_about_the_fit(draft: Draft) -> None:
     sample = draft.sample()
-    scale, groups = (
-        sample.outcome.scale,
-        [g for g in draft.fields.get("group", ()) if g in draft.clues.columns],
-    )
+    scale = sample.outcome.scale
+    groups = [name for name in draft.fields.get("group", ()) if name in draft.clues.columns]
     columns = {Choice(name, draft.label(name)): each for name, each in sample.predictors.items()}
     metrics = [choice for choice, each in columns.items() if not isinstance(each, Factor)]
     factors = [
@@ -107,10 +94,8 @@ def ask_about_the_fit(draft: Draft) -> None:
         for x in columns
     ]
 
-    _setting(
-        draft, "curve", "Curves", "Which predictors may follow a curve, not a line?", metrics, several=True
-    )
-    _setting(draft, "slope", "Slopes", "Which slopes may differ from group to group?", slopes, several=True)
+    _setting(draft, "curve", "Curves", "Which predictors may follow a curve, not a line?", metrics)
+    _setting(draft, "slope", "Slopes", "Which slopes may differ from group to group?", slopes)
     cells = fitting_cells(scale, None, None, bool(sample.spec.trials))
     if len(cells) > 1:
         choices = [Choice(cell, cell.name, f"for {cell.use}") for cell in cells]
@@ -131,6 +116,6 @@ def ask_about_the_fit(draft: Draft) -> None:
         _setting(draft, "method", "Estimation", "How should the model be estimated?", METHODS)
     _setting(draft, "as_asked", "If a check fails", "What should be done when a check fails?", REPAIRS)
     text = "For which predictors should every pair of levels be compared?"
-    _setting(draft, "pairwise", "Pairwise comparisons", text, factors, several=True)
+    _setting(draft, "pairwise", "Pairwise comparisons", text, factors)
     _setting(draft, "confidence", "Intervals", "At what level should the intervals be?", SHARES)
     _setting(draft, "detail", "Length of the report", "How much should the report say?", LENGTHS)

@@ -1,6 +1,5 @@
 """One sitting with the wizard: read, ask, confirm, fit, and then whatever the person wants next."""
 
-import shlex
 import shutil
 import sys
 from collections.abc import Callable, Sequence
@@ -13,7 +12,7 @@ from glmconsult.cli.cell_table import marked_table
 from glmconsult.cli.options import Options, parse_fit_arguments
 from glmconsult.cli.sources import PREFIX, SAMPLES, import_the_models, in_background, open_table
 from glmconsult.cli.spinner import spinner
-from glmconsult.cli.terminal import screen, show
+from glmconsult.cli.terminal import display_of, show
 from glmconsult.cli.wizard import gathering, outcome, refinements, variables
 from glmconsult.cli.wizard.advice import Advice, advice_in
 from glmconsult.cli.wizard.clues import Clues
@@ -97,10 +96,8 @@ class Session:
         other = refinements.ask_other_options(draft)
         draft.read_with(self.options.plus(other))
         names = draft.settled(lambda: draft.clues).table.names
-        of_sample = (
-            SAMPLES[self.source.removeprefix(PREFIX)].options if self.source.startswith(PREFIX) else ""
-        )
-        outcome.ask_predicted(draft, parse_fit_arguments(shlex.split(of_sample)))
+        sample = SAMPLES[self.source.removeprefix(PREFIX)] if self.source.startswith(PREFIX) else None
+        outcome.ask_predicted(draft, parse_fit_arguments(sample.options.split() if sample else ()))
         outcome.ask_focus(draft)
         outcome.ask_about_siblings(draft)
         gathering.ask_trials_or_exposure(draft)
@@ -142,11 +139,8 @@ class Session:
             raise
 
     def _other_answer(self) -> Sequence[str]:
-        of_columns = (
-            {topic for choice in variables.guesses(self.draft) for topic in choice.value}
-            if self.draft
-            else ()
-        )
+        guesses = variables.guesses(self.draft) if self.draft else ()
+        of_columns = {topic for choice in guesses for topic in choice.value}
         met = sorted(self.interview.met.values(), key=lambda met: (met[0].optional, met[0].kind == "text"))
         choices = [
             Choice((q.topic,), q.topic, q.in_words(answer)) for q, answer in met if q.topic not in of_columns
@@ -193,7 +187,7 @@ class Session:
         tell_lines([""])
         tell("The predicted scale picks the row of this table, and the predictors pick the column.")
         tell_lines(["", *marked_table(page(), Scale(report.cell.predicted), report.cell.predictors), ""])
-        show(text := render(report, "text", *screen()))
+        show(text := render(report, "text", *display_of(sys.stdout)))
         if sys.stdout.isatty() and text.count("\n") + MENU_HEIGHT > shutil.get_terminal_size().lines:
             tell_lines([""])
             tell(_recap(report), "strong")

@@ -45,13 +45,10 @@ def _in_words(variable: Variable, is_predicted: bool) -> str:
 def guesses(draft: Draft) -> list[Choice]:
     """A line for each column as `fit` will take it. Its value is the topics that change that."""
     sample = draft.sample()
+    labelled = ((draft.label(name), each) for name, each in _variables_of(sample).items())
     return [
-        Choice(
-            tuple(_topics_about(draft.label(name))),
-            draft.label(name),
-            _in_words(each, each is sample.outcome),
-        )
-        for name, each in _variables_of(sample).items()
+        Choice(tuple(_topics_about(label)), label, _in_words(each, each is sample.outcome))
+        for label, each in labelled
     ]
 
 
@@ -139,16 +136,9 @@ class _Column:
             self.join(self.draft.ask(joined))
             return
         what = "count as the event" if self.is_predicted else "go together"
-        chosen = self.draft.ask(
-            Question(
-                topic,
-                f"Which values of {self.label} {what}?",
-                choices,
-                kind="several",
-                note="A dichotomous column has two values, so these are set against all the others.",
-                check=partial(_check_split, len(choices), 1),
-            )
-        )
+        text, check = f"Which values of {self.label} {what}?", partial(_check_split, len(choices), 1)
+        note = "A dichotomous column has two values, so these are set against all the others."
+        chosen = self.draft.ask(Question(topic, text, choices, None, "several", note, check))
         together, rest = self.join(chosen), [choice.label for choice in choices if choice.label not in chosen]
         self.set("references", self.join(rest, f"not {together}" if len(rest) > 3 else ""))
 
@@ -158,14 +148,11 @@ class _Column:
         text = f"Which value of {self.label} should the others be compared with?"
         note = "This sets how comparisons are worded. The fit is the same for each choice."
         if self.is_predicted and len(choices) == 2:
-            text, note = (
-                f"Which value of {self.label} is the event?",
-                "The model gives the chance of this value.",
-            )
+            text = f"Which value of {self.label} is the event?"
+            note = "The model gives the chance of this value."
             choices = [replace(event, value=other.value) for event, other in (choices, choices[::-1])]
-        if (
-            reference := self.draft.ask(Question(topic, text, choices, guess, note=note, optional=True))
-        ) != guess:
+        reference = self.draft.ask(Question(topic, text, choices, guess, note=note, optional=True))
+        if reference != guess:
             self.set("references", reference)
 
 

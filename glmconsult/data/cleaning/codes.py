@@ -11,12 +11,8 @@ from glmconsult.data.values.dates import seconds_of
 NINES = {10**digits - below for digits in range(2, 11) for below in (1, 2, 3, 4)}
 REPEATS = {int(digit * count) for digit in "678" for count in range(2, 8)}
 FRACTIONS = {9.99, 99.9, 99.99, 999.9, 999.99, 9999.9, 9999.99}
-NUMBER_CODES = {sign * code for sign in (1, -1) for code in NINES | REPEATS | FRACTIONS} | {
-    7,
-    8,
-    9,
-    *range(-9, 0),
-}
+NUMBER_CODES = {sign * code for sign in (1, -1) for code in NINES | REPEATS | FRACTIONS}
+NUMBER_CODES |= {7, 8, 9, *range(-9, 0)}
 DAY_CODES = ("1899-12-30", "1899-12-31", "1900-01-01", "1970-01-01", "9999-09-09", "9999-12-31")
 DATE_CODES = set(map(seconds_of, DAY_CODES))
 FEWEST_ROWS = 5

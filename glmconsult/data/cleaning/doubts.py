@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from glmconsult.arrays import Bools
-from glmconsult.command import quoted
 from glmconsult.data.cleaning.codes import DATE_CODES, NUMBER_CODES, likely_codes
 from glmconsult.data.stops import as_merged, as_missing, stop
 from glmconsult.data.values.amounts import TIME, amount, form_of
@@ -15,6 +14,7 @@ from glmconsult.data.values.cells import cell_text
 from glmconsult.data.values.dates import ORDERS, Dates, date_text
 from glmconsult.errors import DataError, WayOut
 from glmconsult.numerals import counted, exact, listed
+from glmconsult.shells import quoted
 
 if TYPE_CHECKING:
     from glmconsult.data.column import Column

@@ -47,8 +47,12 @@ def marks_among_words(texts: Collection[str]) -> set[str]:
     return marks
 
 
+def with_count(text: str, cells: int) -> str:
+    return f"{text!r} ({counted(cells, 'cell')})"
+
+
 def missing_note(name: str, marks: Mapping[str, int]) -> list[str]:
-    found = [f"{mark!r} ({counted(count, 'cell')})" for mark, count in sorted(marks.items()) if mark]
+    found = [with_count(mark, count) for mark, count in sorted(marks.items()) if mark]
     if not found:
         return []
     return [f"In {name!r}, {listed(found)} {'was' if len(found) == 1 else 'were'} read as missing."]

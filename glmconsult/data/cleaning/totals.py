@@ -101,9 +101,8 @@ class Rows:
             pairs = ((_known(x[rows]), _known(x[data])) for x in self.numbers)
             return any(_is_sum(own.sum(), rest) and own.max(initial=0) > rest.max() for own, rest in pairs)
         # A mean for each group says which group; rows that are all alike in their words are a level.
-        are_told_apart = len({tuple(each.codes[row] for each in self.words.values()) for row in rows}) == len(
-            rows
-        )
+        wordings = {tuple(each.codes[row] for each in self.words.values()) for row in rows}
+        are_told_apart = len(wordings) == len(rows)
         means = self._agreeing(rows, position, data, _is_middle) if at_foot and are_told_apart else 0
         varied = sum(not np.isnan(x[rows[0]]) and len(np.unique(x[data])) > 1 for x in self.numbers)
         return 2 * (sums + means) > varied and (kind == "mean" or sums > 0 or means > 1)

@@ -9,6 +9,7 @@ import numpy as np
 
 from glmconsult.arrays import Bools, Floats
 from glmconsult.command import level_list
+from glmconsult.data.cleaning.missing import with_count
 from glmconsult.data.derived import with_columns
 from glmconsult.data.expressions.evaluation import Evaluation
 from glmconsult.data.expressions.parser import Parser, Scope
@@ -169,7 +170,7 @@ def _scoring_notes(evaluation: Evaluation) -> Iterator[str]:
     for scale, names in by_scale.items():
         yield f"{listed(map(repr, names))} {'was' if len(names) == 1 else 'were'} scored {scale}."
     unanswered = sum(map(Counter, evaluation.unanswered.values()), Counter[str]())
-    if cells := [f"{text!r} ({counted(rows, 'cell')})" for text, rows in sorted(unanswered.items())]:
+    if cells := [with_count(text, rows) for text, rows in sorted(unanswered.items())]:
         yield f"{listed(cells)} got no score."
 
 

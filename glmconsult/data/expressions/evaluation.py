@@ -9,7 +9,7 @@ import numpy as np
 
 from glmconsult.arrays import Floats
 from glmconsult.data.cleaning.missing import is_non_answer
-from glmconsult.data.column import Column, Levels
+from glmconsult.data.column import Column
 from glmconsult.data.expressions.scoring import Scores
 from glmconsult.data.expressions.tree import (
     Call,
@@ -24,6 +24,7 @@ from glmconsult.data.expressions.tree import (
 from glmconsult.data.table import Table
 from glmconsult.data.values.amounts import TIME, amount, form_of
 from glmconsult.data.values.dates import SECONDS, read_dates
+from glmconsult.data.values.levels import Levels
 from glmconsult.errors import UsageError
 
 COMPARISONS = {"=": operator.eq, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}

@@ -4,13 +4,14 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import filterfalse
 
-from glmconsult.command import level_list, quoted
+from glmconsult.command import level_list
 from glmconsult.data.cleaning.missing import is_non_answer
 from glmconsult.data.guessing.order import leading_numbers, real_order
 from glmconsult.data.table import Table
 from glmconsult.errors import DataError, UsageError
 from glmconsult.names import column_named, loosely
 from glmconsult.numerals import listed
+from glmconsult.shells import quoted
 
 ANSWERS = (("no", "yes"), ("false", "true"), ("n", "y"), ("absent", "present"), ("incorrect", "correct"))
 

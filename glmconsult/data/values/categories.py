@@ -4,14 +4,14 @@ import math
 import re
 from collections.abc import Sequence
 
-from glmconsult.command import quoted
-from glmconsult.data.cleaning.missing import is_non_answer, missing_note
+from glmconsult.data.cleaning.missing import is_non_answer, missing_note, with_count
 from glmconsult.data.cleaning.spelling import slips
 from glmconsult.data.guessing.order import natural_order, only_numbered, real_order
 from glmconsult.data.limits import MAX_LEVELS
 from glmconsult.data.values.kinds import Parsed
 from glmconsult.data.values.levels import Levels, recoded
-from glmconsult.numerals import counted, listed
+from glmconsult.numerals import listed
+from glmconsult.shells import quoted
 from glmconsult.spec import Scale
 
 IDENTIFIERS_FROM = 10 * MAX_LEVELS
@@ -39,9 +39,7 @@ def doubtful_spellings(column: Parsed, named: Sequence[str]) -> dict[str, str]:
 def _word_labels(column: Parsed, named: Sequence[str], notes: list[str]) -> dict[str, str]:
     words, (merged, _) = column.words(named), _slips(column, named)
     if merged:
-        changes = [
-            f"{old!r} ({counted(column.counts[old], 'cell')}) as {merged[old]!r}" for old in sorted(merged)
-        ]
+        changes = [f"{with_count(old, column.counts[old])} as {merged[old]!r}" for old in sorted(merged)]
         notes.append(f"In {column.name!r}, spellings were merged by reading {listed(changes)}.")
     if "NA" in words and "NA" not in named:
         notes.append(f"In {column.name!r}, 'NA' is a level. If it stands for missing, add --missing NA.")
@@ -62,10 +60,9 @@ def _non_answers(column: Parsed, labels: set[str]) -> set[str]:
 
 
 def _by_value(column: Parsed, labels: Sequence[str]) -> tuple[list[str], bool]:
-    value_of = dict(zip(column.filled, column.read.values.tolist(), strict=True))
     value_of = {
         text: value
-        for text, value in value_of.items()
+        for text, value in zip(column.filled, column.read.values.tolist(), strict=True)
         if text not in column.new_texts and text not in column.cells.codes
     }
     value = {label: value_of[label] if label in value_of else column.number_of(label) for label in labels}
@@ -120,10 +117,10 @@ def read_levels(column: Parsed, named: Sequence[str], nominal: bool) -> Levels:
     present = set(label.values())
     if not (nominal or column.reading.literal) and (aside := _non_answers(column, present).difference(named)):
         present -= aside
-        rows = {
-            each: sum(column.counts[text] for text in label if label[text] == each) for each in sorted(aside)
-        }
-        found = listed(f"{each!r} ({counted(count, 'cell')})" for each, count in rows.items())
+        found = listed(
+            with_count(each, sum(column.counts[text] for text in label if label[text] == each))
+            for each in sorted(aside)
+        )
         keep = quoted(f"{column.name}=nominal")
         notes.append(
             f"In {column.name!r}, {found} gave no answer and counted as missing. "

@@ -16,6 +16,9 @@ ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 SECONDS = {"days": 86_400, "hours": 3600, "minutes": 60, "seconds": 1}
 EPOCH = datetime(1970, 1, 1)
 COMPACT = re.compile(r"(?:19|20)\d\d[01]\d[0-3]\d$")
+DATE_NAME = re.compile(
+    r"(?<!candi)(?<!vali)(?<!up)date|datum|fecha|day(?!s)|dob|time ?stamp|[_ ](at|on)$", re.IGNORECASE
+)
 SERIAL = re.compile(r"\d{5}(?:[.,]\d+)?")  # a spreadsheet's count of days
 ISO = re.compile(rf"\d{{4}}-\d\d-\d\d(?:[T ]\d\d:|$)|{COMPACT.pattern}")
 NUMERIC = re.compile(r"(\d{1,4})([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d?)")
@@ -86,21 +89,12 @@ def seconds_of(text: str, order: str = "ymd") -> float:
 
 
 def is_date(text: str) -> bool:
-    return (
-        len(text) < 80
-        and any(map(str.isdigit, text))
-        and any(not math.isnan(seconds_of(text, o)) for o in ORDERS)
-    )
+    may_be = len(text) < 80 and any(map(str.isdigit, text))
+    return may_be and any(not math.isnan(seconds_of(text, order)) for order in ORDERS)
 
 
 def names_a_date(name: str) -> bool:
-    return bool(
-        re.search(
-            r"(?<!candi)(?<!vali)(?<!up)date|datum|fecha|day(?!s)|dob|time ?stamp|[_ ](at|on)$",
-            name,
-            re.IGNORECASE,
-        )
-    )
+    return bool(DATE_NAME.search(name))
 
 
 def are_compact_dates(name: str, texts: Iterable[str]) -> bool:
@@ -119,11 +113,8 @@ def are_serials(values: Floats, first: float = 30_000, last: float = 55_000) -> 
 
 def may_be_serials(values: Floats) -> bool:
     """Whole days from 2000 to 2029, which are not rounded as prices or salaries would be."""
-    return (
-        are_serials(values, 36_526, 47_484)
-        and not np.any(values % 1 > 0)
-        and bool(np.mean(values % 5 > 0) > 0.5)
-    )
+    are_days = are_serials(values, 36_526, 47_484) and not np.any(values % 1 > 0)
+    return are_days and bool(np.mean(values % 5 > 0) > 0.5)
 
 
 def _plausible_orders(dates: Sequence[re.Match[str]]) -> list[str]:
@@ -140,10 +131,9 @@ def _read_serials(texts: Sequence[str], seconds: Floats) -> list[str]:
     low, high = np.fmin.reduce(seconds, initial=np.inf), np.fmax.reduce(seconds, initial=-np.inf)
     reach, style = max(high - low, 5 * 365 * SECONDS["days"]), list[str]()
     for index in np.flatnonzero(np.isnan(seconds)).tolist():
-        if (
-            SERIAL.fullmatch(text := texts[index])
-            and low - reach <= (at := from_serial(float(text.replace(",", ".")))) <= high + reach
-        ):
+        text = texts[index]
+        at = from_serial(float(text.replace(",", "."))) if SERIAL.fullmatch(text) else math.nan
+        if low - reach <= at <= high + reach:
             seconds[index] = at
             style = style or [f"a spreadsheet's day numbers as dates ({text} is {date_text(at)})"]
     return style
@@ -180,12 +170,8 @@ def read_dates(texts: Sequence[str], order: str | None) -> Dates:
     style = [f"the {ORDERS[first]}"] if open_to_doubt else []
     if any(len(date[4]) <= 2 for date in open_to_doubt):
         style.append("two-digit years as 1969 to 2068")
-    return Dates(
-        seconds,
-        [*style, *_read_serials(texts, seconds), *_keep_clock_times(texts, seconds)],
-        ambiguous,
-        fitting,
-    )
+    style += [*_read_serials(texts, seconds), *_keep_clock_times(texts, seconds)]
+    return Dates(seconds, style, ambiguous, fitting)
 
 
 def date_text(seconds: float) -> str:

@@ -1,31 +1,35 @@
 """What a column's cells are: numbers, dates or words, missing marks, and strays that fit nowhere."""
 
+import math
 import re
 from collections import Counter
-from collections.abc import Collection
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import filterfalse
+from itertools import compress, filterfalse
 from typing import Literal
 
 import numpy as np
 
 from glmconsult.arrays import Bools, Floats
-from glmconsult.data.cleaning.missing import is_mark, is_non_answer, marks_among_words
+from glmconsult.data.cleaning.missing import is_mark, is_non_answer, marks_among_words, with_count
+from glmconsult.data.cleaning.spelling import INVISIBLE
 from glmconsult.data.guessing.order import real_order
 from glmconsult.data.values import dates
 from glmconsult.data.values.amounts import (
     TIME,
     Amounts,
+    amount,
     carried,
     carried_value,
     form_of,
     read_amounts,
     read_times,
 )
+from glmconsult.data.values.cells import Cells, Coded
 from glmconsult.data.values.levels import recoded
-from glmconsult.data.values.written import Written
-from glmconsult.numerals import counted, listed
+from glmconsult.numerals import listed
+from glmconsult.spec import Reading
 
 FEW = 12
 GRADE = re.compile(r"\d[-+]?")
@@ -34,17 +38,92 @@ Kind = Literal["numbers", "dates", "words", "empty"]
 
 
 @dataclass(frozen=True)
-class Parsed(Written):
+class Parsed:
     """Work is done once for each distinct text, and not at all where the source already holds numbers."""
+
+    name: str
+    cells: Cells
+    reading: Reading
+    decimal: str | None  # the mark that the rest of the file uses, if that is known
+    recodes: Mapping[str, str] = field(default_factory=dict)  # the new number for each old value
+
+    @cached_property
+    def written(self) -> Coded:
+        return self.cells.text()
+
+    @cached_property
+    def texts(self) -> list[str]:
+        """The written texts without the spaces around them."""
+        return [text.strip(INVISIBLE) for text in self.written.texts]
+
+    @cached_property
+    def counts(self) -> dict[str, int]:
+        """How many rows hold each text."""
+        counts: dict[str, int] = {}
+        rows = self.written.counts().tolist()
+        for text, count in compress(zip(self.texts, rows, strict=True), rows):
+            counts[text] = counts.get(text, 0) + count
+        return counts
+
+    def holding(self, texts: Sequence[str]) -> Bools:
+        return recoded(self.written.codes, self.texts, texts) >= 0
+
+    def blank(self, rows: int | None = None) -> Bools:
+        """Which of the first rows hold nothing, not even a missing mark."""
+        if self.cells.values is not None and not any(self.cells.marks):
+            return np.isnan(self.cells.values[:rows])
+        if self.cells.values is not None and rows:  # a glance is not worth reading the text again
+            return np.zeros(len(self.cells.values[:rows]), bool)
+        return np.array([not text for text in self.texts])[self.written.codes[:rows]]
+
+    def number_of(self, text: str) -> float:
+        """The value of a number, of a date, or of the code behind one of the column's labels."""
+        text = self.cells.codes.get(text, text)
+        if form_of(text):
+            return amount(text, self.decimal)
+        return (
+            float(text)
+            if text in ("inf", "-inf")
+            else dates.seconds_of(text, self.reading.date_order or "dmy")
+        )
+
+    def _equal_to(self, marks: Collection[str]) -> dict[str, str]:
+        """The texts that these stand for: -99 also covers -99.0, and a code its label."""
+        given = {mark.strip(): mark for mark in marks}
+        by_value = {
+            value: mark for text, mark in given.items() if not math.isnan(value := self.number_of(text))
+        }
+        found = {
+            text: by_value[value]
+            for text in self.counts
+            if by_value and (value := self.number_of(text)) in by_value
+        }
+        found |= {label: given[code] for label, code in self.cells.codes.items() if code in given}
+        return {text: mark for text, mark in (found | given).items() if text in self.counts}
+
+    @cached_property
+    def new_texts(self) -> dict[str, str]:
+        """What each recoded text becomes."""
+        return {text: self.recodes[old] for text, old in self._equal_to(self.recodes).items()}
+
+    def rows_written(self, old: str) -> int:
+        if self.cells.values is not None:
+            return int(np.sum(self.cells.values == self.number_of(old)))
+        return sum(self.counts[text] for text in self._equal_to([old]))
+
+    @cached_property
+    def declared_missing(self) -> set[str]:
+        """The blank, and the texts that --missing names."""
+        return {"", *self._equal_to(self.reading.missing)}
+
+    @property
+    def is_typed(self) -> bool:
+        return self.cells.values is not None
 
     @cached_property
     def notes(self) -> list[str]:
         rows = {old: self.rows_written(old) for old, new in self.recodes.items() if old != new}
-        changes = [
-            f"{old!r} ({counted(count, 'cell')}) as {self.recodes[old]}"
-            for old, count in rows.items()
-            if count
-        ]
+        changes = [f"{with_count(old, count)} as {self.recodes[old]}" for old, count in rows.items() if count]
         notes = [f"In {self.name!r}, --merge read {listed(changes)}."] if changes else []
         if self._has_serials:
             notes.append(
@@ -83,11 +162,8 @@ class Parsed(Written):
 
     def words(self, named: Collection[str] = ()) -> set[str]:
         """The distinct texts that are levels, if the column holds words."""
-        marks = (
-            set()
-            if self.reading.literal
-            else marks_among_words(self.counts).difference(named, self.cells.order)
-        )
+        marks = set() if self.reading.literal else marks_among_words(self.counts)
+        marks = marks.difference(named, self.cells.order)
         return self.counts.keys() - marks - self.declared_missing
 
     @cached_property
@@ -132,6 +208,9 @@ class Parsed(Written):
         one_offs = np.all(self._rows[~readable] == 1)
         return bool(share >= (0.5 if varied else 0.7 if one_offs else 0.85))
 
+    def _holds_dates(self) -> bool:
+        return self._mostly(~np.isnan(self._dates.values))
+
     def _holds_numbers(self) -> bool:
         readable = ~np.isnan(self._amounts.values)
         if all(map(GRADE.fullmatch, self.filled)) and any(text[-1] == "-" for text in self.filled):
@@ -174,15 +253,13 @@ class Parsed(Written):
         mixed = dates.are_compact_dates(self.name, spread) or (
             has_dates and any(map(dates.SERIAL.fullmatch, spread))
         )
-        if mixed and self._mostly(~np.isnan(self._dates.values)):
+        if mixed and self._holds_dates():
             return "dates"
         # A few times are as likely sessions, or ratios such as 1:20.
         times = len(spread) > FEW and any(map(TIME.fullmatch, spread))
         if (times or any(map(form_of, spread))) and self._holds_numbers():
             return "numbers"
-        if has_dates and self._mostly(~np.isnan(self._dates.values)):
-            return "dates"
-        return "words"
+        return "dates" if has_dates and self._holds_dates() else "words"
 
     @cached_property
     def values(self) -> Floats:

@@ -1,7 +1,7 @@
 """A column read as categories."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import count, repeat
 
 import numpy as np
@@ -41,9 +41,3 @@ def recoded(codes: Ints, old: Sequence[str | None], labels: Sequence[str]) -> In
     """Codes into `old` as codes into `labels`. Whatever is not among the labels becomes missing."""
     place: Mapping[str | None, int] = dict(zip(labels, count()))
     return np.array([*map(place.get, old, repeat(-1)), -1], code_type(len(labels)))[codes]
-
-
-def renamed(levels: Levels, names: Sequence[str]) -> Levels:
-    """Levels under new names, one for each old label. Those that share a name become one."""
-    labels = tuple(dict.fromkeys(names))
-    return replace(levels, codes=recoded(levels.codes, names, labels), labels=labels)

@@ -8,7 +8,7 @@ from math import isfinite
 from glmconsult.data.column import Column
 from glmconsult.data.values.amounts import amount
 from glmconsult.data.values.cells import cell_text
-from glmconsult.data.values.levels import Levels, renamed
+from glmconsult.data.values.levels import Levels, recoded
 from glmconsult.errors import UsageError
 from glmconsult.numerals import listed
 
@@ -33,8 +33,9 @@ def merge_levels(levels: Levels, merges: Mapping[str, Sequence[str]]) -> Levels:
         if members != [repr(new)]:
             notes.append(f"In {levels.name!r}, {listed(members)} {verb} {new!r}.")
     # Joining levels that are not neighbours leaves no order.
-    neighbours = len(list(groupby(names))) == len(set(names))
-    return replace(renamed(levels, names), ordered=levels.ordered and neighbours, notes=tuple(notes))
+    labels = tuple(dict.fromkeys(names))
+    ordered = levels.ordered and len(list(groupby(names))) == len(labels)
+    return Levels(recoded(levels.codes, names, labels), labels, ordered, tuple(notes), levels.name)
 
 
 def recoded_column(column: Column, merges: Mapping[str, Sequence[str]], scale: str | None) -> Column:

@@ -24,7 +24,7 @@ class FocusEffect(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Result:
     job: Job
     failure: str | None = None
     title: str = ""
@@ -64,14 +64,14 @@ def _effects(report: Report) -> Iterator[FocusEffect]:
                 yield FocusEffect(said, scale.kind, scale, c.link_scale.p)
 
 
-def analyse(job: Job, table: "Table") -> Outcome:
+def analyse(job: Job, table: "Table") -> Result:
     options = job.options
     report = report_for(table, options.spec(table.names), options)
     files = {job.report: write(report, options.format(), origin=Origin(job.name, job.source, INDEX))}
     if job.plot:
         files[job.plot] = plot_for(report, job.plot, options)
     rows = ({**row, "analysis": job.report.stem, "file": job.source} for row in tidy_rows(report))
-    return Outcome(
+    return Result(
         job,
         title=report.title,
         findings=report.findings,

@@ -21,7 +21,7 @@ REVERSED, HIDDEN = -0.5, 1.1  # shares of a relation that are left when a column
 MOST_SETTINGS = 5  # of a number that an experiment varied, for each to be a level
 
 
-class Layout:
+class Study:
     """The unused columns, sorted by the part that they may play beside the focus."""
 
     def __init__(self, draft: Draft) -> None:
@@ -181,7 +181,6 @@ class Layout:
         clues, pairs = self.clues, self._factorial(predictors)
         arm = self.focus if self.focus not in ("", self.visit) else first_called(predictors, TREATMENT)
         if arm and clues.columns[arm].scale.has_levels:
-            pairs += [(arm, self.visit)] * self._is_fixed(arm) + [(arm, clues.occasion)] * (
-                "stack" in self.fields
-            )
+            pairs += [(arm, self.visit)] if self._is_fixed(arm) else []
+            pairs += [(arm, clues.occasion)] if "stack" in self.fields else []
         return set(map(frozenset, pairs))
