@@ -19,18 +19,17 @@ from glmconsult.estimands.effect_sizes import with_eta_squared
 from glmconsult.estimands.effects import levels, pairwise
 from glmconsult.estimands.evidence import Evidence
 from glmconsult.estimands.fit_measures import likelihood_measures
-from glmconsult.estimands.interactions import cell_means
+from glmconsult.estimands.interactions import simple_effects
 from glmconsult.estimands.results import Results
 from glmconsult.inference.term_tests import type_two
 from glmconsult.models.model import model_of
-from glmconsult.narrate import description, estimates, methods, model_name
+from glmconsult.narrate import inputs, model_name
+from glmconsult.narrate.captions import captions
 from glmconsult.narrate.classical import explained
-from glmconsult.narrate.coefficients import coefficients
-from glmconsult.narrate.estimation import estimation
+from glmconsult.narrate.coefficients import coefficients, shapes, thresholds
 from glmconsult.narrate.findings import findings
-from glmconsult.narrate.groups import group_parameters, groups
-from glmconsult.narrate.landmarks import landmarks
-from glmconsult.narrate.paper import with_paper
+from glmconsult.narrate.groups import group_parameters
+from glmconsult.narrate.landmarks import crossing, landmarks
 from glmconsult.narrate.second_fit import textbook_result, verdict
 from glmconsult.narrate.wording import Wording
 from glmconsult.progress import announce
@@ -52,11 +51,10 @@ def report_of(
         announce("Interpreting")
         words = Wording(Results(judged.inference, judged.probabilities))
         results, sample, is_brief = words.results, words.model.sample, spec.detail == "brief"
-        # The screen shows a focus's simple effects too.
-        is_whole = not is_brief and (not for_screen or any(map(results.steps.moderators, words.spec.focus)))
+        is_whole = not (is_brief or for_screen)
         # These come first, because the sentences then reuse their averages.
         by_level = list(levels(results)) if is_whole else []
-        tests, model_test = ([], None) if is_brief else _tests(words)
+        tests, model_test = ([], None) if is_brief else _tests(words, is_whole)
         evidence, cell = Evidence(results, tests), model_name.cell_summary(words)
         checks = _with_textbook(words, evidence, judged)
         named = [] if is_brief else classical(results, tests)
@@ -64,23 +62,24 @@ def report_of(
         report = Report(
             title=model_name.title(words, cell),
             short_title=model_name.short_title(words, cell),
-            data=description.data_summary(sample, digest.result() if digest else None),
-            variables=list(description.variables(words)),
-            guesses=description.guesses(words),
+            data=inputs.data_summary(sample, digest.result() if digest else None),
+            variables=list(inputs.variables(words)),
+            guesses=inputs.guesses(words),
             cell=cell,
-            estimation=estimation(judged.inference, checks),
+            estimation=model_name.estimation(judged.inference, checks),
             focus=list(sample.spec.focus),
             findings=[] if is_brief else findings(words, evidence, by_name, judged.deciding),
-            coefficients=coefficients(words, tests),
-            thresholds=list(estimates.thresholds(words)),
-            parameters=[*estimates.shapes(words), *group_parameters(words)],
+            coefficients=coefficients(words, tests, in_words=not for_screen),
+            thresholds=list(thresholds(words)),
+            parameters=[*shapes(words), *group_parameters(words)],
             levels=by_level,
             pairwise=[] if is_brief else list(pairwise(results)),
-            landmarks=[] if is_brief else list(landmarks(words)),
+            landmarks=[] if is_brief else list(landmarks(words) if is_whole else crossing(words)),
+            simple_effects=[] if is_brief else list(simple_effects(results, only_focus=for_screen)),
             tests=tests,
             model_test=model_test,
             classical_tests=by_name,
-            fit=estimates.fit(words) if is_whole else likelihood_measures(results.fit),
+            fit=likelihood_measures(results.fit),
             checks=list(_with_advice(words, table, spec, checks, reading)),
             versions={"glmconsult": __version__}
             | {m.__name__: m.__version__ for m in (statsmodels, numpy, scipy)},
@@ -89,35 +88,28 @@ def report_of(
             detail=spec.detail,
             spec=sample.pinned,
         )
+        report = replace(report, captions=captions(words, report))
         if is_whole:
-            report = with_paper(words, _with_further_tables(words, report), judged, named)
+            from glmconsult.narrate.paper import whole
+
+            report = whole(words, report, judged, named)
         if spec.figures:
             from glmconsult.narrate.figures import figures
 
             report = replace(report, figures=figures(words))
-        captions = {**methods.captions(words, report), **report.captions}
-        return replace(report, captions=captions, methods=methods.paragraph(words, report))
+        if for_screen:
+            return report
+        from glmconsult.narrate.methods import paragraph
+
+        return replace(report, methods=paragraph(words, report, named))
 
 
-def _tests(words: Wording) -> tuple[list[Test], Test | None]:
+def _tests(words: Wording, is_whole: bool) -> tuple[list[Test], Test | None]:
     tests, whole = type_two(words.results.inference)
     labels = {term.name: words.term_label(term) for term in words.coding.terms}
-    sized = with_eta_squared(words.results, tests)
+    # The screen quotes η² only for an ANOVA.
+    sized = with_eta_squared(words.results, tests) if is_whole or not words.coding.metrics else tests
     return [replace(test, label=labels.get(test.term, "")) for test in sized], whole
-
-
-def _with_further_tables(words: Wording, report: Report) -> Report:
-    report = replace(report, groups=groups(words))
-    if not words.results.has_means:
-        return report
-    is_additive = all(len(term.atoms) == 1 and term.atoms[0].is_plain for term in words.coding.terms[1:])
-    return replace(
-        report,
-        effects=estimates.effects(words),
-        effects_repeat_coefficients=is_additive and words.results.is_linear,
-        simple_slopes=list(estimates.slopes_by_moderator(words)),
-        cell_means=list(cell_means(words.results)),
-    )
 
 
 def _with_textbook(words: Wording, evidence: Evidence, judged: Judgement) -> Sequence[Check]:

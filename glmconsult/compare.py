@@ -18,8 +18,8 @@ from glmconsult.inference.base import Inference
 from glmconsult.inference.term_tests import nested_tests
 from glmconsult.inference.wald import Wald
 from glmconsult.models.model import Model, model_of
-from glmconsult.narrate.description import data_summary
 from glmconsult.narrate.grammar import sentence
+from glmconsult.narrate.inputs import data_summary
 from glmconsult.numerals import listed, number, p_value, when
 from glmconsult.report import Candidate, Comparison, Test
 from glmconsult.spec import Spec

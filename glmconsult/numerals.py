@@ -119,10 +119,19 @@ def p_number(p: float | None) -> str:
     return "<0.001" if p < 0.001 else ">0.99" if p > 0.99 else f"{p:.{3 if p < 0.1 else 2}f}"
 
 
+def p_in_journal(p: float) -> str:
+    """Such as ".209" or "<.001"."""
+    return "<.001" if p < 0.001 else ">.999" if p > 0.999 else f"{p:.3f}"[1:]
+
+
+def stated(name: str, text: str) -> str:
+    """A number or a bound, after its name."""
+    return text and (f"{name} {text[0]} {text[1:]}" if text[0] in "<>" else f"{name} = {text}")
+
+
 def p_value(p: float | None) -> str:
     """Such as "p = 0.21" or "p < 0.001"."""
-    text = p_number(p)
-    return text and (f"p {text[0]} {text[1:]}" if text[0] in "<>" else f"p = {text}")
+    return stated("p", p_number(p))
 
 
 def degrees(*dfs: float | None) -> str:
@@ -140,6 +149,11 @@ def listed(items: Iterable[str], limit: int = 8, last: str = "and") -> str:
     if len(words) > limit + 1:
         words = [*words[:limit], f"{len(words) - limit:,} more"]
     return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def joined(*texts: str | None, by: str = " ") -> str:
+    """Those that are there."""
+    return by.join(filter(None, texts))
 
 
 def when(condition: object, text: str) -> str:

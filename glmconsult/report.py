@@ -3,10 +3,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, TypeVar
+from typing import TYPE_CHECKING, Literal, TypeVar
 
-from glmconsult.figure import Figure
 from glmconsult.spec import Detail, Spec
+
+if TYPE_CHECKING:
+    from glmconsult.figure import Figure
 
 T = TypeVar("T")
 # How a number reads: 12.3, +12.3, 2.25 (times), 40%, or +20 points (a difference of two shares).
@@ -85,6 +87,16 @@ class Coefficient:
     level: str | None = unstored(None)
     equation: str | None = unstored(None)  # heads the rows of one linear predictor among several
     condition: str = unstored("")  # of a term inside an interaction: "where garden = no"
+
+    @property
+    def full_label(self) -> str:
+        return f"{self.label}: {self.level}" if self.level else self.label
+
+    @property
+    def is_comparison(self) -> bool:
+        """Whether it has an interval to set against "no difference", which an intercept has not."""
+        shown = self.response_scale
+        return self.term != "Intercept" and shown.form in COMPARISONS and shown.estimate is not None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -350,6 +362,15 @@ class Estimation:
     repairs: Sequence[str] = ()  # belongs near the top of any report
     priors: Sequence[str] = ()
 
+    @property
+    def interval_name(self) -> str:
+        return f"{100 * self.confidence:g}% {self.interval} interval"
+
+    @property
+    def evidence(self) -> str:
+        """What heads a column of p values, or of their like in a posterior."""
+        return "p" if self.interval == "confidence" else "P(sign)"
+
 
 @dataclass(frozen=True, kw_only=True)
 class Report:
@@ -391,8 +412,19 @@ class Report:
     guesses: str = unstored("")  # the guessed scales in one line
     detail: Detail = unstored("normal")
     effects_repeat_coefficients: bool = unstored(False)
-    figures: Sequence[Figure] = unstored(())
+    figures: "Sequence[Figure]" = unstored(())
     spec: Spec = field(metadata={"stored": False})  # what `command` asks for: every guess pinned
+
+    def variable(self, name: str) -> Variable | None:
+        return next((each for each in self.variables if each.name == name), None)
+
+    def label_of(self, name: str) -> str:
+        return found.label if (found := self.variable(name)) else name
+
+    def ratio_kind(self, part: str | None = None) -> str:
+        """What the coefficients' own comparisons are called, such as "odds ratio"."""
+        own = (each for each in self.coefficients if each.part == part and each.is_comparison)
+        return next((each.response_scale.kind for each in own), "ratio")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,7 +1,7 @@
 """The tests that users know by name. Each uses the fit's own errors, or is left out where it could not."""
 
 from collections.abc import Iterator, Sequence
-from enum import Enum, auto
+from enum import StrEnum
 from typing import NamedTuple
 
 import numpy as np
@@ -9,28 +9,27 @@ import numpy as np
 from glmconsult.data.expressions.computed import difference_in
 from glmconsult.errors import UsageError
 from glmconsult.estimands import contingency
-from glmconsult.estimands.description import repeated_units
 from glmconsult.estimands.effect_sizes import D_Z, D, cohens_d, correlations, named, of_differences
+from glmconsult.estimands.evidence import t_record, t_test
+from glmconsult.estimands.observed import crossed
 from glmconsult.estimands.results import Results
-from glmconsult.estimands.t_tests import t_record, t_test
 from glmconsult.inference.uncertain import Uncertain
 from glmconsult.numerals import exact
 from glmconsult.report import EffectSize, Test
 from glmconsult.spec import Scale
 
 
-class Name(Enum):
-    ONE_MEAN = auto()  # under any pdf or errors
-    ONE_SAMPLE = auto()
-    PAIRED = auto()
-    TWO_SAMPLES = auto()
-    WELCH = auto()
-    ANOVA = auto()
-    CORRELATION = auto()
-    PEARSON = auto()
-    ROUGH_PEARSON = auto()  # of a sparse table
-    FISHER = auto()
-    TREND = auto()
+class Name(StrEnum):
+    ONE_MEAN = "Test"  # under any pdf or errors
+    ONE_SAMPLE = "One-sample t test"
+    PAIRED = "Paired t test"
+    TWO_SAMPLES = "Two-sample t test"
+    WELCH = "Welch's t test"
+    ANOVA = "One-way ANOVA"
+    CORRELATION = "Pearson's correlation"
+    PEARSON = "Pearson's test of independence"
+    FISHER = "Fisher's exact test"
+    TREND = "Test of linear trend"
 
 
 class Classical(NamedTuple):
@@ -38,12 +37,7 @@ class Classical(NamedTuple):
     columns: Sequence[str]  # what it compares or relates
     test: Test
     size: EffectSize | None = None
-
-
-def asked_about(results: Results) -> list[str]:
-    """The focus, or else a predictor that stands alone."""
-    names = list(results.predictors)
-    return [name for name in results.spec.focus if name in names] or (names if len(names) == 1 else [])
+    is_rough: bool = False  # Pearson's test of a sparse table
 
 
 def classical(results: Results, tests: Sequence[Test]) -> list[Classical]:
@@ -52,13 +46,10 @@ def classical(results: Results, tests: Sequence[Test]) -> list[Classical]:
     if results.model.pdf.is_quadratic and len(results.coding.terms) == 2 and tests:
         found += _one_predictor(results, tests[0])
     if table := contingency.independence(results):
-        if table.fisher:
-            found.append(Classical(Name.ROUGH_PEARSON, table.columns, table.pearson))
-            found.append(Classical(Name.FISHER, table.columns, table.fisher, table.size))
-        else:
-            name = Name.ROUGH_PEARSON if table.is_sparse else Name.PEARSON
-            found.append(Classical(name, table.columns, table.pearson, table.size))
-    return [*found, *(each for name in asked_about(results) for each in _trend(results, name))]
+        columns, pearson, size, is_sparse, fisher = table
+        found.append(Classical(Name.PEARSON, columns, pearson, None if fisher else size, is_sparse))
+        found += [Classical(Name.FISHER, columns, fisher, size)] if fisher else []
+    return [*found, *(each for name in results.asked for each in _trend(results, name))]
 
 
 def _is_plain_normal(results: Results) -> bool:
@@ -123,8 +114,8 @@ def _if_agreed(results: Results, textbook: Test, own: Test) -> Test | None:
 def _paired(results: Results, name: str, own: Test) -> Test | None:
     """Where each unit has one row at each of two levels, and the fit's errors rest on just those units."""
     factor, rows = results.coding.factors[name], results.model.rows
-    for codes in () if results.spec.impute else repeated_units(results).values():
-        counts, values = (contingency.crossed(codes, factor.values, each) for each in (rows.weight, rows.y))
+    for codes in () if results.spec.impute else results.units.values():
+        counts, values = (crossed(codes, factor.values, each) for each in (rows.weight, rows.y))
         if (counts == 1).all() and len(rows) == counts.size and abs(own.df - len(counts) + 1) < 0.5:
             from scipy.stats import ttest_rel
 

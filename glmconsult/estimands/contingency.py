@@ -7,6 +7,7 @@ from scipy.special import chdtrc, gammaln
 
 from glmconsult.arrays import Floats, Ints
 from glmconsult.estimands import noncentral
+from glmconsult.estimands.observed import crossed
 from glmconsult.estimands.results import Results
 from glmconsult.inference.uncertain import finite
 from glmconsult.report import EffectSize, Test
@@ -72,12 +73,6 @@ def _table(results: Results) -> tuple[Floats, list[str]] | None:
         return None
     names = names if is_counts else [outcome.name, *names]
     return (table, names) if table.sum(axis=0).all() and table.sum(axis=1).all() else None
-
-
-def crossed(down: Ints, across: Ints, counts: Floats) -> Floats:
-    shape = int(down.max()) + 1, int(across.max()) + 1
-    cells = np.bincount(np.ravel_multi_index((down, across), shape), counts, np.prod(shape))
-    return cells.reshape(shape).astype(float)
 
 
 def _fisher(table: Ints) -> tuple[str, float]:

@@ -1,7 +1,7 @@
 """What one coefficient compares: which values, in which rows, and how large the comparison is."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -24,10 +24,8 @@ class Contrast:
         self.given = results.steps.condition(self.column.term) if place else {}
         self.units = math.prod(step.size for step in self.steps)  # of the coefficient, in `size`
         self.is_curved = any(step.kind == "values" for step in self.steps)
-        self.is_trend, self.on_trend = (
-            results.steps.is_trend(self.column.term),
-            results.steps.on_trend(self.column.term),
-        )
+        self.is_trend = results.steps.is_trend(self.column.term)
+        self.on_trend = results.steps.on_trend(self.column.term)
         self.has_others = results.has_others(*self.column.term.columns, *self.given)
 
     @cached_property
@@ -42,6 +40,11 @@ class Contrast:
         linear = inference.of_columns(self.results.steps.contrast(steps, given))[self.equation]
         return self.results.as_compared(inference.estimates(linear, "difference")[0])
 
+    def by_moderator(self, name: str, values: Iterable[float]) -> tuple[dict[float, Estimate], Setting]:
+        """The size at each value of one moderator, and where any others stand."""
+        also = self.results.steps.typical(each for each in self.given if each != name)
+        return {x: self.size_of(self.steps, also | {name: x}) for x in values}, also
+
     @cached_property
     def sides(self) -> tuple[Step, Setting, list[Estimate]]:
         """A product's last predictor at two values, any others that must be fixed, and the size at each."""
@@ -49,7 +52,7 @@ class Contrast:
         ends = last if last.kind == "levels" else steps.across(last.column)
         # Those sizes may depend on predictors that the gap between them does not.
         wider = steps.condition(Term(tuple(Atom(step.column) for step in focal)))
-        also = {name: steps.typical(name) for name in wider if name not in (last.column, *self.given)}
+        also = steps.typical(name for name in wider if name not in (last.column, *self.given))
         settings = (self.given | also | {last.column: end} for end in (ends.before, ends.after))
         return ends, also, [self.size_of(focal, setting) for setting in settings]
 
@@ -66,10 +69,6 @@ class Contrast:
         is_polynomial = steps.can_turn(atom.column) and not steps.has_bends(atom.column)
         return is_polynomial and not others and atom == steps.atoms[atom.column][-1]
 
-    @property
-    def baseline(self) -> Setting:
-        return {name: self.results.steps.zero(name) for name in self.results.coding.variables}
-
     def baseline_mean(self) -> Estimate | None:
         """An intercept on the response scale. Without its bends, a curve gives a category no probability."""
         results = self.results
@@ -77,9 +76,7 @@ class Contrast:
         if outcome is None:
             link = results.outputs[self.output].link if part else results.model.response_link
             return mapped(self.link, link.inverse, results.mean_form(self.output))
-        if self.on_trend:
-            return None
-        return results.means(results.typical.at([self.baseline]).mean, results.typical)[0][self.output]
+        return None if self.on_trend else results.baseline_means[self.output]
 
     def two_means(self) -> list[float]:
         """The average predictions before and after a single step, where they help and the data give both."""
@@ -87,15 +84,10 @@ class Contrast:
         settings = [self.given | {step.column: end} for end in (step.before, step.after)]
         if not results.has_means or self.is_trend or self.on_trend or self.group_mean:
             return []
+        is_telling = results.is_linear or results.mean_form(self.output) == "share"
         if step.kind == "levels" and not self.given:
             means = results.level_values(step.column)[[int(step.before), int(step.after)], self.output]
-        elif results.steps.outside(settings[1]):
-            return []
-        elif (
-            step.kind in ("levels", "values")
-            or results.is_linear
-            or results.mean_form(self.output) == "share"
-        ):
+        elif (is_telling or step.kind in ("levels", "values")) and not results.steps.outside(settings[1]):
             means = results.averages.values(settings)[:, self.output]
         else:
             return []

@@ -1,7 +1,7 @@
 """The shape of a curved relation, read from the fitted curve as a whole: its stretches and its turns."""
 
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -17,7 +17,7 @@ GRID, SHARPENINGS = 81, 3
 
 class Turn(NamedTuple):
     place: Estimate
-    is_peak: bool
+    kind: Literal["peak", "low"]
 
 
 class Shape(NamedTuple):
@@ -61,16 +61,13 @@ class _Curve:
         slope_and_bend = inference.of_columns(np.array([(after - before) / 2, after - 2 * at + before]))
         # One Newton step towards a slope of zero carries the coefficients' uncertainty to the place.
         root = inference.through(lambda f: place - nudge * f[0] / f[1], slope_and_bend[:, self.equation])
-        return place, Turn(
-            mapped(inference.estimates(root, "number")[0], self.axis.inverse, "number"), is_peak
-        )
+        (found,) = inference.estimates(root, "number")
+        return place, Turn(mapped(found, self.axis.inverse, "number"), "peak" if is_peak else "low")
 
 
 def shape(results: Results, name: str, equation: int = 0, given: Setting | None = None) -> Shape:
     """Predictors that it interacts with stand at a typical value, unless `given`."""
-    given = {other: results.steps.typical(other) for other in results.steps.moderators(name)} | {
-        **(given or {})
-    }
+    given = {**results.steps.typical(results.steps.moderators(name)), **(given or {})}
     curve, steps = _Curve(results, name, equation, given), results.steps.among(given)
     low, high = curve.axis.apply(np.array(steps.bulk(name)))
     # A spline is straight beyond its outer knots, where a few rows would only blur the ends.

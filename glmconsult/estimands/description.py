@@ -86,9 +86,8 @@ class Describer:
             yield from self._levels(variable, total, split)
         else:
             yield self._amounts(variable, total, split)
-        if (sample.gaps or any(each.is_missing for each in sample.dropped)) and (
-            counts := self._missing(name)
-        )[0]:
+        has_blanks = sample.gaps or any(each.is_missing for each in sample.dropped)
+        if has_blanks and (counts := self._missing(name))[0]:
             yield _entry(name, "missing", np.array(counts)[:, None])
 
     def _levels(self, factor: Factor, total: Cases, split: Cases) -> Iterator[Described]:
@@ -97,10 +96,8 @@ class Describer:
             kept = np.sort(np.argsort(-factor.counts, kind="stable")[: MOST_LEVELS - 1])
             recoded = np.full(len(labels), len(kept))
             recoded[kept] = range(len(kept))
-            labels, codes = (
-                [*(labels[k] for k in kept), f"{len(labels) - len(kept):,} others"],
-                recoded[codes],
-            )
+            labels = [*(labels[k] for k in kept), f"{len(labels) - len(kept):,} others"]
+            codes = recoded[codes]
         width = len(labels)
         cell = split.group.astype(np.intp) * width + codes[split.rows]
 
@@ -169,7 +166,7 @@ def _units(results: Results, variables: Mapping[str, Variable]) -> Units | None:
     """The smallest repeated unit in which anything is constant. A survey's clusters hold several people."""
     if results.spec.weights:
         return None
-    for name, codes in sorted(repeated_units(results).items(), key=lambda unit: -unit[1].max()):
+    for name, codes in sorted(results.units.items(), key=lambda unit: -unit[1].max()):
         member = np.empty(int(codes.max()) + 1, int)
         member[codes] = np.arange(len(codes))
         first = member[codes]
@@ -177,11 +174,6 @@ def _units(results: Results, variables: Mapping[str, Variable]) -> Units | None:
         if constants and len(member) < len(codes):
             return Units(name, codes, constants)
     return None
-
-
-def repeated_units(results: Results) -> Mapping[str, Ints]:
-    """The groups, or else what the errors are clustered by."""
-    return results.model.rows.groups or results.inference.units
 
 
 def _among(cases: Cases, is_kept: Bools) -> Cases:

@@ -12,8 +12,8 @@ from glmconsult.design.terms import Atom, Term
 from glmconsult.estimands import noncentral
 from glmconsult.estimands.contrast import Contrast
 from glmconsult.estimands.effects import changes, coefficient_disagrees
+from glmconsult.estimands.evidence import t_test
 from glmconsult.estimands.results import Results
-from glmconsult.estimands.t_tests import t_test
 from glmconsult.inference.term_tests import type_two
 from glmconsult.inference.uncertain import finite, mapped, numbers_of
 from glmconsult.inference.wald import Wald
@@ -64,17 +64,17 @@ def named(size: Estimate, name: str, predictor: str, level: str | None) -> Effec
 def of_differences(results: Results, test: Test, count: float) -> Estimate:
     """The mean of `count` values, or of as many paired differences, in their own SDs."""
     gap = Estimate(estimate=(test.statistic or 0) / math.sqrt(count), se=1 / math.sqrt(count))
-    return standardised(results, gap, test)
+    return _standardised(results, gap, test)
 
 
-def pooled_sd(results: Results, codes: Ints) -> float:
+def _pooled_sd(results: Results, codes: Ints) -> float:
     """Of the outcome as it is fitted, within the levels that `codes` give."""
     rows, count = results.model.rows, results.model.sample.observations
     means = np.bincount(codes, rows.y * rows.weight) / np.bincount(codes, rows.weight)
     return float(np.sqrt((rows.y - means[codes]) ** 2 @ rows.weight / np.float64(count - len(means))))
 
 
-def standardised(results: Results, gap: Estimate, test: Test) -> Estimate:
+def _standardised(results: Results, gap: Estimate, test: Test) -> Estimate:
     """A gap in SDs, with the interval that inverts `test`. It is exact where the test is the textbook's."""
     t, df = test.statistic or 0.0, test.df if test.kind == "t" else math.inf
     scale = (gap.estimate or 0) / t if t else gap.se or math.nan
@@ -85,12 +85,12 @@ def standardised(results: Results, gap: Estimate, test: Test) -> Estimate:
 def cohens_d(results: Results, name: str, test: Test | None = None) -> Iterator[EffectSize]:
     """Each level's adjusted difference from the reference, in SDs of the outcome within the levels."""
     factor, linear = results.coding.factors[name], results.typical.levels(name).linear
-    sd = pooled_sd(results, factor.values)
+    sd = _pooled_sd(results, factor.values)
     for level in factor.others if 0 < sd < math.inf else ():
         gap = (linear[level] - linear[factor.reference]) * (1 / sd)
         (size,), own = results.inference.estimates(gap, "difference"), test or t_test(results, gap, name)
         if size.estimate is not None:
-            yield named(standardised(results, size, own) if own else size, D, name, factor.labels[level])
+            yield named(_standardised(results, size, own) if own else size, D, name, factor.labels[level])
 
 
 def correlations(results: Results, name: str) -> Iterator[EffectSize]:

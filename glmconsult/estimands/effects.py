@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import stdtr, stdtrit
 
 from glmconsult.errors import UsageError
-from glmconsult.estimands.results import ByOutput, Results
+from glmconsult.estimands.results import Results
 from glmconsult.estimands.steps import Step
 from glmconsult.inference.uncertain import Uncertain, finite, mapped, numbers_of
 from glmconsult.report import Estimate, Level, Pair
@@ -29,9 +29,12 @@ class Change(NamedTuple):
 
 def levels(results: Results) -> Iterator[Level]:
     for name, factor in results.coding.factors.items():
-        seen, means, linear, typical = results.observed(name), *_at_levels(results, name)
+        seen, means, linear, typical = results.observed(name), [], {}, []
+        if results.has_means:
+            means, linear = results.level_means(name), _linear_levels(results, name)
+            if results.averages.means.over_groups:
+                typical = results.means(results.typical.levels(name).mean, results.typical)
         for code, (k, output) in product(range(len(factor.labels)), enumerate(results.outputs)):
-            is_counted = results.is_counted(k)
             yield Level(
                 **numbers_of(means[code][k] if means else Estimate(form="share")),
                 predictor=name,
@@ -41,31 +44,20 @@ def levels(results: Results) -> Iterator[Level]:
                 rows=float(seen.rows[code]),
                 linear_predictor=linear[k][code] if k in linear else None,
                 typical=typical[code][k] if typical else None,
-                events=float(seen.events[code, k]) if is_counted else None,
+                events=float(seen.events[code, k]) if results.is_counted(k) else None,
                 trials=float(seen.sizes[code, k]) if results.spec.trials else None,
                 observed=finite(seen.means[code, k]) if results.has_means else None,
-                sd=None if is_counted or output.part or results.spec.exposure else finite(seen.sds[code]),
+                sd=finite(seen.sds[code]) if results.has_sd(k) else None,
             )
 
 
-def _at_levels(
-    results: Results, name: str
-) -> tuple[list[ByOutput], dict[int, list[Estimate]], list[ByOutput]]:
-    """The means, the linear predictors by output, and a typical group's means where those differ."""
-    if not results.has_means:
-        return [], {}, []
-    # The log-odds of a sure zero belong to no output.
-    equation_of = {
-        results.output_of(k): k for k, each in enumerate(results.equations) if each.part != "never"
-    }
+def _linear_levels(results: Results, name: str) -> dict[int, list[Estimate]]:
+    """By the output that each linear predictor stands beside. That of a sure zero has none."""
+    linear, equations = results.typical.levels(name).linear, results.equations
+    found = [results.inference.estimates(linear[:, k], "number") for k in range(len(equations))]
     if results.model.pdf.thresholds:
-        equation_of = dict.fromkeys(range(len(results.outputs)), 0)
-    mean, linear = results.typical.levels(name)
-    by_equation = [
-        results.inference.estimates(linear[:, own], "number") for own in range(len(results.equations))
-    ]
-    typical = results.means(mean, results.typical) if results.averages.means.over_groups else []
-    return results.level_means(name), {k: by_equation[own] for k, own in equation_of.items()}, typical
+        return dict.fromkeys(range(len(results.outputs)), found[0])
+    return {results.output_of(k): found[k] for k, each in enumerate(equations) if each.part != "never"}
 
 
 def changes(results: Results, name: str) -> Iterator[Change]:
@@ -75,10 +67,8 @@ def changes(results: Results, name: str) -> Iterator[Change]:
         sizes = results.differences(means[factor.others] - means[[factor.reference]])
         ratios: list[Estimate | None] = [None] * len(sizes)
         if results.is_event:
-            logs = results.averages.inference.logarithm(means)
-            found = results.averages.inference.estimates(
-                logs[factor.others] - logs[[factor.reference]], "difference"
-            )
+            logs = (inference := results.averages.inference).logarithm(means)
+            found = inference.estimates(logs[factor.others] - logs[[factor.reference]], "difference")
             ratios = [mapped(each, np.exp, "ratio") for each in found]
         for level, by_output, ratio in zip(factor.others, sizes, ratios, strict=True):
             step = results.steps.to_level(name, level)
@@ -87,9 +77,8 @@ def changes(results: Results, name: str) -> Iterator[Change]:
         # A slope per unit says little where each doubling counts alike, so the step is a real one.
         _, low, high, *_ = results.steps.by_ratio(results.steps.atoms[name][0])
         both = results.averages.at([{name: low}, {name: high}]).mean
-        for slope, size in zip(
-            slopes(results, name), results.differences(both[1:] - both[:1])[0], strict=True
-        ):
+        (per_step,) = results.differences(both[1:] - both[:1])
+        for slope, size in zip(slopes(results, name), per_step, strict=True):
             yield slope._replace(step=results.steps.between(name, low, high), per_step=size)
     else:
         yield from slopes(results, name)
@@ -160,10 +149,8 @@ def for_every_pair(
         half = se * studentized_range.ppf(confidence, count, df) / np.sqrt(2)
         p = studentized_range.sf(t * np.sqrt(2), count, df)
     else:
-        half, p = (
-            se * stdtrit(df, 1 - (1 - confidence) / 2 / pairs),
-            np.minimum(2 * pairs * stdtr(df, -t), 1),
-        )
+        half = se * stdtrit(df, 1 - (1 - confidence) / 2 / pairs)
+        p = np.minimum(2 * pairs * stdtr(df, -t), 1)
     limit = np.array([1 if each.form == "points" else np.inf for each in plain])
     lows, highs = np.maximum(value - half, -limit), np.minimum(value + half, limit)
     return [

@@ -1,14 +1,16 @@
 """Which terms the data show clearly. Every verdict of a finding comes from here, so that none disagree."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
-from scipy.special import chdtrc
+from scipy.special import chdtrc, stdtr
 
 from glmconsult.algebra import solve
 from glmconsult.design.terms import Term
 from glmconsult.estimands.contrast import Contrast
 from glmconsult.estimands.results import Results
+from glmconsult.inference.uncertain import Uncertain, finite
 from glmconsult.report import Estimate, Test
 
 
@@ -23,11 +25,7 @@ class Evidence:
         return self._tests.get(term.name)
 
     def own(self, term: Term) -> list[Estimate]:
-        return [
-            each
-            for column in self.results.inference.coefficients[self.coding.slices[term]]
-            for each in column
-        ]
+        return list(chain(*self.results.inference.coefficients[self.coding.slices[term]]))
 
     def lone(self, term: Term) -> Contrast | None:
         """A term's one coefficient, if it has just one and that has an interval."""
@@ -61,8 +59,18 @@ class Evidence:
         """The terms in which a predictor stands by itself: its line or levels, then any powers and bends."""
         return [term for term in self.coding.terms_with(name) if not term.columns[1:]]
 
-    def products(self, name: str) -> list[Term]:
-        return [term for term in self.coding.terms_with(name) if term.columns[1:]]
+    def products(self, *names: str) -> list[Term]:
+        """Those with any of these predictors. One stands for each set of columns: a clear one, if any is."""
+        by_columns: dict[frozenset[str], list[Term]] = {}
+        for term in self.coding.terms_with(*names):
+            if term.columns[1:]:
+                by_columns.setdefault(frozenset(term.columns), []).append(term)
+        return [max(own, key=self.is_clear) for own in by_columns.values()]
+
+    def plainest(self, term: Term) -> str:
+        """The predictor that is easiest to tell of at each value of the others: a slope, or two levels."""
+        factors = self.coding.factors
+        return min(term.columns, key=lambda name: len(factors[name].labels) if name in factors else 0)
 
     def matters(self, name: str) -> bool:
         """Whether a predictor's own terms are clear. A bend's test is already within its line's."""
@@ -72,3 +80,17 @@ class Evidence:
         """Under separation, when it is not for us to call it unclear."""
         own = (each for term in self.coding.terms_with(name) for each in self.own(term))
         return self.results.fit.is_separated and any(each.estimate is None for each in own)
+
+
+def t_test(results: Results, quantity: Uncertain, term: str, null: float = 0) -> Test | None:
+    """Of one quantity. A posterior has none."""
+    (found,) = results.inference.estimates(quantity, "difference")
+    if found.estimate is None or found.p is None or not found.se:
+        return None
+    df = results.inference.degrees_of_freedom(quantity.spread).item()
+    return t_record(term, (found.estimate - null) / found.se, df)
+
+
+def t_record(term: str, t: float, df: float) -> Test:
+    p = finite(2 * stdtr(min(df, 1e15), -abs(t)))
+    return Test(term=term, kind="t" if finite(df) else "z", statistic=finite(t), df=finite(df) or 1, p=p)

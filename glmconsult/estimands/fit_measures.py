@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from glmconsult.arrays import Floats
 from glmconsult.estimands.results import Results
 from glmconsult.fitting.fit import Fit
 from glmconsult.inference.term_tests import null_value
@@ -33,30 +32,22 @@ def fit_measures(results: Results) -> FitMeasures:
     if results.coding.width == 1:
         return measures
     value, name = _r_squared(results)
-    return replace(
-        measures,
-        r_squared=value,
-        r_squared_name=name,
-        auc=_auc(results) if results.is_event and results.has_means else None,
-    )
+    auc = _auc(results) if results.is_event and results.has_means else None
+    return replace(measures, r_squared=value, r_squared_name=name, auc=auc)
 
 
 def _r_squared(results: Results) -> tuple[float | None, str | None]:
     model, fit, rows = results.model, results.fit, results.model.rows
     if not model.pdf.is_discrete:
         fitted = model.pdf.mean(results.typical.eta, fit.shape)[results.main]
-        value = finite(_correlation(rows.y, fitted, rows.weight) ** 2) or 0.0
+        moments = np.cov(rows.y, fitted, aweights=rows.weight, bias=True)
+        value = finite(moments[0, 1] ** 2 / moments.diagonal().prod()) or 0.0
         return value, R_SQUARED if model.pdf.is_quadratic and not rows.groups else CORRELATION
     if fit.log_likelihood is None or rows.groups or model.spec.matched:
         return None, None
     # Counting the orders in which trials can succeed would make it depend on how they are tabled.
     orders = float(rows.weight @ log_orders(rows)) if model.spec.trials else 0
     return max(1 - (fit.log_likelihood - orders) / (null_value(fit) - orders), 0), MCFADDEN
-
-
-def _correlation(a: Floats, b: Floats, weight: Floats) -> float:
-    a, b = (each - np.average(each, weights=weight) for each in (a, b))
-    return float((a * weight @ b) / np.sqrt((a * weight @ a) * (b * weight @ b)))
 
 
 def _auc(results: Results) -> float:

@@ -22,17 +22,11 @@ class Gap(NamedTuple):
     size: Estimate  # a ratio under a log link, and else a difference
 
 
-def two_values(results: Results, name: str) -> Step:
-    """A factor's two levels, or a low and a high value."""
-    factor = results.coding.factors.get(name)
-    return results.steps.to_level(name, factor.others[0]) if factor else results.steps.across(name)
-
-
 def gaps(results: Results, step: Step, among: int = 2) -> list[Gap]:
     """For each output. The intervals of a pair picked from `among` levels allow for every pair."""
     averages, name, ends = results.averages, step.column, [step.before, step.after]
     if not results.has_means:
-        typical = {other: results.steps.typical(other) for other in results.steps.moderators(name)}
+        typical = results.steps.typical(results.steps.moderators(name))
         linear = results.inference.of_columns(results.steps.contrast([step], typical))
         (size,) = _allowing(results, linear, results.inference.estimates(linear, "difference"), name, among)
         return [Gap(step, 0, [], results.as_compared(size))]
@@ -50,9 +44,8 @@ def gaps(results: Results, step: Step, among: int = 2) -> list[Gap]:
         gap = own[1:] - own[:1]
         plain = averages.inference.estimates(gap, "difference" if is_ratio else results.difference_form(k))
         (size,) = _allowing(results, gap, plain, name, among)
-        found.append(
-            Gap(step, k, means if means[1:] else [], mapped(size, np.exp, "ratio") if is_ratio else size)
-        )
+        size = mapped(size, np.exp, "ratio") if is_ratio else size
+        found.append(Gap(step, k, means if means[1:] else [], size))
     return found
 
 

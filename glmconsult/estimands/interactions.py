@@ -6,9 +6,8 @@ from itertools import permutations, product
 import numpy as np
 
 from glmconsult.design.terms import Term
-from glmconsult.estimands.contingency import crossed
 from glmconsult.estimands.effects import slopes
-from glmconsult.estimands.observed import observed_by
+from glmconsult.estimands.observed import crossed, observed_by
 from glmconsult.estimands.results import Results
 from glmconsult.inference.uncertain import finite, numbers_of
 from glmconsult.numerals import exact
@@ -53,14 +52,15 @@ def simple_slopes(results: Results) -> Iterator[SimpleSlope]:
                 )
 
 
-def simple_effects(results: Results) -> Iterator[SimpleEffect]:
+def simple_effects(results: Results, only_focus: bool = False) -> Iterator[SimpleEffect]:
     """Of each factor in a product of two. Beside a focus, the other is only its moderator."""
     products: dict[frozenset[str], Term] = {}
     for term in results.coding.terms:
         if len(term.columns) == 2:
             products.setdefault(frozenset(term.columns), term)
     for term in products.values():
-        for name in [name for name in term.columns if name in results.spec.focus] or term.columns:
+        focus = [name for name in term.columns if name in results.spec.focus]
+        for name in focus if focus or only_focus else term.columns:
             if name in results.coding.factors:
                 yield from _within_each(results, term, name)
 
@@ -102,17 +102,13 @@ def _within_each(results: Results, term: Term, name: str) -> Iterator[SimpleEffe
 
 def _cell_sizes(results: Results, name: str, moderator: str) -> np.ndarray | None:
     """Observations, or trials, by level and by the moderator's value. A continuous one has none."""
-    rows, factor, codes = (
-        results.model.rows,
-        results.coding.factors[name],
-        results.model.rows.columns[moderator],
-    )
+    rows, codes = results.model.rows, results.model.rows.columns[moderator]
     if moderator in results.coding.metrics:
         if not (own := _own_values(results, moderator)):
             return None
         codes = np.searchsorted(own, codes)
     counts = rows.trials * rows.weight if results.spec.frequency else rows.trials
-    return crossed(factor.values, codes, counts)
+    return crossed(results.coding.factors[name].values, codes, counts)
 
 
 def cell_means(results: Results) -> Iterator[CellMean]:
@@ -131,7 +127,6 @@ def cell_means(results: Results) -> Iterator[CellMean]:
         means = results.means(results.averages.at([dict(zip(names, c, strict=True)) for c in cells]).mean)
         for place, (cell, by_output) in enumerate(zip(cells, means, strict=True)):
             for k, (mean, output) in enumerate(zip(by_output, results.outputs, strict=True)):
-                has_sd = not (results.is_counted(k) or output.part or results.spec.exposure)
                 yield CellMean(
                     **numbers_of(mean),
                     predictors=names,
@@ -139,5 +134,5 @@ def cell_means(results: Results) -> Iterator[CellMean]:
                     outcome=output.outcome,
                     part=output.part,
                     rows=float(seen.rows[place]),
-                    sd=finite(seen.sds[place]) if has_sd else None,
+                    sd=finite(seen.sds[place]) if results.has_sd(k) else None,
                 )

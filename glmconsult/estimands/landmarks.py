@@ -49,25 +49,15 @@ def is_inside(results: Results, name: str, place: Estimate) -> bool:
 
 def _target(results: Results) -> float | None:
     """For a plane in metric predictors, the linear predictor of a mean of zero or a probability of a half."""
-    coding = results.coding
+    coding, slopes = results.coding, results.inference.coefficients[1:]
     is_plane = not coding.factors and all(len(term.atoms) == 1 for term in coding.terms[1:])
-    if (
-        not is_plane
-        or len(results.predictors) < len(coding.variables)
-        or not results.has_means
-        or any(map(results.steps.is_curved, coding.metrics))
-    ):
-        return None
+    is_plane &= results.predictors == list(coding.variables)
     # With slopes that could all be zero, the crossing could be anywhere.
-    if not any(found[0].direction for found in results.inference.coefficients[1:]):
+    if not (is_plane and results.has_means and any(each[0].direction for each in slopes)):
         return None
-    return (
-        float(results.model.response_link.apply(0.5))
-        if results.is_event
-        else 0
-        if results.is_linear
-        else None
-    )
+    if any(map(results.steps.is_curved, coding.metrics)) or not (results.is_event or results.is_linear):
+        return None
+    return float(results.model.response_link.apply(0.5 if results.is_event else 0))
 
 
 def crossing(results: Results) -> Estimate | None:
@@ -88,10 +78,8 @@ def cliff(results: Results) -> Cliff | None:
         return np.array([gain, (target - coefficients[0]) / gain, *(coefficients[1:] / gain)])
 
     found = inference.through(form, inference.raw[:, 0])
-    (gain,), (threshold,) = (
-        inference.estimates(found[0], "number", LOG),
-        inference.estimates(found[1], "number"),
-    )
+    (gain,) = inference.estimates(found[0], "number", LOG)
+    (threshold,) = inference.estimates(found[1], "number")
     return Cliff(gain, threshold, inference.estimates(found[2:], "number", WITHIN_ONE), bool(inside))
 
 

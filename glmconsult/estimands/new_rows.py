@@ -27,9 +27,7 @@ class NewRows:
     rows: Rows  # those that the model can take
     has_size: bool  # whether the trials or exposure, if the model has any, were given
     reasons: np.ndarray  # for each row of the table, why it is not among them; else ""
-    new_groups: Mapping[
-        str, Bools
-    ]  # for each group term whose columns were given, the rows in an unseen group
+    new_groups: Mapping[str, Bools]  # for each group term that was given, the rows in an unseen group
 
 
 def predictors_of(model: Model) -> list[str]:
@@ -69,16 +67,12 @@ def _levels(model: Model, table: Table, name: str, known: Sequence[str]) -> tupl
     levels = table.column(table.find(name)).levels(list(places))
     found = [places.get(label) for label in levels.labels]
     looser: Sequence[Callable[[str], object]] = (loosely, amount)
-    for key in looser:
-        if None in found:
-            alike: dict[object, int] = {}
-            for label, place in places.items():
-                alike[key(label)] = place if alike.get(key(label), place) == place else NEW
-            alike.pop(None, None)
-            found = [
-                alike.get(key(label)) if place is None else place
-                for label, place in zip(levels.labels, found, strict=True)
-            ]
+    for key in looser if None in found else ():
+        alike: dict[object, int] = {}
+        for label, place in places.items():
+            alike[key(label)] = place if alike.get(key(label), place) == place else NEW
+        alike.pop(None, None)
+        found = [alike.get(key(levels.labels[i])) if at is None else at for i, at in enumerate(found)]
     return levels.labels, levels.codes, np.array([NEW if place is None else place for place in found], int)
 
 
@@ -132,9 +126,8 @@ def new_rows(model: Model, table: Table) -> NewRows:
 
 
 def with_group_means(model: Model, rows: Rows) -> Rows:
-    return replace(
-        rows, columns={**rows.columns, **{each.name: each.at(rows) for each in added_means(model)}}
-    )
+    means = {each.name: each.at(rows) for each in added_means(model)}
+    return replace(rows, columns={**rows.columns, **means})
 
 
 def beyond_the_data(model: Model, rows: Rows) -> dict[str, Bools]:

@@ -20,11 +20,9 @@ def shapes(inference: Inference) -> Iterator[tuple[Estimate, int | None]]:
     for place, shape in enumerate(inference.model.pdf.shapes, inference.model.coefficient_count):
         if inference.fit.params[place] >= shape.bounds[1]:
             yield Estimate(), 1
-        else:
-            (found,) = inference.estimates(
-                inference.through(np.exp, inference.parameter(place)), "number", LOG
-            )
-            if not inference.fit.covariance[place, place]:
-                # It was estimated after the coefficients, with no error that pooling could build on.
-                found = Estimate(estimate=found.estimate)
-            yield found, 0 if inference.fit.params[place] <= shape.bounds[0] else None
+            continue
+        (found,) = inference.estimates(inference.through(np.exp, inference.parameter(place)), "number", LOG)
+        if not inference.fit.covariance[place, place]:
+            # It was estimated after the coefficients, with no error that pooling could build on.
+            found = Estimate(estimate=found.estimate)
+        yield found, 0 if inference.fit.params[place] <= shape.bounds[0] else None

@@ -1,17 +1,17 @@
 """One fit, ready to be read on the response scale. Every estimand starts from here."""
 
-from collections.abc import Sequence
-from functools import cache, partial
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property, partial
 
 import numpy as np
 
 from glmconsult.arrays import Floats
-from glmconsult.estimands.averages import Averages
+from glmconsult.estimands.averages import Averages, Setting
 from glmconsult.estimands.observed import observed
 from glmconsult.estimands.steps import Steps
 from glmconsult.inference.base import Inference
 from glmconsult.inference.uncertain import Uncertain, mapped
-from glmconsult.models.links import IDENTITY, LINKS
+from glmconsult.models.links import IDENTITY, LINKS, Link
 from glmconsult.report import Estimate, Form
 
 ByOutput = Sequence[Estimate]
@@ -33,6 +33,8 @@ class Results:
         self.has_means = not (self.spec.case_control or self.spec.matched)
         self.is_linear = self.model.response_link is IDENTITY
         self.is_ratio = not self.is_linear and self.model.response_link is not LINKS["probit"]
+        # The groups, or else what the errors are clustered by.
+        self.units = self.model.rows.groups or inference.units
         self.is_event = self.model.cell.is_event
         # The output that speaks for the model: its overall mean, or its last category.
         self.main = max(k for k, output in enumerate(self.outputs) if output.part is None)
@@ -51,6 +53,12 @@ class Results:
         return results
 
     @property
+    def asked(self) -> list[str]:
+        """The focus, or else a predictor that stands alone."""
+        focus = [name for name in self.spec.focus if name in self.predictors]
+        return focus or ([] if self.predictors[1:] else self.predictors)
+
+    @property
     def moves_one_way(self) -> bool:
         """Whether a coefficient's sign is that of the change in the main output."""
         return len(self.equations) == 1 and self.averages.inference is self.inference
@@ -66,26 +74,48 @@ class Results:
 
     def is_counted(self, output: int) -> bool:
         """Whether an output is the probability of something that a row or a trial does or does not show."""
-        return self.mean_form(output) == "share" and bool(
-            self.model.pdf.is_discrete or self.outputs[output].part
-        )
+        is_of_events = self.model.pdf.is_discrete or self.outputs[output].part
+        return self.mean_form(output) == "share" and bool(is_of_events)
+
+    def has_sd(self, output: int) -> bool:
+        """Whether the outcome's observed SD goes with an output."""
+        return not (self.is_counted(output) or self.outputs[output].part or self.spec.exposure)
 
     def difference_form(self, output: int) -> Form:
         return "points" if self.mean_form(output) == "share" else "difference"
 
+    def _by_output(
+        self, inference: Inference, quantity: Uncertain, manner: Callable[[int], tuple[Form, Link]]
+    ) -> list[ByOutput]:
+        """For each setting of an average that is (settings, outputs). Categories share one pass."""
+        count = len(self.outputs)
+        if self.spec.zeros:
+            found = (inference.estimates(quantity[:, k], *manner(k)) for k in range(count))
+            return list(zip(*found, strict=True))
+        flat = inference.estimates(quantity, *manner(0))
+        return [flat[start : start + count] for start in range(0, len(flat), count)]
+
     def means(self, quantity: Uncertain, source: Averages | None = None) -> list[ByOutput]:
-        """For each setting of an average that is (settings, outputs)."""
         inference = (source or self.averages).inference
-        found = (
-            inference.estimates(quantity[:, k], self.mean_form(k), output.link)
-            for k, output in enumerate(self.outputs)
-        )
-        return list(zip(*found, strict=True))
+        return self._by_output(inference, quantity, lambda k: (self.mean_form(k), self.outputs[k].link))
 
     def differences(self, quantity: Uncertain) -> list[ByOutput]:
-        inference, outputs = self.averages.inference, range(len(self.outputs))
-        found = (inference.estimates(quantity[:, k], self.difference_form(k)) for k in outputs)
-        return list(zip(*found, strict=True))
+        return self._by_output(
+            self.averages.inference, quantity, lambda k: (self.difference_form(k), IDENTITY)
+        )
+
+    def overall(self) -> ByOutput:
+        """The means over all the rows as they are."""
+        return self.means(self.averages.at([{}]).mean)[0]
+
+    @cached_property
+    def baseline(self) -> Setting:
+        """The rows that an intercept describes."""
+        return {name: self.steps.zero(name) for name in self.coding.variables}
+
+    @cached_property
+    def baseline_means(self) -> ByOutput:
+        return self.means(self.typical.at([self.baseline]).mean, self.typical)[0]
 
     def as_compared(self, linear: Estimate, step: float = 1) -> Estimate:
         """A difference of linear predictors, as this cell compares on the response scale."""

@@ -1,8 +1,8 @@
 """Which values of the predictors a coefficient compares, and where the others must stand for that to hold."""
 
 import math
-from collections.abc import Mapping, Sequence
-from functools import cache
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache, lru_cache
 from itertools import product
 from typing import Literal, NamedTuple
 
@@ -39,12 +39,10 @@ class Steps:
         self.rows = model.rows.thinned(TYPICAL_ROWS) if rows is None else rows
         self.quantiles, self.bulk = cache(self._quantiles), cache(self._bulk)
         self.natural = cache(self._natural)
-        self.atoms = {
-            name: list(
-                dict.fromkeys(a for t in self.coding.terms_with(name) for a in t.atoms if a.column == name)
-            )
-            for name in self.coding.metrics
-        }
+        self._in_order = lru_cache(8)(self._sorted)  # np.quantile would sort again at every call
+        self.atoms: dict[str, list[Atom]] = {name: [] for name in self.coding.metrics}
+        for atom in dict.fromkeys(a for term in self.coding.terms for a in self.coding.metric_atoms(term)):
+            self.atoms[atom.column].append(atom)
 
     def among(self, given: Mapping[str, float]) -> "Steps":
         """For the rows at the levels that are given, whose values may not reach as far as the others'."""
@@ -54,15 +52,22 @@ class Steps:
         return Steps(self.model, rows) if 1 < len(rows) < len(self.rows) else self
 
     def span(self, name: str) -> tuple[float, float]:
-        values = self.rows.columns[name]
-        return (
-            (float(values.min()), float(values.max())) if np.ptp(values) else self.coding.metrics[name].range
-        )
+        low, high = (float(end(self.rows.columns[name])) for end in (np.min, np.max))
+        return (low, high) if low < high else self.coding.metrics[name].range
+
+    def _sorted(self, name: str) -> tuple[Floats, Floats]:
+        """The values in order, and the share of the rows up to each."""
+        order = np.argsort(values := self.rows.columns[name])
+        totals = self.rows.weight[order].cumsum()
+        return values[order], totals / totals[-1]
+
+    def _at_shares(self, name: str, *shares: float) -> list[float]:
+        values, reached = self._in_order(name)
+        return values[reached.searchsorted(shares)].tolist()
 
     def _quantiles(self, name: str, *shares: float) -> list[float]:
         """Round values near those quantiles, inside the data."""
-        (first, last), rows = self.span(name), self.rows
-        found = np.quantile(rows.columns[name], shares, weights=rows.weight, method="inverted_cdf").tolist()
+        (first, last), found = self.span(name), self._at_shares(name, *shares)
         if len(set(found)) < len(found):
             found = [first, *found[1:-1], last]
         grain = 10.0 ** math.floor(math.log10((found[-1] - found[0]) / 5 or self.natural(name)))
@@ -70,12 +75,9 @@ class Steps:
 
     def _bulk(self, name: str) -> tuple[float, float]:
         """The range without its outer twentieths, nor the outermost value, unless that would leave none."""
-        rows = self.rows
-        share = min(max(0.05, 1.5 / rows.weight.sum()), 0.25)
-        low, high = np.quantile(
-            rows.columns[name], [share, 1 - share], weights=rows.weight, method="inverted_cdf"
-        )
-        return (float(low), float(high)) if low < high else self.span(name)
+        share = min(max(0.05, 1.5 / self.rows.weight.sum()), 0.25)
+        low, high = self._at_shares(name, share, 1 - share)
+        return (low, high) if low < high else self.span(name)
 
     def _natural(self, name: str) -> float:
         """The largest power of ten within two SDs. Far values swell the SD, so the bulk's width caps it."""
@@ -110,8 +112,10 @@ class Steps:
         return Step(name, low, high, "values", high - low)
 
     def across(self, name: str) -> Step:
-        """From a low value to a high one."""
-        return self.between(name, *self.quantiles(name, 0.1, 0.9))
+        """From the reference to the first other level, or from a low value to a high one."""
+        if factor := self.coding.factors.get(name):
+            return self.to_level(name, factor.others[0])
+        return self.between(name, *self.levels_or_ends(name))
 
     def by_amount(self, name: str) -> Step:
         metric = self.coding.metrics[name]
@@ -162,16 +166,13 @@ class Steps:
         """Where a predictor's columns are zero."""
         if name in self.coding.factors:
             return self.coding.factors[name].reference
-        return self.coding.zeros.get(
-            name, float(any(a.is_logarithm and not a.knots for a in self.atoms[name]))
-        )
+        is_logged = any(atom.is_logarithm and not atom.knots for atom in self.atoms[name])
+        return self.coding.zeros.get(name, float(is_logged))
 
     def condition(self, term: Term) -> dict[str, float]:
         """The predictors whose values change what this term's predictors go with."""
-        own = set(term.columns)
-        return {
-            name: self.zero(name) for other in self._wider(term) for name in other.columns if name not in own
-        }
+        names = (name for other in self._wider(term) for name in other.columns)
+        return {name: self.zero(name) for name in names if name not in term.columns}
 
     def _wider(self, term: Term) -> list[Term]:
         """The terms that hold all this one's predictors, and more."""
@@ -183,21 +184,22 @@ class Steps:
 
     def on_trend(self, term: Term) -> list[str]:
         """The predictors whose bends this term leaves out: it holds for their straight trends."""
-        wider = self._wider(term)
-        return list(
-            dict.fromkeys(
-                a.column for t in wider for a in t.atoms if a.knots and a.column not in term.columns
-            )
-        )
+        bent = (atom.column for other in self._wider(term) for atom in other.atoms if atom.knots)
+        return [name for name in dict.fromkeys(bent) if name not in term.columns]
 
     def outside(self, setting: Mapping[str, float]) -> list[str]:
         metrics = self.coding.metrics
-        return [
-            name for name, value in setting.items() if name in metrics and not metrics[name].covers(value)
-        ]
+        return [name for name, x in setting.items() if name in metrics and not metrics[name].covers(x)]
 
-    def typical(self, name: str) -> float:
-        return self.zero(name) if name in self.coding.factors else self.quantiles(name, 0.5)[0]
+    def typical(self, names: Iterable[str]) -> dict[str, float]:
+        """Each one's reference, or its median."""
+        factors = self.coding.factors
+        return {name: self.zero(name) if name in factors else self.quantiles(name, 0.5)[0] for name in names}
+
+    def levels_or_ends(self, name: str) -> Sequence[float]:
+        """Every level, or a low and a high value."""
+        factor = self.coding.factors.get(name)
+        return range(len(factor.labels)) if factor else self.quantiles(name, 0.1, 0.9)
 
     def contrast(self, steps: Sequence[Step], given: Mapping[str, float]) -> Floats:
         """The weights of the fitted columns in a difference (of differences) of the linear predictor."""
@@ -207,9 +209,6 @@ class Steps:
         for step, values in zip(steps, corners.T, strict=True):
             setting[step.column] = values.astype(int) if step.column in self.coding.factors else values
         rows = self.model.rows[np.zeros(len(signs), int)].setting(setting)
-        terms = [
-            term
-            for term in self.coding.terms_with(steps[0].column)
-            if all(step.column in term.columns for step in steps)
-        ]
+        moved = {step.column for step in steps}
+        terms = [term for term in self.coding.terms_with(steps[0].column) if moved.issubset(term.columns)]
         return self.coding.column_sums(rows, signs, terms)

@@ -15,14 +15,21 @@ from glmconsult.estimands.gaps import (
     gaps,
     lists_every_level,
     telling_gap,
-    two_values,
     well_filled,
     widest_step,
 )
 from glmconsult.models.group_means import added_means
 from glmconsult.narrate import curves
-from glmconsult.narrate.contrast import claim, relation, within
-from glmconsult.narrate.grammar import PLAINLY, Reading, capitalised, clauses, comparison, with_article
+from glmconsult.narrate.contrast import claim, relation
+from glmconsult.narrate.grammar import (
+    PLAINLY,
+    all_pairs,
+    capitalised,
+    clauses,
+    comparison,
+    unless_clear,
+    with_article,
+)
 from glmconsult.narrate.vocabulary import PART_NAMES
 from glmconsult.narrate.wording import Wording
 from glmconsult.numerals import counted, interval, listed, p_value, when
@@ -33,22 +40,16 @@ class Accounts:
         self.words, self.evidence, self.results = words, evidence, words.results
         self.with_p = with_p
 
-    def tested(self, term: Term) -> str:
+    def _tested(self, term: Term) -> str:
         test = self.evidence.test(term)
         return f" ({p_value(test.p)})" if test and self.with_p else ""
 
-    def subject(self, output: int | None = None) -> tuple[str, Reading]:
-        """What is compared: one output, or else the outcome as a whole."""
-        words = self.words
-        if not self.results.has_means:
-            return words.phrase(words.vocabulary.compared), words.vocabulary.reading
-        if output is None and not self.results.moves_one_way:
-            return f"the distribution of {words.y}", PLAINLY
-        return words.mean(output), Reading(in_percent=True)
+    def _verdict(self, term: Term, claim: str) -> str:
+        return unless_clear(self.evidence.is_clear(term), claim) + self._tested(term)
 
     def of(self, name: str, is_planned: bool = False) -> str:
         """A predictor that `is_planned` was the question, so its reference is the level to compare with."""
-        results, factor = self.results, self.words.coding.factors.get(name)
+        results, words, factor = self.results, self.words, self.words.coding.factors.get(name)
         if results.steps.can_turn(name):
             return clauses(self._inside(name), self._of_curve(name))
         term, moderators = self.evidence.alone(name)[0], results.steps.moderators(name)
@@ -57,21 +58,18 @@ class Accounts:
             return clauses(self._averaged(name), (self._each_level if lists_all else self._extremes)(term))
         lone = None if moderators else self.evidence.lone(term)
         # A slope is the plainest account of a line, and where there are no means there is no other.
-        is_line = (
-            not (factor or results.steps.is_curved(name)) and results.mean_form(results.main) == "number"
-        )
+        is_straight = not (factor or results.steps.is_curved(name))
+        is_line = is_straight and results.mean_form(results.main) == "number"
         if lone and (is_line or not results.has_means):
             return self._by_coefficient(lone)
-        found = gaps(results, two_values(results, name))
+        found = gaps(results, results.steps.across(name))
         gap = telling_gap(results, found)
         # A coefficient's interval is better than an average's, so where they disagree it has the word.
         if lone and (results.fit.method == "firth" or abs(lone.link.direction) != abs(gap.size.direction)):
             return self._by_coefficient(lone, gap)
         means = self._means(gap, bool(gap.size.direction))
-        subject, reading = self.subject(gap.output)
-        text = comparison(
-            subject, self.words.versus(gap.step), gap.size, reading, self.words.interval_name, means
-        )
+        subject, manner = self.words.predictions(gap.output)
+        text = comparison(subject, words.versus(gap.step), gap.size, manner, words.interval_name, means)
         if self.evidence.is_clear(term) and not (moderators or any(each.size.direction for each in found)):
             text = f"{self._differs(term)}, but {text}"
         return clauses(self._averaged(name), text + self._parts(found))
@@ -79,19 +77,17 @@ class Accounts:
     def _inside(self, name: str) -> str:
         """Beside its mean in each group, a predictor's predictions differ only as they do within a group."""
         is_split = any(name in mean.source.term.columns for mean in added_means(self.results.model))
-        return when(is_split, within(self.words, [name]))
+        return when(is_split, self.words.within(name))
 
     def _averaged(self, name: str) -> str:
         words, moderators = self.words, self.results.steps.moderators(name)
         if not self.results.has_means:
-            typical = {name: self.results.steps.typical(name) for name in moderators}
-            return clauses(within(words, ()), when(typical, f"where {words.setting(typical)}"))
-        over = [*map(words.name, moderators), *["all groups"] * bool(words.over_groups)]
-        return clauses(self._inside(name), when(over, f"averaged over {listed(over, 4)}"))
+            return clauses(words.within(), words.where(self.results.steps.typical(moderators)))
+        return clauses(self._inside(name), words.averaged_over(moderators))
 
     def _by_coefficient(self, contrast: Contrast, gap: Gap | None = None) -> str:
         words = self.words
-        text = clauses(within(words, contrast.column.term.columns), claim(words, contrast, quoted=True))
+        text = clauses(words.within(*contrast.column.term.columns), claim(words, contrast, quoted=True))
         if not gap or not gap.means:
             return text
         pair = words.pair(gap.step, *words.means(gap.means, gap.output))
@@ -114,10 +110,9 @@ class Accounts:
         )
 
     def _differs(self, term: Term) -> str:
-        (subject, reading), (name,) = self.subject(), term.columns
-        doubt = when(not self.evidence.is_clear(term), "it is unclear whether ")
-        verb = f"{reading.verb('differs')} {'by' if name in self.words.coding.factors else 'with'}"
-        return f"{doubt}{subject} {verb} {self.words.name(name)}{self.tested(term)}"
+        (subject, manner), (name,) = self.words.predictions(), term.columns
+        by = "by" if name in self.words.coding.factors else "with"
+        return self._verdict(term, f"{subject} {manner.verb('differs')} {by} {self.words.name(name)}")
 
     def _each_level(self, term: Term) -> str:
         results, words, (name,) = self.results, self.words, term.columns
@@ -150,16 +145,14 @@ class Accounts:
         if gap.means:
             low, high = words.means(gap.means, output, with_gap=True)
             highest, lowest = f"{highest} ({high})", f"{lowest} ({low})"
-        subject, reading = self.subject(output)
-        subject = reading.pronoun if results.moves_one_way and output == results.main else subject
+        subject, manner = self.words.predictions(output)
+        subject = manner.pronoun if results.moves_one_way and output == results.main else subject
         if not self.evidence.is_clear(term):
-            subject, reading = "the estimate" + when(not results.moves_one_way, f" of {subject}"), PLAINLY
-        ends = f"{subject} {reading.verb('is')} highest for {highest} and lowest for {lowest}"
+            subject, manner = "the estimate" + when(not results.moves_one_way, f" of {subject}"), PLAINLY
+        ends = f"{subject} {manner.verb('is')} highest for {highest} and lowest for {lowest}"
         if gap.size.low is not None:
             kind = with_article(words.vocabulary.kind if gap.size.form == "ratio" else "gap")
-            pairs = when(
-                gap.size.p is not None, f"allowing for all {counted(count * (count - 1) / 2, 'pair')}"
-            )
+            pairs = when(gap.size.p is not None, all_pairs(count))
             ends += f": {clauses(f'{kind} of ' + interval(gap.size).lstrip('+'), pairs)}"
         apart = when(few, f"apart from {counted(few, 'level')} with few rows")
         return f"{self._differs(term)}. {capitalised(clauses(apart, ends))}{self._parts(found)}"
@@ -180,24 +173,21 @@ class Accounts:
             output = results.output_of(equation) if output is None else output
             means, given = listed(curves.predictions(words, shapes[equation], output)), shapes[equation].given
             subject = "it" if results.moves_one_way else words.mean(output)
-            estimate = clauses(
-                when(given, f"where {words.setting(given)}"), f"{subject} is estimated at {means}"
-            )
+            estimate = clauses(words.where(given), f"{subject} is estimated at {means}")
             return self._differs(line) + when(means, f": {estimate}")
         # Of bends that a repair added, the repair's own line tells.
         if not (bends := [term for term in bends if term in words.model.sample.formula.terms]):
             return text
         bend = max(bends, key=evidence.is_clear)
         verdict = "The bend is clear" if evidence.is_clear(bend) else "Whether it really bends is unclear"
-        return f"{text}. {verdict}{self.tested(bend)}"
+        return f"{text}. {verdict}{self._tested(bend)}"
 
     def depends(self, term: Term, name: str, subject: str = "") -> str:
         """That one predictor's relation depends on the others of a product, or may."""
         words, others = self.words, [each for each in term.columns if each != name]
         subject = subject or f"the relation of {words.y} with {words.name(name)}"
-        doubt = when(not self.evidence.is_clear(term), "it is unclear whether ")
         on = listed(map(words.name, others)) + when(others[1:], " together")
-        return f"{doubt}{subject} depends on {on}{self.tested(term)}"
+        return self._verdict(term, f"{subject} depends on {on}")
 
     def by_moderator(self, term: Term, name: str) -> str:
         """The same, with the relation at each value of the other. Nothing where there would be too many."""
@@ -208,14 +198,12 @@ class Accounts:
         if steps.can_turn(name):
             said = [capitalised(curves.described(words, each, 0)) for each in curves.shapes(words, term, 0)]
             return when(said, ". ".join([self.depends(term, name), *said]))
-        factor, lines = words.coding.factors.get(other), self.evidence.alone(name)
-        values = range(len(factor.labels)) if factor else steps.quantiles(other, 0.1, 0.9)
+        lines, values = self.evidence.alone(name), steps.levels_or_ends(other)
         if not lines or len(self.evidence.own(lines[0])) > 1 or len(values) > FEW_LEVELS:
             return ""
         contrast = Contrast(results, words.coding.slices[lines[0]].start, 0)
-        also = {each: steps.typical(each) for each in contrast.given if each != other}
-        sizes = {x: contrast.size_of(contrast.steps, also | {other: x}) for x in values}
+        sizes, also = contrast.by_moderator(other, values)
         known = {x: interval(size) for x, size in sizes.items() if size.estimate is not None}
         depends = self.depends(term, name, relation(words, contrast.steps, 0))
         text = f"{depends}: it is {listed(words.tagged(other, known))}"
-        return when(len(known) > 1, clauses(text, when(also, f"where {words.setting(also)}")))
+        return when(len(known) > 1, clauses(text, words.where(also)))

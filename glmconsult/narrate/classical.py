@@ -10,27 +10,14 @@ from glmconsult.narrate.wording import Wording
 from glmconsult.numerals import counted, exact, p_value, when
 from glmconsult.report import Estimate, Test
 
-TITLES = {
-    Name.ONE_MEAN: "Test",
-    Name.ONE_SAMPLE: "One-sample t test",
-    Name.PAIRED: "Paired t test",
-    Name.TWO_SAMPLES: "Two-sample t test",
-    Name.WELCH: "Welch's t test",
-    Name.ANOVA: "One-way ANOVA",
-    Name.CORRELATION: "Pearson's correlation",
-    Name.PEARSON: "Pearson's test of independence",
-    Name.ROUGH_PEARSON: "Pearson's test of independence",
-    Name.FISHER: "Fisher's exact test",
-    Name.TREND: "Test of linear trend",
-}
-OF_TABLES = (Name.PEARSON, Name.ROUGH_PEARSON, Name.FISHER)
+OF_TABLES = (Name.PEARSON, Name.FISHER)
 
 
 def title(words: Wording, found: Classical) -> str:
-    is_robust = words.results.inference.se == "robust" and found.name is not Name.WELCH
+    is_robust = words.results.inference.se == "robust"
     is_robust &= found.name in (Name.TWO_SAMPLES, Name.ANOVA, Name.CORRELATION)
     simulated = when(found.test.kind == SIMULATED, f", by {counted(DRAWN_TABLES, 'random table')}")
-    return TITLES[found.name] + when(is_robust, " with robust errors") + simulated
+    return found.name + when(is_robust, " with robust errors") + simulated
 
 
 def is_clear(words: Wording, test: Test) -> bool:
@@ -57,7 +44,7 @@ def result(test: Test) -> str:
 def explained(words: Wording, found: Classical) -> Test:
     test, name, columns = found.test, title(words, found), list(map(words.name, found.columns))
     numbers = clauses(result(test), _size(found.size.name, found.size) if found.size else "")
-    if found.name is Name.ROUGH_PEARSON:
+    if found.is_rough:
         meaning = f"{name}, rough with expected counts this small: {numbers}."
     elif found.name in OF_TABLES and is_of_counts(words):
         verdict = "are associated" if is_clear(words, test) else "show no clear association"
@@ -72,9 +59,8 @@ def _subject(words: Wording, found: Classical, columns: list[str]) -> str:
     if found.name is Name.PAIRED and columns[1:]:
         return f" of {' against '.join(columns)}" + when(null, f", for a difference of {exact(null or 0)}")
     if words.coding.width == 1:
-        return f" of {words.mean()} against {exact(null or 0)}" + when(
-            null is None, " (--null sets another value)"
-        )
+        hint = when(null is None, " (--null sets another value)")
+        return f" of {words.mean()} against {exact(null or 0)}{hint}"
     if found.name is Name.TREND:
         return f" over the levels of {columns[0]}"
     return when(found.name is Name.WELCH, ", not assuming equal spread")

@@ -1,11 +1,11 @@
-"""The translation table: each coefficient as a number, a sentence and a gloss, on both scales."""
+"""The translation table: each coefficient and parameter as a number, a sentence and a gloss."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-
-import numpy as np
+from itertools import pairwise
 
 from glmconsult.design.terms import Atom, Term
+from glmconsult.estimands import parameters
 from glmconsult.estimands.contrast import Contrast
 from glmconsult.fitting.fit import moves_along
 from glmconsult.inference.uncertain import finite, numbers_of
@@ -13,15 +13,16 @@ from glmconsult.narrate import contrast as sentences
 from glmconsult.narrate import curves, glosses
 from glmconsult.narrate.grammar import clauses, sentence
 from glmconsult.narrate.intercept import intercept
-from glmconsult.narrate.vocabulary import PART_NAMES
+from glmconsult.narrate.vocabulary import PART_NAMES, SHAPE_GLOSSES
 from glmconsult.narrate.wording import OTHERS_EQUAL, Wording
 from glmconsult.numerals import listed, when
-from glmconsult.report import Coefficient, LinkScale, ResponseScale, Test
+from glmconsult.report import Coefficient, LinkScale, Parameter, ResponseScale, Test
 
 NOTHING = ResponseScale(kind="none", meaning="Nothing to translate.")
 
 
-def coefficients(words: Wording, tests: Sequence[Test] = ()) -> list[Coefficient]:
+def coefficients(words: Wording, tests: Sequence[Test] = (), in_words: bool = True) -> list[Coefficient]:
+    """Unless `in_words`, a comparison gets its glosses and no sentences."""
     coding, found = words.coding, []
     # A curve's bends stand under its trend.
     starts = {term.columns: own.start for term, own in reversed(coding.slices.items())}
@@ -35,10 +36,8 @@ def coefficients(words: Wording, tests: Sequence[Test] = ()) -> list[Coefficient
             if term.has_bends:
                 found.append(_bends(words, term, equation, tests))
             else:
-                found += [
-                    _coefficient(words, Contrast(words.results, k, equation))
-                    for k in range(own.start, own.stop)
-                ]
+                contrasts = (Contrast(words.results, k, equation) for k in range(own.start, own.stop))
+                found += (_coefficient(words, each, in_words) for each in contrasts)
     return [*found, *_left_out(words)]
 
 
@@ -60,10 +59,11 @@ def _row(words: Wording, term: Term, equation: int, link: LinkScale, response: R
     )
 
 
-def _coefficient(words: Wording, contrast: Contrast) -> Coefficient:
+def _coefficient(words: Wording, contrast: Contrast, in_words: bool) -> Coefficient:
     column, coefficient = contrast.column, words.results.inference.raw[contrast.place, contrast.equation]
-    spread = coefficient.spread
-    is_unique = contrast.link.estimate is not None or not moves_along(spread, words.model.blind_spots)
+    is_unique = contrast.link.estimate is not None or not moves_along(
+        coefficient.spread, words.model.blind_spots
+    )
     subject = listed(map(words.subject, contrast.steps)) or "the baseline"
     if not is_unique:
         cause = f"No unique estimate for {subject}: no row has a combination of values that it needs."
@@ -72,7 +72,7 @@ def _coefficient(words: Wording, contrast: Contrast) -> Coefficient:
         cause = f"No finite estimate for {subject}: some rows' outcome is given away (separation)."
         scales = LinkScale(meaning=cause, gloss="it gives the outcome away"), NOTHING
     else:
-        scales = _compared(words, contrast, spread) if contrast.place else intercept(words, contrast)
+        scales = _compared(words, contrast, in_words) if contrast.place else intercept(words, contrast)
     lost = words.results.inference.missing_information(coefficient)
     link = replace(scales[0], missing_information=None if lost is None else finite(lost))
     return replace(
@@ -84,22 +84,23 @@ def _coefficient(words: Wording, contrast: Contrast) -> Coefficient:
     )
 
 
-def _compared(words: Wording, contrast: Contrast, spread: np.ndarray) -> tuple[LinkScale, ResponseScale]:
-    rope, means = words.spec.rope, contrast.two_means() if len(contrast.steps) == 1 else []
+def _compared(words: Wording, contrast: Contrast, in_words: bool) -> tuple[LinkScale, ResponseScale]:
+    means, in_rope = contrast.two_means() if len(contrast.steps) == 1 else [], None
+    if words.spec.rope and not contrast.is_curved:
+        draws = words.results.inference.raw.spread[contrast.place, contrast.equation]
+        in_rope = float((abs(contrast.units * draws) < words.spec.rope).mean())
     link = LinkScale(
         **numbers_of(contrast.link),
-        meaning=sentences.on_link_scale(words, contrast),
+        meaning=sentences.on_link_scale(words, contrast) if in_words else "",
         gloss=glosses.on_link_scale(words, contrast),
-        share_in_rope=float((abs(contrast.units * spread) < rope).mean())
-        if rope and not contrast.is_curved
-        else None,
+        share_in_rope=in_rope,
     )
     return link, ResponseScale(
         **numbers_of(contrast.size),
         kind=sentences.kind(words, contrast),
         step=contrast.units,
         per=sentences.per(words, contrast),
-        meaning=sentences.on_response_scale(words, contrast, means),
+        meaning=sentences.on_response_scale(words, contrast, means) if in_words else "",
         noun=glosses.noun(words, contrast),
         gloss=glosses.on_response_scale(words, contrast, means),
     )
@@ -107,34 +108,22 @@ def _compared(words: Wording, contrast: Contrast, spread: np.ndarray) -> tuple[L
 
 def _bends(words: Wording, term: Term, equation: int, tests: Sequence[Test]) -> Coefficient:
     """A spline's columns mean nothing one by one, so they share a row that tells the curve's shape."""
-    shapes, is_product = curves.shapes(words, term, equation), len(term.columns) > 1
+    found, is_product = curves.shapes(words, term, equation), len(term.columns) > 1
     p = next((test.p for test in tests if test.term == term.name and len(words.results.equations) == 1), None)
     linear = words.phrase(words.vocabulary_of(equation).linear, words.results.output_of(equation))
     bent = [words.name(atom.column) for atom in term.atoms if atom.knots]
     others = listed(words.name(atom.column) for atom in term.atoms if not atom.knots)
     meaning = f"the bends that a spline adds to the straight trend of {linear} over {listed(bent)}"
     meaning = f"how {meaning} differ with {others}" if others else meaning
-    alike = when(
-        words.results.has_others(*term.columns, *(shapes[0].given if shapes else ())),
-        OTHERS_EQUAL,
+    has_others = words.results.has_others(*term.columns, *(found[0].given if found else ()))
+    said = " ".join(
+        sentence(when(has_others and not place, OTHERS_EQUAL), curves.described(words, each, equation))
+        for place, each in enumerate(found)
     )
-    said = [
-        sentence(when(not place, alike), curves.described(words, each, equation))
-        for place, each in enumerate(shapes)
-    ]
-    row = _row(
-        words,
-        term,
-        equation,
-        LinkScale(p=p, meaning=sentence(meaning), gloss=when(not is_product, "bends off the trend")),
-        ResponseScale(
-            kind="curve",
-            meaning=" ".join(said)
-            or "There are too many curves to describe; predict --at gives any of them.",
-            gloss=curves.gloss(words, shapes, equation),
-        ),
-    )
-    return replace(row, is_bend=True)
+    said = said or "There are too many curves to describe; predict --at gives any of them."
+    link = LinkScale(p=p, meaning=sentence(meaning), gloss=when(not is_product, "bends off the trend"))
+    response = ResponseScale(kind="curve", meaning=said, gloss=curves.gloss(words, found, equation))
+    return replace(_row(words, term, equation, link, response), is_bend=True)
 
 
 def _left_out(words: Wording) -> Iterator[Coefficient]:
@@ -153,3 +142,26 @@ def _left_out(words: Wording) -> Iterator[Coefficient]:
         for label in factor.empty_levels:
             empty = row(Term((Atom(name),)), f"No row used has {words.name(name)} = {label}.", "no rows")
             yield replace(empty, name=f"{name}[{label}]", level=label)
+
+
+def thresholds(words: Wording) -> Iterator[Parameter]:
+    cuts = parameters.thresholds(words.results.inference)
+    for cut, (below, above) in zip(cuts, pairwise(words.model.pdf.categories), strict=False):
+        meaning = f"Where {below} gives way to {above} on the unseen (latent) scale."
+        gloss = f"where {above} begins"
+        if cut.estimate is None:
+            meaning, gloss = "The data give this cut point no finite, unique estimate.", "no estimate"
+        name, label = f"{below}|{above}", f"{below} | {above}"
+        yield Parameter(**numbers_of(cut), name=name, meaning=meaning, label=label, gloss=gloss)
+
+
+def shapes(words: Wording) -> Iterator[Parameter]:
+    model, found = words.model, parameters.shapes(words.results.inference)
+    for shape, (estimate, bound) in zip(model.pdf.shapes, found, strict=True):
+        meaning = shape.meaning if bound is None else shape.at_bounds[bound]
+        if bound is None and model.sample.formula.predicted.transform and shape is model.pdf.shapes[0]:
+            meaning += " It is on the log scale."
+        gloss = SHAPE_GLOSSES.get(shape.name, meaning) if bound is None else meaning
+        yield Parameter(
+            **numbers_of(estimate), name=shape.name, meaning=meaning, label=shape.name, gloss=gloss
+        )

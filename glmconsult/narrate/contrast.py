@@ -5,12 +5,11 @@ from collections.abc import Sequence
 
 from glmconsult.design.terms import Atom
 from glmconsult.estimands.contrast import Contrast
-from glmconsult.estimands.groups import is_within
 from glmconsult.estimands.steps import Step
 from glmconsult.narrate import curves
-from glmconsult.narrate.grammar import comparison, sentence, with_article
+from glmconsult.narrate.grammar import comparison, sentence, unless_clear, with_article
 from glmconsult.narrate.wording import OTHERS_EQUAL, Wording
-from glmconsult.numerals import distinct, interval, listed, number, parts, when
+from glmconsult.numerals import distinct, interval, joined, listed, number, parts, when
 
 MISLEADING = 1.15  # an odds ratio this many times its risk ratio, or the reverse, gets it beside it
 
@@ -30,26 +29,9 @@ def per(words: Wording, contrast: Contrast) -> str | None:
     return f"per {' × '.join(step.removeprefix('per ') for step in steps)}"
 
 
-def condition(words: Wording, contrast: Contrast) -> str:
-    trends = when(
-        contrast.on_trend, f" on the straight trend over {listed(map(words.name, contrast.on_trend))}"
-    )
-    return when(contrast.given, f"where {words.setting(contrast.given, flagged=True)}{trends}")
-
-
-def within(words: Wording, columns: Sequence[str]) -> str:
-    """How a comparison on these predictors stands to the groups or matched sets."""
-    if words.spec.matched:
-        return "within a matched set"
-    if any(is_within(words.results, name) for name in columns):
-        return f"within one {words.units[0]}"
-    return when(words.units, f"allowing for {listed(words.units)}")
-
-
-def scope(words: Wording, contrast: Contrast) -> list[str]:
-    """The rows that a coefficient compares, as clauses that open a sentence."""
-    alike = when(contrast.has_others, OTHERS_EQUAL)
-    return [condition(words, contrast), within(words, contrast.column.term.columns), alike]
+def _condition(words: Wording, contrast: Contrast) -> str:
+    setting = words.setting(contrast.given, flagged=True)
+    return when(setting, joined("where", setting, words.on_trend(contrast.on_trend)))
 
 
 def on_link_scale(words: Wording, contrast: Contrast) -> str:
@@ -60,7 +42,7 @@ def on_link_scale(words: Wording, contrast: Contrast) -> str:
         return f"The slope of {linear} on {source} between groups of {mean.group}, minus that within them."
     if contrast.is_trend:
         text = f"the overall trend in {linear} {per_unit(words, atoms[0])}, to which the curve adds its bends"
-        return sentence(text, condition(words, contrast))
+        return sentence(text, _condition(words, contrast))
     if curved := [atom.column for atom in atoms if len(by_column[atom.column]) > 1]:
         name = words.name(curved[0])
         partners = listed(atom.written(name) for atom in by_column[curved[0]])
@@ -73,7 +55,7 @@ def on_link_scale(words: Wording, contrast: Contrast) -> str:
     if own := own_value(words, contrast):
         level = words.level(contrast.steps[0].column, contrast.steps[0].after)
         return f"{sentence(text)} Added to the intercept, it gives {own} for {level}."
-    return sentence(text, condition(words, contrast))
+    return sentence(text, _condition(words, contrast))
 
 
 def per_unit(words: Wording, atom: Atom, short: bool = False) -> str:
@@ -95,12 +77,10 @@ def own_value(words: Wording, contrast: Contrast) -> str:
 
 def on_response_scale(words: Wording, contrast: Contrast, means: Sequence[float]) -> str:
     if mean := contrast.group_mean:
-        alike = (
-            f"between rows alike in {words.term_name(mean.source.term)} but in different groups "
-            f"of {mean.group}"
-        )
-        return sentence(alike, claim(words, contrast))
-    said, term = [sentence(*scope(words, contrast), claim(words, contrast))], contrast.column.term
+        alike = f"between rows alike in {words.term_name(mean.source.term)}"
+        return sentence(f"{alike} but in different groups of {mean.group}", claim(words, contrast))
+    term, alike = contrast.column.term, when(contrast.has_others, OTHERS_EQUAL)
+    said = [sentence(_condition(words, contrast), words.within(*term.columns), alike, claim(words, contrast))]
     if means and contrast.size.estimate is not None:
         said.append(_two_predictions(words, contrast, means))
     if contrast.closes_a_curve:
@@ -112,14 +92,14 @@ def on_response_scale(words: Wording, contrast: Contrast, means: Sequence[float]
 def claim(words: Wording, contrast: Contrast, quoted: bool = False) -> str:
     """The comparison as a clause, with its interval if `quoted`."""
     vocabulary, name = words.vocabulary_of(contrast.equation), when(quoted, words.interval_name)
-    subject = words.phrase(vocabulary.compared, contrast.output)
+    subject = words.compared(contrast.equation)
     if contrast.is_trend:
         line = f"the straight part of the curve of {subject} over {words.name(contrast.steps[0].column)}"
         size = f"{vocabulary.kind if vocabulary.ratio else 'slope'} of {interval(contrast.size)}"
         return f"{line} has {with_article(size)} {per(words, contrast)}: an overall trend, not its shape"
     if len(contrast.steps) > 1:
         return _of_product(words, contrast, name)
-    return comparison(subject, words.versus(*contrast.steps), contrast.size, vocabulary.reading, name)
+    return comparison(subject, words.versus(*contrast.steps), contrast.size, vocabulary.manner, name)
 
 
 def relation(words: Wording, steps: Sequence[Step], equation: int) -> str:
@@ -142,11 +122,8 @@ def _of_product(words: Wording, contrast: Contrast, interval_name: str) -> str:
     if size.direction and is_known:
         quoted = when(interval_name, f" ({interval_name} {low} to {high})")
         return f"{subject} is {pair}: a {gap} of {value}{step}{quoted}"
-    doubt = when(not size.direction, "it is unclear whether ")
-    text = (
-        f"{doubt}{subject} depends on {words.name(last.column)}: the {gap}{step} could be from "
-        f"{low} to {high}"
-    )
+    text = unless_clear(size.direction, f"{subject} depends on {words.name(last.column)}")
+    text += f": the {gap}{step} could be from {low} to {high}"
     return text + when(is_known, f". It is estimated at {pair}")
 
 
@@ -163,9 +140,8 @@ def _two_predictions(words: Wording, contrast: Contrast, means: Sequence[float])
     text = f"{subject} is {words.pair(contrast.steps[0], *shown)}"
     risk, ratio = means[1] / means[0] if min(means) > 0 else math.nan, size.estimate or 1
     if results.is_event and results.is_ratio:
-        text += when(
-            max(ratio / risk, risk / ratio) > MISLEADING, f", a risk ratio of {number(risk, 'ratio')}"
-        )
+        misleads = max(ratio / risk, risk / ratio) > MISLEADING
+        text += when(misleads, f", a risk ratio of {number(risk, 'ratio')}")
     elif results.equations[contrast.equation].outcome is not None and (risk - 1) * size.direction < 0:
         way, others = ("higher", "lose") if risk > 1 else ("lower", "gain")
         text += f": {way} despite those odds, because other categories {others} more"

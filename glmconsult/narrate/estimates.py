@@ -1,19 +1,16 @@
-"""The sentences of the lesser tables: average effects, thresholds, the pdf's shape, and measures of fit."""
+"""The sentences of the lesser tables: average effects, simple slopes, and measures of fit."""
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
 
-from glmconsult.estimands import parameters
 from glmconsult.estimands.effects import Change, changes, coefficient_disagrees
 from glmconsult.estimands.fit_measures import CORRELATION, MCFADDEN, R_SQUARED, fit_measures
 from glmconsult.estimands.interactions import simple_slopes
 from glmconsult.inference.uncertain import numbers_of
 from glmconsult.narrate.grammar import capitalised, comparison, sentence
-from glmconsult.narrate.vocabulary import SHAPE_GLOSSES
 from glmconsult.narrate.wording import Wording
 from glmconsult.numerals import interval, number, when
-from glmconsult.report import Effect, FitMeasures, Parameter, SimpleSlope
+from glmconsult.report import Effect, FitMeasures, SimpleSlope
 
 
 def effects(words: Wording) -> list[Effect]:
@@ -28,10 +25,8 @@ def _effect(words: Wording, change: Change) -> Effect:
     scope = "averaged over the rows" + when(words.over_groups, " and over all groups")
     said = comparison(mean, words.versus(step), change.per_step)
     if results.steps.can_turn(step.column):
-        said = (
-            f"the slope of {mean} over {words.name(step.column)} is {interval(change.per_step)} "
-            f"{words.per(step)}"
-        )
+        slope = f"{interval(change.per_step)} {words.per(step)}"
+        said = f"the slope of {mean} over {words.name(step.column)} is {slope}"
         said += "; along a curve the slope varies, so that average hides the shape"
     elif coefficient_disagrees(results, change):
         said = f"the difference in {mean} for {words.subject(step)} is {interval(change.per_step)}"
@@ -53,34 +48,6 @@ def _effect(words: Wording, change: Change) -> Effect:
 def slopes_by_moderator(words: Wording) -> Iterator[SimpleSlope]:
     for slope in simple_slopes(words.results):
         yield replace(slope, per=words.per(words.results.steps.by_amount(slope.predictor)) or "")
-
-
-def thresholds(words: Wording) -> Iterator[Parameter]:
-    cuts = parameters.thresholds(words.results.inference)
-    for cut, (below, above) in zip(cuts, pairwise(words.model.pdf.categories), strict=False):
-        meaning = f"Where {below} gives way to {above} on the unseen (latent) scale."
-        gloss = f"where {above} begins"
-        if cut.estimate is None:
-            meaning, gloss = "The data give this cut point no finite, unique estimate.", "no estimate"
-        yield Parameter(
-            **numbers_of(cut),
-            name=f"{below}|{above}",
-            meaning=meaning,
-            label=f"{below} | {above}",
-            gloss=gloss,
-        )
-
-
-def shapes(words: Wording) -> Iterator[Parameter]:
-    model, found = words.model, parameters.shapes(words.results.inference)
-    for shape, (estimate, bound) in zip(model.pdf.shapes, found, strict=True):
-        meaning = shape.meaning if bound is None else shape.at_bounds[bound]
-        if bound is None and model.sample.formula.predicted.transform and shape is model.pdf.shapes[0]:
-            meaning += " It is on the log scale."
-        gloss = SHAPE_GLOSSES.get(shape.name, meaning) if bound is None else meaning
-        yield Parameter(
-            **numbers_of(estimate), name=shape.name, meaning=meaning, label=shape.name, gloss=gloss
-        )
 
 
 def fit(words: Wording) -> FitMeasures:

@@ -11,9 +11,10 @@ from glmconsult.estimands.averages import Averages, Prediction
 from glmconsult.estimands.interactions import moderator_values
 from glmconsult.figure import Figure, Panel, Series
 from glmconsult.inference.uncertain import Uncertain
-from glmconsult.models.links import IDENTITY, LINKS, Link
+from glmconsult.models.links import IDENTITY, LOG, Link
 from glmconsult.narrate.diagnostic_figures import diagnostic_figures
 from glmconsult.narrate.figure_captions import courses
+from glmconsult.narrate.grammar import capitalised
 from glmconsult.narrate.vocabulary import PART_NAMES
 from glmconsult.narrate.wording import Wording
 from glmconsult.numerals import listed, when
@@ -75,9 +76,8 @@ class _Predictions:
         self.factor, self.grid = words.coding.factors.get(name), _grid(words, name)
         self.lines: dict[str | None, dict[str, float]] = {None: {}}
         if moderator:
-            self.lines = {
-                label: {moderator: x} for label, x in moderator_values(self.results, moderator).items()
-            }
+            values = moderator_values(self.results, moderator)
+            self.lines = {label: {moderator: x} for label, x in values.items()}
 
     def _along(self, source: Averages, line: str | None) -> Prediction:
         return source.at([self.lines[line] | {self.name: x} for x in self.grid])
@@ -109,10 +109,8 @@ class _Predictions:
             for k in outputs:
                 output = self.results.outputs[k]
                 data = [] if self.moderator or output.part else [_observed(self.words, self.name, k)]
-                drawn[line or output.outcome] = [
-                    *data,
-                    self._series(averages, self._along(averages, line).mean[:, k], output.link),
-                ]
+                fitted = self._series(averages, self._along(averages, line).mean[:, k], output.link)
+                drawn[line or output.outcome] = [*data, fitted]
         return self._panel(title, y_label, drawn, self.results.mean_form(outputs[0]) == "share")
 
     def _response_panels(self, subject: str, outputs: Sequence[int]) -> list[Panel]:
@@ -171,15 +169,13 @@ class _Predictions:
 
     def _of_odds(self) -> tuple[str, str, list[Panel]]:
         """Rows that were sampled by their outcome give ratios of odds, and no probabilities."""
-        base = self.factor.reference if self.factor else self.results.steps.quantiles(self.name, 0.5)[0]
+        base = self.results.steps.typical([self.name])[self.name]
         typical = self.results.typical
         drawn: dict[str | None, list[Series]] = {}
         for line, at in self.lines.items():
             baseline = typical.at([at | {self.name: base}] * len(self.grid)).linear[:, 0]
             ratio = self._series(typical, self._along(typical, line).linear[:, 0] - baseline, IDENTITY)
-            y, low, high = (
-                LINKS["log"].inverse(np.array(each)).tolist() for each in (ratio.y, ratio.low, ratio.high)
-            )
+            y, low, high = LOG.inverse(np.array([ratio.y, ratio.low, ratio.high])).tolist()
             drawn[line] = [replace(ratio, y=y, low=low, high=high)]
         parted = [drawn] if len(drawn) <= MAX_LINES else [{line: own} for line, own in drawn.items()]
         panels = [
@@ -200,7 +196,7 @@ class _Predictions:
     def figure(self) -> Figure:
         subject, caption, panels = self._of_means() if self.results.has_means else self._of_odds()
         names = [self.name, *filter(None, [self.moderator])]
-        title = f"{subject[0].upper()}{subject[1:]} by {listed(map(self.words.name, names))}"
+        title = f"{capitalised(subject)} by {listed(map(self.words.name, names))}"
         return Figure(name=":".join(names), title=title, description=caption, panels=panels)
 
 

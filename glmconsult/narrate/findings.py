@@ -5,16 +5,16 @@ from dataclasses import replace
 
 from glmconsult.checks.influence import Deciding
 from glmconsult.data.guessing.reference import is_control
-from glmconsult.design.terms import Term
 from glmconsult.estimands.contingency import CHI_SQUARED
 from glmconsult.estimands.evidence import Evidence
 from glmconsult.narrate.accounts import Accounts
 from glmconsult.narrate.classical import is_of_counts, result
 from glmconsult.narrate.grammar import clauses, sentence
 from glmconsult.narrate.observed import observed
+from glmconsult.narrate.second_fit import without_them
 from glmconsult.narrate.vocabulary import PART_NAMES
 from glmconsult.narrate.wording import OTHERS_EQUAL, Wording
-from glmconsult.numerals import interval, listed, parts, when
+from glmconsult.numerals import interval, joined, listed, parts, when
 from glmconsult.report import Test
 
 MOST_LEADS, MOST_NAMED, MOST_FACTORS = 2, 5, 3
@@ -26,11 +26,8 @@ def findings(
 ) -> list[str]:
     by_name = [test.meaning for test in classical]
     if words.coding.width == 1:
-        return [
-            *_unanswered(words),
-            clauses(sentence(_overall(words)), _without(words, deciding, None), by=" "),
-            *by_name,
-        ]
+        overall = joined(sentence(_overall(words)), _without(words, deciding) if deciding else "")
+        return [*_unanswered(words), overall, *by_name]
     # In a table of counts the question is the association, which a model of the margins cannot show.
     if is_of_counts(words) and any(test.kind == CHI_SQUARED for test in classical):
         return by_name
@@ -45,25 +42,20 @@ def findings(
         alike = when(not said, words.alike(name, *words.results.steps.moderators(name)))
         first, *rest = _paragraph(accounts, name, told)
         texts = [sentence(OTHERS_EQUAL if alike and leads[1:] else alike, first)]
-        texts += [_without(words, deciding, name) if name in decided else ""]
+        texts += [_without(words, deciding, name) if deciding and name in decided else ""]
         texts += [observed(words, name) if _is_planned(words, name) else "", *map(sentence, rest)]
-        said.append(clauses(*texts, by=" "))
+        said.append(joined(*texts))
     rest = [_other_predictors(accounts, leads), _other_products(accounts, told)]
-    return list(filter(None, [*_unanswered(words), *said, clauses(*rest, by=" "), *by_name]))
+    return list(filter(None, [*_unanswered(words), *said, joined(*rest), *by_name]))
 
 
 def _factorial(words: Wording, evidence: Evidence) -> Iterator[str]:
     """The F tests of a small experiment with crossed factors, which are what its report must quote."""
-    coding = words.coding
-    tests = {term: evidence.test(term) for term in coding.terms[1:]}
-    is_factorial = (
-        words.model.pdf.is_quadratic and not coding.metrics and 1 < len(coding.factors) <= MOST_FACTORS
-    )
-    said = [
-        f"{words.term_name(term)}, {result(replace(test, effect_low=None, effect_high=None))}"
-        for term, test in tests.items()
-        if is_factorial and test
-    ]
+    coding, said = words.coding, []
+    if words.model.pdf.is_quadratic and not coding.metrics and 1 < len(coding.factors) <= MOST_FACTORS:
+        for term in coding.terms[1:]:
+            if test := evidence.test(term):
+                said.append(f"{words.term_name(term)}, {result(replace(test, effect_low=None))}")
     if said:
         yield f"ANOVA: {'; '.join(said)}."
 
@@ -79,34 +71,33 @@ def _overall(words: Wording) -> str:
     results = words.results
     if not results.has_means:
         return "with no predictors, cases and controls have nothing to be compared on"
-    (means,), scope = results.means(results.averages.at([{}]).mean), words.over_groups or "over all rows"
+    means, scope = (
+        list(zip(results.outputs, results.overall(), strict=True)),
+        words.over_groups or "over all rows",
+    )
     if words.model.pdf.categories:
-        shares = (
-            f"{each.outcome} {interval(mean)}" for each, mean in zip(results.outputs, means, strict=True)
-        )
+        shares = (f"{each.outcome} {interval(mean)}" for each, mean in means)
         return clauses(scope, f"the probabilities of {words.y} are {listed(shares)}")
-    parts = [
-        f"{PART_NAMES[o.part]}: {interval(mean)}"
-        for o, mean in zip(results.outputs, means, strict=True)
-        if o.part
-    ]
-    return ". ".join([clauses(scope, f"{words.mean()} is {interval(means[results.main])}"), *parts])
+    parts = (f"{PART_NAMES[each.part]}: {interval(mean)}" for each, mean in means if each.part)
+    return ". ".join([clauses(scope, f"{words.mean()} is {interval(means[results.main][1])}"), *parts])
 
 
-def _without(words: Wording, deciding: Deciding | None, name: str | None) -> str:
+def _without(words: Wording, deciding: Deciding, name: str = "") -> str:
     """The rows that decide a finding, and the finding without them."""
-    if not deciding:
-        return ""
-    rest = Wording(words.results.beside(deciding.without))
-    accounts, them = Accounts(rest, Evidence(rest.results)), "them" if deciding.places[1:] else "it"
-    if name and not accounts.evidence.alone(name):
-        return sentence(f"but that rests on {listed(deciding.places)}")
-    account = next(_paragraph(accounts, name, set())) if name else _overall(rest)
-    text = sentence(f"but that rests on {listed(deciding.places)}: without {them}", account)
-    term = accounts.evidence.alone(name)[0] if name and not words.results.steps.can_turn(name) else None
-    if term and (lone := accounts.evidence.lone(term)) and (ours := Evidence(words.results).lone(term)):
-        text += f" The coefficient is then {interval(lone.link)}, not {parts(ours.link)[0]}."
-    return text
+
+    def account(rest: Wording) -> str:
+        if not name:
+            return _overall(rest)
+        evidence = Evidence(rest.results)
+        if not (terms := evidence.alone(name)):
+            return ""
+        text = next(_paragraph(Accounts(rest, evidence), name, set()))
+        theirs, ours = evidence.lone(terms[0]), Evidence(words.results).lone(terms[0])
+        if theirs and ours and not words.results.steps.can_turn(name):
+            text += f". The coefficient is then {interval(theirs.link)}, not {parts(ours.link)[0]}"
+        return text
+
+    return sentence(f"but that rests on {listed(deciding.places)}{without_them(words, deciding, account)}")
 
 
 def _is_planned(words: Wording, name: str) -> bool:
@@ -129,7 +120,7 @@ def _leads(words: Wording, evidence: Evidence, decided: Sequence[str]) -> list[s
     first = [name for name in names[:1] if name in factors or name in clear or not clear[1:]]
     curved = filter(words.results.steps.can_turn, clear)
     binary = [name for name in clear if name in factors and not factors[name].others[1:]]
-    likely = [*planned, *(plainest(words, term) for term in products[:1]), *first, *curved, *binary, *clear]
+    likely = [*planned, *(evidence.plainest(term) for term in products[:1]), *first, *curved, *binary, *clear]
     leads = [name for name in dict.fromkeys(likely) if name in names][:MOST_LEADS]
     return list(dict.fromkeys([*leads, *(name for name in decided[:MOST_LEADS] if name in names)]))
 
@@ -137,7 +128,7 @@ def _leads(words: Wording, evidence: Evidence, decided: Sequence[str]) -> list[s
 def _paragraph(accounts: Accounts, name: str, told: set[frozenset[str]]) -> Iterator[str]:
     """A predictor's own account, and those of its interactions that have not been `told`."""
     words, evidence = accounts.words, accounts.evidence
-    is_planned, products = _is_planned(words, name), one_for_each_set(evidence, evidence.products(name))
+    is_planned, products = _is_planned(words, name), evidence.products(name)
     # A lone interaction is usually the user's question, so an unclear one is mentioned too.
     terms = list(filter(evidence.is_clear, products)) or products[: len(products) == 1]
     terms = [term for term in terms if frozenset(term.columns) not in told][:MOST_LEADS]
@@ -147,21 +138,7 @@ def _paragraph(accounts: Accounts, name: str, told: set[frozenset[str]]) -> Iter
     if is_planned or not any(sizes):
         yield accounts.of(name, is_planned)
     for term, text in zip(terms, sizes, strict=True):
-        yield text or accounts.by_moderator(term, plainest(words, term)) or accounts.depends(term, name)
-
-
-def one_for_each_set(evidence: Evidence, terms: Sequence[Term]) -> list[Term]:
-    """One for each set of predictors: a clear one, if there is any."""
-    by_columns: dict[frozenset[str], list[Term]] = {}
-    for term in terms:
-        by_columns.setdefault(frozenset(term.columns), []).append(term)
-    return [max(own, key=evidence.is_clear) for own in by_columns.values()]
-
-
-def plainest(words: Wording, term: Term) -> str:
-    """The predictor whose relation is easiest to tell at each value of the others: a slope, or two levels."""
-    factors = words.coding.factors
-    return min(term.columns, key=lambda name: len(factors[name].labels) if name in factors else 0)
+        yield text or accounts.by_moderator(term, evidence.plainest(term)) or accounts.depends(term, name)
 
 
 def _other_predictors(accounts: Accounts, leads: Sequence[str]) -> str:
@@ -175,34 +152,28 @@ def _other_predictors(accounts: Accounts, leads: Sequence[str]) -> str:
             ways[0 if is_crossed else _direction(evidence, name)].append(name)
         elif not (is_crossed or evidence.lacks_estimates(name)):
             unclear.append(words.name(name))
-    subject, reading = accounts.subject()
+    subject, manner = words.predictions()
     if leads and results.moves_one_way and not words.model.pdf.categories:
         subject = f"the {words.vocabulary.mean_kind if results.has_means else words.vocabulary.noun}"
     goes = [
-        f"{reading.verb('is')} {word} {_more_of(words, ways[way])}"
+        f"{manner.verb('is')} {word} {_more_of(words, ways[way])}"
         for way, word in HIGHER_OR_LOWER
         if ways[way]
     ]
-    goes += [f"{reading.verb('differs')} by {listed(map(words.name, ways[0]), MOST_NAMED)}"] * bool(ways[0])
+    goes += [f"{manner.verb('differs')} by {listed(map(words.name, ways[0]), MOST_NAMED)}"] * bool(ways[0])
     opening = "among the adjustments" if words.spec.focus else "among the rest" if leads else OTHERS_EQUAL
-    doubt = (
-        f"the relations with {listed(unclear, MOST_NAMED)} are unclear"
-        if unclear[1:]
-        else f"the relation with {listed(unclear)} is unclear"
-    )
-    return clauses(
-        when(goes, sentence(opening, f"{subject} {f'; {reading.pronoun} '.join(goes)}")),
+    relations, verb = ("relations", "are") if unclear[1:] else ("relation", "is")
+    doubt = f"the {relations} with {listed(unclear, MOST_NAMED)} {verb} unclear"
+    return joined(
+        when(goes, sentence(opening, f"{subject} {f'; {manner.pronoun} '.join(goes)}")),
         when(unclear, sentence(when(words.spec.focus and not goes, opening), doubt)),
-        by=" ",
     )
 
 
 def _other_products(accounts: Accounts, told: set[frozenset[str]]) -> str:
     words, evidence = accounts.words, accounts.evidence
-    products = one_for_each_set(evidence, [term for term in words.coding.terms if term.columns[1:]])
-    untold = (
-        term.columns for term in products if evidence.is_clear(term) and frozenset(term.columns) not in told
-    )
+    clear = filter(evidence.is_clear, evidence.products(*words.coding.variables))
+    untold = (term.columns for term in clear if frozenset(term.columns) not in told)
     said = [
         f"the relation with {words.name(name)} depends on {listed(map(words.name, others))}"
         for name, *others in untold
@@ -212,19 +183,16 @@ def _other_products(accounts: Accounts, told: set[frozenset[str]]) -> str:
 
 def _direction(evidence: Evidence, name: str) -> int:
     (term, *more), results = evidence.alone(name), evidence.results
-    lone = (
-        evidence.lone(term) if results.moves_one_way and not (more or results.steps.can_turn(name)) else None
-    )
-    if not lone or not lone.given:
-        return lone.link.direction if lone else 0
-    typical = {other: results.steps.typical(other) for other in lone.given}
-    return lone.size_of(lone.steps, typical).direction
+    if more or results.steps.can_turn(name) or not (results.moves_one_way and (lone := evidence.lone(term))):
+        return 0
+    return (
+        lone.size_of(lone.steps, results.steps.typical(lone.given)) if lone.given else lone.link
+    ).direction
 
 
 def _more_of(words: Wording, names: Sequence[str]) -> str:
     factors = words.coding.factors
     amounts = listed((words.name(name) for name in names if name not in factors), MOST_NAMED)
-    levels = listed(
-        (words.value(name, factors[name].others[0]) for name in names if name in factors), MOST_NAMED
-    )
-    return clauses(when(amounts, f"with greater {amounts}"), when(levels, f"for {levels}"), by=", and ")
+    values = (words.value(name, factors[name].others[0]) for name in names if name in factors)
+    levels = listed(values, MOST_NAMED)
+    return joined(when(amounts, f"with greater {amounts}"), when(levels, f"for {levels}"), by=", and ")

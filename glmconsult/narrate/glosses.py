@@ -6,7 +6,7 @@ from glmconsult.estimands.contrast import Contrast
 from glmconsult.narrate.contrast import own_value, per, per_unit
 from glmconsult.narrate.grammar import LARGEST_PERCENT_RATIO, clauses, percent
 from glmconsult.narrate.wording import Wording
-from glmconsult.numerals import distinct, listed, when
+from glmconsult.numerals import distinct, joined, listed, when
 
 LINK_ROOM, RESPONSE_ROOM = 26, 36
 PART_TAGS: dict[str | None, str] = {"any": "any", "amount": "if any"}
@@ -60,23 +60,22 @@ def on_response_scale(words: Wording, contrast: Contrast, means: Sequence[float]
             return steps
         values = distinct([each.estimate for each in both], both[0].form)
         before, after = (when(results.is_ratio, "×") + value for value in values)
-        return clauses(steps, words.pair(ends, before, after, short=True), by=": ")
+        return joined(steps, words.pair(ends, before, after, short=True), by=": ")
     if contrast.is_trend:
         return f"{steps}, through the curve"
     if means:
         output = results.outputs[contrast.output]
         of = output.outcome if words.model.pdf.thresholds else PART_TAGS.get(output.part)
-        before, after = words.means(
-            means, contrast.output, results.is_linear and bool(size.direction), short=True
-        )
+        with_gap = results.is_linear and bool(size.direction)
+        before, after = words.means(means, contrast.output, with_gap, short=True)
         pair = words.pair(step, before, after, short=True)
         # The row's label names the level, and the link scale names the reference.
         pair = f"{after} against {before}" if step.kind == "levels" and len(pair) > RESPONSE_ROOM else pair
-        return clauses(clauses(steps, of or ""), pair, by=": ")
+        return joined(clauses(steps, of or ""), pair, by=": ")
     if not results.has_means and step.kind == "levels" and not contrast.given:
         seen = results.observed(step.column)
         counts = [(seen.events[int(end), 0], seen.sizes[int(end), 0]) for end in (step.after, step.before)]
         return "cases/controls " + " against ".join(f"{yes:,.0f}/{n - yes:,.0f}" for yes, n in counts)
     if steps and size.form == "ratio" and size.estimate and size.estimate < LARGEST_PERCENT_RATIO:
-        steps = clauses(steps, f"{'+' if size.estimate > 1 else '-'}{percent(size.estimate)}", by=": ")
-    return clauses(steps, beyond(words, contrast), by="; ")
+        steps = joined(steps, f"{'+' if size.estimate > 1 else '-'}{percent(size.estimate)}", by=": ")
+    return joined(steps, beyond(words, contrast), by="; ")

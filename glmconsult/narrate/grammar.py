@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from glmconsult.numerals import number, parts, when
+from glmconsult.numerals import counted, joined, number, parts, when
 from glmconsult.report import Estimate
 
 LARGEST_PERCENT_RATIO = 11  # beyond 1,000% higher, "times as high" reads better
@@ -18,7 +18,7 @@ class Versus(NamedTuple):
         return f"{self.one} {word} {self.other}" if self.other else self.one
 
 
-class Reading(NamedTuple):
+class Manner(NamedTuple):
     """How the sizes of some subject read."""
 
     is_plural: bool = False  # "the odds are"
@@ -34,7 +34,7 @@ class Reading(NamedTuple):
         return ("are" if singular == "is" else singular.removesuffix("s")) if self.is_plural else singular
 
 
-PLAINLY = Reading()
+PLAINLY = Manner()
 
 
 def capitalised(text: str) -> str:
@@ -46,8 +46,8 @@ def with_article(noun: str) -> str:
     return f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}"
 
 
-def clauses(*texts: str, by: str = ", ") -> str:
-    return by.join(filter(None, texts))
+def clauses(*texts: str | None) -> str:
+    return joined(*texts, by=", ")
 
 
 def sentence(*texts: str) -> str:
@@ -55,17 +55,29 @@ def sentence(*texts: str) -> str:
     return text if text.endswith(".") else f"{text}."
 
 
+def unless_clear(is_clear: object, claim: str, verb: str = "is") -> str:
+    return claim if is_clear else f"it {verb} unclear whether {claim}"
+
+
+def all_pairs(levels: int) -> str:
+    return f"allowing for all {counted(levels * (levels - 1) / 2, 'pair')}"
+
+
+def cases_and_controls(cases: float, total: float) -> str:
+    return f"{counted(cases, 'case')} and {counted(total - cases, 'control')}"
+
+
 def percent(ratio: float) -> str:
     """How far a ratio lies from 1."""
     return f"{number(100 * abs(ratio - 1)) if ratio > 0.001 else 'over 99.9'}%"
 
 
-def _amounts(size: Estimate, reading: Reading) -> tuple[list[str], list[bool]] | None:
+def _amounts(size: Estimate, manner: Manner) -> tuple[list[str], list[bool]] | None:
     """The estimate and its ends with no sign, and whether each is a rise. None for a ratio read as such."""
     values = [each or 0 for each in (size.estimate, size.low, size.high)]
     if size.form != "ratio":
         return [text.lstrip("+-") for text in parts(size)], [value > 0 for value in values]
-    if reading.in_percent and max(values) < LARGEST_PERCENT_RATIO:
+    if manner.in_percent and max(values) < LARGEST_PERCENT_RATIO:
         return list(map(percent, values)), [value > 1 for value in values]
     return None
 
@@ -74,7 +86,7 @@ def comparison(
     subject: str,
     versus: Versus,
     size: Estimate,
-    reading: Reading = PLAINLY,
+    manner: Manner = PLAINLY,
     interval: str = "",
     means: str = "",
 ) -> str:
@@ -82,28 +94,22 @@ def comparison(
 
     Naming the `interval` quotes it. `means` are the two predictions that are compared: "57% against 43%".
     """
-    verb, than, amounts = reading.verb("is"), versus.joined("than"), _amounts(size, reading)
+    verb, than, amounts = manner.verb("is"), versus.joined("than"), _amounts(size, manner)
     if size.low is None or size.high is None or size.estimate is None:
         text = f"the data give no interval to tell whether {subject} {verb} higher or lower {than}"
         return text + when(means, f" ({means})")
-    unit = " percentage points" if size.form == "points" else reading.unit
+    unit = " percentage points" if size.form == "points" else manner.unit
     (value, low, high), rises = amounts or (parts(size), [])
     ways = ["higher" if each else "lower" for each in rises]
     if not size.direction:
         reach = f"{low}{unit} {ways[1]} to {high} {ways[2]}" if amounts else f"{low} to {high} times as high"
         doubt = f"it is unclear whether {subject} {verb} higher or lower {than}{when(means, f' ({means})')}"
-        return f"{doubt}: {reading.pronoun} could be from {reach}{when(interval, f' ({interval})')}"
+        return f"{doubt}: {manner.pronoun} could be from {reach}{when(interval, f' ({interval})')}"
     near, far = (high, low) if amounts and size.direction < 0 else (low, high)
-    quoted, way = (
-        when(interval, f" ({interval} {near} to {far})"),
-        "higher" if size.direction > 0 else "lower",
-    )
+    quoted = when(interval, f" ({interval} {near} to {far})")
+    way, more = ("higher", "more") if size.direction > 0 else ("lower", "less")
     if means:
-        gap = (
-            f"{value}{unit} {'more' if size.direction > 0 else 'less'}"
-            if amounts
-            else f"{value} times as much"
-        )
+        gap = f"{value}{unit} {more}" if amounts else f"{value} times as much"
         return f"{subject} {verb} {way} {than}: {means}, or {gap}{quoted}"
     if amounts:
         return f"{subject} {verb} {value}{unit} {way} {than}{quoted}"

@@ -47,22 +47,15 @@ def _shown(modes: Floats) -> Ints:
 def _ranked(words: Wording, part: Varying, effect: str, modes: Floats, ses: Floats) -> Panel:
     shown, is_named = _shown(modes), part.count <= MOST_NAMES
     ranks = np.arange(part.count) if is_named else 1 + np.argsort(np.argsort(modes))[shown]
-    y, reach = modes[shown], ses[shown] * ndtri((1 + words.spec.confidence) / 2)
+    reach = ses[shown] * ndtri((1 + words.spec.confidence) / 2)
+    low, y, high = (modes[shown] + reach * [[-1], [0], [1]]).tolist()
     return Panel(
         title=f"The {effect} by {part.name}",
         description=f"Each group's {effect} lies from {number(modes.min(), 'difference')} to "
         f"{number(modes.max(), 'difference')} from the typical one.",
         x_label=f"{those(words, part)}, from the lowest to the highest",
         y_label=f"Distance from the typical{when(not words.results.is_linear, ', on the link scale')}",
-        series=[
-            Series(
-                kind="points",
-                x=ranks.tolist(),
-                y=y.tolist(),
-                low=(y - reach).tolist(),
-                high=(y + reach).tolist(),
-            )
-        ],
+        series=[Series(kind="points", x=ranks.tolist(), y=y, low=low, high=high)],
         x_levels=[part.labels[group] for group in shown] if is_named else None,
         zero_line="y",
     )
@@ -73,24 +66,16 @@ def _lines(words: Wording, part: Varying, name: str) -> Panel:
     model, fit, output = words.model, words.results.fit, words.results.output_of(0)
     assert fit.groups
     rows, grid = model.rows.thinned(2000), np.linspace(*part.coding.metrics[name].range, POINTS)
+    moved, shares = [rows.setting({name: x}) for x in grid], rows.weight / rows.weight.sum()
     fixed, own = (
-        np.array(
-            [coding.column_sums(rows.setting({name: x}), rows.weight / rows.weight.sum()) for x in grid]
-        ).T
-        for coding in (model.coding, part.coding)
+        np.array([c.column_sums(each, shares) for each in moved]).T for c in (model.coding, part.coding)
     )
-    typical, shifts = (
-        model.split(fit.params)[0] @ fixed,
-        np.stack(fit.groups.modes[part.strands], axis=-1) @ own,
-    )
-    each = model.mean(typical[:, None] + shifts[:, _shown(shifts[0, :, -1] - shifts[0, :, 0])], fit.shape)[
-        output
-    ]
+    typical = model.split(fit.params)[0] @ fixed
+    shifts = np.stack(fit.groups.modes[part.strands], axis=-1) @ own
+    shown = _shown(shifts[0, :, -1] - shifts[0, :, 0])
+    each = model.mean(typical[:, None] + shifts[:, shown], fit.shape)[output]
     # A NaN ends each group's line.
-    x, y = (
-        np.pad(a, [(0, 0), (0, 1)], constant_values=np.nan).ravel().tolist()
-        for a in np.broadcast_arrays(grid, each)
-    )
+    x, y = np.insert(np.broadcast_arrays(grid, each), POINTS, np.nan, axis=-1).reshape(2, -1).tolist()
     return Panel(
         title=f"Each {part.name} (grey) and the typical one",
         description=f"{len(each)} grey lines, one for each group, show {words.mean(output)} along "

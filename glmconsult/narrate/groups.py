@@ -30,7 +30,7 @@ PLURALS = {
 }
 
 
-class Reading(NamedTuple):
+class Told(NamedTuple):
     gloss: str  # for the screen's table
     sentence: str
 
@@ -52,28 +52,28 @@ def _on_the_link_scale(words: Wording) -> str:
     return when(not words.results.is_linear, " on the link scale")
 
 
-def _intercepts(words: Wording, part: Varying, sd: float) -> Reading:
+def _intercepts(words: Wording, part: Varying, sd: float) -> Told:
     results, output = words.results, words.results.output_of(0)
     everyone = f"the {part.count:,} {those(words, part)}"
     if not sd:
         said = f"The variance between {everyone} is estimated at 0: they differ no more than chance would"
-        return Reading(BY_CHANCE, f"{said} make them. {NO_FAILURE}")
+        return Told(BY_CHANCE, f"{said} make them. {NO_FAILURE}")
     if len(part.term.columns) > 1 and not part.term.slopes:
         said = f"Two in three of {everyone} lie within {number(sd)} of what the rest of the model gives them"
-        return Reading(f"2 in 3 lie within ±{number(sd)}", f"{said}{_on_the_link_scale(words)}.")
+        return Told(f"2 in 3 lie within ±{number(sd)}", f"{said}{_on_the_link_scale(words)}.")
     low, typical, high = distinct(spread_of_means(results, part), results.mean_form(output))
-    return Reading(
+    return Told(
         f"2 in 3 {'average' if part.term.slopes else 'lie from'} {low} to {high}",
         f"For two in three of {everyone}, {words.mean(output)} lies between {low} and {high}; "
         f"for a typical one it is {typical}.",
     )
 
 
-def _slopes(words: Wording, part: Varying, column: int, sd: float) -> Reading:
+def _slopes(words: Wording, part: Varying, column: int, sd: float) -> Told:
     own, effect, coding = part.coding.columns[column], effect_name(part, column), words.coding
     if not sd:
         said = f"The {those(words, part)} differ no more in the {effect} than chance would make them."
-        return Reading(BY_CHANCE, f"{said} {NO_FAILURE}")
+        return Told(BY_CHANCE, f"{said} {NO_FAILURE}")
     places = [place for place, fixed in enumerate(coding.columns) if fixed.name == own.name]
     is_alone = len(words.results.equations) == 1 and not any(term.contains(own.term) for term in coding.terms)
     center = words.results.inference.coefficients[places[0]][0].estimate if places and is_alone else None
@@ -82,7 +82,7 @@ def _slopes(words: Wording, part: Varying, column: int, sd: float) -> Reading:
     else:
         low, high = distinct([center - sd, center + sd])
         gloss, reach = f"2 in 3 lie from {low} to {high}", f"between {low} and {high}"
-    return Reading(
+    return Told(
         gloss, f"Two in three {those(words, part)} have a {effect} {reach}{_on_the_link_scale(words)}."
     )
 
@@ -98,16 +98,16 @@ def _at_origin(words: Wording, part: Varying) -> str:
 def _sd(words: Wording, part: Varying, column: int) -> tuple[Parameter, str]:
     found, own = group_sd(words.results, part.strands.start + column), part.coding.columns[column].name
     sd = found.estimate or 0
-    reading = _slopes(words, part, column, sd) if column else _intercepts(words, part, sd)
+    told = _slopes(words, part, column, sd) if column else _intercepts(words, part, sd)
     effect = effect_name(part, column) + when(not column, _at_origin(words, part))
     parameter = Parameter(
         **numbers_of(found),
         name=f"sd({own}|{part.name})" if column else f"sd({part.name})",
         label=f"SD of {own} by {part.name}" if column else f"SD of {part.name}{_at_origin(words, part)}",
-        gloss=reading.gloss,
+        gloss=told.gloss,
         meaning=f"The SD of the {effect} between the {those(words, part)}{_on_the_link_scale(words)}.",
     )
-    return parameter, reading.sentence
+    return parameter, told.sentence
 
 
 def _correlation(words: Wording, part: Varying, one: int, other: int) -> tuple[Parameter, str]:
@@ -116,27 +116,27 @@ def _correlation(words: Wording, part: Varying, one: int, other: int) -> tuple[P
     first, second = effect_name(part, one) + when(not one, _at_origin(words, part)), effect_name(part, other)
     side = "higher" if (value or 0) > 0 else "lower"
     if value is None:
-        reading = Reading("none beside an SD of 0", "")
+        told = Told("none beside an SD of 0", "")
     elif abs(value) == 1:
-        reading = Reading(
+        told = Told(
             "one spread accounts for both",
             f"The correlation of the {first} and the {second} is estimated at {value:+.0f}: the data show "
             f"one way, and not two, in which the {those(words, part)} differ. {NO_FAILURE}",
         )
     elif (found.low or 0) * (found.high or 0) > 0:
-        reading = Reading(
+        told = Told(
             f"higher goes with {side}", f"Those with a higher {first} tend to have a {side} {second}."
         )
     else:
-        reading = Reading("the direction is unclear", "")
+        told = Told("the direction is unclear", "")
     parameter = Parameter(
         **numbers_of(found),
         name=f"cor({','.join(names)}|{part.name})",
         label=f"Correlation, {' with '.join(names)}",
-        gloss=reading.gloss,
+        gloss=told.gloss,
         meaning=f"How the {first} goes with the {second} over the {those(words, part)}.",
     )
-    return parameter, reading.sentence
+    return parameter, told.sentence
 
 
 def _spreads(words: Wording) -> Iterator[tuple[Parameter, str]]:

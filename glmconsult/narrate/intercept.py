@@ -10,7 +10,7 @@ from glmconsult.inference.uncertain import numbers_of
 from glmconsult.narrate.glosses import LINK_ROOM, RESPONSE_ROOM
 from glmconsult.narrate.grammar import clauses, sentence
 from glmconsult.narrate.wording import Wording
-from glmconsult.numerals import listed, parts, when
+from glmconsult.numerals import joined, parts, when
 from glmconsult.report import Estimate, LinkScale, ResponseScale
 
 NO_SUCH_ROW = "no such row in the data"
@@ -22,20 +22,14 @@ def intercept(words: Wording, contrast: Contrast) -> tuple[LinkScale, ResponseSc
         meaning = "It only reflects how many cases and controls were sampled."
         nothing = ResponseScale(kind="none", meaning="Nothing to translate.", gloss="no meaning here")
         return replace(link, meaning=meaning, gloss="set by the sampling"), nothing
-    vocabulary, baseline = words.vocabulary_of(contrast.equation), contrast.baseline
+    vocabulary, baseline = words.vocabulary_of(contrast.equation), results.baseline
     subject, kind, verb = vocabulary.mean, vocabulary.mean_kind, "is"
-    is_share = results.mean_form(contrast.output) == "share"
-    noun = (
-        ("probability" if results.is_counted(contrast.output) else "proportion")
-        if is_share
-        else vocabulary.noun
-    )
+    noun = "proportion" if results.mean_form(contrast.output) == "share" else vocabulary.noun
+    noun = "probability" if results.is_counted(contrast.output) else noun
     if (mean := contrast.baseline_mean()) is None:
         subject, kind, noun, verb = vocabulary.compared, "odds", "odds", "are"
         mean = replace(contrast.size, form="number", p=None, probability_of_direction=None)
-    trends = when(
-        contrast.on_trend, f"on the straight trend over {listed(map(words.name, contrast.on_trend))}"
-    )
+    trends = words.on_trend(contrast.on_trend)
     subject, whom = words.phrase(subject, contrast.output), clauses(_whom(words, baseline), trends)
     typical = when(words.over_groups, "in a typical group")
     where = clauses(when(baseline, f"for rows with {whom}"), typical) or "over all rows"
@@ -68,24 +62,18 @@ def _whom(words: Wording, baseline: Setting) -> str:
     if len(baseline) <= 4:
         return words.setting(baseline)
     factors = when(words.coding.factors, "every factor at its reference")
-    return clauses(
-        factors,
-        when(words.coding.metrics, f"every {when(factors, 'other ')}predictor at its zero"),
-        by=" and ",
-    )
+    metrics = when(words.coding.metrics, f"every {when(factors, 'other ')}predictor at its zero")
+    return joined(factors, metrics, by=" and ")
 
 
 def _gloss(words: Wording, baseline: Setting) -> str:
     factors = [name for name in baseline if name in words.coding.factors]
     levels = ", ".join(words.brief_level(name, baseline[name]) for name in factors)
-    values = ", ".join(
-        f"{words.label(n)} {words.cell(n, x)}" for n, x in baseline.items() if n not in factors
+    values = clauses(
+        *(f"{words.label(n)} {words.cell(n, x)}" for n, x in baseline.items() if n not in factors)
     )
-    text = (
-        clauses(when(levels and not values, "for"), levels, when(values, f"at {values}"), by=" ")
-        or "all rows"
-    )
+    text = joined(levels, f"at {values}") if values else f"for {levels}" if levels else "all rows"
     if len(text) <= LINK_ROOM:
         return text
     zero = "0" if not any(baseline[name] for name in words.coding.metrics) else "its origin"
-    return f"all at {clauses(when(levels, 'reference'), when(values, zero), by=' or ')}"
+    return f"all at {joined(when(levels, 'reference'), when(values, zero), by=' or ')}"

@@ -7,18 +7,16 @@ import numpy as np
 from glmconsult.checks.influence import Deciding
 from glmconsult.design.terms import INTERCEPT, Atom, Term
 from glmconsult.estimands.classical import Classical, Name
-from glmconsult.estimands.description import repeated_units
 from glmconsult.estimands.evidence import Evidence
 from glmconsult.estimands.fit_measures import R_SQUARED
 from glmconsult.inference.term_tests import type_two
 from glmconsult.inference.uncertain import finite
 from glmconsult.narrate.classical import OF_TABLES, is_clear, is_of_counts, title
-from glmconsult.narrate.contrast import within
-from glmconsult.narrate.findings import one_for_each_set, plainest
-from glmconsult.narrate.grammar import clauses, sentence
+from glmconsult.narrate.grammar import cases_and_controls, clauses, sentence
 from glmconsult.narrate.journal_terms import MOST_SIZES, Extras, Statements
-from glmconsult.narrate.notation import Notation, in_turn, unless_clear
+from glmconsult.narrate.notation import Notation, doubted, in_turn
 from glmconsult.narrate.observed import MOST_LEVELS
+from glmconsult.narrate.second_fit import without_them
 from glmconsult.narrate.wording import Wording
 from glmconsult.numerals import counted, exact, listed, number, side_by_side, when
 from glmconsult.report import Estimate, Report
@@ -33,13 +31,13 @@ def paragraph(
     if table and is_of_counts(words):
         # The question is the association, which a model of the margins cannot show.
         rows, pair = words.model.rows, " and ".join(map(words.name, table.columns))
-        claim = unless_clear(is_clear(words, table.test), f"{pair} were associated")
+        claim = doubted(is_clear(words, table.test), f"{pair} were associated")
         said = [
             f"the table held {counted(rows.weight @ rows.y, 'observation')}",
             clauses(f"by {title(words, table)}", claim, write.classical(table), _if_rough(table)),
         ]
     elif words.coding.width == 1:
-        said = [_included(words), *_overall(words, classical), *_without(words, deciding)]
+        said = [_included(words), *_overall(words, classical), _without(words, deciding)]
     else:
         extras = Extras(classical, report.effect_sizes, report.unadjusted, report.pairwise, report.effects)
         statements = Statements(words, Evidence(words.results, report.tests), extras)
@@ -51,11 +49,7 @@ def paragraph(
 
 
 def _if_rough(table: Classical) -> str:
-    return when(table.name is Name.ROUGH_PEARSON, "though small expected counts make that rough")
-
-
-def _cases_and_controls(cases: float, total: float) -> str:
-    return f"{counted(cases, 'case')} and {counted(total - cases, 'control')}"
+    return when(table.is_rough, "though small expected counts make that rough")
 
 
 def _included(words: Wording) -> str:
@@ -64,11 +58,11 @@ def _included(words: Wording) -> str:
     if spec.trials or not words.results.has_means:
         events, trials = (float(each @ rows.weight ** (not spec.weights)) for each in (rows.y, rows.trials))
         of_trials = f"{counted(trials, 'trial')} in {counted(sample.observations, 'row')}"
-        count = of_trials if words.results.has_means else _cases_and_controls(events, trials)
+        count = of_trials if words.results.has_means else cases_and_controls(events, trials)
     kind = "group" if rows.groups else "cluster"
     units = listed(
         f"{counted(int(np.count_nonzero(np.bincount(codes))), kind)} of {words.name(name)}"
-        for name, codes in repeated_units(words.results).items()
+        for name, codes in words.results.units.items()
         if not spec.strata
     )
     lacking = sum(each.rows for each in sample.dropped if each.is_missing)
@@ -80,7 +74,7 @@ def _overall(words: Wording, classical: Sequence[Classical] = ()) -> Iterator[st
     results, write, null = words.results, Notation(words), words.spec.null
     if not results.has_means:
         return
-    (means,) = results.means(results.averages.at([{}]).mean)
+    means = results.overall()
     if words.model.pdf.categories:
         shares = zip(results.outputs, means[:MOST_SIZES], strict=False)
         told = in_turn([write.amount(mean, f"for {output.outcome}") for output, mean in shares])
@@ -92,28 +86,28 @@ def _overall(words: Wording, classical: Sequence[Classical] = ()) -> Iterator[st
     for found in classical:
         if null is not None or found.name is Name.PAIRED:
             by = when(found.name is not Name.ONE_MEAN, f"by a {title(words, found).lower()}")
-            claim = unless_clear(is_clear(words, found.test), f"it differed from {exact(null or 0)}")
+            claim = doubted(is_clear(words, found.test), f"it differed from {exact(null or 0)}")
             yield clauses(by, claim, write.classical(found))
 
 
 def _of_terms(statements: Statements, deciding: Deciding | None) -> Iterator[str]:
     words, evidence, asked = statements.words, statements.evidence, statements.asked
     everyone = asked or words.results.predictors
-    names, grouped = everyone[:MOST_PREDICTORS], within(words, ())
+    names, grouped = everyone[:MOST_PREDICTORS], words.within()
     yield when(not asked, clauses(grouped, "each estimate is adjusted for the other predictors"))
     for name in names:
         yield _observed(words, name) if name in asked else ""
         for place, text in enumerate(filter(None, statements.of_predictor(name))):
             yield clauses(when(asked and not place, statements.scope(name)), text)
-        yield from _without(words, deciding, Term((Atom(name),)), name)
+        yield _without(words, deciding, Term((Atom(name),)), name)
         trends = (each for each in statements.extras.classical if each.name is Name.TREND)
         yield from (_trend(words, each) for each in trends if name in each.columns)
-    products = one_for_each_set(evidence, [t for t in words.coding.terms_with(*names) if t.columns[1:]])
+    products = evidence.products(*names)
     products.sort(key=lambda term: len(products) > MOST_PRODUCTS and not evidence.is_clear(term))
     for term in products[:MOST_PRODUCTS]:
-        name = next((each for each in asked if each in term.columns), plainest(words, term))
+        name = next((each for each in asked if each in term.columns), evidence.plainest(term))
         yield from statements.of_product(term, name)
-        yield from _without(words, deciding, term, name)
+        yield _without(words, deciding, term, name)
     rest = {"predictor": len(everyone) - MOST_PREDICTORS, "interaction": len(products) - MOST_PRODUCTS}
     more = listed(counted(count, f"more {noun}") for noun, count in rest.items() if count > 0)
     yield when(more, f"the tables give {more}")
@@ -131,7 +125,7 @@ def _observed(words: Wording, name: str) -> str:
     def at(code: int) -> str:
         counts = [exact(round(each[code, k], 1), False) for each in (seen.events, seen.sizes)]
         if not results.has_means:
-            return _cases_and_controls(seen.events[code, k], seen.sizes[code, k])
+            return cases_and_controls(seen.events[code, k], seen.sizes[code, k])
         detail = f"n = {exact(seen.rows[code], False)}"
         if not (is_counted or spec.exposure):
             detail = clauses(when(seen.rows[code] > 1, f"SD = {number(finite(seen.sds[code]))}"), detail)
@@ -146,31 +140,31 @@ def _observed(words: Wording, name: str) -> str:
     share = "share of successes" if spec.trials else "share of {event}"
     what = share if is_counted else "rate of {y} per unit of {exposure}" if spec.exposure else "mean of {y}"
     text = f"the {'weighted' if spec.weights else 'observed'} {words.phrase(what)} was {listed(told)}"
-    return clauses(when(repeated_units(results) and not spec.weights, "over all rows"), text)
+    return clauses(when(results.units and not spec.weights, "over all rows"), text)
 
 
 def _trend(words: Wording, found: Classical) -> str:
     (name,), test = found.columns, found.test
     ends = f"from {words.level(name, 0)} to {words.level(name, len(words.coding.factors[name].labels) - 1)}"
     way = when(is_clear(words, test), "rising " if (test.statistic or 0) > 0 else "falling ")
-    claim = unless_clear(way, f"there was a {way}linear trend {ends}")
+    claim = doubted(way, f"there was a {way}linear trend {ends}")
     return clauses(claim, Notation(words).classical(found))
 
 
-def _without(
-    words: Wording, deciding: Deciding | None, term: Term = INTERCEPT, name: str = ""
-) -> Iterator[str]:
+def _without(words: Wording, deciding: Deciding | None, term: Term = INTERCEPT, name: str = "") -> str:
     """The rows that decide the result for a term, if any do, and that result without them."""
     if not deciding or (name and set(term.columns) not in (set(each.columns) for each in deciding.terms)):
-        return
-    rest = Wording(words.results.beside(deciding.without))
-    statements = Statements(rest, Evidence(rest.results, type_two(deciding.without)[0]), Extras())
-    accounts = list(map(statements.of_predictor, term.columns)) or [_overall(rest)]
-    if term.columns[1:] and term in rest.coding.terms:
-        accounts.append(statements.of_product(term, name))
-    yield f"that result rested on {counted(len(deciding.places), 'row')} ({listed(deciding.places)})"
-    if said := in_turn([next(filter(None, account), "") for account in accounts]):
-        yield f"without {'them' if deciding.places[1:] else 'it'}, {said}"
+        return ""
+
+    def account(rest: Wording) -> str:
+        statements = Statements(rest, Evidence(rest.results, type_two(rest.results.inference)[0]), Extras())
+        accounts = list(map(statements.of_predictor, term.columns)) or [_overall(rest)]
+        if term.columns[1:] and term in rest.coding.terms:
+            accounts.append(statements.of_product(term, name))
+        return in_turn([next(filter(None, each), "") for each in accounts])
+
+    rows = f"{counted(len(deciding.places), 'row')} ({listed(deciding.places)})"
+    return f"that result rested on {rows}{without_them(words, deciding, account)}"
 
 
 def _of_fit(words: Wording, report: Report) -> str:

@@ -4,33 +4,29 @@ Each statement starts in lower case and has no full stop. An empty one is left o
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from glmconsult.design.terms import Term
-from glmconsult.estimands.classical import Classical, Name, asked_about
+from glmconsult.estimands.classical import Classical, Name
 from glmconsult.estimands.contrast import Contrast
 from glmconsult.estimands.curves import shape
 from glmconsult.estimands.effect_sizes import PARTIAL_R, RISK_DIFFERENCE, RISK_RATIO, D
-from glmconsult.estimands.evidence import Evidence
-from glmconsult.estimands.gaps import Gap, gaps, telling_gap, two_values, well_filled, widest_step
+from glmconsult.estimands.evidence import Evidence, t_test
+from glmconsult.estimands.gaps import Gap, gaps, telling_gap, well_filled, widest_step
 from glmconsult.estimands.interactions import moderator_values
 from glmconsult.estimands.steps import Step
-from glmconsult.estimands.t_tests import t_test
 from glmconsult.narrate import curves
-from glmconsult.narrate.accounts import Accounts
-from glmconsult.narrate.contrast import within
-from glmconsult.narrate.grammar import Reading, clauses
-from glmconsult.narrate.notation import Notation, in_turn, unless_clear
+from glmconsult.narrate.grammar import Manner, all_pairs, clauses
+from glmconsult.narrate.notation import Notation, doubted, in_turn
 from glmconsult.narrate.wording import Wording
-from glmconsult.numerals import counted, listed, when
+from glmconsult.numerals import joined, listed, when
 from glmconsult.report import Coefficient, Effect, EffectSize, Pair
 
 FEW_LEVELS, MOST_SIZES = 5, 8
 T_TESTS = {Name.PAIRED: "paired ", Name.WELCH: "Welch's ", Name.TWO_SAMPLES: "", Name.CORRELATION: ""}
 
 
-@dataclass(frozen=True)
-class Extras:
+class Extras(NamedTuple):
     """What stands beside the fit's own numbers."""
 
     classical: Sequence[Classical] = ()
@@ -43,14 +39,14 @@ class Extras:
 class Statements:
     def __init__(self, words: Wording, evidence: Evidence, extras: Extras) -> None:
         self.words, self.evidence, self.extras = words, evidence, extras
-        self.results, self.coding, self.asked = words.results, words.coding, asked_about(words.results)
-        self.write, self.subject = Notation(words), Accounts(words, evidence).subject
+        self.results, self.coding, self.asked = words.results, words.coding, words.results.asked
+        self.write = Notation(words)
 
     def scope(self, name: str) -> str:
         """What the rows share that are compared on this predictor."""
         words, own = self.words, (name, *self.results.steps.moderators(name))
         others = listed((words.name(each) for each in self.results.predictors if each not in own), 5)
-        return clauses(within(words, [name]), when(others, f"adjusted for {others}"), by=" and ")
+        return joined(words.within(name), when(others, f"adjusted for {others}"), by=" and ")
 
     def of_predictor(self, name: str) -> Iterator[str]:
         results, factor, terms = self.results, self.coding.factors.get(name), self.evidence.alone(name)
@@ -75,41 +71,37 @@ class Statements:
         return [Contrast(self.results, place, k) for k in equations for place in range(own.start, own.stop)]
 
     def _tested(self, term: Term, claim: str) -> str:
-        doubted = unless_clear(self.evidence.is_clear(term), claim)
-        return clauses(doubted, self.write.result(self.evidence.test(term)))
+        claim = doubted(self.evidence.is_clear(term), claim)
+        return clauses(claim, self.write.result(self.evidence.test(term)))
 
     def _differed(self, term: Term) -> str:
-        (name,), (subject, _) = term.columns, self.subject()
+        (name,), (subject, _) = term.columns, self.words.predictions()
         by = "by" if name in self.coding.factors else "with"
         return self._tested(term, f"{subject} differed {by} {self.words.name(name)}")
 
-    def _compared(self, subject: str, reading: Reading, step: Step, direction: int) -> str:
-        way, verb = ("higher or lower", "higher", "lower")[direction], "were" if reading.is_plural else "was"
-        return unless_clear(direction, f"{subject} {verb} {way} {self.words.versus(step).joined('than')}")
+    def _compared(self, subject: str, manner: Manner, step: Step, direction: int) -> str:
+        way, verb = ("higher or lower", "higher", "lower")[direction], "were" if manner.is_plural else "was"
+        return doubted(direction, f"{subject} {verb} {way} {self.words.versus(step).joined('than')}")
 
     def _of_contrast(self, contrast: Contrast) -> Iterator[str]:
         words, (step,), size = self.words, contrast.steps, contrast.size
         if size.estimate is None:
             return
         vocabulary, name = words.vocabulary_of(contrast.equation), step.column
-        subject = words.phrase(vocabulary.compared, contrast.output)
+        subject = words.compared(contrast.equation)
         is_slope = self.results.is_linear and step.kind == "amount" and step.size == 1
-        kind = "b" if is_slope else vocabulary.kind + when(vocabulary.reading.unit, " in SDs")
-        claim = self._compared(subject, vocabulary.reading, step, size.direction)
-        claim, means = (
-            clauses(claim, self.write.size(kind, size), self._test(contrast)),
-            self._means(contrast),
-        )
+        kind = "b" if is_slope else vocabulary.kind + when(vocabulary.manner.unit, " in SDs")
+        claim = self._compared(subject, vocabulary.manner, step, size.direction)
+        claim = clauses(claim, self.write.size(kind, size), self._test(contrast))
+        means = self._means(contrast)
         if name not in self.asked:
             yield claim + when(means, f" ({means})")
             return
         yield claim
+        own = (contrast.column.name, *self.results.equations[contrast.equation][:2])
         for each in self.extras.unadjusted:
-            if (each.name, each.outcome, each.part) == (
-                contrast.column.name,
-                *self.results.equations[contrast.equation][:2],
-            ) and (crude := self.write.tested(kind, each.response_scale)):
-                yield f"without adjustment, {crude}"
+            if (each.name, each.outcome, each.part) == own and each.response_scale.estimate is not None:
+                yield f"without adjustment, {self.write.tested(kind, each.response_scale)}"
         yield means
         risks = self._sizes(name, RISK_DIFFERENCE, RISK_RATIO)
         yield ", and ".join(f"the {each.name} was {self.write.amount(each)}" for each in risks)
@@ -149,10 +141,8 @@ class Statements:
         return all(abs(one - other) <= 1e-6 * abs(other) for one, other in zip(fitted, seen, strict=True))
 
     def _averaged(self, name: str) -> str:
-        is_adjusted = self.results.has_others(name)
-        return self.words.over_groups or (
-            "on average" if name not in self.asked else "after adjustment" if is_adjusted else "as fitted"
-        )
+        fitted = "after adjustment" if self.results.has_others(name) else "as fitted"
+        return self.words.over_groups or (fitted if name in self.asked else "on average")
 
     def _of_several_outputs(self, term: Term) -> Iterator[str]:
         """Categories, or two parts: the test, each equation, and the prediction that speaks for the whole."""
@@ -170,22 +160,18 @@ class Statements:
 
     def _telling(self, name: str) -> str:
         results, slopes = self.results, [each for each in self.extras.effects if each.predictor == name]
-        if (
-            slopes
-            and name in self.coding.metrics
-            and name not in self.asked
-            and not results.steps.is_logged(name)
-        ):
+        is_per_unit = name in self.coding.metrics and not results.steps.is_logged(name)
+        if slopes and is_per_unit and name not in self.asked:
             # The average slopes are at hand, where two more predictions would take a pass over the rows.
             step = results.steps.by_amount(name)
             found = [Gap(step, k, [], each.per_step) for k, each in enumerate(slopes)]
             return self._gap(telling_gap(results, found), "average slope")
-        return self._gap(telling_gap(results, gaps(results, two_values(results, name))))
+        return self._gap(telling_gap(results, gaps(results, results.steps.across(name))))
 
     def _gap(self, gap: Gap, name: str = "difference") -> str:
         words, is_ratio = self.words, gap.size.form == "ratio"
         means = words.means(gap.means, gap.output, with_gap=not is_ratio) if gap.means else []
-        claim = self._compared(*self.subject(gap.output), gap.step, gap.size.direction)
+        claim = self._compared(*self.words.predictions(gap.output), gap.step, gap.size.direction)
         size = self.write.tested(words.vocabulary.kind if is_ratio else name, gap.size)
         return clauses(claim + when(means, f" ({' against '.join(means[::-1])})"), size)
 
@@ -203,9 +189,8 @@ class Statements:
             yield from self._against_reference(term)
         elif (name in self.asked or self.evidence.is_clear(term)) and (widest := widest_step(results, name)):
             gap = gaps(results, widest[0], count)[widest[1]]
-            every = f"allowing for all {counted(count * (count - 1) / 2, 'pair')}"
             where = f"at the widest gap between levels{when(not is_full, ' with more than a few rows')}"
-            yield clauses(where, when(gap.size.p is not None, every), self._gap(gap))
+            yield clauses(where, when(gap.size.p is not None, all_pairs(count)), self._gap(gap))
 
     def _against_reference(self, term: Term) -> Iterator[str]:
         words, results, (name,) = self.words, self.results, term.columns
@@ -235,17 +220,13 @@ class Statements:
     def _of_margin(self, term: Term) -> Iterator[str]:
         """Inside a product: its average, where it is the question, and its line in the table of tests."""
         words, (name,), test = self.words, term.columns, self.evidence.test(term)
-        factor = self.coding.factors.get(name)
-        moderators = list(map(words.name, self.results.steps.moderators(name)))
-        if (
-            is_averaged := name in self.asked
-            and self.results.has_means
-            and not (factor and factor.others[1:])
-        ):
-            over = listed([*moderators, *["all groups"] * bool(words.over_groups)], 4)
-            yield f"averaged over {over}, {self._telling(name)}"
+        factor, moderators = self.coding.factors.get(name), self.results.steps.moderators(name)
+        is_averaged = name in self.asked and self.results.has_means and not (factor and factor.others[1:])
+        if is_averaged:
+            yield clauses(words.averaged_over(moderators), self._telling(name))
         if test and (not is_averaged or (test.effect_size is not None and not self.coding.metrics)):
-            yield f"leaving aside its interaction with {listed(moderators)}, {self._differed(term)}"
+            aside = f"leaving aside its interaction with {listed(map(words.name, moderators))}"
+            yield clauses(aside, self._differed(term))
 
     def _of_curve(self, name: str) -> Iterator[str]:
         words, results, (line, *bends) = self.words, self.results, self.evidence.alone(name)
@@ -270,10 +251,7 @@ class Statements:
         if moderator in self.coding.metrics and len(values) * count > MOST_SIZES:
             values = [values[0], values[-1]]
         for contrast in self._contrasts(alone[0]) if len(values) * count <= MOST_SIZES else ():
-            also = {each: results.steps.typical(each) for each in contrast.given if each != moderator}
-            sizes = {x: contrast.size_of(contrast.steps, also | {moderator: x}) for x in values}
-            told = [
-                self.write.placed(size, f"where {words.value(moderator, x)}") for x, size in sizes.items()
-            ]
+            sizes, also = contrast.by_moderator(moderator, values)
+            told = [self.write.placed(size, words.where({moderator: x})) for x, size in sizes.items()]
             rows = clauses(f"for {words.subject(*contrast.steps)}", when(also, f"with {words.setting(also)}"))
             yield when(any(told), f"{rows}, {self._measure()} was {in_turn(told)}")

@@ -1,12 +1,16 @@
-"""The model by name: its cell, its equation, and the report's title."""
+"""The model by name: its cell, its equation, how it was fitted, and the report's title."""
+
+from collections.abc import Sequence
 
 from glmconsult.data.expressions.computed import difference_in
 from glmconsult.estimands.groups import is_within
+from glmconsult.fitting.fit import Fit, Sampled
+from glmconsult.inference.base import Inference
 from glmconsult.models.cells import STRUCTURES, structure_of
 from glmconsult.narrate.grammar import capitalised, clauses
 from glmconsult.narrate.wording import Wording
-from glmconsult.numerals import listed, when
-from glmconsult.report import CellSummary
+from glmconsult.numerals import joined, listed, when
+from glmconsult.report import CellSummary, Check, Estimation
 from glmconsult.spec import Scale
 
 LONGEST_EQUATION = 8
@@ -32,7 +36,7 @@ def cell_summary(words: Wording) -> CellSummary:
         predictors=structure,
         pdf=cell.pdf,
         link=cell.link,
-        name=clauses(*(kind for kind, _ in zeros), name, by=" "),
+        name=joined(*(kind for kind, _ in zeros), name),
         equation=[*cell.equation(words.predicted, _linear_predictor(words)), *second],
         why=why + when(zeros, " A second part, with the logit link, models the zeros."),
         link_unit=words.vocabulary.link_unit,
@@ -49,22 +53,13 @@ def _name(words: Wording, structure: str) -> str:
     # The classical names promise independent rows and straight lines, and ANCOVA parallel ones too.
     has_own_slopes = any(coding.factors_of(term) and coding.metric_atoms(term) for term in coding.terms)
     is_curved = any(term.has_bends for term in coding.terms)
-    if (
-        kinds
-        or words.results.inference.se in ("cluster", "serial")
-        or spec.weights
-        or spec.zeros
-        or has_own_slopes
-        or is_curved
-    ):
+    is_related = words.results.inference.se in ("cluster", "serial")
+    if kinds or is_related or spec.weights or spec.zeros or has_own_slopes or is_curved:
         return kinds + cell.name
     sample = words.model.sample
-    is_paired = words.results.is_linear and words.model.pdf.is_quadratic and coding.width == 1
-    return (
-        "paired t test"
-        if is_paired and difference_in(sample.table, sample.outcome.name)
-        else cell.classical_name(structure)
-    )
+    is_one_mean = words.results.is_linear and words.model.pdf.is_quadratic and coding.width == 1
+    is_paired = is_one_mean and difference_in(sample.table, sample.outcome.name)
+    return "paired t test" if is_paired else cell.classical_name(structure)
 
 
 def _held(words: Wording) -> str:
@@ -96,6 +91,35 @@ def short_title(words: Wording, cell: CellSummary) -> str:
 
 def title(words: Wording, cell: CellSummary) -> str:
     predictors = listed(map(words.name, words.results.predictors), limit=4)
-    return short_title(words, cell) + when(
-        predictors, f" {'on' if words.coding.metrics else 'by'} {predictors}"
+    joint = "on" if words.coding.metrics else "by"
+    return short_title(words, cell) + when(predictors, f" {joint} {predictors}")
+
+
+def estimation(inference: Inference, checks: Sequence[Check]) -> Estimation:
+    fit = inference.fit
+    return Estimation(
+        method=fit.method,
+        engine=fit.engine,
+        se=inference.se,
+        confidence=fit.model.spec.confidence,
+        interval=inference.interval,
+        summary=f"The model was fitted by {_method(fit)}, using {fit.engine}. "
+        f"{inference.describe_intervals()}.",
+        repairs=[check.repair for check in checks if check.repair],
+        priors=fit.priors if isinstance(fit, Sampled) else (),
     )
+
+
+def _method(fit: Fit) -> str:
+    if isinstance(fit, Sampled):
+        return f"sampling its posterior ({len(fit.draws):,} draws by the No-U-Turn sampler)"
+    if fit.groups:
+        from glmconsult.fitting.mixed.estimate import method_in_words
+
+        return method_in_words(fit)
+    plain = "least squares" if fit.model.pdf.is_quadratic else "maximum likelihood"
+    if fit.method == "firth":
+        return "Firth's penalised likelihood"
+    if fit.is_penalised:
+        return "penalised likelihood, with a weak log-F(1, 1) prior on each coefficient but the intercept"
+    return f"weighted {plain}" if fit.model.spec.weights else plain

@@ -7,9 +7,9 @@ from glmconsult.estimands.classical import Classical
 from glmconsult.estimands.contingency import V
 from glmconsult.estimands.effect_sizes import D_Z, ODDS_RATIO, PARTIAL_R, D, R
 from glmconsult.estimands.fit_measures import R_SQUARED
-from glmconsult.narrate.grammar import clauses
+from glmconsult.narrate.grammar import clauses, unless_clear
 from glmconsult.narrate.wording import Wording
-from glmconsult.numerals import degrees, parts, when
+from glmconsult.numerals import degrees, joined, p_in_journal, parts, stated, when
 from glmconsult.report import Estimate, Test
 
 ETA_SQUARED = "partial η²"
@@ -17,8 +17,8 @@ SYMBOLS = {D: "d", D_Z: "d_z", ODDS_RATIO: "OR"}
 WITHIN_ONE = (ETA_SQUARED, R_SQUARED, R, PARTIAL_R, V)  # these lose their leading zero
 
 
-def unless_clear(is_clear: object, claim: str) -> str:
-    return claim if is_clear else f"it was unclear whether {claim}"
+def doubted(is_clear: object, claim: str) -> str:
+    return unless_clear(is_clear, claim, "was")
 
 
 def in_turn(items: Sequence[str]) -> str:
@@ -50,11 +50,7 @@ def _bare(text: str) -> str:
 
 
 def _probability(name: str, value: float | None) -> str:
-    if value is None:
-        return ""
-    if not 0.001 <= value <= 0.999:
-        return f"{name} < .001" if value < 0.001 else f"{name} > .999"
-    return f"{name} = {_bare(f'{value:.3f}')}"
+    return "" if value is None else stated(name, p_in_journal(value))
 
 
 class Notation:
@@ -69,7 +65,7 @@ class Notation:
         value, low, high = texts or parts(found)
         value = value.removeprefix("+") + when(found.form == "points", " percentage points")
         interval = when(None not in (found.low, found.high), f"{self._interval} [{low}, {high}]")
-        return when(found.estimate is not None, clauses(clauses(value, where, by=" "), interval))
+        return when(found.estimate is not None, clauses(joined(value, where), interval))
 
     def size(self, name: str, found: Estimate) -> str:
         texts = []

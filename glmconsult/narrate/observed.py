@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from glmconsult.estimands.gaps import gaps, lists_every_level, telling_gap, two_values, widest_step
+from glmconsult.estimands.gaps import gaps, lists_every_level, telling_gap, widest_step
 from glmconsult.estimands.results import Results
-from glmconsult.narrate.grammar import sentence
+from glmconsult.narrate.grammar import cases_and_controls, sentence
 from glmconsult.narrate.wording import Wording
-from glmconsult.numerals import counted, exact, listed, when
+from glmconsult.numerals import exact, listed, when
 
 MOST_LEVELS = 6
 
@@ -20,7 +20,7 @@ def observed(words: Wording, name: str) -> str:
     counts = list(zip(seen.events[order, output].tolist(), seen.sizes[order, output].tolist(), strict=True))
     title = when(results.outputs[output].outcome, words.phrase(" ({category})", output))
     if not results.has_means:
-        texts = [f"{counted(cases, 'case')} and {counted(rows - cases, 'control')}" for cases, rows in counts]
+        texts = [cases_and_controls(*pair) for pair in counts]
     elif (results.is_counted(output) or spec.exposure) and not spec.weights:
         joint, unit = (" in ", f" {words.name(spec.exposure)}") if spec.exposure else (" of ", "")
         texts = [joint.join(exact(round(each, 2), is_year=False) for each in pair) + unit for pair in counts]
@@ -42,5 +42,5 @@ def _output(results: Results, name: str) -> int:
     if not results.model.pdf.categories:
         return results.main
     if not results.coding.factors[name].others[1:]:
-        return telling_gap(results, gaps(results, two_values(results, name))).output
+        return telling_gap(results, gaps(results, results.steps.across(name))).output
     return widest[1] if (widest := widest_step(results, name)) else results.main

@@ -1,21 +1,22 @@
-"""What a manuscript needs beyond the model's own tables, with the note under each table."""
+"""What a whole report holds beyond the screen: the further tables, and what a manuscript needs."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from glmconsult.checks.judge import Judgement
 from glmconsult.estimands import effect_sizes as sizes
-from glmconsult.estimands.classical import Classical, Name, asked_about
-from glmconsult.estimands.contingency import V
+from glmconsult.estimands.classical import Classical
 from glmconsult.estimands.description import Describer
-from glmconsult.estimands.interactions import simple_effects
+from glmconsult.estimands.interactions import cell_means
 from glmconsult.estimands.results import Results
 from glmconsult.estimands.unadjusted import unadjusted
+from glmconsult.narrate import estimates
 from glmconsult.narrate.coefficients import coefficients
-from glmconsult.narrate.grammar import clauses, sentence
+from glmconsult.narrate.grammar import clauses
+from glmconsult.narrate.groups import groups
 from glmconsult.narrate.journal import paragraph
 from glmconsult.narrate.wording import Wording
-from glmconsult.numerals import listed, when
+from glmconsult.numerals import joined, listed, when
 from glmconsult.report import Coefficient, Described, Description, EffectSize, Report
 
 SIZE_NOTES = {
@@ -29,32 +30,37 @@ SIZE_NOTES = {
 }
 
 
-def with_paper(
-    words: Wording, report: Report, judgement: Judgement, classical: Sequence[Classical]
-) -> Report:
-    """Its captions and methods are only its own, for the report's to take in."""
-    results, asked = words.results, asked_about(words.results)
+def whole(words: Wording, report: Report, judgement: Judgement, classical: Sequence[Classical]) -> Report:
+    results, asked = words.results, words.results.asked
     crude = {name: alone for name in asked if (alone := unadjusted(judgement, name))}
     by = results.coding.variables[asked[0]] if asked else None
     describer = Describer(results, by if results.has_means else words.model.sample.outcome)
     report = replace(
-        report,
+        _with_averages(words, report) if results.has_means else report,
+        fit=estimates.fit(words),
+        groups=groups(words),
         description=(table := _labelled(words, describer)),
         unadjusted=[each for name, alone in crude.items() for each in _unadjusted(alone, name)],
-        simple_effects=list(simple_effects(results)),
         effect_sizes=list(_effect_sizes(results, classical, crude)),
     )
     notes = {
-        "description": _description_note(words, describer, table),
-        "unadjusted": _unadjusted_note(words, crude),
-        "simple_effects": _simple_effects_note(words, report),
-        "effect_sizes": _sizes_note(words, report.effect_sizes),
+        "description": joined(*_description_note(words, describer, table)),
+        "unadjusted": joined(*_unadjusted_note(words, crude)),
+        "effect_sizes": joined(*_sizes_note(words, report.effect_sizes)),
     }
+    said = paragraph(words, report, classical, judgement.deciding)
+    return replace(report, captions={**report.captions, **notes}, results=said)
+
+
+def _with_averages(words: Wording, report: Report) -> Report:
+    results = words.results
+    is_additive = all(len(term.atoms) == 1 and term.atoms[0].is_plain for term in words.coding.terms[1:])
     return replace(
         report,
-        captions={name: clauses(*note, by=" ") for name, note in notes.items()},
-        methods=clauses(*_methods(words, report, classical), by=" "),
-        results=paragraph(words, report, classical, judgement.deciding),
+        effects=estimates.effects(words),
+        effects_repeat_coefficients=is_additive and results.is_linear,
+        simple_slopes=list(estimates.slopes_by_moderator(words)),
+        cell_means=list(cell_means(results)),
     )
 
 
@@ -68,7 +74,7 @@ def _effect_sizes(
 ) -> Iterator[EffectSize]:
     of_tests = [each.size for each in classical if each.size]
     told = {each.name for each in of_tests}
-    for name in asked_about(results):
+    for name in results.asked:
         yield from (each for each in sizes.effect_sizes(results, name) if each.name not in told)
         if name in crude and results.is_event:
             for each in sizes.effect_sizes(crude[name], name):
@@ -119,41 +125,7 @@ def _unadjusted_note(words: Wording, crude: Mapping[str, Results]) -> Iterator[s
             yield f"With {words.name(name)} alone: {alone.inference.describe_intervals()}."
 
 
-def _simple_effects_note(words: Wording, report: Report) -> Iterator[str]:
-    results, effects = words.results, report.simple_effects
-    if results.has_means:
-        mean = (
-            f"the probability of each category of {words.y}" if words.model.pdf.categories else words.mean()
-        )
-        others = when(results.predictors[2:], "other predictors as observed")
-        yield sentence(f"differences in {mean}, with every row set to one value", others, words.over_groups)
-        yield when(not results.is_linear, "The interaction is tested on the link scale.")
-    else:
-        yield "Odds ratios."
-    counted = "trials" if words.spec.trials else "rows"
-    has_more = any(each.rows and words.coding.factors[each.predictor].others[1:] for each in effects)
-    yield when(has_more or words.spec.trials, f"n counts the {counted} of the two levels compared.")
-
-
 def _sizes_note(words: Wording, found: Sequence[EffectSize]) -> Iterator[str]:
     names, pooled = {each.name for each in found}, when(words.coding.factors, ", pooled within the levels")
     yield when(sizes.D in names, f"Cohen's d is the difference in SDs of {words.predicted}{pooled}.")
     yield from (note for name, note in SIZE_NOTES.items() if name in names)
-
-
-def _methods(words: Wording, report: Report, classical: Sequence[Classical]) -> Iterator[str]:
-    """What the methods paragraph must add for these numbers."""
-    names, shares = {each.name for each in report.effect_sizes}, [t for t in report.tests if t.effect_size]
-    yield when(report.unadjusted, "Unadjusted estimates came from the same rows, with the predictor alone.")
-    yield when(
-        sizes.RISK_DIFFERENCE in names and report.unadjusted,
-        "Adjusted risks were average predictions with every row set to one level (standardisation).",
-    )
-    if shares and words.results.inference.se != "model":
-        yield "Partial η² came from the sums of squares, and has no interval under these errors."
-    yield when(
-        {sizes.D, sizes.D_Z, V} & names or any(test.effect_low is not None for test in shares),
-        "Intervals of standardised effect sizes came from noncentral distributions.",
-    )
-    if any(each.name is Name.TREND for each in classical):
-        yield "Trend was tested by the linear contrast over equally spaced levels."

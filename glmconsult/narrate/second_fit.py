@@ -1,7 +1,8 @@
-"""How the conclusions fare in another fit: the one that a check advises, or the one with no repair."""
+"""How the conclusions fare in another fit: the advised one, the unrepaired one, or one without some rows."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
+from glmconsult.checks.influence import Deciding
 from glmconsult.design.terms import Term
 from glmconsult.estimands.effects import changes
 from glmconsult.estimands.evidence import Evidence
@@ -10,7 +11,7 @@ from glmconsult.inference.term_tests import type_two
 from glmconsult.narrate.contrast import kind, per
 from glmconsult.narrate.grammar import clauses
 from glmconsult.narrate.wording import Wording
-from glmconsult.numerals import interval, listed, p_value, when
+from glmconsult.numerals import interval, joined, listed, p_value, when
 from glmconsult.report import Estimate
 
 STATES = {1: "clearly positive", 0: "unclear", -1: "clearly negative"}
@@ -18,9 +19,8 @@ MOST_TERMS = 2
 
 
 def verdict(first: Wording, second: Wording) -> str:
-    same_layout = (
-        first.coding.terms == second.coding.terms and first.results.equations == second.results.equations
-    )
+    same_layout = first.coding.terms == second.coding.terms
+    same_layout &= first.results.equations == second.results.equations
     before, after = (dict((_coefficients if same_layout else _effects)(words)) for words in (first, second))
     shared = [name for name in before if name in after and None not in (before[name].low, after[name].low)]
     # A table's margins are fitted alike with or without its interactions, so agreeing there says nothing.
@@ -82,16 +82,22 @@ def _changed(ours: Evidence, theirs: Evidence) -> list[Term]:
         flips = one and other and one.link.direction * other.link.direction < 0
         return bool(flips) or ours.is_clear(term) != theirs.is_clear(term)
 
-    known = (
-        term for term in theirs.coding.terms[1:] if all(each.low is not None for each in theirs.own(term))
-    )
-    return [term for term in known if term in ours.coding.terms and differs(term)]
+    shared = (term for term in theirs.coding.terms[1:] if term in ours.coding.terms)
+    return [
+        term for term in shared if all(each.low is not None for each in theirs.own(term)) and differs(term)
+    ]
 
 
 def _result(words: Wording, evidence: Evidence, term: Term) -> str:
     lone, test, size = evidence.lone(term), evidence.test(term), ""
     if lone and not lone.given:
-        size = clauses(kind(words, lone), interval(lone.size), per(words, lone) or "", by=" ")
+        size = joined(kind(words, lone), interval(lone.size), per(words, lone) or "")
     numbers = clauses(size, p_value(lone.link.p if lone and size else test.p if test else None))
     state = "clear" if evidence.is_clear(term) else "unclear"
-    return clauses(f"{words.term_name(term)} looks {state}", numbers, by=": ")
+    return joined(f"{words.term_name(term)} looks {state}", numbers, by=": ")
+
+
+def without_them(words: Wording, deciding: Deciding, account: Callable[[Wording], str]) -> str:
+    """What follows the naming of the rows that decide a result: its `account` in the fit without them."""
+    said = account(Wording(words.results.beside(deciding.without)))
+    return when(said, f": without {'them' if deciding.places[1:] else 'it'}, {said}")

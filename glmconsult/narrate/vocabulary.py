@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from glmconsult.narrate.grammar import PLAINLY, Reading
+from glmconsult.narrate.grammar import PLAINLY, Manner
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,7 @@ class Vocabulary:
     kind: str  # the name of that comparison
     mean_kind: str  # what a prediction is
     mean: str = "the {mean_kind} of {event}"
-    reading: Reading = PLAINLY  # of `compared`
+    manner: Manner = PLAINLY  # of `compared`
     ratio: str = ""  # what two values of `compared` make, where they are divided
     note: str = ""  # for a reader who has not met these terms
 
@@ -25,19 +25,19 @@ def _by_ratio(noun: str, plural: str, linear: str, mean: str = "the {mean_kind} 
     unit, word = linear.removeprefix("the "), noun.replace("geometric", "geom.").removesuffix(" value")
     kind = f"ratio of {plural}"
     return Vocabulary(
-        unit, linear, mean, word, kind, noun, mean, Reading(in_percent=True), f"the {kind} of {{y}}"
+        unit, linear, mean, word, kind, noun, mean, Manner(in_percent=True), f"the {kind} of {{y}}"
     )
 
 
 def _by_odds(linear: str, of: str, note: str = "") -> Vocabulary:
     odds = Vocabulary("log-odds", linear, f"the odds of {of}", "odds", "odds ratio", "probability")
-    return replace(odds, reading=Reading(is_plural=True), ratio=f"the odds ratio of {of}", note=note)
+    return replace(odds, manner=Manner(is_plural=True), ratio=f"the odds ratio of {of}", note=note)
 
 
 # fmt: off
 LATENT = Vocabulary(
     "latent SDs", "the unseen (latent) tendency, in SDs,", "the unseen (latent) tendency towards {event}",
-    "shift", "latent shift", "probability", reading=Reading(unit=" standard deviations"),
+    "shift", "latent shift", "probability", manner=Manner(unit=" standard deviations"),
     note="A shift is in standard deviations of an unseen (latent) tendency towards {event}.")
 LOG_MEAN = _by_ratio("mean", "means", "the log of the mean")
 VOCABULARIES = {
@@ -95,8 +95,6 @@ def of_part(whole: Vocabulary, part: str | None, is_count: bool, has_sure_zeros:
     mean = PART_MEANS[part].replace("{mean}", whole.mean)
     if is_count:
         mean = (
-            f"{whole.mean} among rows that are not sure zeros"
-            if has_sure_zeros
-            else f"{whole.mean} in the count part"
+            f"{whole.mean} {'among rows that are not sure zeros' if has_sure_zeros else 'in the count part'}"
         )
     return replace(whole, compared=mean, mean=mean, ratio=f"{whole.ratio}, in the amounts' part,")

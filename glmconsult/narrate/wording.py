@@ -9,10 +9,11 @@ from glmconsult.data.values.dates import SECONDS, date_text, seconds_of
 from glmconsult.design.terms import Term
 from glmconsult.design.variables import Factor
 from glmconsult.estimands.averages import Setting
+from glmconsult.estimands.groups import is_within
 from glmconsult.estimands.results import Results
 from glmconsult.estimands.steps import Step
 from glmconsult.models.group_means import added_means
-from glmconsult.narrate.grammar import Versus
+from glmconsult.narrate.grammar import PLAINLY, Manner, Versus, clauses
 from glmconsult.narrate.labels import labels_of, shortened
 from glmconsult.narrate.vocabulary import PART_MEANS, VOCABULARIES, Vocabulary, of_part
 from glmconsult.numerals import YEARS, exact, interval, listed, side_by_side, when
@@ -32,21 +33,16 @@ def _quoted(text: str) -> str:
 
 class Wording:
     def __init__(self, results: Results) -> None:
-        self.results, self.model, self.coding, self.spec = (
-            results,
-            results.model,
-            results.coding,
-            results.spec,
-        )
+        self.results, self.model = results, results.model
+        self.coding, self.spec = results.coding, results.spec
         sample, spec = self.model.sample, self.spec
         variant = ", logged" if sample.formula.predicted.transform else ", exposure" if spec.exposure else ""
         self.vocabulary = VOCABULARIES[self.model.cell.vocabulary + variant]
         self._labels = labels_of(sample.table, [sample.outcome.name, *sample.formula.predictors])
         for mean in added_means(self.model):
             levels = [self.cell(*each) for each in mean.source.levels.items()]
-            self._labels[mean.name] = ", ".join(
-                [self.term_label(mean.source.term), *levels, f"mean by {mean.group}"]
-            )
+            source = self.term_label(mean.source.term)
+            self._labels[mean.name] = clauses(source, *levels, f"mean by {mean.group}")
         self.y = self.name(sample.outcome.name)
         self.predicted = sample.formula.predicted.written(self.y)  # with any transform
         self.confidence = results.inference.confidence
@@ -76,10 +72,8 @@ class Wording:
         named = listed(map(self.name, others))
         if len(others) > 2 or len(named) > SHORT_PHRASE:
             return OTHERS_EQUAL
-        return when(
-            others,
-            f"{'among rows alike in' if set(others) & set(self.coding.factors) else 'at equal'} {named}",
-        )
+        has_factors = any(name in self.coding.factors for name in others)
+        return when(others, f"{'among rows alike in' if has_factors else 'at equal'} {named}")
 
     def cell(self, column: str, value: float) -> str:
         """A level's label, or a value with enough digits to place it within the column's spread."""
@@ -113,9 +107,8 @@ class Wording:
         if not factor or len(label := factor.labels[int(value)]) <= SHORT_LEVEL:
             return self.cell(column, value)
         short = shortened(label, SHORT_LEVEL)
-        return (
-            short if sum(other.startswith(short.removesuffix("…")) for other in factor.labels) == 1 else label
-        )
+        alike = sum(other.startswith(short.removesuffix("…")) for other in factor.labels)
+        return short if alike == 1 else label
 
     def brief_level(self, column: str, code: float) -> str:
         label = self.cell(column, code)
@@ -137,13 +130,15 @@ class Wording:
         marks = dict.fromkeys(self.results.steps.outside(values) if flagged else (), " (outside the data)")
         return listed((self.value(name, value) + marks.get(name, "") for name, value in values.items()), 6)
 
+    def where(self, values: Setting) -> str:
+        return when(values, f"where {self.setting(values)}")
+
     def tagged(self, column: str, values: Mapping[Value, str], short: bool = False) -> list[str]:
         """Each text with the value that it belongs to: "57% for drug", "49% at 55". In a sentence, the first
         names a metric column."""
         if column in self.coding.factors:
-            return [
-                f"{text} for {(self.brief if short else self.level)(column, x)}" for x, text in values.items()
-            ]
+            called = self.brief if short else self.level
+            return [f"{text} for {called(column, x)}" for x, text in values.items()]
         return [
             f"{text} at {self.cell(column, x) if short or place else self.value(column, x)}"
             for place, (x, text) in enumerate(values.items())
@@ -171,10 +166,8 @@ class Wording:
         name = step.column
         if step.kind == "levels":
             base = self.shown(name, step.before)
-            return Versus(
-                f"for {self.value(name, step.after)}",
-                f"for {base if base.isalpha() else self.level(name, step.before)}",
-            )
+            base = base if base.isalpha() else self.level(name, step.before)
+            return Versus(f"for {self.value(name, step.after)}", f"for {base}")
         if step.kind == "values":
             return Versus(f"at {self.value(name, step.after)}", f"at {self.shown(name, step.before)}")
         return Versus(f"for {self.subject(step)}")
@@ -217,6 +210,37 @@ class Wording:
         part = self.results.outputs[self.results.main if output is None else output].part
         template = PART_MEANS[part].replace("{mean}", self.vocabulary.mean) if part else self.vocabulary.mean
         return self.phrase(template, output)
+
+    def each_mean(self) -> str:
+        """What a table of predictions holds."""
+        return f"the probability of each category of {self.y}" if self.model.pdf.categories else self.mean()
+
+    def compared(self, equation: int = 0) -> str:
+        """What an equation's coefficients compare."""
+        return self.phrase(self.vocabulary_of(equation).compared, self.results.output_of(equation))
+
+    def predictions(self, output: int | None = None) -> tuple[str, Manner]:
+        """What a finding compares: one output, or else the outcome as a whole."""
+        if not self.results.has_means:
+            return self.compared(), self.vocabulary.manner
+        if output is None and not self.results.moves_one_way:
+            return f"the distribution of {self.y}", PLAINLY
+        return self.mean(output), Manner(in_percent=True)
+
+    def averaged_over(self, moderators: Sequence[str]) -> str:
+        over = [*map(self.name, moderators), *["all groups"] * bool(self.over_groups)]
+        return when(over, f"averaged over {listed(over, 4)}")
+
+    def on_trend(self, names: Sequence[str]) -> str:
+        return when(names, f"on the straight trend over {listed(map(self.name, names))}")
+
+    def within(self, *names: str) -> str:
+        """How a comparison on these predictors stands to the groups or matched sets."""
+        if self.spec.matched:
+            return "within a matched set"
+        if any(is_within(self.results, name) for name in names):
+            return f"within one {self.units[0]}"
+        return when(self.units, f"allowing for {listed(self.units)}")
 
     @property
     def units(self) -> list[str]:

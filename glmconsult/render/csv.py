@@ -4,7 +4,6 @@ import csv
 import io
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from glmconsult.render.document.cells import ratio_kind
 from glmconsult.render.json import plain
 from glmconsult.render.safe import spreadsheet_text
 from glmconsult.report import Coefficient, Estimate, Report
@@ -36,7 +35,7 @@ def _simple_effects(report: Report) -> Iterator[Row]:
         at, outcome = f"{effect.moderator}={effect.at}", effect.outcome or effect.part
         shared: Row = {"level": effect.level, "against": effect.against, "at": at, "outcome": outcome}
         for record in (effect, effect.ratio) if effect.ratio else (effect,):
-            kind = ratio_kind(report, effect.part) if record.form == "ratio" else "difference"
+            kind = report.ratio_kind(effect.part) if record.form == "ratio" else "difference"
             yield _row("simple_effects", effect.predictor, "response", record, kind=kind, **shared)
 
 
@@ -47,10 +46,8 @@ def _rows(report: Report) -> Iterator[Row]:
     if groups := report.groups:
         yield from (_row("groups", groups.column, "link", g, level=g.name) for g in groups.estimates)
         for other in groups.others:
-            yield from (
-                _row("groups", other.column, "link", g, level=g.name, kind=other.coefficient)
-                for g in other.estimates
-            )
+            for each in other.estimates:
+                yield _row("groups", other.column, "link", each, level=each.name, kind=other.coefficient)
     yield from (_row("levels", level.predictor, "response", level) for level in report.levels)
     for e in report.effects:
         shared = {"level": e.level, "outcome": e.outcome or e.part, "step": e.step}
@@ -66,9 +63,8 @@ def _rows(report: Report) -> Iterator[Row]:
     yield from (_row("landmarks", mark.predictor, None, mark) for mark in report.landmarks)
     yield from _coefficients(report, "unadjusted", report.unadjusted)
     yield from _simple_effects(report)
-    yield from (
-        _row("effect_sizes", size.predictor, None, size, kind=size.name) for size in report.effect_sizes
-    )
+    for size in report.effect_sizes:
+        yield _row("effect_sizes", size.predictor, None, size, kind=size.name)
 
 
 def tidy_rows(report: Report) -> list[Row]:

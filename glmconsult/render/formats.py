@@ -1,13 +1,13 @@
 """The formats of a report. A writer is imported only when its format is asked for."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from glmconsult.errors import UsageError, suggest
 from glmconsult.report import Report
 
 
-@dataclass(frozen=True)
-class Format:
+class Format(NamedTuple):
     name: str
     extensions: tuple[str, ...]
     description: str
@@ -25,6 +25,7 @@ class Origin:
     index: str  # the page that lists all the reports, from this one's folder
 
 
+MANUSCRIPT = "a manuscript's tables, figure and paragraphs, for Word"
 FORMATS = {
     entry.name: entry
     for entry in (
@@ -33,13 +34,7 @@ FORMATS = {
         Format("csv", (".csv",), "one tidy row an estimate"),
         Format("markdown", (".md", ".markdown"), "for a wiki or a notebook"),
         Format("html", (".html", ".htm"), "one page with plots", needs_figures=True),
-        Format(
-            "docx",
-            (".docx",),
-            "a manuscript's tables, figure and paragraphs, for Word",
-            needs_figures=True,
-            is_binary=True,
-        ),
+        Format("docx", (".docx",), MANUSCRIPT, needs_figures=True, is_binary=True),
         Format("latex", (".tex",), "the same, for LaTeX", needs_figures=True),
     )
 }

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Sequence
 from urllib.parse import quote
 
+from glmconsult.numerals import joined
 from glmconsult.render.document import blocks
 from glmconsult.render.document.blocks import Block, Entry, Grid, Side
-from glmconsult.render.document.cells import joined
-from glmconsult.render.document.outline import Edition, outline
+from glmconsult.render.document.outline import page_outline
 from glmconsult.render.formats import Origin
 from glmconsult.render.safe import printable
 from glmconsult.report import Report
@@ -94,7 +94,7 @@ def _block(block: Block) -> str:
 
 def report_markdown(report: Report, origin: Origin | None) -> str:
     parts: list[str] = []
-    for section in outline(report, Edition.PAGE, origin):
+    for section in page_outline(report, origin):
         if written := list(filter(None, map(_block, section.blocks))):
             parts += [f"{'##' if parts else '#'} {escaped(section.title)}", *written]
     if origin:

@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 # Control characters, line separators, lone surrogates and the marks that reverse the reading direction.
-ACTING = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+ACTING = "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 SPELLINGS = str.maketrans({
     "α": "alpha", "β": "b", "γ": "gamma", "η": "eta", "θ": "theta", "μ": "mu", "ν": "nu", "σ": "sigma",
     "τ": "tau", "π": "pi", "ρ": "rho",
@@ -19,7 +19,9 @@ PLAIN_NUMBER = re.compile(r"\s*[+-]([0-9.,]+([eE][+-]?[0-9]+)?%?)?\s*")
 
 def printable(text: str) -> str:
     """One line, with each character that would act spelt out, such as \\x1b or \\n."""
-    return ACTING.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+    if text.isprintable():
+        return text
+    return re.sub(ACTING, lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
 def to_ascii(text: str) -> str:

@@ -15,16 +15,8 @@ from docx.table import Table
 
 from glmconsult.render.document import blocks
 from glmconsult.render.document.blocks import Block, Picture, Row, printed
-from glmconsult.render.document.outline import Edition, outline
-from glmconsult.render.document.paging import (
-    FONT_SIZES,
-    INDENT,
-    PADDING,
-    PAGE_WIDTH,
-    Fitted,
-    drawn,
-    fitted,
-)
+from glmconsult.render.document.outline import paper_outline
+from glmconsult.render.document.paging import FONT_SIZES, INDENT, PADDING, PAGE_WIDTH, Fitted, drawn, fitted
 from glmconsult.render.formats import Origin
 from glmconsult.render.plots.files import PRINT_DOTS
 from glmconsult.render.plots.painting import png
@@ -91,15 +83,13 @@ class _Writer:
         caption.add_run(". ", "Strong")
         caption.add_run(printable(text))
 
-    def _row(self, table: Table, layout: Fitted, row: Row, keep: bool) -> None:
-        added, style = table.add_row(), self.style_ids[f"Table {layout.font_size} pt"]
+    def _row(self, table: Table, size: int, numeric: list[bool], row: Row, keep: bool) -> None:
+        added, style = table.add_row(), self.style_ids[f"Table {size} pt"]
         _add(added._tr.get_or_add_trPr(), "cantSplit")
         cells = added.cells
         if not row.cells:
             cells[0].merge(cells[-1])
-        for cell, content, is_numeric in zip(
-            cells, [row.label, *row.cells], [False, *layout.numeric], strict=False
-        ):
+        for cell, content, is_numeric in zip(cells, [row.label, *row.cells], [False, *numeric], strict=False):
             (paragraph,) = cell.paragraphs
             paragraph._p.style = style
             paragraph.add_run(printable(printed(content))).bold = row.is_major or None
@@ -108,7 +98,7 @@ class _Writer:
         cells[0].paragraphs[0].paragraph_format.left_indent = Pt(INDENT) if row.indented else None
 
     def _table(self, layout: Fitted) -> None:
-        grid = layout.grid
+        grid, size, numeric = layout.grid, layout.font_size, layout.grid.numeric
         if grid.title:
             self._caption("Table", grid.title)
         table = self.document.add_table(0, len(layout.widths))
@@ -124,13 +114,13 @@ class _Writer:
         for side, edge in (("top", "left"), ("bottom", "right")):
             _rule(borders, side, 1)
             _add(margins, edge, w=TWIPS * PADDING, type="dxa")
-        self._row(table, layout, Row(grid.corner, grid.headings), keep=True)
+        self._row(table, size, numeric, Row(grid.corner, grid.headings), keep=True)
         _add(table.rows[0]._tr.get_or_add_trPr(), "tblHeader")
         for cell in table.rows[0].cells:
             _rule(_add(cell._tc.get_or_add_tcPr(), "tcBorders"), "bottom", 0.5)
             _add(cell._tc.get_or_add_tcPr(), "vAlign", val="bottom")
         for row in grid.rows:
-            self._row(table, layout, row, keep=len(grid.rows) <= ROWS_KEPT_TOGETHER)
+            self._row(table, size, numeric, row, keep=len(grid.rows) <= ROWS_KEPT_TOGETHER)
         self.text(grid.note, "Note")
 
     def _figure(self, picture: Picture) -> None:
@@ -181,7 +171,7 @@ def _undated(archive: io.BytesIO) -> bytes:
 
 def report_docx(report: Report, origin: Origin | None) -> bytes:
     writer, archive = _Writer(report.title), io.BytesIO()
-    for place, section in enumerate(outline(report, Edition.PAPER, origin)):
+    for place, section in enumerate(paper_outline(report, origin)):
         if section.title:
             writer.text(section.title, "Heading 2" if place else "Heading 1")
         for block in section.blocks:

@@ -1,13 +1,18 @@
-"""The pieces that a report is made of, whatever its format. Their text is not yet escaped."""
+"""The pieces that a report is made of, whatever its format. Their text is not yet escaped.
+
+They are tuples, which every run defines several times faster than dataclasses.
+"""
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from itertools import chain, cycle
-from typing import Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from glmconsult.figure import Panel
+from glmconsult.numerals import joined
 from glmconsult.report import Estimate, Form
+
+if TYPE_CHECKING:
+    from glmconsult.figure import Panel
 
 # A statistic's letter, as in "F(2, 54) = 4.11, p = .022", which journals set in italics, and its subscript.
 SYMBOL = re.compile(
@@ -15,8 +20,7 @@ SYMBOL = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Paragraph:
+class Paragraph(NamedTuple):
     text: str
     quiet: bool = False
 
@@ -27,23 +31,19 @@ class Paragraph:
         return [(manner, piece) for manner, piece in pieces if piece]
 
 
-@dataclass(frozen=True)
-class Bullets:
+class Bullets(NamedTuple):
     items: Sequence[str]
 
 
-@dataclass(frozen=True)
-class Equation:
+class Equation(NamedTuple):
     lines: Sequence[str]
 
 
-@dataclass(frozen=True)
-class Command:
+class Command(NamedTuple):
     text: str
 
 
-@dataclass(frozen=True)
-class Notice:
+class Notice(NamedTuple):
     """A check, a repair or advice, with the command that acts on it."""
 
     status: Literal["ok", "repaired", "warning", "advice"]
@@ -57,8 +57,7 @@ class Notice:
         return {"ok": "Passed", "repaired": "Repaired", "warning": "Warning", "advice": "Advice"}[self.status]
 
 
-@dataclass(frozen=True)
-class Numeral:
+class Numeral(NamedTuple):
     """A rounded number, which is never cut or wrapped, with the ends of any interval."""
 
     value: str
@@ -81,8 +80,7 @@ def printed(cell: Cell) -> str:
     return (cell.in_journal or str(cell)).replace("-", "−") if isinstance(cell, Numeral) else cell
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(NamedTuple):
     """Without cells, it heads the indented rows below it."""
 
     label: str
@@ -91,8 +89,7 @@ class Row:
     is_major: bool = False  # a heading of other headings
 
 
-@dataclass(frozen=True)
-class Grid:
+class Grid(NamedTuple):
     corner: str  # heads the labels
     headings: Sequence[str]
     rows: Sequence[Row]
@@ -107,24 +104,11 @@ class Grid:
     def numeric(self) -> list[bool]:
         return [any(isinstance(cell, Numeral) for cell in cells) for cells in self.columns]
 
-    def parts(self, widths: Sequence[float], room: float) -> list[tuple[slice, "Grid"]]:
-        """Tables of as many neighbouring columns as fit the room, each with the labels."""
-        runs, start = [], 0
-        for end in range(1, len(widths) + 1):
-            if end == len(widths) or sum(widths[start : end + 1]) > room:
-                runs.append(slice(start, end))
-                start = end
-        return [
-            (
-                run,
-                replace(
-                    self,
-                    headings=self.headings[run],
-                    rows=[replace(r, cells=r.cells[run]) for r in self.rows],
-                ),
-            )
-            for run in runs
-        ]
+    def only(self, run: slice) -> "Grid":
+        """With just these columns beside the labels."""
+        return self._replace(
+            headings=self.headings[run], rows=[r._replace(cells=r.cells[run]) for r in self.rows]
+        )
 
     def intervals_apart(self, heading: str) -> "Grid":
         """With one quantity a cell: intervals move to columns of their own, which get this heading."""
@@ -137,16 +121,25 @@ class Grid:
 
         def widened(row: Row) -> Row:
             cells = (two(cell)[: 1 + is_split] for cell, is_split in zip(row.cells, split, strict=False))
-            return replace(row, cells=list(chain(*cells)))
+            return row._replace(cells=list(chain(*cells)))
 
         headings = (
             (own, heading)[: 1 + is_split] for own, is_split in zip(self.headings, split, strict=True)
         )
-        return replace(self, headings=list(chain(*headings)), rows=list(map(widened, self.rows)))
+        return self._replace(headings=list(chain(*headings)), rows=list(map(widened, self.rows)))
 
 
-@dataclass(frozen=True, kw_only=True)
-class Side:
+def runs(widths: Sequence[float], room: float) -> list[slice]:
+    """Neighbouring columns, as many at a time as fit the room."""
+    found, start = [], 0
+    for end in range(1, len(widths) + 1):
+        if end == len(widths) or sum(widths[start : end + 1]) > room:
+            found.append(slice(start, end))
+            start = end
+    return found
+
+
+class Side(NamedTuple):
     """A coefficient on one scale: briefly, as "odds ×" and a gloss, and at length, as "odds ratio"."""
 
     number: Numeral | None = None
@@ -161,8 +154,7 @@ class Side:
         return str(self.number or "")
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(NamedTuple):
     """A row of the translation table. With neither side, it heads those below it."""
 
     label: str
@@ -173,22 +165,18 @@ class Entry:
     comparison: Estimate | None = None  # what an interval plot draws
 
 
-@dataclass(frozen=True)
-class Translation:
+class Translation(NamedTuple):
     headings: tuple[str, str, str]  # of the link scale, the response scale and the evidence
     entries: Sequence[Entry]
     in_words: bool  # with each coefficient's sentences
 
     @property
     def sentences(self) -> Bullets:
-        said = (each for entry in self.entries if entry.link for each in [(entry, entry.link)])
-        return Bullets(
-            [f"{entry.label}: {link.meaning} {entry.response.meaning}".strip() for entry, link in said]
-        )
+        said = (joined(f"{e.label}:", e.link.meaning, e.response.meaning) for e in self.entries if e.link)
+        return Bullets(list(said))
 
 
-@dataclass(frozen=True)
-class Forest:
+class Forest(NamedTuple):
     """Comparisons that can share an axis. A row without an estimate heads those below it."""
 
     form: Form
@@ -196,19 +184,17 @@ class Forest:
     rows: Sequence[tuple[str, Estimate | None]]
 
 
-@dataclass(frozen=True)
-class Picture:
+class Picture(NamedTuple):
     name: str  # what --figure calls it
     title: str
     caption: str
-    plots: Sequence[Panel | Forest]
+    plots: "Sequence[Panel | Forest]"
 
 
 Block = Paragraph | Bullets | Equation | Command | Notice | Grid | Translation | Picture
 
 
-@dataclass(frozen=True)
-class Section:
+class Section(NamedTuple):
     title: str  # "" for one that only stands apart from the last
     blocks: Sequence[Block]
     aside: str = ""  # beside the title

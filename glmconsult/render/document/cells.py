@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 from typing import Protocol, TypeVar
 
-from glmconsult.numerals import degrees, exact, number, p_number, parts
+from glmconsult.narrate.grammar import capitalised
+from glmconsult.numerals import degrees, joined, number, p_in_journal, p_number, parts, when
 from glmconsult.render.document.blocks import Cell, Grid, Numeral, Row
-from glmconsult.report import COMPARISONS, Coefficient, Estimate, Level, Parameter, Report, Test
+from glmconsult.report import Coefficient, Estimate, Level, Parameter, Report, Test
 
 LONGEST_LIST = 25
 KEPT_OF_A_LONG_LIST = 12
@@ -22,10 +22,6 @@ T = TypeVar("T")
 Item = TypeVar("Item", bound=_OfAnOutcome)
 
 
-def joined(*texts: str | None, by: str = " ") -> str:
-    return by.join(filter(None, texts))
-
-
 def numeral(estimate: Estimate) -> Numeral:
     value, low, high = parts(estimate)
     return Numeral(value, None if estimate.low is None or low == high else (low, high))
@@ -33,10 +29,6 @@ def numeral(estimate: Estimate) -> Numeral:
 
 def count(value: float | None) -> Cell:
     return "" if value is None else Numeral(f"{round(value, 1):,.12g}")
-
-
-def evidence_heading(report: Report) -> str:
-    return "p" if report.estimation.interval == "confidence" else "P(sign)"
 
 
 def evidence(estimate: Estimate) -> str:
@@ -47,8 +39,7 @@ def evidence(estimate: Estimate) -> str:
 
 
 def p_cell(p: float | None) -> Numeral:
-    journal = "" if p is None else "<.001" if p < 0.001 else ">.999" if p > 0.999 else f"{p:.3f}"[1:]
-    return Numeral(p_number(p), in_journal=journal)
+    return Numeral(p_number(p), in_journal="" if p is None else p_in_journal(p))
 
 
 def evidence_cell(estimate: Estimate) -> Numeral:
@@ -63,34 +54,6 @@ def cases_and_controls(level: Level) -> list[Cell]:
     return [count(level.events), count((level.trials or level.rows) - (level.events or 0))]
 
 
-def interval_name(report: Report) -> str:
-    return f"{exact(100 * report.estimation.confidence)}% {report.estimation.interval} interval"
-
-
-def degrees_of_freedom(test: Test) -> str:
-    return degrees(test.df, test.df_residual)
-
-
-def label_of(report: Report, column: str) -> str:
-    return next((each.label for each in report.variables if each.name == column and each.label), column)
-
-
-def coefficient_label(coefficient: Coefficient) -> str:
-    return joined(coefficient.label, coefficient.level, by=": ")
-
-
-def is_comparison(coefficient: Coefficient) -> bool:
-    """Whether it has an interval to set against "no difference", which an intercept has not."""
-    shown = coefficient.response_scale
-    return coefficient.term != "Intercept" and shown.form in COMPARISONS and shown.estimate is not None
-
-
-def ratio_kind(report: Report, part: str | None) -> str:
-    """What the coefficients' own comparisons are called, such as "odds ratio"."""
-    own = (each for each in report.coefficients if each.part == part and is_comparison(each))
-    return next((each.response_scale.kind for each in own), "ratio")
-
-
 def grouped(items: Iterable[T], key: Callable[[T], object]) -> list[list[T]]:
     """Those with the same key together, in the order of their first."""
     groups = defaultdict(list)
@@ -99,7 +62,7 @@ def grouped(items: Iterable[T], key: Callable[[T], object]) -> list[list[T]]:
     return list(groups.values())
 
 
-def shortened(
+def abridged(
     report: Report, items: Sequence[Item], family: Callable[[Item], str], name: Callable[[Item], str]
 ) -> tuple[Sequence[Item], str]:
     """Without most of a very long list, so that one factor cannot crowd out the others, and a note of it."""
@@ -127,12 +90,12 @@ def parameter_groups(report: Report) -> list[tuple[str, Sequence[Parameter]]]:
 
 def level_label(report: Report, column: str, name: str, level: str | None) -> str:
     """Such as "treatment: drug against placebo"."""
-    reference = next((each.reference for each in report.variables if each.name == column), None)
+    reference = found.reference if (found := report.variable(column)) else None
     return joined(name, level and joined(level, reference, by=" against "), by=": ")
 
 
 def shown_coefficients(report: Report) -> tuple[Sequence[Coefficient], str]:
-    return shortened(report, report.coefficients, lambda each: each.term, lambda each: each.name)
+    return abridged(report, report.coefficients, lambda each: each.term, lambda each: each.name)
 
 
 def grid(
@@ -140,5 +103,24 @@ def grid(
 ) -> list[Grid]:
     """The table, if it has rows, without the columns that have nothing in them."""
     used = [i for i, cells in enumerate(Grid(corner, headings, rows).columns) if any(map(str, cells))]
-    kept = [replace(row, cells=[row.cells[i] for i in used if row.cells]) for row in rows]
+    kept = [row._replace(cells=[row.cells[i] for i in used if row.cells]) for row in rows]
     return [Grid(corner, [headings[i] for i in used], kept, title, note)] if used else []
+
+
+def table_of_tests(records: Sequence[Test], note: str = "") -> list[Grid]:
+    kinds = list(dict.fromkeys(test.kind for test in records))
+
+    def cells(test: Test) -> list[Cell]:
+        shares = (test.effect_size, test.effect_low, test.effect_high)
+        size, low, high = ("" if x is None else f"{x:.3f}" for x in shares)
+        numbers = map(Numeral, (number(test.statistic), degrees(test.df, test.df_residual)))
+        return [
+            when(kinds[1:], test.kind),
+            *numbers,
+            p_cell(test.p),
+            Numeral(size, (low, high) if low else None),
+        ]
+
+    statistic = capitalised(kinds[0]) if len(kinds) == 1 else "Statistic"
+    rows = [Row(test.label or test.term, cells(test)) for test in records]
+    return grid("Term", ["Test", statistic, "df", "p", "Partial η²"], rows, note=note)

@@ -4,25 +4,21 @@ import math
 from collections.abc import Iterator, Sequence
 
 from glmconsult.narrate.grammar import capitalised
-from glmconsult.numerals import NO_NUMBER, distinct, exact, number, when
+from glmconsult.numerals import NO_NUMBER, distinct, exact, joined, number, when
 from glmconsult.render.document.blocks import Cell, Grid, Numeral, Row
 from glmconsult.render.document.cells import (
     by_equation,
     cases_and_controls,
-    coefficient_label,
     count,
     evidence_cell,
-    evidence_heading,
     grid,
     grouped,
     is_case_control,
-    is_comparison,
-    joined,
     numeral,
     parameter_groups,
     shown_coefficients,
 )
-from glmconsult.report import Coefficient, Described, Level, Report
+from glmconsult.report import Coefficient, Described, Estimate, Level, Report
 
 SUMMARIES = {"count": "n (%)", "mean": "mean (SD)", "median": "median (IQR)", "missing": "n"}
 OBSERVED = ("n", "Mean (SD)", "Events/n", "Cases", "Controls")
@@ -53,28 +49,22 @@ def _described(entries: Sequence[Described]) -> Iterator[Row]:
     own = ["" if first.kind == "count" else _summary(first, values) for values in first.values]
     yield Row(f"{first.label}, {SUMMARIES[first.kind]}", [*own, "" if gap is None else Numeral(f"{gap:.2f}")])
     for entry in below:
-        yield Row(
-            entry.level or "missing, n",
-            [*(_summary(entry, each) for each in entry.values), ""],
-            indented=True,
-        )
+        cells = (_summary(entry, each) for each in entry.values)
+        yield Row(entry.level or "missing, n", [*cells, ""], indented=True)
 
 
 def description(report: Report) -> list[Grid]:
     if not (table := report.description):
         return []
     groups = [f"{name} (n = {count(rows)})" for name, rows in zip(table.groups, table.rows, strict=True)]
-    return grid(
-        "Variable",
-        [*groups, "Standardised difference"],
-        [
-            row
-            for entries in grouped(table.entries, lambda each: each.variable)
-            for row in _described(entries)
-        ],
+    rows = [
+        row for entries in grouped(table.entries, lambda each: each.variable) for row in _described(entries)
+    ]
+    title, note = (
         f"The rows analysed{when(table.by, f', by {table.by}')}",
         report.captions.get("description", ""),
     )
+    return grid("Variable", [*groups, "Standardised difference"], rows, title, note)
 
 
 def comparison_label(coefficient: Coefficient, name: str, usual_kind: str) -> str:
@@ -98,24 +88,21 @@ def _observed(report: Report, level: Level | None) -> list[Cell]:
     return list(cells.values())
 
 
-def _compared(coefficient: Coefficient | None) -> list[Cell]:
-    if coefficient is None:
-        return ["", ""]
-    if coefficient.response_scale.estimate is None:
-        return [
-            when(coefficient.status != "ok", coefficient.status),
-            evidence_cell(coefficient.link_scale),
-        ]
-    return [numeral(coefficient.response_scale), evidence_cell(coefficient.link_scale)]
+def _number_or_cause(coefficient: Coefficient, estimate: Estimate) -> Cell:
+    return (
+        when(coefficient.status != "ok", coefficient.status)
+        if estimate.estimate is None
+        else numeral(estimate)
+    )
+
+
+def _compared(each: Coefficient | None) -> list[Cell]:
+    return [_number_or_cause(each, each.response_scale), evidence_cell(each.link_scale)] if each else ["", ""]
 
 
 def _term_rows(report: Report, own: Sequence[Coefficient], kind: str) -> Iterator[Row]:
     first = own[0]
-    alone = {
-        each.name: each
-        for each in report.unadjusted
-        if (each.outcome, each.part) == (first.outcome, first.part)
-    }
+    alone = {c.name: c for c in report.unadjusted if (c.outcome, c.part) == (first.outcome, first.part)}
     levels = {
         level.level: level
         for level in report.levels
@@ -124,31 +111,22 @@ def _term_rows(report: Report, own: Sequence[Coefficient], kind: str) -> Iterato
     }
 
     def cells(each: Coefficient) -> list[Cell]:
-        return [
-            *_observed(report, levels.get(each.level or "")),
-            *_compared(alone.get(each.name)),
-            *_compared(each),
-        ]
+        seen = _observed(report, levels.get(each.level or ""))
+        return [*seen, *_compared(alone.get(each.name)), *_compared(each)]
 
     if first.level is None:
-        yield from (Row(comparison_label(each, coefficient_label(each), kind), cells(each)) for each in own)
+        yield from (Row(comparison_label(each, each.full_label, kind), cells(each)) for each in own)
         return
     yield Row(comparison_label(first, first.label, kind))
     rows = [Row(each.level or each.name, cells(each), indented=True) for each in own]
-    factor = next((each for each in report.variables if each.name == first.term), None)
+    factor = report.variable(first.term)
     if factor and factor.levels and factor.reference is not None:
         unadjusted = when(first.name in alone, "reference")
         baseline = [*_observed(report, levels.get(factor.reference)), unadjusted, "", "reference", ""]
-        order = {level: place for place, level in enumerate(factor.levels)}
-        rows.append(Row(factor.reference, baseline, indented=True))
         # The reference leads, unless the levels have an order of their own.
-        rows.sort(
-            key=lambda row: (
-                order.get(row.label, len(order))
-                if factor.scale == "ordinal"
-                else row.label != factor.reference
-            )
-        )
+        order = list(factor.levels) if factor.scale == "ordinal" else [factor.reference]
+        rows.append(Row(factor.reference, baseline, indented=True))
+        rows.sort(key=lambda row: order.index(row.label) if row.label in order else len(order))
     yield from rows
 
 
@@ -156,7 +134,7 @@ def estimates(report: Report) -> list[Grid]:
     """The comparisons on the response scale. The focus leads, with its unadjusted estimates."""
     shown, cuts = shown_coefficients(report)
     equations = by_equation(each for each in shown if each.term != "Intercept")
-    usual = [next((each.response_scale.kind for each in own if is_comparison(each)), "") for own in equations]
+    usual = [next((each.response_scale.kind for each in own if each.is_comparison), "") for own in equations]
     if not any(usual):
         return []
     shared = usual[0] if len(set(usual)) == 1 else "estimate"
@@ -164,22 +142,14 @@ def estimates(report: Report) -> list[Grid]:
     for equation, kind in zip(equations, usual, strict=True):
         if heading := equation[0].equation:
             rows.append(Row(joined(heading, when(kind != shared, kind), by=": "), is_major=True))
-        for own in sorted(
-            grouped(equation, lambda c: c.term), key=lambda own: own[0].term not in report.focus
-        ):
+        terms = grouped(equation, lambda each: each.term)
+        for own in sorted(terms, key=lambda own: own[0].term not in report.focus):
             rows += _term_rows(report, own, kind)
-    p, adjusted = evidence_heading(report), when(report.unadjusted, "adjusted")
-    return grid(
-        "Predictor",
-        [*OBSERVED, f"Unadjusted {shared}", p, capitalised(joined(adjusted, shared)), p],
-        rows,
-        report.short_title,
-        joined(
-            report.captions.get("unadjusted"),
-            *(each.response_scale.meaning for each in shown if each.is_bend),
-            cuts,
-        ),
-    )
+    p, adjusted = report.estimation.evidence, when(report.unadjusted, "adjusted")
+    headings = [*OBSERVED, f"Unadjusted {shared}", p, capitalised(joined(adjusted, shared)), p]
+    curves = (each.response_scale.meaning for each in shown if each.is_bend)
+    note = joined(report.captions.get("unadjusted"), *curves, cuts)
+    return grid("Predictor", headings, rows, report.short_title, note)
 
 
 def coefficients(report: Report) -> list[Grid]:
@@ -190,26 +160,12 @@ def coefficients(report: Report) -> list[Grid]:
         if heading := equation[0].equation:
             rows.append(Row(joined(heading, equation[0].link_scale.unit, by=": ")))
         for each in equation:
-            link = each.link_scale
-            cells: list[Cell] = [numeral(link), Numeral(number(link.se)), evidence_cell(link)]
-            label = joined(coefficient_label(each), each.condition, by=", ")
-            rows.append(
-                Row(
-                    label,
-                    [when(each.status != "ok", each.status), "", cells[-1]]
-                    if link.estimate is None
-                    else cells,
-                    bool(heading),
-                )
-            )
+            link, label = each.link_scale, joined(each.full_label, each.condition, by=", ")
+            se = "" if link.estimate is None else Numeral(number(link.se))
+            rows.append(Row(label, [_number_or_cause(each, link), se, evidence_cell(link)], bool(heading)))
     for heading, records in parameter_groups(report):
         rows.append(Row(heading))
         rows += (Row(p.label, [numeral(p), Numeral(when(p.se, number(p.se))), ""], True) for p in records)
     unit = when(not any(each.part for each in shown), f" ({report.cell.link_unit})")
-    return grid(
-        "Coefficient",
-        ["Estimate", "SE", evidence_heading(report)],
-        rows,
-        f"Coefficients on the link scale{unit}",
-        joined(report.estimation.summary, cuts),
-    )
+    title, note = f"Coefficients on the link scale{unit}", joined(report.estimation.summary, cuts)
+    return grid("Coefficient", ["Estimate", "SE", report.estimation.evidence], rows, title, note)

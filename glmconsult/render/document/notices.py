@@ -1,11 +1,9 @@
 """A report's checks and repairs, as each edition tells them."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 
-from glmconsult.numerals import when
+from glmconsult.numerals import joined, when
 from glmconsult.render.document.blocks import Notice
-from glmconsult.render.document.cells import joined
 from glmconsult.report import Check, Report, Status
 
 
@@ -21,24 +19,19 @@ def _once_each(notices: Iterable[Notice]) -> list[Notice]:
     for place, notice in enumerate(notices):
         together.setdefault(notice.command or place, []).append(notice)
     return [
-        each if each is own[-1] else replace(each, command=None) for own in together.values() for each in own
+        each if each is own[-1] else each._replace(command=None) for own in together.values() for each in own
     ]
 
 
 def _command(check: Check, pinned: bool) -> str | None:
-    return check.command if pinned or not check.command else check.short_command or check.command
+    return check.command if pinned else check.short_command or check.command
 
 
 def checks(report: Report, *statuses: Status, pinned: bool = True) -> list[Notice]:
     """Each in full. A command that is not pinned leaves the guesses out."""
     return _once_each(
-        Notice(
-            each.status,
-            joined(each.finding, each.meaning, each.advice, each.second_fit),
-            _command(each, pinned),
-            anchor,
-        )
-        for anchor, each in _with_status(report, *statuses).items()
+        Notice(c.status, joined(c.finding, c.meaning, c.advice, c.second_fit), _command(c, pinned), anchor)
+        for anchor, c in _with_status(report, *statuses).items()
     )
 
 

@@ -1,9 +1,9 @@
 """Tables and pictures fitted to a printed page. Lengths are in points."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
-from glmconsult.render.document.blocks import Cell, Grid, Numeral, Picture, printed
+from glmconsult.render.document.blocks import Cell, Grid, Numeral, Picture, printed, runs
 from glmconsult.render.plots.files import natural_width, whole
 from glmconsult.render.plots.marks import FONT_SIZE, Drawing, text_width
 
@@ -14,12 +14,10 @@ PADDING, INDENT = 4, 8
 NARROWEST_LABEL, WIDEST_TEXT = 85, 110
 
 
-@dataclass(frozen=True)
-class Fitted:
+class Fitted(NamedTuple):
     grid: Grid
     font_size: int
     widths: Sequence[float]  # of the labels and then of each column, without the padding
-    numeric: Sequence[bool]
 
 
 def drawn(picture: Picture) -> tuple[Drawing, float]:
@@ -44,25 +42,24 @@ def _column_width(heading: str, cells: Sequence[Cell], font_size: int) -> float:
 
 def fitted(grid: Grid) -> Iterator[Fitted]:
     """In the largest type that holds it. Columns that the smallest cannot hold go on in a second table."""
+    room = PAGE_WIDTH - 2 * PADDING
     for size in FONT_SIZES:
         labels = max(type_width(row.label, size) + INDENT * row.indented for row in grid.rows if row.cells)
         labels = max(labels, type_width(grid.corner, size)) + 2
         widths = [_column_width(*column, size) for column in zip(grid.headings, grid.columns, strict=True)]
-        room = PAGE_WIDTH - 2 * PADDING
-        parts = grid.parts([width + 2 * PADDING for width in widths], room - min(labels, NARROWEST_LABEL))
-        if len(parts) == 1:
-            break
-    if len(parts) > 1:
-        # Parts of about one width leave no column alone in the last.
         padded = [width + 2 * PADDING for width in widths]
-        even = grid.parts(padded, min(sum(padded) / len(parts) + max(padded), room - NARROWEST_LABEL))
+        if len(parts := runs(padded, room - min(labels, NARROWEST_LABEL))) == 1:
+            break
+    else:
+        # Parts of about one width leave no column alone in the last.
+        even = runs(padded, min(sum(padded) / len(parts) + max(padded), room - NARROWEST_LABEL))
         parts = even if len(even) == len(parts) else parts
-    for run, part in parts:
+    for run in parts:
         own = widths[run]
         title = grid.title and grid.title + " (continued)" * bool(run.start)
-        part = replace(part, title=title, note=grid.note if run.stop == len(widths) else "")
+        part = grid.only(run)._replace(title=title, note=grid.note if run.stop == len(widths) else "")
         # Spare room is shared out, so that the tables of a document have one width.
         left = room - sum(own) - 2 * PADDING * len(own)
         spare = max(left - labels, 0) / (len(own) + 1)
         first = max(min(labels, left), NARROWEST_LABEL / 2)
-        yield Fitted(part, size, [width + spare for width in (first, *own)], part.numeric)
+        yield Fitted(part, size, [width + spare for width in (first, *own)])

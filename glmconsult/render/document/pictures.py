@@ -8,18 +8,14 @@ import numpy as np
 
 from glmconsult.figure import Figure, Panel, Turn
 from glmconsult.narrate.grammar import capitalised
-from glmconsult.numerals import when
+from glmconsult.numerals import joined, when
 from glmconsult.render.document.blocks import Forest, Picture
 from glmconsult.render.document.cells import (
+    abridged,
     by_equation,
     count,
     grouped,
-    interval_name,
-    is_comparison,
-    joined,
     level_label,
-    ratio_kind,
-    shortened,
     shown_coefficients,
 )
 from glmconsult.render.document.manuscript import comparison_label
@@ -45,24 +41,22 @@ def _forests(x_label: str, headed: Iterable[tuple[str, Rows]]) -> Iterator[Fores
 
 
 def _key(report: Report) -> str:
-    return f"Estimates with {interval_name(report)}s. The upright line marks no difference."
+    return f"Estimates with {report.estimation.interval_name}s. The upright line marks no difference."
 
 
 def _coefficients(report: Report) -> Iterator[Picture]:
     shown, cuts = shown_coefficients(report)
 
     def row(each: Coefficient, kind: str) -> tuple[str, Estimate]:
-        return comparison_label(
-            each, level_label(report, each.term, each.label, each.level), kind
-        ), each.response_scale
+        name = level_label(report, each.term, each.label, each.level)
+        return comparison_label(each, name, kind), each.response_scale
 
     plots: list[Forest] = []
-    for alike in grouped(filter(is_comparison, shown), lambda each: (each.response_scale.form, each.part)):
+    for alike in grouped(
+        (each for each in shown if each.is_comparison), lambda each: (each.response_scale.form, each.part)
+    ):
         kind, equations = alike[0].response_scale.kind, by_equation(alike)
-        plots += _forests(
-            kind,
-            ((own[0].equation or "", [row(c, kind) for c in own]) for own in equations),
-        )
+        plots += _forests(kind, ((own[0].equation or "", [row(c, kind) for c in own]) for own in equations))
     if plots:
         yield Picture("coefficients", "Coefficients on the response scale", joined(_key(report), cuts), plots)
 
@@ -72,7 +66,7 @@ def _simple_effects(report: Report) -> Iterator[Picture]:
     overall = [each for each in report.simple_effects if not each.part]
     if not overall:
         return
-    shown, cuts = shortened(report, overall, lambda each: each.moderator, lambda each: each.at)
+    shown, cuts = abridged(report, overall, lambda each: each.moderator, lambda each: each.at)
     as_ratios = all(each.ratio for each in shown)
 
     def row(effect: SimpleEffect) -> tuple[str, Estimate]:
@@ -83,9 +77,7 @@ def _simple_effects(report: Report) -> Iterator[Picture]:
         (joined(simple_effect_heading(report, own[0]), own[0].outcome, by=", for "), list(map(row, own)))
         for own in grouped(shown, lambda each: (each.predictor, each.level, each.moderator, each.outcome))
     )
-    plots = list(
-        _forests(ratio_kind(report, None) if row(shown[0])[1].form == "ratio" else "difference", headed)
-    )
+    plots = list(_forests(report.ratio_kind() if row(shown[0])[1].form == "ratio" else "difference", headed))
     yield Picture("simple-effects", "Comparisons within each level", joined(_key(report), cuts), plots)
 
 
@@ -129,4 +121,4 @@ def main_picture(report: Report) -> Picture | None:
     if not (picture := next((named[name] for name in wanted if name in named), None)):
         return None
     plots = [plot for plot in picture.plots if not (isinstance(plot, Panel) and plot.is_aside)]
-    return replace(picture, plots=plots)
+    return picture._replace(plots=plots)

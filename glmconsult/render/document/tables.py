@@ -1,29 +1,22 @@
 """A report's further results as tables of rounded numbers."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from glmconsult.narrate.grammar import capitalised
 from glmconsult.narrate.vocabulary import PART_NAMES
-from glmconsult.numerals import counted, number, p_value, when
+from glmconsult.numerals import counted, joined, number, p_value, when
 from glmconsult.render.document.blocks import Cell, Grid, Numeral, Row
 from glmconsult.render.document.cells import (
+    abridged,
     cases_and_controls,
     count,
-    degrees_of_freedom,
     evidence_cell,
-    evidence_heading,
     grid,
     grouped,
     is_case_control,
-    joined,
-    label_of,
     level_label,
     numeral,
-    p_cell,
-    ratio_kind,
-    shortened,
 )
 from glmconsult.report import (
     CellMean,
@@ -35,7 +28,6 @@ from glmconsult.report import (
     Report,
     SimpleEffect,
     SimpleSlope,
-    Test,
 )
 
 EXTREME_GROUPS = 3
@@ -45,27 +37,30 @@ Record = TypeVar(
 
 
 def simple_effect_heading(report: Report, effect: SimpleEffect) -> str:
-    compared = f"{label_of(report, effect.predictor)}: {effect.level} against {effect.against}"
+    compared = f"{report.label_of(effect.predictor)}: {effect.level} against {effect.against}"
     tested = (f" (interaction {p_value(test.p)})" for test in report.tests if test.term == effect.term)
-    return f"{compared}, by {label_of(report, effect.moderator)}{next(tested, '')}"
+    return f"{compared}, by {report.label_of(effect.moderator)}{next(tested, '')}"
 
 
 def _with_one_note(grids: Sequence[Grid]) -> list[Grid]:
-    return [*(replace(each, note="") for each in grids[:-1]), *grids[-1:]]
+    return [*(each._replace(note="") for each in grids[:-1]), *grids[-1:]]
 
 
 def _part(record: Record) -> str | None:
     return None if isinstance(record, GroupEstimate) else record.part
 
 
+def _if_any(estimate: Estimate | None) -> Cell:
+    return numeral(estimate) if estimate else ""
+
+
 def _sd(record: Level | CellMean) -> Cell:
     return "" if record.sd is None else Numeral(number(record.sd))
 
 
-@dataclass(frozen=True)
-class Tables:
+class Tables(NamedTuple):
     report: Report
-    most_across: int  # so many of an outcome's categories get a column each; more get rows of their own
+    most_across: int = 5  # so many of an outcome's categories get a column each; more get rows of their own
 
     def _estimates(
         self,
@@ -79,7 +74,7 @@ class Tables:
         value: Callable[[Record], Estimate] = lambda record: record,
     ) -> list[Grid]:
         """A row for each label, under the name of its family. Each part of a two-part model has its table."""
-        shown, cuts = shortened(self.report, records, family, label)
+        shown, cuts = abridged(self.report, records, family, label)
         outcomes = list(dict.fromkeys(record.outcome for record in shown))
         across = 1 < len(outcomes) <= self.most_across
 
@@ -103,7 +98,7 @@ class Tables:
         for part in grouped(shown, _part):
             corner = PART_NAMES.get(_part(part[0]) or "", "Overall") if has_parts else headings[0]
             form = value(part[0]).form
-            heading = capitalised(ratio_kind(self.report, None)) if form == "ratio" else headings[1]
+            heading = capitalised(self.report.ratio_kind()) if form == "ratio" else headings[1]
             heading += when(form == "points", ", in points")
             families = grouped(part, lambda each: (family(each), across or each.outcome))
             columns = [*before, *(map(str, outcomes) if across else [heading, *after])]
@@ -111,15 +106,15 @@ class Tables:
                 heading if across else corner, columns, [row for each in families for row in rows(each)]
             )
         return _with_one_note(
-            [replace(each, note=joined(self.report.captions.get(field), cuts)) for each in grids]
+            [each._replace(note=joined(self.report.captions.get(field), cuts)) for each in grids]
         )
 
     def _name(self, record: Level | Effect | Pair | SimpleSlope) -> str:
-        return label_of(self.report, record.predictor)
+        return self.report.label_of(record.predictor)
 
     @property
     def _evidence(self) -> Mapping[str, Callable[[Estimate], Cell]]:
-        return {evidence_heading(self.report): evidence_cell}
+        return {self.report.estimation.evidence: evidence_cell}
 
     def levels(self) -> list[Grid]:
         if is_case_control(self.report):
@@ -142,7 +137,7 @@ class Tables:
             self._name,
             lambda level: level.level,
             {"Rows": lambda level: count(level.rows), "Link scale": linear},
-            {"In a typical group": lambda level: numeral(level.typical) if level.typical else ""},
+            {"In a typical group": lambda level: _if_any(level.typical)},
         )
 
     def effects(self) -> list[Grid]:
@@ -153,7 +148,7 @@ class Tables:
             ("Predictor", "Difference"),
             self._name,
             lambda e: e.per or "" if e.level is None else f"{e.level} against {references[e.predictor]}",
-            after={"Risk ratio": lambda effect: numeral(effect.ratio) if effect.ratio else ""},
+            after={"Risk ratio": lambda effect: _if_any(effect.ratio)},
             value=lambda effect: effect.per_step,
         )
 
@@ -175,12 +170,7 @@ class Tables:
             lambda effect: simple_effect_heading(self.report, effect),
             lambda effect: effect.at,
             {"n": lambda effect: count(effect.rows)},
-            {
-                **self._evidence,
-                capitalised(ratio_kind(self.report, None)): lambda effect: (
-                    numeral(effect.ratio) if effect.ratio else ""
-                ),
-            },
+            {**self._evidence, capitalised(self.report.ratio_kind()): lambda effect: _if_any(effect.ratio)},
         )
 
     def simple_slopes(self) -> list[Grid]:
@@ -188,7 +178,7 @@ class Tables:
             "simple_slopes",
             self.report.simple_slopes,
             ("Slope", "Difference"),
-            lambda slope: f"{self._name(slope)}, {slope.per}, by {label_of(self.report, slope.moderator)}",
+            lambda slope: f"{self._name(slope)}, {slope.per}, by {self.report.label_of(slope.moderator)}",
             lambda slope: slope.at,
             after=self._evidence,
         )
@@ -198,7 +188,7 @@ class Tables:
             "cell_means",
             self.report.cell_means,
             ("Cell", "Response scale"),
-            lambda cell: " × ".join(label_of(self.report, name) for name in cell.predictors),
+            lambda cell: " × ".join(self.report.label_of(name) for name in cell.predictors),
             lambda cell: " × ".join(cell.levels),
             {"Rows": lambda cell: count(cell.rows)},
             {"Observed SD": _sd},
@@ -221,39 +211,17 @@ class Tables:
     def groups(self) -> list[Grid]:
         if not (groups := self.report.groups):
             return []
-        terms = [
-            (groups.column, groups.estimates),
-            *((f"{e.column}, {e.coefficient}", e.estimates) for e in groups.others),
-        ]
+        others = ((f"{each.column}, {each.coefficient}", each.estimates) for each in groups.others)
+        terms = [(groups.column, groups.estimates), *others]
         return _with_one_note([each for term in terms for each in self._groups(*term)])
 
     def effect_sizes(self) -> list[Grid]:
         rows = []
         for own in grouped(self.report.effect_sizes, lambda size: (size.predictor, size.level)):
             name = own[0].predictor
-            rows.append(Row(level_label(self.report, name, label_of(self.report, name), own[0].level)))
+            rows.append(Row(level_label(self.report, name, self.report.label_of(name), own[0].level)))
             rows += (
                 Row(each.name + when(each.form == "points", ", in points"), [numeral(each)], True)
                 for each in own
             )
         return grid("Measure", ["Estimate"], rows, note=self.report.captions.get("effect_sizes", ""))
-
-
-def table_of_tests(records: Sequence[Test], note: str = "") -> list[Grid]:
-    kinds = list(dict.fromkeys(test.kind for test in records))
-
-    def cells(test: Test) -> list[Cell]:
-        size, low, high = (
-            "" if x is None else f"{x:.3f}" for x in (test.effect_size, test.effect_low, test.effect_high)
-        )
-        numbers = (number(test.statistic), degrees_of_freedom(test))
-        return [
-            when(kinds[1:], test.kind),
-            *map(Numeral, numbers),
-            p_cell(test.p),
-            Numeral(size, (low, high) if low else None),
-        ]
-
-    statistic = capitalised(kinds[0]) if len(kinds) == 1 else "Statistic"
-    rows = [Row(test.label or test.term, cells(test)) for test in records]
-    return grid("Term", ["Test", statistic, "df", "p", "Partial η²"], rows, note=note)

@@ -1,20 +1,13 @@
 """The translation table: every coefficient with a number, an interval and its meaning on both scales."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
-from glmconsult.numerals import number, p_number, p_value, when
+from glmconsult.numerals import degrees, joined, number, p_number, p_value, when
 from glmconsult.render.document.blocks import Block, Entry, Paragraph, Side, Translation
 from glmconsult.render.document.cells import (
     by_equation,
-    coefficient_label,
-    degrees_of_freedom,
     evidence,
-    evidence_heading,
     grouped,
-    interval_name,
-    is_comparison,
-    joined,
     numeral,
     parameter_groups,
     shown_coefficients,
@@ -25,7 +18,7 @@ from glmconsult.report import Coefficient, Parameter, Report, Test
 def _statistic(test: Test | None) -> str:
     if test is None or test.statistic is None:
         return ""
-    return f"{test.symbol}({degrees_of_freedom(test)}) = {number(test.statistic)}"
+    return f"{test.symbol}({degrees(test.df, test.df_residual)}) = {number(test.statistic)}"
 
 
 def _coefficient(coefficient: Coefficient) -> Entry:
@@ -38,15 +31,15 @@ def _coefficient(coefficient: Coefficient) -> Entry:
     on_response = Side(gloss=response.gloss, meaning=response.meaning)
     if response.estimate is not None:
         noun = joined(response.noun, when(response.form == "ratio", "×"))
-        on_response = replace(
-            on_response, number=numeral(response), noun=noun, kind=response.kind, per=response.per or ""
+        on_response = on_response._replace(
+            number=numeral(response), noun=noun, kind=response.kind, per=response.per or ""
         )
     return Entry(
-        coefficient_label(coefficient),
-        replace(on_link, meaning=link.meaning),
+        coefficient.full_label,
+        on_link._replace(meaning=link.meaning),
         on_response,
         when(coefficient.term != "Intercept", evidence(link)),
-        comparison=response if is_comparison(coefficient) else None,
+        comparison=response if coefficient.is_comparison else None,
     )
 
 
@@ -63,7 +56,7 @@ def _term(own: Sequence[Coefficient], test: Test | None, in_words: bool) -> Iter
         return
     tested = _statistic(test)
     yield Entry(own[0].label, Side(noun=tested), evidence=p_number(test.p if test else None))
-    yield from (replace(_coefficient(each), label=each.level or "", indented=True) for each in own)
+    yield from (_coefficient(each)._replace(label=each.level or "", indented=True) for each in own)
 
 
 def _entries(report: Report, shown: Sequence[Coefficient], in_words: bool) -> Iterator[Entry]:
@@ -97,10 +90,10 @@ def translation(report: Report, in_words: bool) -> list[Block]:
     headings = (
         joined("Link scale", when(not _has_two_units(report), report.cell.link_unit), by=": "),
         joined("Response scale", when(not in_words, report.cell.held), by=", "),
-        evidence_heading(report),
+        report.estimation.evidence,
     )
     note = joined(
-        report.captions.get("coefficients", f"Brackets hold {interval_name(report)}s."),
+        report.captions["coefficients"],
         when(headings[-1] != "p", f"{headings[-1]} is the probability that the sign is right."),
         when(not in_words, _whole_terms(report)),
         cuts,

@@ -7,7 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from glmconsult.render.document.blocks import Picture
-from glmconsult.render.document.outline import Edition, outline
+from glmconsult.render.document.outline import page_outline
 from glmconsult.render.formats import Origin
 from glmconsult.render.plots.files import SHEET_WIDTH, drawings, natural_width
 from glmconsult.render.plots.svg import svg
@@ -49,5 +49,5 @@ def page(template: str, **values: object) -> str:
 
 
 def report_html(report: Report, origin: Origin | None) -> str:
-    opening, *sections = outline(report, Edition.PAGE, origin)
+    opening, *sections = page_outline(report, origin)
     return page("report.html", title=opening.title, opening=opening, sections=sections, origin=origin)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from glmconsult.render.document import blocks
 from glmconsult.render.document.blocks import Block, Row, printed
-from glmconsult.render.document.outline import Edition, outline
+from glmconsult.render.document.outline import paper_outline
 from glmconsult.render.document.paging import PADDING, PAGE_WIDTH, Fitted, drawn, fitted, type_width
 from glmconsult.render.formats import Origin
 from glmconsult.render.latex.figure import picture
@@ -44,24 +44,21 @@ def _row(row: Row, layout: Fitted) -> str:
         return " & ".join([label, *(escaped(printed(cell)) for cell in row.cells)]) + r" \\"
     # A heading that spanned the columns would give all its width to the last of them.
     fits = type_width(row.label, layout.font_size) <= layout.widths[0]
-    return (
-        label if fits else rf"\leavevmode\rlap{{\parbox[t]{{{PAGE_WIDTH}bp}}{{{label}\strut}}}}"
-    ) + r" \\*"
+    spanning = rf"\leavevmode\rlap{{\parbox[t]{{{PAGE_WIDTH}bp}}{{{label}\strut}}}}"
+    return (label if fits else spanning) + r" \\*"
 
 
 def _table(layout: Fitted) -> str:
     grid, size, (labels, *widths) = layout.grid, layout.font_size, layout.widths
     ragged = r">{{\raggedright\arraybackslash}}p{{{:.0f}bp}}".format
-    kinds = ("r" if numeric else ragged(width) for numeric, width in zip(layout.numeric, widths, strict=True))
+    kinds = ("r" if numeric else ragged(width) for numeric, width in zip(grid.numeric, widths, strict=True))
     columns = rf"{{@{{\extracolsep{{\fill}}}}{ragged(labels)}{''.join(kinds)}@{{}}}}"
     headings = (_heading(text, width, size) for text, width in zip(grid.headings, widths, strict=True))
     head = [r"\toprule", " & ".join([escaped(grid.corner), *headings]) + r" \\", r"\midrule"]
     body = [*(_row(row, layout) for row in grid.rows), r"\bottomrule"]
     type_size = rf"\fontsize{{{size}}}{{{size + 3}}}\selectfont"
-    title, note = (
-        escaped(grid.title),
-        grid.note and rf"\par\smallskip{{\footnotesize {escaped(grid.note)}\par}}",
-    )
+    title = escaped(grid.title)
+    note = grid.note and rf"\par\smallskip{{\footnotesize {escaped(grid.note)}\par}}"
     if title and len(grid.rows) <= ROWS_A_PAGE:
         tabular = _environment("tabular*", *head, *body, arguments=rf"{{\linewidth}}{columns}")
         return _environment("table", rf"\caption{{{title}}}", type_size, tabular, note)
@@ -96,7 +93,7 @@ def _block(block: Block) -> str:
 
 
 def _body(report: Report, origin: Origin | None) -> Iterator[str]:
-    for place, section in enumerate(outline(report, Edition.PAPER, origin)):
+    for place, section in enumerate(paper_outline(report, origin)):
         if section.title:
             yield rf"\{'sub' * bool(place)}section*{{{escaped(section.title)}}}"
         yield from map(_block, section.blocks)

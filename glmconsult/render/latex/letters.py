@@ -47,10 +47,8 @@ def _outline(letter: str) -> str | None:
     from matplotlib.textpath import TextPath, text_to_path
 
     font = FontProperties(family="DejaVu Serif", size=8.8)
-    if not get_font(findfont(font)).get_char_index(ord(letter)) or unicodedata.bidirectional(letter) in (
-        "R",
-        "AL",
-    ):
+    is_right_to_left = unicodedata.bidirectional(letter) in ("R", "AL")
+    if is_right_to_left or not get_font(findfont(font)).get_char_index(ord(letter)):
         return None
     steps, last = [], (0.0, 0.0)
     for values, code in TextPath((0, 0), letter, prop=font).iter_segments() if not letter.isspace() else ():

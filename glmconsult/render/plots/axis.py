@@ -7,7 +7,7 @@ from itertools import count, pairwise
 
 from glmconsult.numerals import exact
 from glmconsult.render.document.blocks import Numeral, printed
-from glmconsult.render.plots.marks import GREY, INK, LEADING, Line, Mark, Text, paragraph, text_width, wrapped
+from glmconsult.render.plots.marks import GREY, INK, LEADING, Line, Mark, Text, lettered, text_width, wrapped
 
 MARGIN = 0.04
 MOST_TICKS = 7
@@ -78,21 +78,19 @@ def bottom_axis(
     """An axis under a plot in a drawing of this width, and the depth that it ends at."""
     length = right - left
     if levels:
-        ticks = [
-            (length * axis.share(i), wrapped(name, length / len(levels), 3)) for i, name in enumerate(levels)
-        ]
+        room = length / len(levels)
+        ticks = [(length * axis.share(i), wrapped(name, room, 3)) for i, name in enumerate(levels)]
     else:
         ticks = [(along, [label]) for along, label in axis.ticks(length, across=True)]
 
     def centred(x: float, depth: float, lines: Sequence[str], color: str) -> list[Text]:
         half = max(map(text_width, lines), default=0) / 2
-        return paragraph(Text((min(max(x, half), width - half), depth), "", "middle", color), lines)
+        return lettered(Text((min(max(x, half), width - half), depth), "", "middle", color), lines)
 
     marks: list[Mark] = [Line([(left, y), (right, y)], GREY)]
     for along, lines in ticks:
         marks.append(Line([(left + along, y), (left + along, y + 3)], GREY))
         marks += centred(left + along, y + LEADING + 1, lines, INK if levels else GREY)
     depth, lines = y + LEADING * max((len(lines) for _, lines in ticks), default=0) + 3, wrapped(title, width)
-    return [*marks, *centred((left + right) / 2, depth + LEADING, lines, INK)], depth + LEADING * len(
-        lines
-    ) + 4
+    marks += centred((left + right) / 2, depth + LEADING, lines, INK)
+    return marks, depth + LEADING * len(lines) + 4

@@ -15,7 +15,7 @@ from glmconsult.render.plots.marks import (
     Drawing,
     Text,
     arranged,
-    paragraph,
+    lettered,
     wrapped,
 )
 from glmconsult.render.plots.panel import drawn_panel
@@ -56,7 +56,7 @@ def whole(picture: Picture, width: float) -> Drawing:
 
 def _page(picture: Picture) -> Drawing:
     lines = wrapped(picture.title, BOLD_ROOM * SHEET_WIDTH)
-    title = Drawing(SHEET_WIDTH, LEADING * len(lines), paragraph(Text((0, LEADING), "", bold=True), lines))
+    title = Drawing(SHEET_WIDTH, LEADING * len(lines), lettered(Text((0, LEADING), "", bold=True), lines))
     return arranged([title, whole(picture, natural_width(picture, SHEET_WIDTH))], SHEET_WIDTH, GUTTER)
 
 

@@ -32,11 +32,8 @@ def drawn_forest(forest: Forest, width: float) -> Drawing:
     axis = Axis.around([float(is_ratio), *known], is_log=is_ratio)
     indent = 6 * any(row is None for _, row in forest.rows)
     names_room = min(max(text_width(name) for name, _, _ in rows), 0.36 * width)
-    left = (
-        indent
-        + max(text_width(line) for name, _, _ in rows for line in wrapped(name, names_room, 4))
-        + SPACING
-    )
+    widest = max(text_width(line) for name, _, _ in rows for line in wrapped(name, names_room, 4))
+    left = indent + widest + SPACING
     # Where the axis would be squeezed, each interval's numbers go under the estimate.
     right = width - max(text_width(printed(numbers)) for _, _, numbers in rows) - SPACING
     if is_stacked := right - left < NARROWEST_AXIS * width:

@@ -3,8 +3,7 @@
 import textwrap
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from glmconsult.render.safe import printable
 
@@ -17,31 +16,27 @@ GUTTER = 10.0
 Point = tuple[float, float]
 
 
-@dataclass(frozen=True)
-class Line:
+class Line(NamedTuple):
     points: Sequence[Point]
     color: str
     width: float = 0.6
     dashes: Sequence[float] = ()
 
 
-@dataclass(frozen=True)
-class Area:
+class Area(NamedTuple):
     points: Sequence[Point]
     color: str
     opacity: float = 1
 
 
-@dataclass(frozen=True)
-class Dots:
+class Dots(NamedTuple):
     points: Sequence[Point]
     color: str
     radius: float
     opacity: float = 1
 
 
-@dataclass(frozen=True)
-class Text:
+class Text(NamedTuple):
     """One line, anchored on its baseline."""
 
     at: Point
@@ -55,8 +50,7 @@ class Text:
 Mark = Line | Area | Dots | Text
 
 
-@dataclass(frozen=True)
-class Drawing:
+class Drawing(NamedTuple):
     width: float
     height: float
     marks: Sequence[Mark]
@@ -93,22 +87,22 @@ def wrapped(text: str, width: float, most: int = 2) -> list[str]:
     return lines
 
 
-def paragraph(first: Text, lines: Sequence[str]) -> list[Text]:
+def lettered(first: Text, lines: Sequence[str]) -> list[Text]:
     """The lines in the place and manner of `first`, each below the last."""
     (x, y), across, down = first.at, LEADING * first.upwards, LEADING * (not first.upwards)
-    return [replace(first, at=(x + i * across, y + i * down), text=line) for i, line in enumerate(lines)]
+    return [first._replace(at=(x + i * across, y + i * down), text=line) for i, line in enumerate(lines)]
 
 
 def around(first: Text, lines: Sequence[str]) -> list[Text]:
-    """A paragraph whose middle is at the height of `first`."""
+    """Lines whose middle is at the height of `first`."""
     x, y = first.at
-    return paragraph(replace(first, at=(x, y + 3 - LEADING * (len(lines) - 1) / 2)), lines)
+    return lettered(first._replace(at=(x, y + 3 - LEADING * (len(lines) - 1) / 2)), lines)
 
 
 def _moved(mark: Mark, right: float, down: float) -> Mark:
     if isinstance(mark, Text):
-        return replace(mark, at=(mark.at[0] + right, mark.at[1] + down))
-    return replace(mark, points=[(x + right, y + down) for x, y in mark.points])
+        return mark._replace(at=(mark.at[0] + right, mark.at[1] + down))
+    return mark._replace(points=[(x + right, y + down) for x, y in mark.points])
 
 
 def arranged(drawings: Sequence[Drawing], width: float, margin: float = 0) -> Drawing:

@@ -21,7 +21,7 @@ from glmconsult.render.plots.marks import (
     Point,
     Text,
     around,
-    paragraph,
+    lettered,
     text_width,
     wrapped,
 )
@@ -135,11 +135,8 @@ def _levels_down(panel: Panel, y: Axis, width: float, top: float) -> tuple[list[
 
 def _upright(panel: Panel, y: Axis, width: float, top: float) -> tuple[list[Mark], Placing, float]:
     height = min(max(0.56 * width, 85), 165)
-    bottom, ticks, y_label = (
-        top + height,
-        y.ticks(height, across=False),
-        wrapped(panel.y_label, height + 6, 3),
-    )
+    bottom, ticks = top + height, y.ticks(height, across=False)
+    y_label = wrapped(panel.y_label, height + 6, 3)
     left = LEADING * len(y_label) + max((text_width(label) for _, label in ticks), default=0) + 8
     right, levels = width - 8, panel.x_levels
     x = Axis(-0.5, len(levels) - 0.5) if levels else Axis.around(chain(*(each.x for each in panel.series)))
@@ -147,7 +144,7 @@ def _upright(panel: Panel, y: Axis, width: float, top: float) -> tuple[list[Mark
     def place(across: float, up: float) -> Point:
         return left + (right - left) * x.share(across), bottom - height * y.share(up)
 
-    marks: list[Mark] = [*paragraph(Text((8, top + height / 2), "", "middle", upwards=True), y_label)]
+    marks: list[Mark] = [*lettered(Text((8, top + height / 2), "", "middle", upwards=True), y_label)]
     for up, label in ticks:
         marks.append(Line([(left, bottom - up), (right, bottom - up)], PALE))
         marks.append(Text((left - 4, bottom - up + 3), label, "end", GREY))
@@ -178,10 +175,9 @@ def drawn_panel(panel: Panel, neighbours: Sequence[Panel], width: float) -> Draw
     )
     title = wrapped(panel.title, BOLD_ROOM * width) if panel.title else []
     is_crowded = panel.x_levels and not _levels_fit_across(panel.x_levels, width - 50)
-    frame, place, depth = (_levels_down if is_crowded else _upright)(
-        panel, y, width, LEADING * len(title) + 6
-    )
+    framed = _levels_down if is_crowded else _upright
+    frame, place, depth = framed(panel, y, width, LEADING * len(title) + 6)
     legend, depth = _legend(panel, styles, width, depth)
-    heading = paragraph(Text((0, 9), "", bold=True), title)
+    heading = lettered(Text((0, 9), "", bold=True), title)
     marks = [*heading, *frame, *_plotted(panel, styles, place), *_guides(panel, y, place), *legend]
     return Drawing(width, depth, marks, panel.description)

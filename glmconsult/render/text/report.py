@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from glmconsult.render.document import blocks
 from glmconsult.render.document.blocks import Block, Grid, Section
-from glmconsult.render.document.outline import Edition, comparison_outline, outline, what_if_outline
+from glmconsult.render.document.screen import comparison_outline, opened, screen_sections, what_if_outline
 from glmconsult.render.formats import Origin
 from glmconsult.render.text.screen import GAP, Screen, pad, width_of
 from glmconsult.render.text.tables import grid_lines
@@ -16,11 +16,8 @@ NARROWEST, WIDEST = 30, 160
 
 def _spread(texts: Sequence[str], styles: Sequence[str | None], screen: Screen) -> list[str]:
     """Two texts at the two ends of a line where they fit, and else one under another."""
-    lines = [
-        line
-        for each in zip(texts, styles, strict=True)
-        for line in screen.wrap(each[0], screen.prose, each[1], GAP)
-    ]
+    styled = zip(texts, styles, strict=True)
+    lines = [line for text, style in styled for line in screen.wrap(text, screen.prose, style, GAP)]
     if len(lines) == len(texts) == 2 and width_of(GAP.join(lines)) < screen.prose:
         return [pad(lines[0], screen.prose - width_of(lines[1])) + lines[1]]
     return lines
@@ -64,7 +61,7 @@ def _text(sections: Sequence[Section], width: int, color: bool, ascii_only: bool
 
 
 def report_text(report: Report, width: int, color: bool, ascii_only: bool, origin: Origin | None) -> str:
-    return _text(outline(report, Edition.SCREEN, origin), width, color, ascii_only)
+    return _text(opened(screen_sections(report), origin), width, color, ascii_only)
 
 
 def comparison_text(

@@ -1,9 +1,10 @@
 """Text fitted to a terminal. Rich's tables would cut numbers, and take a second for a thousand rows."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import zip_longest
+from typing import NamedTuple
 
 from rich.cells import cell_len, chop_cells
 
@@ -12,16 +13,8 @@ from glmconsult.shells import command_lines
 
 GAP = "  "
 WIDEST_PROSE = 100
-STYLES = {
-    "title": "1;4",
-    "strong": "1",
-    "quiet": "2",
-    "accent": "36",
-    "ok": "32",
-    "repaired": "1;36",
-    "warning": "1;33",
-    "advice": "1",
-}
+STYLES = {"title": "1;4", "strong": "1", "quiet": "2", "accent": "36"}
+STYLES |= {"ok": "32", "repaired": "1;36", "warning": "1;33", "advice": "1"}  # of a notice
 STYLE_CODE = re.compile("\x1b\\[[0-9;]*m")
 NUMBER = r"[-+<>]?(?:[0-9][0-9.,]*(?:e[-+][0-9]+)?|∞|inf)%?"
 INTERVAL = rf"(?:{NUMBER} (?:points )?)?\[{NUMBER}, {NUMBER}\]"
@@ -52,10 +45,11 @@ def _pieces(text: str, width: int, hang: int) -> Iterator[str]:
             yield from [word] if whole else chop_cells(word, room)
 
 
-def _fill(pieces: Iterable[str], width: int, hang: str) -> list[str]:
+@lru_cache(4096)  # the translation table tries many widths
+def _filled(text: str, width: int, hang: str) -> list[str]:
     lines: list[str] = []
     room = -1
-    for piece in pieces:
+    for piece in _pieces(text, width, len(hang)):
         if width_of(piece) < room:
             lines[-1] += f" {piece}"
             room -= width_of(piece) + 1
@@ -69,8 +63,7 @@ def side_by_side(columns: Sequence[Sequence[str]], widths: Sequence[int]) -> lis
     return [GAP.join(map(pad, cells, widths)).rstrip() for cells in zip_longest(*columns, fillvalue="")]
 
 
-@dataclass(frozen=True)
-class Screen:
+class Screen(NamedTuple):
     width: int
     color: bool
     ascii_only: bool
@@ -84,7 +77,7 @@ class Screen:
     def wrap(self, text: str, width: int, style: str | None = None, hang: str = "") -> list[str]:
         """`hang` indents the lines after the first."""
         text = self.clean(text)
-        lines = [text] if 0 < width_of(text) <= width else _fill(_pieces(text, width, len(hang)), width, hang)
+        lines = [text] if 0 < width_of(text) <= width else _filled(text, width, hang)
         return [self.paint(line, style) for line in lines]
 
     @property

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from glmconsult.render.document.blocks import Cell, Grid, Numeral
+from glmconsult.render.document.blocks import Cell, Grid, Numeral, runs
 from glmconsult.render.text.screen import GAP, Screen, pad, side_by_side, width_of
 
 NARROWEST_LABEL = 14
@@ -12,32 +12,32 @@ NARROWEST_LABEL = 14
 class _Strip(NamedTuple):
     """One column of a table, with the lines of each cell."""
 
-    heading: str
+    heading: Sequence[str]
     cells: Sequence[Sequence[str]]
     width: int
-    is_flush_right: bool = False
 
 
 def _strip(heading: str, cells: Sequence[Cell], screen: Screen, two_lines: bool) -> _Strip:
     """Estimates end in one place and intervals start in the next, or else stand under their estimates."""
     split = [(cell.value, cell.bracket) if isinstance(cell, Numeral) else (cell, "") for cell in cells]
     split = [(screen.clean(value), screen.clean(bracket)) for value, bracket in split]
-    if two_lines and any(bracket for _, bracket in split):
+    has_numbers, has_ends = any(isinstance(cell, Numeral) for cell in cells), any(end for _, end in split)
+    if two_lines and has_ends:
         lines = [[value, bracket] if bracket else [value] for value, bracket in split]
-    elif any(isinstance(cell, Numeral) for cell in cells):
+    elif has_numbers:
         widest = max(width_of(value) for value, _ in split)
         lines = [[f"{pad(value, widest, right=True)} {bracket}".rstrip()] for value, bracket in split]
     else:
         lines = [screen.wrap(value, screen.width // 3) or [""] for value, _ in split]
     heading = screen.clean(heading)
     words = max(map(width_of, heading.split(" "))) if two_lines else width_of(heading)
-    widest = max(width_of(line) for cell in lines for line in cell)
-    width = max(min(words, screen.width // 3), widest)
-    if any(isinstance(cell, Numeral) for cell in cells) and not any(bracket for _, bracket in split):
-        return _Strip(
-            heading, [[pad(line, width, right=True)] for (line,) in lines], width, is_flush_right=True
-        )
-    return _Strip(heading, lines, width)
+    width = max(min(words, screen.width // 3), *(width_of(line) for cell in lines for line in cell))
+    is_flush_right = has_numbers and not has_ends
+
+    def placed(cell: Sequence[str]) -> list[str]:
+        return [pad(line, width, is_flush_right) for line in cell]
+
+    return _Strip(placed(screen.wrap(heading, width, "strong")), list(map(placed, lines)), width)
 
 
 def holds(text: str, width: int, screen: Screen) -> bool:
@@ -76,31 +76,19 @@ def grid_lines(grid: Grid, screen: Screen) -> Iterator[str]:
     longest = max(width_of(screen.clean(label)) for label in (grid.corner, *labels))
     for two_lines, label_room in ((False, width // 3), (True, max(width // 5, NARROWEST_LABEL))):
         strips = [_strip(*each, screen, two_lines) for each in zip(grid.headings, grid.columns, strict=True)]
-        runs = grid.parts([strip.width + len(GAP) for strip in strips], width - min(longest, label_room))
-        if len(runs) == 1:
+        parts = runs([strip.width + len(GAP) for strip in strips], width - min(longest, label_room))
+        if len(parts) == 1:
             break
-    for run, _ in runs:
+    for run in parts:
         shown = strips[run]
         left = width - sum(strip.width + len(GAP) for strip in shown)
         widths = [min(longest, max(left, 0)), *(strip.width for strip in shown)]
-        headings = (
-            [
-                pad(line, each.width, each.is_flush_right)
-                for line in screen.wrap(each.heading, each.width, "strong")
-            ]
-            for each in shown
-        )
+        headings = (strip.heading for strip in shown)
         corner = grid.corner if holds(grid.corner, widths[0], screen) else ""
         if run.start:
             yield ""
         yield from side_by_side([screen.wrap(corner, widths[0], "strong"), *headings], widths)
         cells = zip(*(strip.cells for strip in shown), strict=True)
         for row in grid.rows:
-            yield from labelled(
-                row.label,
-                row.indented,
-                next(cells) if row.cells else (),
-                widths,
-                screen,
-                "strong" if row.is_major else None,
-            )
+            own, style = next(cells) if row.cells else (), "strong" if row.is_major else None
+            yield from labelled(row.label, row.indented, own, widths, screen, style)

@@ -2,10 +2,9 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
 
+from glmconsult.numerals import joined
 from glmconsult.render.document.blocks import Entry, Side, Translation
-from glmconsult.render.document.cells import joined
 from glmconsult.render.text.screen import GAP, Screen, pad, side_by_side, width_of
 from glmconsult.render.text.tables import label_lines, labelled
 from glmconsult.report import Estimate
@@ -25,10 +24,8 @@ def _number(side: Side, screen: Screen) -> str:
 def _side(side: Side, screen: Screen, width: int, first_width: int) -> list[str]:
     """Its first line may have less room than the rest. Where the noun does not fit, it follows the number."""
     if not side.number:
-        return [
-            *screen.wrap(side.noun, first_width),
-            *screen.wrap(side.gloss, width if side.noun else first_width),
-        ]
+        noun = screen.wrap(side.noun, first_width)
+        return [*noun, *screen.wrap(side.gloss, width if noun else first_width)]
     number, gloss = _number(side, screen), side.gloss
     if width_of(number) > first_width:
         number, gloss = screen.clean(side.figures), joined(side.kind, gloss, by="; ")
@@ -60,22 +57,16 @@ def _row(entry: Entry, screen: Screen, widths: Widths) -> list[str]:
 
     def lines(on_link: Side, on_response: Side) -> list[str]:
         ending = _ending_in(_side(on_response, screen, response, beside), entry.evidence, response)
-        return labelled(
-            entry.label,
-            entry.indented,
-            [_side(on_link, screen, link, link), ending],
-            widths,
-            screen,
-            "strong",
-        )
+        cells = [_side(on_link, screen, link, link), ending]
+        return labelled(entry.label, entry.indented, cells, widths, screen, "strong")
 
     in_columns = lines(entry.link, entry.response)
-    if not (entry.link.number and entry.response.number):
+    if len(in_columns) < 4 or not (entry.link.number and entry.response.number):
         return in_columns
     # Long glosses run across both scales, where that saves two lines.
     glosses = joined(entry.link.gloss, entry.response.gloss, by=f" {ARROW}")
     across = side_by_side([[], screen.wrap(glosses, width - label - len(GAP), "quiet")], widths[:2])
-    bare = lines(replace(entry.link, gloss=""), replace(entry.response, gloss=""))
+    bare = lines(entry.link._replace(gloss=""), entry.response._replace(gloss=""))
     return [*bare, *across] if len(bare) + len(across) + 1 < len(in_columns) else in_columns
 
 
@@ -110,19 +101,18 @@ def _widths(table: Translation, screen: Screen) -> Widths | None:
         for middle in range(link, min(most_link, room - label - response) + 1)
     ]
     sample = table.entries[:: len(table.entries) // ENTRIES_MEASURED + 1]
+    ends = [
+        width_of(joined(_number(e.response, screen), e.evidence, by=GAP)) for e in sample if e.response.number
+    ]
 
     def cost(widths: Widths) -> int:
         """Lines, and one more for each noun that leaves its number."""
         lines = len(_heading(table, screen, widths)) + sum(len(_row(e, screen, widths)) for e in sample)
-        ends = (
-            joined(_number(each.response, screen), each.evidence, by=GAP)
-            for each in sample
-            if each.response.number
-        )
-        return lines + sum(width_of(end) > widths[2] for end in ends)
+        return lines + sum(end > widths[2] for end in ends)
 
-    best = min(choices[:: len(choices) // CHOICES_MEASURED + 1], key=cost, default=None)
-    return best if best and cost(best) < len([*_stacked(replace(table, entries=sample), screen)]) else None
+    costs = {widths: cost(widths) for widths in choices[:: len(choices) // CHOICES_MEASURED + 1]}
+    best = min(costs, key=costs.__getitem__, default=None)
+    return best if best and costs[best] < len([*_stacked(table._replace(entries=sample), screen)]) else None
 
 
 def _stacked_side(side: Side, screen: Screen, first: str) -> Iterator[str]:

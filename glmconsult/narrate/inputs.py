@@ -6,7 +6,7 @@ from glmconsult.command import quoted
 from glmconsult.design.sample import Sample
 from glmconsult.design.variables import Factor, Variable
 from glmconsult.narrate.wording import Wording
-from glmconsult.numerals import counted, exact, listed, when
+from glmconsult.numerals import counted, exact, joined, listed, when
 from glmconsult.report import Data, Dropped
 from glmconsult.report import Variable as VariableRecord
 from glmconsult.spec import Scale
@@ -116,16 +116,13 @@ def guesses(words: Wording) -> str:
         f"{listed(names, 4)} {GUESSES[scale][len(names) > 1]}" for scale, names in by_scale.items()
     )
     hint = next(filter(None, (_hint(words, each) for each in guessed)), "")
-    return when(said, f"Guessed: {said}.") + when(
-        hint, f" To change one: {hint if len(hint) < 45 else '--scale'}."
-    )
+    change = when(hint, f"To change one: {hint if len(hint) < 45 else '--scale'}.")
+    return joined(when(said, f"Guessed: {said}."), change)
 
 
 def _meaning(words: Wording, each: Variable) -> str:
-    label, scale = (
-        words.model.sample.table.label(each.name),
-        "a count" if each.scale is Scale.COUNT else each.scale,
-    )
+    label = words.model.sample.table.label(each.name)
+    scale = "a count" if each.scale is Scale.COUNT else each.scale
     why = f" because {each.reason}" if each.reason else ", as declared"
     said = [f"{each.name}{when(label, f' (“{label}”)')} is {scale}{why}"]
     if isinstance(each, Factor):
