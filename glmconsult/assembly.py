@@ -58,7 +58,7 @@ def report_of(
         evidence, cell = Evidence(results, tests), model_name.cell_summary(words)
         checks = _with_textbook(words, evidence, judged)
         named = [] if is_brief else classical(results, tests)
-        by_name = [explained(words, each) for each in named]
+        by_name = [explained(words, each, judged.deciding) for each in named]
         report = Report(
             title=model_name.title(words, cell),
             short_title=model_name.short_title(words, cell),

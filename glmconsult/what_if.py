@@ -24,6 +24,7 @@ from glmconsult.models.group_means import added_means
 from glmconsult.models.grouping import NEW
 from glmconsult.models.model import Model
 from glmconsult.narrate.grammar import sentence
+from glmconsult.narrate.labels import groups_of
 from glmconsult.narrate.vocabulary import PART_MEANS
 from glmconsult.narrate.wording import Wording
 from glmconsult.numerals import distinct, exact, interval, listed, when
@@ -227,7 +228,7 @@ def _meaning(words: Wording, case: Case, found: Sequence[Scenario]) -> str:
         return sentence(", ".join([*scope, "the data give no prediction"]))
     unseen = [part.name for part in model.grouping.units if case.groups.get(part.name, NEW) == NEW]
     scope += [f"a {name} that is new" for name in unseen if name in case.groups]
-    averaged = [f"all groups of {listed(unseen)}"] * bool(unseen)
+    averaged = [f"all {listed(groups_of(words.name(name)) for name in unseen)}"] * bool(unseen)
     averaged += ["the other predictors as observed"] * words.results.has_others(*case.setting)
     scope += [f"averaged over {' and '.join(averaged)}"] * bool(averaged)
     if model.pdf.categories:

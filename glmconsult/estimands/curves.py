@@ -12,7 +12,7 @@ from glmconsult.inference.uncertain import mapped
 from glmconsult.models.links import IDENTITY, LOG
 from glmconsult.report import Estimate
 
-GRID, SHARPENINGS = 81, 3
+GRID, SHARPENINGS, EDGE = 81, 3, 0.02
 
 
 class Turn(NamedTuple):
@@ -77,7 +77,11 @@ def shape(results: Results, name: str, equation: int = 0, given: Setting | None 
     places = places[np.diff(places, prepend=-np.inf) > 1e-6 * (high - low)]
     rises = np.diff(curve.columns(places) @ curve.coefficients) > 0
     found = [curve.turn(places[i], places[i + 2], bool(rises[i])) for i in np.flatnonzero(np.diff(rises))]
-    found = [(place, turn) for place, turn in found if turn.place.estimate is not None]
+    # A turn at the very edge of the data leaves no stretch to tell of.
+    edge = EDGE * (high - low)
+    found = [
+        (x, turn) for x, turn in found if turn.place.estimate is not None and first + edge < x < last - edge
+    ]
     while True:
         ends = np.array([first, *(place for place, _ in found), last])
         changes = results.inference.of_columns(np.diff(curve.columns(ends), axis=0))[:, equation]

@@ -39,7 +39,9 @@ def gaps(results: Results, step: Step, among: int = 2) -> list[Gap]:
         means = [each.estimate for each in estimates if each.estimate is not None]
         # A level that is all zeros has no ratio, and a factor's levels are all compared alike.
         lowest = results.level_values(name)[:, k].min() if step.kind == "levels" else min(means, default=0)
-        is_ratio = results.outputs[k].link is LOG and lowest > 0 and among == 2
+        # A table of pairs holds differences, and the pair that is picked from it must agree.
+        is_tabled = among > 2 and name in results.spec.pairwise
+        is_ratio = results.outputs[k].link is LOG and lowest > 0 and not is_tabled
         own = averages.inference.logarithm(both[:, k]) if is_ratio else both[:, k]
         gap = own[1:] - own[:1]
         plain = averages.inference.estimates(gap, "difference" if is_ratio else results.difference_form(k))

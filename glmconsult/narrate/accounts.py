@@ -28,7 +28,6 @@ from glmconsult.narrate.grammar import (
     clauses,
     comparison,
     unless_clear,
-    with_article,
 )
 from glmconsult.narrate.vocabulary import PART_NAMES
 from glmconsult.narrate.wording import Wording
@@ -110,9 +109,8 @@ class Accounts:
         )
 
     def _differs(self, term: Term) -> str:
-        (subject, manner), (name,) = self.words.predictions(), term.columns
-        by = "by" if name in self.words.coding.factors else "with"
-        return self._verdict(term, f"{subject} {manner.verb('differs')} {by} {self.words.name(name)}")
+        words, (name,), (subject, manner) = self.words, term.columns, self.words.predictions()
+        return self._verdict(term, f"{subject} {manner.verb('differs')} {words.by(name)} {words.name(name)}")
 
     def _each_level(self, term: Term) -> str:
         results, words, (name,) = self.results, self.words, term.columns
@@ -143,7 +141,7 @@ class Accounts:
         found, few = gaps(results, step, count), int((~well_filled(results, name)).sum())
         gap, highest, lowest = found[output], words.level(name, step.after), words.level(name, step.before)
         if gap.means:
-            low, high = words.means(gap.means, output, with_gap=True)
+            low, high = words.means(gap.means, output, with_gap=gap.size.form != "ratio")
             highest, lowest = f"{highest} ({high})", f"{lowest} ({low})"
         subject, manner = self.words.predictions(output)
         subject = manner.pronoun if results.moves_one_way and output == results.main else subject
@@ -151,7 +149,9 @@ class Accounts:
             subject, manner = "the estimate" + when(not results.moves_one_way, f" of {subject}"), PLAINLY
         ends = f"{subject} {manner.verb('is')} highest for {highest} and lowest for {lowest}"
         if gap.size.low is not None:
-            kind = with_article(words.vocabulary.kind if gap.size.form == "ratio" else "gap")
+            kind = (
+                "a gap" if gap.size.form != "ratio" else "a ratio" if results.has_means else "an odds ratio"
+            )
             pairs = when(gap.size.p is not None, all_pairs(count))
             ends += f": {clauses(f'{kind} of ' + interval(gap.size).lstrip('+'), pairs)}"
         apart = when(few, f"apart from {counted(few, 'level')} with few rows")

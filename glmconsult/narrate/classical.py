@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from glmconsult.checks.influence import Deciding
 from glmconsult.estimands.classical import Classical, Name
 from glmconsult.estimands.contingency import DRAWN_TABLES, SIMULATED
 from glmconsult.narrate.grammar import clauses
@@ -41,16 +42,19 @@ def result(test: Test) -> str:
     return clauses(statistic(test), p_value(test.p), _size(ETA_SQUARED, eta_squared(test)))
 
 
-def explained(words: Wording, found: Classical) -> Test:
+def on_every_row(deciding: Deciding | None) -> str:
+    """Where a finding was also given without some rows, a test says which of the two it belongs to."""
+    return when(deciding and deciding.terms, ", on every row")
+
+
+def explained(words: Wording, found: Classical, deciding: Deciding | None) -> Test:
     test, name, columns = found.test, title(words, found), list(map(words.name, found.columns))
     numbers = clauses(result(test), _size(found.size.name, found.size) if found.size else "")
-    if found.is_rough:
-        meaning = f"{name}, rough with expected counts this small: {numbers}."
-    elif found.name in OF_TABLES and is_of_counts(words):
+    rough = when(found.is_rough, ", rough with expected counts this small")
+    meaning = f"{name}{_subject(words, found, columns)}{on_every_row(deciding)}{rough}: {numbers}."
+    if found.name in OF_TABLES and is_of_counts(words) and not found.is_rough:
         verdict = "are associated" if is_clear(words, test) else "show no clear association"
         meaning = f"{' and '.join(columns)} {verdict} ({name}: {numbers})."
-    else:
-        meaning = f"{name}{_subject(words, found, columns)}: {numbers}."
     return replace(test, meaning=meaning)
 
 

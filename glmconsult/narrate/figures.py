@@ -1,5 +1,6 @@
 """The numbers behind each predictor's picture: straight on the link scale, curved on the response scale."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import permutations
@@ -13,11 +14,10 @@ from glmconsult.figure import Figure, Panel, Series
 from glmconsult.inference.uncertain import Uncertain
 from glmconsult.models.links import IDENTITY, LOG, Link
 from glmconsult.narrate.diagnostic_figures import diagnostic_figures
-from glmconsult.narrate.figure_captions import courses
 from glmconsult.narrate.grammar import capitalised
 from glmconsult.narrate.vocabulary import PART_NAMES
 from glmconsult.narrate.wording import Wording
-from glmconsult.numerals import listed, when
+from glmconsult.numerals import listed, side_by_side, when
 
 MAX_PREDICTORS, MAX_LEVELS, MAX_PANELS = 12, 60, 24
 MAX_LINES, MAX_POINTS = 5, 18  # in one panel; more are parted into small panels
@@ -46,6 +46,8 @@ def figures(words: Wording) -> list[Figure]:
     # The fullest picture of the focus, or one that holds every predictor, answers the question.
     main = max((each for each in subjects if set(focus[:1] or names) <= set(each)), key=len, default=None)
     found = [replace(_Predictions(words, *each).figure(), is_main=each is main) for each in subjects]
+    if not names and words.results.has_means:
+        found.append(_overall(words))
     if left_out := [words.name(name) for name in names if name not in drawn]:
         limits = f"At most {MAX_PREDICTORS} predictors are drawn, each with at most {MAX_LEVELS} levels."
         found.append(
@@ -66,6 +68,52 @@ def _sharing_an_axis(panels: Sequence[Panel]) -> list[Panel]:
     )
     known = values[np.isfinite(values)].tolist()
     return [replace(panel, y_covers=(min(known), max(known)) if known else ()) for panel in panels]
+
+
+def _course(curve: Series, panel: Panel) -> str:
+    """Each level's value; or a line's two ends, with its highest and lowest points if they lie between."""
+    y = np.array(curve.y)
+    known = np.nan_to_num(y, nan=y[0])
+    extremes = {int(known.argmax()): "a peak", int(known.argmin()): "a low"}
+    turns = sorted(i for i in extremes if not np.isclose(y[i], y[[0, -1]], rtol=1e-3, atol=0).any())
+    places = [i for i in (range(len(y)) if panel.x_levels else {0, *turns, len(y) - 1}) if np.isfinite(y[i])]
+    written = side_by_side(y[places].tolist(), "share" if panel.shares else "number")
+    texts = defaultdict(lambda: "no estimate", zip(places, written, strict=True))
+    if levels := panel.x_levels:
+        return listed((f"{texts[i]} for {level}" for i, level in enumerate(levels)), limit=len(levels))
+    between = listed(f"{extremes[i]} of {texts[i]}" for i in turns if i in places)
+    ends = f"from {texts[0]} at the lowest {panel.x_label} to {texts[len(y) - 1]} at the highest"
+    return ends + when(between, f", with {between} between")
+
+
+def _courses(panel: Panel) -> str:
+    fitted = (series for series in panel.series if series.kind != "data")
+    return "; ".join(when(s.label, f"for {panel.legend} = {s.label}, ") + _course(s, panel) for s in fitted)
+
+
+def _overall(words: Wording) -> Figure:
+    """With no predictors: the one mean beside the data, or each category's probability."""
+    results, categories = words.results, words.model.pdf.categories[:MAX_LEVELS]
+    means = results.overall()[:MAX_LEVELS] if categories else [results.overall()[results.main]]
+    y, low, high = np.array([(each.estimate, each.low, each.high) for each in means], float).T.tolist()
+    data = [] if categories else [_observed(words, None, results.main)]
+    subject = f"the probabilities of {words.y}" if categories else words.mean()
+    panel = Panel(
+        title="Response scale",
+        x_label=words.label(words.model.sample.outcome.name) if categories else "",
+        y_label=subject.removeprefix("the "),
+        series=[*data, Series(kind="points", x=list(range(len(y))), y=y, low=low, high=high)],
+        x_levels=categories or ["all rows"],
+        shares=results.mean_form(results.main) == "share",
+    )
+    caption = f"Estimated with {words.interval_name}s: {_courses(panel)}."
+    return Figure(
+        name=words.model.sample.outcome.name,
+        title=capitalised(subject),
+        description=caption + when(data, " Pale dots show the data as observed."),
+        panels=[replace(panel, description=caption)],
+        is_main=True,
+    )
 
 
 class _Predictions:
@@ -100,7 +148,7 @@ class _Predictions:
             legend=words.label(self.moderator or words.model.sample.outcome.name),
             shares=shares,
         )
-        return replace(panel, description=f"{title}: {panel.y_label} by {panel.x_label}: {courses(panel)}.")
+        return replace(panel, description=f"{title}: {panel.y_label} by {panel.x_label}: {_courses(panel)}.")
 
     def _means(self, title: str, y_label: str, outputs: Sequence[int], lines: Sequence[str | None]) -> Panel:
         """Several outputs or several lines, but not both."""
@@ -191,7 +239,7 @@ class _Predictions:
     def _summary(self, panels: Sequence[Panel]) -> str:
         values = sum(len(self.grid) if self.factor else 2 for s in panels[0].series if s.kind != "data")
         is_short = len(panels) == 1 and values <= VALUES_IN_A_CAPTION
-        return f"with {self.words.interval_name}s{when(is_short, f': {courses(panels[0])}')}."
+        return f"with {self.words.interval_name}s{when(is_short, f': {_courses(panels[0])}')}."
 
     def figure(self) -> Figure:
         subject, caption, panels = self._of_means() if self.results.has_means else self._of_odds()
@@ -200,13 +248,14 @@ class _Predictions:
         return Figure(name=":".join(names), title=title, description=caption, panels=panels)
 
 
-def _observed(words: Wording, name: str, output: int) -> Series:
+def _observed(words: Wording, name: str | None, output: int) -> Series:
     """Amounts as they are; events and categories as their shares within slices of the predictor."""
-    model, is_factor = words.model, name in words.coding.factors
+    model, is_factor = words.model, name not in words.coding.metrics
     is_event = words.results.mean_form(output) == "share" and model.pdf.is_discrete
     is_sliced = is_event or model.spec.exposure or model.spec.frequency
     rows = model.rows.thinned(100_000 if is_sliced else DATA_POINTS)
-    x, y = rows.columns[name], np.exp(rows.y) if model.sample.formula.predicted.transform else rows.y
+    x = rows.columns[name] if name else np.zeros(len(rows), int)
+    y = np.exp(rows.y) if model.sample.formula.predicted.transform else rows.y
     if not is_sliced:
         jitter = np.random.default_rng(0).uniform(-0.15, 0.15, len(rows)) * is_factor
         return Series(kind="data", x=(x + jitter).tolist(), y=y.tolist())

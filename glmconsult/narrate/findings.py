@@ -8,7 +8,7 @@ from glmconsult.data.guessing.reference import is_control
 from glmconsult.estimands.contingency import CHI_SQUARED
 from glmconsult.estimands.evidence import Evidence
 from glmconsult.narrate.accounts import Accounts
-from glmconsult.narrate.classical import is_of_counts, result
+from glmconsult.narrate.classical import is_of_counts, on_every_row, result
 from glmconsult.narrate.grammar import clauses, sentence
 from glmconsult.narrate.observed import observed
 from glmconsult.narrate.second_fit import without_them
@@ -31,12 +31,11 @@ def findings(
     # In a table of counts the question is the association, which a model of the margins cannot show.
     if is_of_counts(words) and any(test.kind == CHI_SQUARED for test in classical):
         return by_name
-    by_name += _factorial(words, evidence)
+    by_name += _factorial(words, evidence, deciding)
     accounts = Accounts(words, evidence, with_p=not by_name)
     told, said = set[frozenset[str]](), list[str]()
     decided = [name for term in deciding.terms for name in term.columns] if deciding else []
     leads = _leads(words, evidence, decided)
-    by_name = [when(decided, "With every row: ") + text for text in by_name]
     for name in leads:
         # It is said once, so with several leads it must hold for each of them.
         alike = when(not said, words.alike(name, *words.results.steps.moderators(name)))
@@ -49,7 +48,7 @@ def findings(
     return list(filter(None, [*_unanswered(words), *said, joined(*rest), *by_name]))
 
 
-def _factorial(words: Wording, evidence: Evidence) -> Iterator[str]:
+def _factorial(words: Wording, evidence: Evidence, deciding: Deciding | None) -> Iterator[str]:
     """The F tests of a small experiment with crossed factors, which are what its report must quote."""
     coding, said = words.coding, []
     if words.model.pdf.is_quadratic and not coding.metrics and 1 < len(coding.factors) <= MOST_FACTORS:
@@ -57,7 +56,7 @@ def _factorial(words: Wording, evidence: Evidence) -> Iterator[str]:
             if test := evidence.test(term):
                 said.append(f"{words.term_name(term)}, {result(replace(test, effect_low=None))}")
     if said:
-        yield f"ANOVA: {'; '.join(said)}."
+        yield f"ANOVA{on_every_row(deciding)}: {'; '.join(said)}."
 
 
 def _unanswered(words: Wording) -> Iterator[str]:
@@ -160,7 +159,8 @@ def _other_predictors(accounts: Accounts, leads: Sequence[str]) -> str:
         for way, word in HIGHER_OR_LOWER
         if ways[way]
     ]
-    goes += [f"{manner.verb('differs')} by {listed(map(words.name, ways[0]), MOST_NAMED)}"] * bool(ways[0])
+    by = words.by(*ways[0])
+    goes += [f"{manner.verb('differs')} {by} {listed(map(words.name, ways[0]), MOST_NAMED)}"] * bool(ways[0])
     opening = "among the adjustments" if words.spec.focus else "among the rest" if leads else OTHERS_EQUAL
     relations, verb = ("relations", "are") if unclear[1:] else ("relation", "is")
     doubt = f"the {relations} with {listed(unclear, MOST_NAMED)} {verb} unclear"

@@ -50,7 +50,7 @@ def _ranked(words: Wording, part: Varying, effect: str, modes: Floats, ses: Floa
     reach = ses[shown] * ndtri((1 + words.spec.confidence) / 2)
     low, y, high = (modes[shown] + reach * [[-1], [0], [1]]).tolist()
     return Panel(
-        title=f"The {effect} by {part.name}",
+        title=f"The {effect} by {words.label(part.name)}",
         description=f"Each group's {effect} lies from {number(modes.min(), 'difference')} to "
         f"{number(modes.max(), 'difference')} from the typical one.",
         x_label=f"{those(words, part)}, from the lowest to the highest",
@@ -77,7 +77,7 @@ def _lines(words: Wording, part: Varying, name: str) -> Panel:
     # A NaN ends each group's line.
     x, y = np.insert(np.broadcast_arrays(grid, each), POINTS, np.nan, axis=-1).reshape(2, -1).tolist()
     return Panel(
-        title=f"Each {part.name} (grey) and the typical one",
+        title=f"Each {words.label(part.name)} (grey) and the typical one",
         description=f"{len(each)} grey lines, one for each group, show {words.mean(output)} along "
         f"{words.name(name)}. The coloured one is the typical group's.",
         x_label=name,

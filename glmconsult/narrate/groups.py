@@ -14,6 +14,7 @@ from glmconsult.estimands.groups import (
 )
 from glmconsult.inference.uncertain import numbers_of
 from glmconsult.models.grouping import Varying
+from glmconsult.narrate.labels import groups_of
 from glmconsult.narrate.wording import Wording
 from glmconsult.numerals import distinct, listed, number, when
 from glmconsult.report import GroupEffect, Groups, Parameter
@@ -40,7 +41,7 @@ def those(words: Wording, part: Varying) -> str:
     columns = part.term.columns
     if len(columns) > 1:
         return f"combinations of {listed(map(words.name, columns))}"
-    return PLURALS.get(re.sub(r"[ _.]?id$", "", part.name.lower()), f"groups of {words.name(part.name)}")
+    return PLURALS.get(re.sub(r"[ _.]?id$", "", part.name.lower()), groups_of(words.name(part.name)))
 
 
 def effect_name(part: Varying, column: int) -> str:
@@ -97,13 +98,13 @@ def _at_origin(words: Wording, part: Varying) -> str:
 
 def _sd(words: Wording, part: Varying, column: int) -> tuple[Parameter, str]:
     found, own = group_sd(words.results, part.strands.start + column), part.coding.columns[column].name
-    sd = found.estimate or 0
+    sd, group = found.estimate or 0, words.label(part.name)
     told = _slopes(words, part, column, sd) if column else _intercepts(words, part, sd)
     effect = effect_name(part, column) + when(not column, _at_origin(words, part))
     parameter = Parameter(
         **numbers_of(found),
         name=f"sd({own}|{part.name})" if column else f"sd({part.name})",
-        label=f"SD of {own} by {part.name}" if column else f"SD of {part.name}{_at_origin(words, part)}",
+        label=f"SD of {own} by {group}" if column else f"SD of {group}{_at_origin(words, part)}",
         gloss=told.gloss,
         meaning=f"The SD of the {effect} between the {those(words, part)}{_on_the_link_scale(words)}.",
     )

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from glmconsult.command import quoted
 from glmconsult.design.sample import Sample
 from glmconsult.design.variables import Factor, Variable
+from glmconsult.narrate.labels import group_label, groups_of
 from glmconsult.narrate.wording import Wording
 from glmconsult.numerals import counted, exact, joined, listed, when
 from glmconsult.report import Data, Dropped
@@ -42,10 +43,14 @@ def data_summary(sample: Sample, sha256: str | None) -> Data:
     filled = listed(f"{gap.sum():,} of {name}" for name, gap in sample.gaps.items())
     imputed = when(filled, f", {counted(sum(gap.sum() for gap in sample.gaps.values()), 'value')} imputed")
     groups = listed(
-        f"{counted(len(sample.group_labels[term.name]), 'group')} of {term.name}"
+        f"{len(sample.group_labels[term.name]):,} {groups_of(group_label(sample, term.name))}"
         for term in sample.formula.groups
     )
-    brief = when(used < read, f"{used:,} of ") + counted(read, "row") + when(groups, f" in {groups}")
+    brief = (
+        when(used < read, f"{used:,} of ")
+        + counted(read, "row")
+        + when(groups, f" {'from' if spec.stack else 'in'} {groups}")
+    )
     return Data(
         source=sample.table.source,
         sha256=sha256,
@@ -100,10 +105,12 @@ def variables(words: Wording) -> Iterator[VariableRecord]:
     for role, meaning in ROLE_MEANINGS.items():
         if name := getattr(sample.spec, role):
             count = f" ({sample.clusters.count:,} of them)" if role == "cluster" and sample.clusters else ""
-            yield VariableRecord(name=name, label=name, role=role, meaning=f"{name} {meaning}{count}.")
+            yield VariableRecord(
+                name=name, label=words.label(name), role=role, meaning=f"{name} {meaning}{count}."
+            )
     for name, labels in sample.group_labels.items():
         meaning = f"{name} marks groups, each with its own intercept ({len(labels):,} of them)."
-        yield VariableRecord(name=name, label=name, role="group", meaning=meaning)
+        yield VariableRecord(name=name, label=words.label(name), role="group", meaning=meaning)
 
 
 def guesses(words: Wording) -> str:

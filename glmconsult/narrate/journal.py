@@ -14,6 +14,7 @@ from glmconsult.inference.uncertain import finite
 from glmconsult.narrate.classical import OF_TABLES, is_clear, is_of_counts, title
 from glmconsult.narrate.grammar import cases_and_controls, clauses, sentence
 from glmconsult.narrate.journal_terms import MOST_SIZES, Extras, Statements
+from glmconsult.narrate.labels import groups_of
 from glmconsult.narrate.notation import Notation, doubted, in_turn
 from glmconsult.narrate.observed import MOST_LEVELS
 from glmconsult.narrate.second_fit import without_them
@@ -59,9 +60,9 @@ def _included(words: Wording) -> str:
         events, trials = (float(each @ rows.weight ** (not spec.weights)) for each in (rows.y, rows.trials))
         of_trials = f"{counted(trials, 'trial')} in {counted(sample.observations, 'row')}"
         count = of_trials if words.results.has_means else cases_and_controls(events, trials)
-    kind = "group" if rows.groups else "cluster"
+    kind = "groups" if rows.groups else "clusters"
     units = listed(
-        f"{counted(int(np.count_nonzero(np.bincount(codes))), kind)} of {words.name(name)}"
+        f"{np.count_nonzero(np.bincount(codes)):,} {groups_of(words.name(name), kind=kind)}"
         for name, codes in words.results.units.items()
         if not spec.strata
     )

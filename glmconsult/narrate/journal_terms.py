@@ -76,8 +76,7 @@ class Statements:
 
     def _differed(self, term: Term) -> str:
         (name,), (subject, _) = term.columns, self.words.predictions()
-        by = "by" if name in self.coding.factors else "with"
-        return self._tested(term, f"{subject} differed {by} {self.words.name(name)}")
+        return self._tested(term, f"{subject} differed {self.words.by(name)} {self.words.name(name)}")
 
     def _compared(self, subject: str, manner: Manner, step: Step, direction: int) -> str:
         way, verb = ("higher or lower", "higher", "lower")[direction], "were" if manner.is_plural else "was"

@@ -6,11 +6,27 @@ from collections.abc import Iterable, Sequence
 from itertools import takewhile
 
 from glmconsult.data.table import Table
+from glmconsult.design.sample import Sample
 
 LONG, LONGEST = 30, 42
 SHARED_WORDS = 3  # fewer are chance, as in "What is"
 WORD = re.compile(r"[^\W_]+|.", re.DOTALL)
 OPENERS, CLOSERS = "[(:?-–—|", "[(:-–—|"
+WIDE_ROW = "original row"
+
+
+def group_label(sample: Sample, name: str) -> str:
+    """The group that --stack adds is called `row`, which in a sentence would pass for a long row."""
+    is_added = sample.spec.stack and name not in sample.table.original.names
+    return WIDE_ROW if is_added and name.rstrip("_") == "row" else name
+
+
+def group_of(label: str, kind: str = "group") -> str:
+    return label if label == WIDE_ROW else f"{kind} of {label}"
+
+
+def groups_of(label: str, kind: str = "groups") -> str:
+    return f"{label}s" if label == WIDE_ROW else group_of(label, kind)
 
 
 def labels_of(table: Table, names: Iterable[str]) -> dict[str, str]:

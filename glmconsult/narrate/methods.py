@@ -7,6 +7,7 @@ from glmconsult.design.stacks import stacks_of
 from glmconsult.estimands import effect_sizes as sizes
 from glmconsult.estimands.classical import Classical, Name
 from glmconsult.estimands.contingency import V
+from glmconsult.narrate.labels import group_of
 from glmconsult.narrate.wording import Wording
 from glmconsult.numerals import joined, listed, number, when
 from glmconsult.report import Report
@@ -47,7 +48,8 @@ def _model(words: Wording, report: Report) -> Iterator[str]:
         yield f"The reference level{'s were' if references[1:] else ' was'} {listed(references, limit=30)}."
     for term in model.grouping.terms:
         slopes = when(term.slopes, f" and slope for {listed(map(words.term_name, term.slopes))}")
-        yield f"Each level of {term.name} had its own intercept{slopes}, drawn from a normal distribution."
+        each = group_of(words.label(term.name), "level")
+        yield f"Each {each} had its own intercept{slopes}, drawn from a normal distribution."
     yield when(words.over_groups, "Predictions were averaged over that distribution.")
 
 
@@ -62,8 +64,6 @@ def _design(words: Wording) -> Iterator[str]:
         "Its sampling units were those of {}, nested in the strata.": spec.strata and spec.cluster,
         "Cases were compared with controls within each matched set of {}.": spec.matched,
     }
-    for name, columns in stacks_of(spec.stack).items():
-        yield f"The columns {listed(columns, limit=30)} were stacked into {name}, one row for each."
     yield from (text.format(name) for text, name in roles.items() if name)
     yield when(spec.strata and spec.where, "The rows were analysed as a domain of the whole design.")
     if not words.results.has_means:
@@ -88,9 +88,21 @@ def _extras(words: Wording, report: Report, classical: Sequence[Classical]) -> I
         yield "Trend was tested by the linear contrast over equally spaced levels."
 
 
+def _stacks(words: Wording) -> Iterator[str]:
+    for name, columns in stacks_of(words.spec.stack).items():
+        yield f"The columns {listed(columns, limit=30)} were stacked into {name}, one row for each."
+
+
 def paragraph(words: Wording, report: Report, classical: Sequence[Classical]) -> str:
     made = report.estimation
-    said = [*_model(words, report), *_design(words), report.data.summary, made.summary, *made.priors]
+    said = [
+        *_stacks(words),
+        *_model(words, report),
+        *_design(words),
+        report.data.summary,
+        made.summary,
+        *made.priors,
+    ]
     if made.repairs:
         said += ["The model was checked, and repaired as follows.", *made.repairs]
     if kinds := listed(dict.fromkeys(test.kind for test in report.tests)):

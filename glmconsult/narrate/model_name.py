@@ -21,13 +21,13 @@ def cell_summary(words: Wording) -> CellSummary:
     cell, coding, spec = words.model.cell, words.coding, words.spec
     factors = [Scale.NOMINAL if f.others[1:] else Scale.DICHOTOMOUS for f in coding.factors.values()]
     structure = structure_of([*factors, *(metric.scale for metric in coding.metrics.values())])
-    name, groups = _name(words, structure), listed(words.units)
+    name, groups = _name(words, structure), when(words.units, "rows in groups")
     scale = ("a count" if cell.scale is Scale.COUNT else cell.scale) + when(spec.trials, " out of trials")
     asked = " and ".join(flag for flag, given in (("--pdf", spec.pdf), ("--link", spec.link)) if given)
     why = (
         f"The predicted column is {scale}, {f'and {asked} chose' if asked else 'so it takes'} the "
         f"{cell.pdf_in_words} pdf with the {cell.link} link, for {cell.use}. With "
-        f"{f'groups of {groups}' if groups else STRUCTURES[structure][0]}, its usual name is “{name}”."
+        f"{groups or STRUCTURES[structure][0]}, its usual name is “{name}”."
     )
     zeros = [ZEROS[each.part] for each in words.results.equations if each.part in ZEROS]
     second = [f"{chance} = logistic(the same terms, with their own β)" for _, chance in zeros]
@@ -52,7 +52,7 @@ def _name(words: Wording, structure: str) -> str:
     kinds = when(spec.method == "bayes", "Bayesian ") + when(words.model.grouping.terms, "hierarchical ")
     # The classical names promise independent rows and straight lines, and ANCOVA parallel ones too.
     has_own_slopes = any(coding.factors_of(term) and coding.metric_atoms(term) for term in coding.terms)
-    is_curved = any(term.has_bends for term in coding.terms)
+    is_curved = any(map(words.results.steps.can_turn, coding.metrics))
     is_related = words.results.inference.se in ("cluster", "serial")
     if kinds or is_related or spec.weights or spec.zeros or has_own_slopes or is_curved:
         return kinds + cell.name

@@ -15,6 +15,7 @@ from glmconsult.narrate.coefficients import coefficients
 from glmconsult.narrate.grammar import clauses
 from glmconsult.narrate.groups import groups
 from glmconsult.narrate.journal import paragraph
+from glmconsult.narrate.labels import group_of
 from glmconsult.narrate.wording import Wording
 from glmconsult.numerals import joined, listed, when
 from glmconsult.report import Coefficient, Described, Description, EffectSize, Report
@@ -102,7 +103,7 @@ def _labelled(words: Wording, describer: Describer) -> Description:
 def _description_note(words: Wording, describer: Describer, table: Description) -> Iterator[str]:
     spec = words.spec
     if describer.units:
-        yield f"Each group of {words.name(describer.units.name)} counts once in a column."
+        yield f"Each {group_of(words.name(describer.units.name))} counts once in a column."
         yield f"What varies within one is described over all {len(words.model.rows):,} rows."
     yield when(spec.trials, "Each trial counts once.")
     yield when(spec.weights, f"Counts are unweighted, and all else is weighted by {spec.weights}.")

@@ -100,4 +100,4 @@ def _result(words: Wording, evidence: Evidence, term: Term) -> str:
 def without_them(words: Wording, deciding: Deciding, account: Callable[[Wording], str]) -> str:
     """What follows the naming of the rows that decide a result: its `account` in the fit without them."""
     said = account(Wording(words.results.beside(deciding.without)))
-    return when(said, f": without {'them' if deciding.places[1:] else 'it'}, {said}")
+    return when(said, f". Without {'them' if deciding.places[1:] else 'it'}, {said}")

@@ -14,7 +14,7 @@ from glmconsult.estimands.results import Results
 from glmconsult.estimands.steps import Step
 from glmconsult.models.group_means import added_means
 from glmconsult.narrate.grammar import PLAINLY, Manner, Versus, clauses
-from glmconsult.narrate.labels import labels_of, shortened
+from glmconsult.narrate.labels import WIDE_ROW, group_label, groups_of, labels_of, shortened
 from glmconsult.narrate.vocabulary import PART_MEANS, VOCABULARIES, Vocabulary, of_part
 from glmconsult.numerals import YEARS, exact, interval, listed, side_by_side, when
 from glmconsult.report import Estimate
@@ -54,7 +54,7 @@ class Wording:
 
     def label(self, column: str) -> str:
         """For a table or an axis."""
-        return self._labels.get(column, column)
+        return self._labels.get(column) or group_label(self.model.sample, column)
 
     def name(self, column: str) -> str:
         """For a sentence."""
@@ -227,6 +227,10 @@ class Wording:
             return f"the distribution of {self.y}", PLAINLY
         return self.mean(output), Manner(in_percent=True)
 
+    def by(self, *names: str) -> str:
+        """Something differs by a factor, and with an amount."""
+        return "by" if any(name in self.coding.factors for name in names) else "with"
+
     def averaged_over(self, moderators: Sequence[str]) -> str:
         over = [*map(self.name, moderators), *["all groups"] * bool(self.over_groups)]
         return when(over, f"averaged over {listed(over, 4)}")
@@ -240,7 +244,8 @@ class Wording:
             return "within a matched set"
         if any(is_within(self.results, name) for name in names):
             return f"within one {self.units[0]}"
-        return when(self.units, f"allowing for {listed(self.units)}")
+        units = listed(f"the {groups_of(each)}" if each == WIDE_ROW else each for each in self.units)
+        return when(units, f"allowing for {units}")
 
     @property
     def units(self) -> list[str]:

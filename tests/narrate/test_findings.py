@@ -1,6 +1,8 @@
 """What the findings lead with, and what they must say of curves, many levels, groups and designs."""
 
 import re
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -178,7 +180,7 @@ def test_a_finding_that_one_row_decides_gives_the_fit_without_it():
     x = random.normal(170, 9, 100)
     frame = pd.DataFrame({"x": [57, *x], "y": [166, *(x - 100 + random.normal(0, 8, 100))]})
     finding = consult(frame, formula="y ~ x").findings[0]
-    assert "rests on row 1: without it" in finding
+    assert "rests on row 1. Without it" in finding
     assert numbers(finding.split("The coefficient is then")[1])[0] == pytest.approx(
         np.polyfit(x, frame.y[1:], 1)[0], abs=0.006
     )
@@ -265,3 +267,56 @@ def test_a_report_made_for_the_screen_prints_the_same_screen(formula):
     table, spec = table_of(trial()), Spec(formula=formula, focus=["arm"])
     whole, screen = (report_of(table, spec, Reading(), for_screen=each) for each in (False, True))
     assert render(screen, "text") == render(whole, "text")
+
+
+def test_a_classical_test_beside_a_deciding_row_says_that_it_has_every_row():
+    random = np.random.default_rng(0)
+    x = random.normal(170, 9, 100)
+    frame = pd.DataFrame({"x": [57, *x], "y": [166, *(x - 100 + random.normal(0, 8, 100))]})
+    report = consult(frame, formula="y ~ x")
+    assert ", on every row: t(" in report.findings[-1]
+    assert report.findings[-1] == report.classical_tests[0].meaning
+    assert all(each.count(":") < 2 for text in report.findings for each in re.split(r"\. (?=[A-Z])", text))
+
+
+@pytest.mark.parametrize("terms", ["poly(x, 2)", "x + x^2 + z", "poly(x, 2) + g", "curve(x)"])
+def test_a_curve_loses_the_names_that_promise_a_line(terms):
+    assert consult(FRAME, formula=f"amount ~ {terms}").cell.name == "linear regression"
+
+
+def test_the_widest_gap_under_a_log_link_is_a_ratio_of_the_two_means():
+    frame = FRAME.assign(k=np.resize(list("abcdef"), len(FRAME)))
+    finding = consult(frame, formula="claims ~ k", se="model").findings[0]
+    means = frame.groupby("k").claims.mean()
+    assert numbers(finding.split("a ratio of")[1])[0] == pytest.approx(means.max() / means.min(), abs=0.006)
+
+
+def test_a_turn_at_the_edge_of_the_data_is_not_told():
+    x = np.linspace(0, 10, 201)
+    frame = pd.DataFrame({"x": x, "y": (x - 0.1) ** 2 + np.resize([-3, 0, 3], 201)})
+    assert "the mean of y rises: it is" in consult(frame, formula="y ~ poly(x, 2)", as_asked=True).findings[0]
+
+
+@pytest.mark.parametrize("options", [{}, {"weights": "years"}])
+def test_the_group_that_stacking_adds_is_an_original_row(options):
+    wide = FRAME[["amount", "wild", "g", "years"]].head(60)
+    report = consult(wide, stack="y=amount,wild", formula="y ~ occasion + g", detail="full", **options)
+    text = " ".join(render(report, "text").split())
+    assert options or "120 rows from 60 original rows" in text
+    assert "120 observations from 60 original rows" in report.results
+    assert not re.search(r"(of|for|within|one) row\b(?! for each)|groups? of original|for original", text)
+
+
+def test_the_screen_loads_no_other_format_and_no_manuscript():
+    code = (
+        "import atexit, sys; atexit.register(lambda: print(*sys.modules));"
+        "from glmconsult.cli.main import main;"
+        "sys.argv[1:] = 'fit sample:recovery -y recovered --focus treatment -x age'.split(); main()"
+    )
+    output = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+    loaded = {name.removeprefix("glmconsult.") for name in output.split() if name.startswith("glmconsult.")}
+    assert "render.text.report" in loaded
+    assert loaded.isdisjoint(
+        ["narrate.paper", "narrate.methods", "narrate.figures", "figure", "render.document.outline"]
+        + [f"render.{name}" for name in ("document.tables", "markdown", "html", "latex", "word", "plots")]
+    )

@@ -70,4 +70,4 @@ def test_a_result_that_one_row_decides_says_so(trial):
     trial["y"] = trial.age + trial.y / 3
     trial.loc[3, ["age", "y"]] = 150, -20
     text = consult(trial[["y", "age"]], formula="y ~ age").results
-    assert re.search(r"rested on 1 row \(row \d\): without it, the mean of y was higher", text)
+    assert re.search(r"rested on 1 row \(row \d\)\. Without it, the mean of y was higher", text)

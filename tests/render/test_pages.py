@@ -3,10 +3,13 @@ from collections import Counter
 from dataclasses import replace
 from html.parser import HTMLParser
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
+from tables import simulated
 
+from glmconsult import consult
 from glmconsult.render.formats import Origin, render
 from glmconsult.render.markdown import escaped
 from glmconsult.render.safe import printable
@@ -122,3 +125,12 @@ def test_users_text_stays_text_in_html(awkward, awkward_texts):
     assert "\x1b" not in html
     for text in awkward_texts:
         assert printable(text) in page.text
+
+
+@pytest.mark.parametrize(
+    ("options", "heading"),
+    [({}, "Mean (SD)"), ({"zeros": "hurdle"}, "Mean, if any"), ({"exposure": "years"}, "Rate")],
+)
+def test_an_observed_column_is_headed_by_what_it_holds(options, heading):
+    page = render(consult(simulated(), formula="claims ~ g + x", **options), "markdown")
+    assert f"| {heading} |" in next(line for line in page.splitlines() if line.startswith("| Predictor |"))

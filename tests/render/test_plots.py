@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import combinations, pairwise
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -140,10 +141,10 @@ def test_a_category_keeps_its_colour_and_the_reference_is_named(fitted):
 def test_a_caption_gives_a_curves_peak_at_the_precision_of_its_ends(crowded):
     caption = named(crowded("--formula 'event ~ age + age^2'"), "age").caption
     (values,) = re.findall(
-        r"from (\d+)% at .* to (\d+)% at the highest, with a peak of (\d+)% between", caption
+        r"from (\d+\.\d)% at .* to (\d+\.\d)% at the highest, with a peak of (\d+\.\d)% between", caption
     )
     # The log-odds were drawn as -3 at the ends and 1 in the middle.
-    assert list(map(int, values)) == pytest.approx([5, 5, 73], abs=4)
+    assert list(map(float, values)) == pytest.approx([5, 5, 73], abs=4)
 
 
 def test_a_curves_peak_is_marked_with_its_interval(crowded):
@@ -192,3 +193,16 @@ def test_dollars_and_missing_glyphs_raise_nothing(awkward, recwarn):
 def test_nothing_to_plot_is_said_plainly(worked):
     with pytest.raises(DataError, match="nothing to plot"):
         plot_bytes(replace(worked, coefficients=worked.coefficients[:1], figures=()), ".png")
+
+
+def test_with_no_predictors_the_main_figure_is_the_mean_or_each_share():
+    frame = simulated(90)
+    (panel,) = main_picture(consult(frame, predicted="amount", figures=True)).plots
+    data, mean = panel.series
+    assert data.y == pytest.approx(list(frame.amount))
+    assert (mean.y[0], mean.high[0]) == pytest.approx(
+        frame.amount.mean() + np.array([0, 1.98698]) * frame.amount.sem(), rel=1e-4
+    )
+    (panel,) = main_picture(consult(frame, predicted="choice", figures=True)).plots
+    shares = dict(zip(panel.x_levels, panel.series[0].y, strict=True))
+    assert shares == pytest.approx(frame.choice.value_counts(normalize=True).to_dict())

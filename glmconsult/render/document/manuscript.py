@@ -21,7 +21,6 @@ from glmconsult.render.document.cells import (
 from glmconsult.report import Coefficient, Described, Estimate, Level, Report
 
 SUMMARIES = {"count": "n (%)", "mean": "mean (SD)", "median": "median (IQR)", "missing": "n"}
-OBSERVED = ("n", "Mean (SD)", "Events/n", "Cases", "Controls")
 
 
 def _mean_and_sd(mean: float, sd: float | None) -> Numeral:
@@ -74,18 +73,23 @@ def comparison_label(coefficient: Coefficient, name: str, usual_kind: str) -> st
     return joined(joined(name, shown.per, coefficient.condition, by=", "), kind)
 
 
+def _observed_headings(report: Report) -> list[str]:
+    """Only a plain mean has an SD."""
+    mean = "Mean, if any" if report.spec.zeros else "Rate" if report.spec.exposure else "Mean (SD)"
+    return ["n", mean, "Events/n", "Cases", "Controls"]
+
+
 def _observed(report: Report, level: Level | None) -> list[Cell]:
-    """The cells under the headings of OBSERVED."""
-    cells: dict[str, Cell] = dict.fromkeys(OBSERVED, "")
-    if level and is_case_control(report):
-        cells["Cases"], cells["Controls"] = cases_and_controls(level)
-    elif level and level.events is not None:
-        cells["Events/n"] = Numeral(f"{count(level.events)}/{count(level.trials or level.rows)}")
-    elif level:
-        # The amount is observed in only some of the rows.
-        cells["n"] = "" if level.part else count(level.rows)
-        cells["Mean (SD)"] = _mean_and_sd(level.observed, level.sd) if level.observed is not None else ""
-    return list(cells.values())
+    """The cells under those headings."""
+    if not level:
+        return [""] * 5
+    if is_case_control(report):
+        return ["", "", "", *cases_and_controls(level)]
+    if level.events is not None:
+        return ["", "", Numeral(f"{count(level.events)}/{count(level.trials or level.rows)}"), "", ""]
+    mean = "" if level.observed is None else _mean_and_sd(level.observed, level.sd)
+    # The amount is observed in only some of the rows.
+    return ["" if level.part else count(level.rows), mean, "", "", ""]
 
 
 def _number_or_cause(coefficient: Coefficient, estimate: Estimate) -> Cell:
@@ -146,7 +150,13 @@ def estimates(report: Report) -> list[Grid]:
         for own in sorted(terms, key=lambda own: own[0].term not in report.focus):
             rows += _term_rows(report, own, kind)
     p, adjusted = report.estimation.evidence, when(report.unadjusted, "adjusted")
-    headings = [*OBSERVED, f"Unadjusted {shared}", p, capitalised(joined(adjusted, shared)), p]
+    headings = [
+        *_observed_headings(report),
+        f"Unadjusted {shared}",
+        p,
+        capitalised(joined(adjusted, shared)),
+        p,
+    ]
     curves = (each.response_scale.meaning for each in shown if each.is_bend)
     note = joined(report.captions.get("unadjusted"), *curves, cuts)
     return grid("Predictor", headings, rows, report.short_title, note)

@@ -211,8 +211,11 @@ class Tables(NamedTuple):
     def groups(self) -> list[Grid]:
         if not (groups := self.report.groups):
             return []
-        others = ((f"{each.column}, {each.coefficient}", each.estimates) for each in groups.others)
-        terms = [(groups.column, groups.estimates), *others]
+        others = (
+            (f"{self.report.label_of(each.column)}, {each.coefficient}", each.estimates)
+            for each in groups.others
+        )
+        terms = [(self.report.label_of(groups.column), groups.estimates), *others]
         return _with_one_note([each for term in terms for each in self._groups(*term)])
 
     def effect_sizes(self) -> list[Grid]:

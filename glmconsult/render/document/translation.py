@@ -87,16 +87,16 @@ def _whole_terms(report: Report) -> str:
 
 def translation(report: Report, in_words: bool) -> list[Block]:
     shown, cuts = shown_coefficients(report)
+    entries, tested = list(_entries(report, shown, in_words)), report.estimation.evidence
     headings = (
         joined("Link scale", when(not _has_two_units(report), report.cell.link_unit), by=": "),
         joined("Response scale", when(not in_words, report.cell.held), by=", "),
-        report.estimation.evidence,
+        when(any(entry.evidence for entry in entries), tested),
     )
     note = joined(
         report.captions["coefficients"],
-        when(headings[-1] != "p", f"{headings[-1]} is the probability that the sign is right."),
+        when(headings[-1] and tested != "p", f"{tested} is the probability that the sign is right."),
         when(not in_words, _whole_terms(report)),
         cuts,
     )
-    entries = list(_entries(report, shown, in_words))
     return [Translation(headings, entries, in_words), Paragraph(note, quiet=True)] if entries else []
