@@ -314,3 +314,13 @@ def test_a_rate_in_the_table_shows_the_exposure(consultation):
 def test_the_stacked_visits_take_a_name_that_is_free(consultation):
     frame = VISITS.assign(occasion="a", occasion_="b")
     assert "-x occasion__ " in consultation(frame, "pain_w8", "arm", {"What is explained": "stack"})[0]
+
+
+def test_what_decided_the_treatment_is_held_equal(consultation):
+    frame = table(
+        400,
+        load=amount,
+        treatment=lambda draw, f: np.where(f.load + draw.normal(0, 5, len(f)) > 50, "new", "old"),
+        y=noisy(lambda f: f.load - 6 * (f.treatment == "new")),
+    )
+    assert consultation(frame, "y", "treatment")[0] == "-y y -x load --focus treatment"

@@ -83,11 +83,12 @@ class Study:
         """Then any other measurement may be an outcome. Arms look drawn by lot if they were alike before."""
         if self.factors or self.is_tallied or not self.focus:
             return bool(self.factors)
-        earlier = filter(self._came_first, self.candidates)
-        return self.clues.has_equal_groups(self.focus) or (
-            is_called(self.focus, TREATMENT)
-            and not any(self.clues.go_together(name, self.focus) for name in earlier)
-        )
+        if not is_called(self.focus, TREATMENT):
+            return self.clues.has_equal_groups(self.focus)
+        # With nothing known to be earlier, a column that hides or reverses the relation speaks against a lot.
+        witnesses = list(filter(self._came_first, self.candidates)) or self.candidates[:MOST_SEARCHED]
+        uneven = (name for name in witnesses if self.clues.go_together(name, self.focus))
+        return self.clues.has_equal_groups(self.focus) or all(map(self._may_be_a_result, uneven))
 
     def _may_be_a_result(self, name: str) -> bool:
         """A step on the way takes part of the relation away, and seldom hides or reverses it."""
