@@ -3,10 +3,11 @@
 import inspect
 import sys
 import textwrap
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
-from glmconsult.cli.terminal import definitions, prose, screen_of
+from glmconsult.cli.terminal import definitions, display_of, prose
+from glmconsult.render.text.screen import Screen
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ def help_of(path: str, command: Any) -> Help:
 
 
 def help_text(path: str, command: Any) -> str:
-    parts, screen = help_of(path, command), replace(screen_of(sys.stdout), color=False)
+    parts, screen = help_of(path, command), Screen(*display_of(sys.stdout)._replace(color=False))
     blocks = ["Usage: " + "\n       ".join(parts.usages)]
     blocks += ("\n".join(prose(screen, text)) for text in parts.paragraphs)
     blocks += ("\n".join([f"{title}:", *definitions(screen, rows)]) for title, rows in parts.sections.items())
