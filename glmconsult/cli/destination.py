@@ -13,11 +13,12 @@ from typing import Any
 from glmconsult.cli.faults import tidy_when_stopped
 from glmconsult.cli.options import Options
 from glmconsult.cli.sources import resolve
-from glmconsult.cli.terminal import Display, display_of, send, show
+from glmconsult.cli.terminal import PLAIN, screen_of, send, show
 from glmconsult.errors import DataError, UsageError
 from glmconsult.numerals import listed
 from glmconsult.render.formats import FORMATS
 from glmconsult.render.json import to_json
+from glmconsult.render.text.screen import Screen
 
 
 def _identity(path: str | Path) -> tuple[int, int] | None:
@@ -102,12 +103,12 @@ class Destination:
         return cls(name, target_at(options.output, sources) if options.output else None)
 
     @property
-    def display(self) -> Display:
-        return Display() if self.path else display_of(sys.stdout)
+    def screen(self) -> Screen:
+        return PLAIN if self.path else screen_of(sys.stdout)
 
     def answer(self, answer: Any, as_text: Callable[..., str]) -> None:
         """A record as JSON, or else in words."""
-        self.send(to_json(answer) if self.format == "json" else as_text(answer, *self.display))
+        self.send(to_json(answer) if self.format == "json" else as_text(answer, *self.screen))
 
     def send(self, content: str | bytes) -> None:
         """What programs read is UTF-8, whatever the terminal's encoding."""

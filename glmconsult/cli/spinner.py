@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from glmconsult import progress
-from glmconsult.cli.terminal import display_of, is_capable_terminal, show
+from glmconsult.cli.terminal import is_capable_terminal, screen_of, show
 from glmconsult.render.safe import printable
 
 PATIENCE = 1.0  # seconds
@@ -34,7 +34,7 @@ def spinner(stage: str = "Reading the file") -> Iterator[None]:
     def spin() -> None:
         if finished.wait(PATIENCE):
             return
-        width, _, ascii_only = display_of(sys.stderr)
+        width, _, ascii_only = screen_of(sys.stderr)
         room = min(BAR_WIDTH, width // 4)
         for frame in itertools.cycle("|/-\\" if ascii_only else "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"):
             bar = f" {'━' * (room * done // (total or 1)):─<{room}} {done:,} of {total:,}" * bool(total)

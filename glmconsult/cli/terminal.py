@@ -4,37 +4,27 @@ import os
 import shutil
 import sys
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple, TextIO
+from typing import TextIO
 
 from glmconsult.errors import DataError
 from glmconsult.render.safe import printable, to_ascii
 from glmconsult.render.text.screen import GAP, Screen, side_by_side, width_of
 
-PIPED_WIDTH = 80
+PLAIN = Screen(80, color=False, ascii_only=False)  # of a file or a pipe
 NARROWEST = 30
 NARROWEST_TEXT = 36
-
-
-class Display(NamedTuple):
-    width: int = PIPED_WIDTH
-    color: bool = False
-    ascii_only: bool = False
 
 
 def is_capable_terminal(stream: TextIO) -> bool:
     return stream.isatty() and os.environ.get("TERM") != "dumb"
 
 
-def display_of(stream: TextIO) -> Display:
-    return Display(
-        width=max(shutil.get_terminal_size((PIPED_WIDTH, 24)).columns, NARROWEST),
+def screen_of(stream: TextIO) -> Screen:
+    return Screen(
+        width=max(shutil.get_terminal_size((PLAIN.width, 24)).columns, NARROWEST),
         color=is_capable_terminal(stream) and not os.environ.get("NO_COLOR"),
         ascii_only=not (stream.encoding or "utf-8").lower().startswith("utf"),
     )
-
-
-def screen_of(stream: TextIO) -> Screen:
-    return Screen(*display_of(stream))
 
 
 def send(content: bytes, stream: TextIO | None = None) -> None:
@@ -54,9 +44,7 @@ def show(text: str, stream: TextIO | None = None, end: str = "\n") -> None:
     """Text for people, in what the stream can hold."""
     stream = stream or sys.stdout
     text = text.removesuffix(end) + end
-    send(
-        (to_ascii(text) if display_of(stream).ascii_only else text).encode(errors="backslashreplace"), stream
-    )
+    send((to_ascii(text) if screen_of(stream).ascii_only else text).encode(errors="backslashreplace"), stream)
 
 
 def say(text: str) -> None:

@@ -77,6 +77,6 @@ def columns(source: File, **given: Any) -> None:
     if destination.format == "json":
         about = {"schema": 1, "source": table.source, "rows": table.row_count, "notes": table.notes}
         return destination.send(to_json({**about, "columns": summaries}))
-    page = Screen(*destination.display)
+    page = destination.screen
     advice = prose(page, "In a fit, --scale COL=SCALE overrules a guess.", "quiet")
     return destination.send("\n".join([*_lines(page, table, summaries), "", *advice]))

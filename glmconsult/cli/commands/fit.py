@@ -50,7 +50,7 @@ def fit(source: File, **given: Any) -> None:
         table, spec = load(source, options)
         report = report_for(table, spec, options, is_screen=destination.format == "text" and not plot)
         announce("Writing the report")
-        content = write(report, destination.format, *destination.display)
+        content = write(report, destination.format, *destination.screen)
         if plot:
             write_file(plot, plot_for(report, plot, options))
     destination.send(content)

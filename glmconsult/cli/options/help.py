@@ -6,8 +6,7 @@ import textwrap
 from dataclasses import dataclass
 from typing import Any
 
-from glmconsult.cli.terminal import definitions, display_of, prose
-from glmconsult.render.text.screen import Screen
+from glmconsult.cli.terminal import definitions, prose, screen_of
 
 
 @dataclass(frozen=True)
@@ -43,7 +42,7 @@ def help_of(path: str, command: Any) -> Help:
 
 
 def help_text(path: str, command: Any) -> str:
-    parts, screen = help_of(path, command), Screen(*display_of(sys.stdout)._replace(color=False))
+    parts, screen = help_of(path, command), screen_of(sys.stdout)._replace(color=False)
     blocks = ["Usage: " + "\n       ".join(parts.usages)]
     blocks += ("\n".join(prose(screen, text)) for text in parts.paragraphs)
     blocks += ("\n".join([f"{title}:", *definitions(screen, rows)]) for title, rows in parts.sections.items())

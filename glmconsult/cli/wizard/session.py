@@ -12,7 +12,7 @@ from glmconsult.cli.cell_table import marked_table
 from glmconsult.cli.options import Options, parse_fit_arguments
 from glmconsult.cli.sources import PREFIX, SAMPLES, import_the_models, in_background, open_table
 from glmconsult.cli.spinner import spinner
-from glmconsult.cli.terminal import display_of, show
+from glmconsult.cli.terminal import screen_of, show
 from glmconsult.cli.wizard import gathering, outcome, refinements, variables
 from glmconsult.cli.wizard.advice import Advice, advice_in
 from glmconsult.cli.wizard.clues import Clues
@@ -187,7 +187,7 @@ class Session:
         tell_lines([""])
         tell("The predicted scale picks the row of this table, and the predictors pick the column.")
         tell_lines(["", *marked_table(page(), Scale(report.cell.predicted), report.cell.predictors), ""])
-        show(text := render(report, "text", *display_of(sys.stdout)))
+        show(text := render(report, "text", *screen_of(sys.stdout)))
         if sys.stdout.isatty() and text.count("\n") + MENU_HEIGHT > shutil.get_terminal_size().lines:
             tell_lines([""])
             tell(_recap(report), "strong")
