@@ -44,7 +44,8 @@ def maximum_likelihood(model: Model) -> Fit:
 def _by_statsmodels(likelihood: Likelihood, free: Bools) -> Fit:
     """Newton's first pass checks that fit, and it carries on only if the score is not yet zero."""
     model, stock = likelihood.model, stock_fit(likelihood, free)
-    if stock and not _is_far(likelihood, stock.params):
+    # From far out, as after separation, Newton could not tell a flat likelihood from a peak.
+    if stock and np.abs((stock.params - model.start(model.rows)) / likelihood.search(free).unit).max() < FAR:
         peak = maximise(likelihood, stock.params, free)
         if peak.converged and not peak.stood:
             return fit_at(likelihood, peak, free, f"{stock.engine}, then {NEWTON}")
@@ -54,15 +55,7 @@ def _by_statsmodels(likelihood: Likelihood, free: Bools) -> Fit:
                 unit = model.pdf.dispersion_of(fit.shape) if isinstance(model.pdf, Dispersed) else 1
                 fit.covariance[square(free)] = stock.covariance * unit
             return fit
-    peak = maximise(likelihood, warm_start(likelihood, free), free)
-    peak = peak._replace(drifting=peak.drifting or _is_far(likelihood, peak.params))
-    return fit_at(likelihood, peak, free, NEWTON)
-
-
-def _is_far(likelihood: Likelihood, params: Floats) -> bool:
-    """Far out, as after separation, Newton's method cannot tell a flat likelihood from a peak."""
-    model = likelihood.model
-    return bool(np.abs((params - model.start(model.rows)) / likelihood.search(model.free).unit).max() > FAR)
+    return fit_at(likelihood, maximise(likelihood, warm_start(likelihood, free), free), free, NEWTON)
 
 
 def warm_start(likelihood: Likelihood, free: Bools) -> Floats:

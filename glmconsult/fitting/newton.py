@@ -75,7 +75,7 @@ def climb(objective: Callable[[Floats], Sums], params: Floats, search: Search) -
             if _is_finite(there) and there.value >= sums.value - hidden * (gain < 10 * hidden):
                 break
             if gain < 1e-3 and halvings > 3:
-                return Peak(params, sums, True, False)
+                return Peak(params, sums, True, drifting=reach > 1)
             radius, step = 2 * max(moves[-3:], default=np.inf), step / 2
             if np.abs(step).max() > WILD * radius:
                 step = _step(params, sums, search, radius)

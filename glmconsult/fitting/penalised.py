@@ -26,12 +26,18 @@ class Penalised(Likelihood):
             self._scale[own.start] *= predictor.part == "never"
 
     def penalty(self, params: Floats) -> Sums:
+        """Its information is the diagonal alone."""
         half = params * self._scale
         value = float((math.log(2) - np.logaddexp(half, -half)).sum())
-        return Sums(value, -self._scale * np.tanh(half), np.diag((self._scale / np.cosh(half)) ** 2))
+        return Sums(value, -self._scale * np.tanh(half), (self._scale / np.cosh(half)) ** 2)
 
     def sums(self, params: Floats, expected: bool = False) -> Sums:
-        return self.plain.sums(params, expected).plus(self.penalty(params))
+        (value, score, information), prior = self.plain.sums(params, expected), self.penalty(params)
+        score = score + prior.score
+        # The prior's tails are straight, and a step along one would never end. This fades at the peak.
+        brake = np.minimum(np.abs(score), self._scale) / np.maximum(np.abs(params), 1) * (not expected)
+        information[np.diag_indices(len(params))] += prior.information + brake
+        return Sums(value + prior.value, score, information)
 
     def unit_scores(self, block: Block, params: Floats, units: Ints) -> Floats:
         return self.plain.unit_scores(block, params, units)
