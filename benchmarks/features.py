@@ -1,46 +1,74 @@
-"""Time the whole default report for shapes of data and model other than the one in speed.py.
+"""Time each feature at a usual size and at ten times that, through the command, a batch and Python.
 
-    python benchmarks/features.py
+    python benchmarks/features.py [--only TEXT]
 
-The times are of `consult` and the text report on a data frame, so they leave out start-up and reading.
+The command and the batch are whole processes that read a CSV file. Python's time is that of `consult` and
+`render` on a data frame, with the libraries loaded.
 """
 
+import argparse
+import json
+import subprocess
+import tempfile
 import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+from pyarrow import csv
 from scipy.special import expit
+from speed import GLMCONSULT
 
-from glmconsult import consult, render
+from glmconsult import Spec, consult
+from glmconsult.command import options
+from glmconsult.render.formats import write
 
 USUAL = "x0 + x1 + x2 + a + b"
 WIDE = " + ".join(f"x{i}" for i in range(300))
 SCALES = {"spread": "count", "choice": "nominal", "place": "nominal", "grade": "ordinal"}
+# The rows are the larger size. A case's options are fields of `Spec`, and `format`.
 CASES = [
-    ("a factor of 1,000 levels, logistic", 300_000, "event ~ x0 + many", {}),
-    ("300 predictors, logistic", 50_000, f"event ~ {WIDE}", {}),
-    ("factors alone, logistic", 1_000_000, "event ~ a * b", {}),
-    ("many interactions, logistic", 300_000, "event ~ x0 * a + x1 * b + x0 * x2 + a * b", {}),
+    ("logistic", 300_000, f"event ~ {USUAL}", {}),
+    ("as HTML with figures", 300_000, f"event ~ {USUAL}", {"format": "html", "figures": True}),
+    (
+        "as Word, with a focus",
+        300_000,
+        f"event ~ {USUAL}",
+        {"format": "docx", "focus": ["a"], "figures": True},
+    ),
+    ("as LaTeX, with every pair", 300_000, f"wild ~ {USUAL}", {"format": "latex", "pairwise": ["b"]}),
+    ("computed and filtered", 300_000, "gap ~ x0", {"compute": ["gap = wild - bent"], "where": ["x1 > 0"]}),
+    ("stacked visits", 100_000, "score ~ occasion * a", {"stack": ["score=wild,alike,bent"]}),
+    ("a factor of 1,000 levels", 300_000, "event ~ x0 + many", {}),
+    ("two factors of 2,000 levels", 100_000, "wild ~ most + other", {}),
+    ("300 predictors", 50_000, f"event ~ {WIDE}", {}),
+    ("factors alone", 1_000_000, "event ~ a * b", {}),
+    ("many interactions", 300_000, "event ~ x0 * a + x1 * b + x0 * x2 + a * b", {}),
     ("overdispersion, with its second fit", 300_000, f"spread ~ {USUAL}", {}),
-    ("separation, by Firth's fit", 300_000, f"separated ~ {USUAL}", {}),
+    ("a separated level", 300_000, f"separated ~ {USUAL}", {}),
+    ("complete separation", 200_000, f"certain ~ {USUAL}", {}),
+    ("a curve found and added", 300_000, f"bent ~ {USUAL}", {}),
+    ("unnamed units found and clustered", 300_000, f"alike ~ {USUAL}", {}),
     ("clustered errors", 300_000, f"event ~ {USUAL}", {"cluster": "site"}),
+    ("survey", 300_000, f"event ~ {USUAL}", {"weights": "size", "strata": "many", "cluster": "site"}),
     ("softmax with robust errors", 300_000, f"choice ~ {USUAL}", {"se": "robust"}),
-    ("softmax of 50 categories", 5000, "place ~ x0 + x1", {}),
+    ("softmax of 50 categories", 50_000, "place ~ x0 + x1", {}),
+    ("ordinal", 300_000, f"grade ~ {USUAL}", {}),
     ("gamma", 300_000, f"size ~ {USUAL}", {"pdf": "gamma"}),
     ("Student t", 300_000, f"wild ~ {USUAL}", {"pdf": "student-t"}),
     ("beta", 300_000, f"share ~ {USUAL}", {"pdf": "beta"}),
-    ("normal with groups", 300_000, f"wild ~ {USUAL}", {"group": "site"}),
-    ("ordinal with groups", 50_000, f"grade ~ {USUAL}", {"group": "site"}),
-    ("two factors of 2,000 levels", 100_000, "wild ~ most + other", {}),
-    ("a curve found and added", 300_000, f"bent ~ {USUAL}", {}),
-    ("unnamed units found and clustered", 300_000, f"alike ~ {USUAL}", {}),
+    ("hurdle", 300_000, f"spread ~ {USUAL}", {"zeros": "hurdle"}),
+    ("zero-inflated", 300_000, f"spread ~ {USUAL}", {"zeros": "inflated", "pdf": "negative-binomial"}),
+    ("normal with groups", 300_000, f"alike ~ {USUAL}", {"group": ["site"]}),
+    ("slopes by group", 300_000, f"alike ~ {USUAL} + (x0 | site)", {}),
+    ("crossed groups", 100_000, "alike ~ x0 + (1 | site) + (1 | many)", {}),
+    ("ordinal with groups", 50_000, f"grade ~ {USUAL}", {"group": ["site"]}),
     ("matched sets of 20", 300_000, f"event ~ {USUAL}", {"matched": "site"}),
-    (
-        "zero-inflated negative binomial",
-        300_000,
-        f"spread ~ {USUAL}",
-        {"zeros": "inflated", "pdf": "negative-binomial"},
-    ),
+    ("five imputations", 100_000, "event ~ x0 + patchy + a", {"impute": 5}),
     ("Bayesian logistic", 5000, f"event ~ {USUAL}", {"method": "bayes"}),
 ]
 
@@ -60,6 +88,8 @@ def simulated(rows: int, metrics: int) -> pd.DataFrame:
         "alike": eta + random.normal(size=rows)[site] + random.normal(size=rows),
         "event": event,
         "separated": event & (columns["a"] != "a3"),
+        "certain": columns["x0"] > columns["x1"],
+        "patchy": np.where(random.uniform(size=rows) < 0.2, np.nan, columns["x1"]),
         "wild": wild,
         "grade": np.digitize(wild, [-1, 0, 1, 2]),
         "spread": random.poisson(np.exp(eta) * random.gamma(2, 0.5, rows)),
@@ -71,10 +101,46 @@ def simulated(rows: int, metrics: int) -> pd.DataFrame:
     return pd.DataFrame(columns | outcomes | {"site": site})
 
 
+def seconds(work: Callable[[], object]) -> str:
+    started = time.perf_counter()
+    work()
+    return f"{time.perf_counter() - started:.1f}"
+
+
+def measure(folder: Path, rows: int, formula: str, given: dict[str, Any]) -> list[str]:
+    frame, path = simulated(rows, 300 if WIDE in formula else 3), folder / "table.csv"
+    csv.write_csv(pa.table(frame), path)
+    kind, fields = given.get("format", "text"), {k: value for k, value in given.items() if k != "format"}
+    spec = Spec(formula=formula, scales={k: scale for k, scale in SCALES.items() if k in formula}, **fields)
+    pairs = [*options(spec), ("format", kind)]
+    settings = (f"{name} = {json.dumps(value or True)}" for name, value in pairs)
+    (plan := folder / "plan.toml").write_text("\n".join(["[[analysis]]", f'file = "{path.name}"', *settings]))
+    flags = (word for name, value in pairs for word in (f"--{name}", value) if word)
+    commands = [
+        ["fit", str(path), *flags, *["-o", str(folder / "report.docx")] * (kind == "docx")],
+        ["batch", str(plan)],
+    ]
+    return [
+        *(
+            seconds(partial(subprocess.run, [GLMCONSULT, *each], capture_output=True, check=True))
+            for each in commands
+        ),
+        seconds(lambda: write(consult(frame, spec), kind)),
+    ]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--only", default="", help="the cases whose name holds this text")
+    only = parser.parse_args().only
+    consult(simulated(100, 3), formula="event ~ x0")
+    print("| Case | Rows | Command | Batch | Python |\n|---|---|---|---|---|")
+    for case, rows, formula, given in (each for each in CASES if only in each[0]):
+        with tempfile.TemporaryDirectory() as folder:
+            times = [measure(Path(folder), size, formula, given) for size in (rows // 10, rows)]
+        cells = [f"{rows // 10:,}; {rows:,}", *map("; ".join, zip(*times, strict=True))]
+        print(f"| {case} | {' | '.join(cells)} |", flush=True)
+
+
 if __name__ == "__main__":
-    consult(simulated(100, 3), formula="wild ~ x0")
-    print("| Case | Rows | Time |\n|---|---|---|")
-    for case, rows, formula, options in CASES:
-        frame, started = simulated(rows, 300 if WIDE in formula else 3), time.perf_counter()
-        render(consult(frame, formula=formula, scales=SCALES, **options), "text")
-        print(f"| {case} | {rows:,} | {time.perf_counter() - started:.1f} s |", flush=True)
+    main()

@@ -7,7 +7,7 @@ Everything here is in units of the model's own variance, in which the informatio
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields, replace
-from functools import reduce
+from functools import partial, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,7 +19,7 @@ from glmconsult.design.blocks import Block
 from glmconsult.fitting.fit import Fit
 from glmconsult.inference.sandwich import (
     LEVERAGE_ONE,
-    around,
+    around_scores,
     at_least,
     by_rows,
     cluster_scores,
@@ -27,6 +27,7 @@ from glmconsult.inference.sandwich import (
     root_of,
 )
 from glmconsult.inference.wald import Joint, Wald
+from glmconsult.numerals import when
 
 # Past the units with the most leverage, the rest are so many that their corrections vanish.
 MOST_ROWS, MOST_CLUSTERS, CLUSTER_WORK = 5000, 300, 3e8
@@ -71,16 +72,16 @@ class Adjusted(Wald):
         """
         if (lower := cholesky(between(axes, self.metric))) is None:
             return Joint(math.nan, axes.shape[0], self.df)
-        axes = linalg.solve_triangular(lower, np.eye(len(lower)), lower=True) @ axes
+        whitened = partial(linalg.solve_triangular, lower, lower=True, check_finite=False)
         # Fewer clusters than directions heap their variance into some. There only the total is raised.
-        seen = self.covariance if self.unfloored is None or len(axes) <= self.df else self.unfloored
-        ratios = between(axes, seen)
-        doubt, inflation, bias = (float(each[0]) for each in self.noise((axes @ self.root)[None]))
+        seen = self.covariance if self.unfloored is None or len(lower) <= self.df else self.unfloored
+        ratios = whitened(whitened(between(axes, seen)).T)
+        doubt, inflation, bias = (float(each[0]) for each in self.noise(whitened(axes @ self.root)[None]))
         total, count = np.trace(ratios), len(ratios)
         df = round(float(1 / np.clip(np.square(ratios).sum() / total**2 - inflation, 1 / count, 1)), 9)
         # A single combination keeps HC3's margin, so that its test agrees with its interval.
         total = total if seen is self.covariance else max(total, count)
-        statistic = np.square(axes @ self.fit.params).sum() / total * (bias if count > 1 else 1)
+        statistic = np.square(whitened(axes @ self.fit.params)).sum() / total * (bias if count > 1 else 1)
         return Joint(float(statistic * df), df, max(1 / doubt, 1))
 
 
@@ -134,8 +135,11 @@ def cr2_of(
     def of_hats(values: Floats) -> Floats:
         return axes * np.nan_to_num(values)[:, None] @ axes.swapaxes(1, 2)
 
-    scores = raw @ root * math.sqrt(count / (count - 1))
-    scores[chosen] = (of_hats((1 - pull) ** -0.5) @ (raw[chosen] @ root)[..., None])[..., 0]
+    scores = raw * math.sqrt(count / (count - 1))
+    if len(chosen):
+        scores[chosen] = (of_hats((1 - pull) ** -0.5) @ (raw[chosen] @ root)[..., None])[..., 0] @ _whitening(
+            root
+        )
     own, shared = of_hats(pull), of_hats(pull / np.sqrt(1 - pull))
 
     def noise(directions: Floats) -> Noise:
@@ -149,8 +153,9 @@ def cr2_of(
         doubt = np.square(within).sum(axis=(1, 2, 3)) + across + (1 - shares.sum(axis=1)) ** 2 / (count - 1)
         return Noise(doubt, doubt + np.square(shares).sum(axis=1), np.ones(sets))
 
-    scores, errors = scores @ _whitening(root), f"standard errors clustered by {column} (CR2)"
-    sandwich = around(fit, scores.T @ scores, count, "cluster", errors)
+    sandwich = around_scores(
+        fit, scores, count, f"standard errors clustered by {column}" + when(most, " (CR2)")
+    )
     return Adjusted.over(replace(sandwich, df=count - 1), root, noise)
 
 

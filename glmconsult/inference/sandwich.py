@@ -21,6 +21,7 @@ from glmconsult.numerals import counted
 
 MIN_CLUSTERS = 5
 LEVERAGE_ONE = 1 - 1e-7
+NO_VARIANCE = 1e-8  # as a share of the model's
 
 
 def leverage(fit: Fit, block: Block, terms: Terms) -> Floats:
@@ -81,7 +82,7 @@ def by_clusters(fit: Fit, column: str, codes: Ints) -> Wald:
     if isinstance(model.pdf, Dispersed) and model.pdf.exact_f:
         correction *= (model.sample.observations - 1) / model.residual_df
     errors = f"standard errors clustered by {column}"
-    sandwich = around(fit, correction * scores.T @ scores, count, "cluster", errors)
+    sandwich = around_scores(fit, correction**0.5 * scores, count, errors)
     return replace(sandwich, df=count - 1, units={column: codes})
 
 
@@ -93,11 +94,20 @@ def by_strata(fit: Fit) -> Wald:
     scores, sizes = cluster_scores(fit, codes, units.count), np.bincount(units.strata)
     totals = np.array([np.bincount(units.strata, column) for column in scores.T]).T
     apart = scores - (totals * ((sizes > 1) / sizes)[:, None])[units.strata]
-    meat = apart.T * (sizes / np.maximum(sizes - 1, 1))[units.strata] @ apart
+    apart *= np.sqrt(sizes / np.maximum(sizes - 1, 1))[units.strata, None]
     present = np.unique(codes)
     df = max(len(present) - len(np.unique(units.strata[present])), 1)
     errors = f"the survey design's standard errors (Taylor linearisation, stratified by {model.spec.strata})"
-    return replace(around(fit, meat, df + 1, "cluster", errors), df=df)
+    return replace(around_scores(fit, apart, df + 1, errors), df=df)
+
+
+def around_scores(fit: Fit, scores: Floats, units: int, errors: str) -> Wald:
+    """`around`, from each cluster's score. Where clusters are fewer than parameters, that is much quicker."""
+    if not fit.is_penalised and len(scores) < min(fit.free.sum(), len(fit.model.rows)):
+        moved = scores @ fit.covariance
+        if np.count_nonzero(np.linalg.eigvalsh(moved @ scores.T) >= NO_VARIANCE) >= units - 1:
+            return Wald(fit, moved.T @ moved, "cluster", errors=errors, df=fit.df)
+    return around(fit, scores.T @ scores, units, "cluster", errors)
 
 
 def around(fit: Fit, meat: Floats, units: int, se: str, errors: str) -> Wald:
@@ -108,7 +118,7 @@ def around(fit: Fit, meat: Floats, units: int, se: str, errors: str) -> Wald:
     own = meat[square(fit.free)]
     if (
         not fit.is_penalised
-        and cholesky(own - np.diag(1e-7 * np.diag(own) + 1e-8 / np.diag(fit.covariance)[fit.free]))
+        and cholesky(own - np.diag(1e-7 * np.diag(own) + NO_VARIANCE / np.diag(fit.covariance)[fit.free]))
         is not None
     ):
         return Wald(fit, fit.covariance @ times(meat, fit.covariance), se, errors=errors, df=fit.df)
@@ -119,8 +129,8 @@ def around(fit: Fit, meat: Floats, units: int, se: str, errors: str) -> Wald:
         return Wald(fit, floored, se, errors=errors, df=fit.df, unfloored=unfloored)
     sizes, axes = np.linalg.eigh(shares)
     # With more parameters than units, the empty directions are an accident of counting instead.
-    if np.count_nonzero(sizes >= 1e-8) < units - 1 or units == len(fit.model.rows):
-        lone = root @ axes[:, sizes < 1e-8] * np.sqrt(max(pearson_dispersion(fit), 1))
+    if np.count_nonzero(sizes >= NO_VARIANCE) < units - 1 or units == len(fit.model.rows):
+        lone = root @ axes[:, sizes < NO_VARIANCE] * np.sqrt(max(pearson_dispersion(fit), 1))
     covariance = root @ shares @ root.T + lone @ lone.T
     return Wald(fit, covariance, se, errors=errors, df=fit.df, lone_directions=lone)
 

@@ -76,7 +76,8 @@ class Cell:
         """The pdf and the mean, given the linear predictor as text that starts with β0."""
         if self.scale is Scale.ORDINAL:
             # The thresholds take the intercept's place.
-            mean = ORDINAL_MEANS[self.link].format(linear.removeprefix("β0").removeprefix(" + ") or "0")
+            mean = ORDINAL_MEANS[self.link].format(linear.removeprefix("β0").removeprefix(" + "))
+            mean = mean.replace(" − ()", "")
         else:
             mean = MEANS[self.link].format(linear)
         return f"{predicted} ~ {self.notation}", mean
