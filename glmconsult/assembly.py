@@ -25,11 +25,11 @@ from glmconsult.inference.term_tests import type_two
 from glmconsult.models.model import model_of
 from glmconsult.narrate import inputs, model_name
 from glmconsult.narrate.captions import captions
-from glmconsult.narrate.classical import explained
 from glmconsult.narrate.coefficients import coefficients, shapes, thresholds
 from glmconsult.narrate.findings import findings
 from glmconsult.narrate.groups import group_parameters
 from glmconsult.narrate.landmarks import crossing, landmarks
+from glmconsult.narrate.notation import explained
 from glmconsult.narrate.second_fit import textbook_result, verdict
 from glmconsult.narrate.wording import Wording
 from glmconsult.progress import announce
@@ -90,7 +90,7 @@ def report_of(
         )
         report = replace(report, captions=captions(words, report))
         if is_whole:
-            from glmconsult.narrate.paper import whole
+            from glmconsult.narrate.whole import whole
 
             report = whole(words, report, judged, named)
         if spec.figures:

@@ -81,12 +81,8 @@ def _repaired_alike(models: Sequence[Model]) -> tuple[list[Judgement], list[Infe
     atoms = {atom for model in models for atom in model.coding.bases}
     shapes = Counter(atom.column for atom in atoms)
     first = [judgement(model, [name for name in shapes if shapes[name] > 1]) for model in models]
-    added = (
-        atom
-        for each in first
-        for atom in each.inference.model.coding.bases
-        if atom.knots and atom not in atoms
-    )
+    fitted = (atom for each in first for atom in each.inference.model.coding.bases)
+    added = (atom for atom in fitted if atom.knots and atom not in atoms)
     bends, fits = {atom.column: Term((atom,)) for atom in added}, []
     for model, found in zip(models, first, strict=True):
         own = [term for name, term in bends.items() if name in model.coding.metrics]

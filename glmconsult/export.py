@@ -25,14 +25,8 @@ def to_statsmodels(data: Table | pd.DataFrame, spec: Spec) -> Any:
         inference = judgement(model_of(sample_for(resolved(table_of(data), spec)))).inference
         fit, model = inference.fit, inference.model
         stock = model.pdf.stock(model.rows, _exog(model))
-        if (
-            not stock
-            or fit.method != "ml"
-            or fit.groups
-            or fit.is_separated
-            or model.blind_spots.size
-            or model.sample.gaps
-        ):
+        is_finite_and_unique = not (fit.is_separated or model.blind_spots.size)
+        if not (stock and fit.method == "ml" and is_finite_and_unique) or fit.groups or model.sample.gaps:
             raise UsageError(
                 f"statsmodels has no results object for this fit, which comes from {fit.engine}.",
                 "It serves finite, unique maximum-likelihood fits without groups. Use consult for the rest.",
@@ -65,9 +59,7 @@ def _checked(results: Any, stock: Stock, inference: Inference, to_raw: Floats) -
         )
     if inference.se != "model":
         back = np.linalg.inv(slopes)
-        results._results.cov_params_default, results._results.cov_type = (
-            back @ covariance @ back.T,
-            inference.se,
-        )
+        results._results.cov_params_default = back @ covariance @ back.T
+        results._results.cov_type = inference.se
         results._results.cov_kwds = {"description": f"{inference.describe_intervals()}."}
     return results

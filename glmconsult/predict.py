@@ -40,13 +40,11 @@ class Predictor:
     def __init__(self, table: Table, spec: Spec) -> None:
         sample = sample_for(resolved(table, spec))
         if sample.spec.case_control or sample.spec.matched:
+            hint = "`glmconsult fit` gives the odds ratios, which do hold."
+            if not (spec.case_control or spec.matched):
+                hint += " If the rows were not sampled by their outcome, add --as-asked."
             raise UsageError(
-                "Cases and controls give no predictions: the sampling sets every probability.",
-                "`glmconsult fit` gives the odds ratios, which do hold."
-                + when(
-                    not (spec.case_control or spec.matched),
-                    " If the rows were not sampled by their outcome, add --as-asked.",
-                ),
+                "Cases and controls give no predictions: the sampling sets every probability.", hint
             )
         found = judgement(model_of(sample))
         self.inference, checks = found.probabilities or found.inference, found.checks
@@ -82,10 +80,8 @@ class Predictor:
         rows, means = new.rows, row_means(self.inference, new.rows)
         columns = self.named(means, "predicted")
         if not self.model.pdf.categories:
-            is_total = self.model.spec.exposure and new.has_size
-            self.notes.append(
-                f"The prediction is {f'the mean of {self.words.y}' if is_total else self.words.mean()}."
-            )
+            is_total = bool(self.model.spec.exposure and new.has_size)
+            self.notes.append(f"The prediction is {self.words.mean(as_total=is_total)}.")
         if new.has_size and (ranges := self.ranges(rows, means)) is not None:
             columns |= {"prediction_low": ranges[0], "prediction_high": ranges[1]}
         beyond = beyond_the_data(self.model, rows)
@@ -118,18 +114,13 @@ class Predictor:
         means, observed = model.mean(eta, self.fit.shape), model.sample.outcome.values
         if model.pdf.categories:
             self.notes.append("The residual is 1 minus the probability of the category that occurred.")
-            return self.named(means[None], "fitted") | {
-                "residual": 1 - means[observed.astype(int), np.arange(len(rows))]
-            }
-        columns, own = (
-            self.named(means[None] * rows.trials, "fitted"),
-            model.pdf.mean(eta, self.fit.shape)[self.main],
-        )
-        return columns | {
-            "residual": (rows.y if model.pdf.is_discrete else observed) - columns["fitted"],
-            "pearson_residual": (rows.y - own * rows.trials)
-            / model.pdf.distribution(rows, eta, self.fit.shape).std(),
-        }
+            chances = means[observed.astype(int), np.arange(len(rows))]
+            return self.named(means[None], "fitted") | {"residual": 1 - chances}
+        columns = self.named(means[None] * rows.trials, "fitted")
+        expected = model.pdf.mean(eta, self.fit.shape)[self.main] * rows.trials
+        sd = model.pdf.distribution(rows, eta, self.fit.shape).std()
+        residual = (rows.y if model.pdf.is_discrete else observed) - columns["fitted"]
+        return columns | {"residual": residual, "pearson_residual": (rows.y - expected) / sd}
 
 
 def _flags(marked: Mapping[str, Bools], length: int) -> np.ndarray:
@@ -141,11 +132,9 @@ def _flags(marked: Mapping[str, Bools], length: int) -> np.ndarray:
 
 
 def _spread_out(found: Columns, rows: Rows, length: int) -> Columns:
-    columns = {
-        name: np.full(length, "" if each.dtype == object else np.nan, each.dtype)
-        for name, each in found.items()
-    }
+    columns = {}
     for name, values in found.items():
+        columns[name] = np.full(length, "" if values.dtype == object else np.nan, values.dtype)
         columns[name][rows.position] = values
     return columns
 

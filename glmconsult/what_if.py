@@ -25,9 +25,8 @@ from glmconsult.models.grouping import NEW
 from glmconsult.models.model import Model
 from glmconsult.narrate.grammar import sentence
 from glmconsult.narrate.labels import groups_of
-from glmconsult.narrate.vocabulary import PART_MEANS
 from glmconsult.narrate.wording import Wording
-from glmconsult.numerals import distinct, exact, interval, listed, when
+from glmconsult.numerals import distinct, exact, interval, joined, listed, when
 from glmconsult.predict import Predictor
 from glmconsult.report import Estimate, Scenario, WhatIf
 from glmconsult.spec import Spec
@@ -72,20 +71,14 @@ def what_if(data: Table | pd.DataFrame, spec: Spec, at: Mapping[str, Sequence[st
 
 def _sources(table: Table, name: str) -> list[str]:
     """A column, and those that it is computed from."""
-    expression = expression_of(table, name)
-    return [
-        name,
-        *(each for part in (columns_in(expression) if expression else ()) for each in _sources(table, part)),
-    ]
+    parts = columns_in(expression) if (expression := expression_of(table, name)) else ()
+    return [name, *(each for part in parts for each in _sources(table, part))]
 
 
 def _cases(model: Model, at: Mapping[str, Sequence[str]]) -> list[Case]:
     exposure, fitted = model.spec.exposure, model.sample.table
-    own = [
-        *predictors_of(model),
-        *filter(None, [exposure]),
-        *(c for part in model.grouping.units for c in part.term.columns),
-    ]
+    units = (name for part in model.grouping.units for name in part.term.columns)
+    own = [*predictors_of(model), *filter(None, [exposure]), *units]
     # The exposure changes fastest.
     names = sorted(at, key=lambda name: name == exposure)
     grid = pd.DataFrame(list(product(*(at[name] for name in names))), columns=names, dtype=str)
@@ -99,11 +92,8 @@ def _cases(model: Model, at: Mapping[str, Sequence[str]]) -> list[Case]:
                 f"--at cannot set {name!r}.",
                 f"In this model it can set {listed(dict.fromkeys(own)) or 'nothing'}.",
             )
-    values = {
-        name: _values(model, table, name, at)
-        for name in reached
-        if name in (*model.coding.variables, exposure)
-    }
+    settable = (*model.coding.variables, exposure)
+    values = {name: _values(model, table, name, at) for name in reached if name in settable}
     exposures = values.pop(exposure or "", [0.0] * len(grid))
     groups = {
         part.name: codes
@@ -149,10 +139,8 @@ def _rows(model: Model, cases: Sequence[Case]) -> Rows:
         offset=np.log([case.exposure or 1 for case in cases]),
         groups={name: np.array([case.groups.get(name, NEW) for case in cases]) for name in model.rows.groups},
     )
-    return with_group_means(
-        model,
-        rows.setting({name: np.array([case.setting[name] for case in cases]) for name in cases[0].setting}),
-    )
+    values = {name: np.array([case.setting[name] for case in cases]) for name in cases[0].setting}
+    return with_group_means(model, rows.setting(values))
 
 
 def _scenarios(predictor: Predictor, cases: Sequence[Case]) -> list[list[Scenario]]:
@@ -173,14 +161,8 @@ def _scenarios(predictor: Predictor, cases: Sequence[Case]) -> list[list[Scenari
     means = _of_rows(words, own) if needs_rows else _averaged(words, cases)
     found = []
     for place, (case, estimates) in enumerate(zip(cases, means, strict=True)):
-        factors = words.coding.factors
-        at = {
-            n: factors[n].labels[int(x)] if n in factors else words.shown(n, x)
-            for n, x in case.setting.items()
-        }
-        at = {**case.others, **at} | (
-            {model.spec.exposure or "": exact(case.exposure)} if case.exposure else {}
-        )
+        at = {**case.others, **{name: words.cell(name, x) for name, x in case.setting.items()}}
+        at |= {model.spec.exposure or "": exact(case.exposure)} if case.exposure else {}
         scenarios = [
             Scenario(**numbers_of(estimate), at=at, outcome=output.outcome, part=output.part)
             for output, estimate in zip(model.outputs, estimates, strict=True)
@@ -203,45 +185,31 @@ def _averaged(words: Wording, cases: Sequence[Case]) -> list[Sequence[Estimate]]
 
 
 def _of_rows(words: Wording, means: Floats) -> list[Sequence[Estimate]]:
-    return [
-        [
-            Estimate(
-                estimate=finite(value),
-                low=finite(low),
-                high=finite(high),
-                form=words.results.mean_form(output),
-            )
-            for output, (value, low, high) in enumerate(row)
-        ]
-        for row in means.T
-    ]
+    def estimate(output: int, ends: Floats) -> Estimate:
+        value, low, high = map(finite, ends)
+        return Estimate(estimate=value, low=low, high=high, form=words.results.mean_form(output))
+
+    return [[estimate(*each) for each in enumerate(row)] for row in means.T]
 
 
 def _meaning(words: Wording, case: Case, found: Sequence[Scenario]) -> str:
     model, main = words.model, found[words.results.main]
     named = [f"{words.name(name)} = {text}" for name, text in case.others.items()]
-    scope = [f"with {listed(filter(None, [*named, words.setting(case.setting, flagged=True)]))}"] * bool(
-        named or case.setting
-    )
-    scope += [f"over {words.spec.exposure} = {exact(case.exposure)}"] * bool(case.exposure)
+    named += filter(None, [words.setting(case.setting, flagged=True)])
+    scope = [when(named, f"with {listed(named)}")]
+    scope += [when(case.exposure, f"over {words.spec.exposure} = {exact(case.exposure)}")]
     if main.estimate is None:
-        return sentence(", ".join([*scope, "the data give no prediction"]))
+        return sentence(*scope, "the data give no prediction")
     unseen = [part.name for part in model.grouping.units if case.groups.get(part.name, NEW) == NEW]
     scope += [f"a {name} that is new" for name in unseen if name in case.groups]
-    averaged = [f"all {listed(groups_of(words.name(name)) for name in unseen)}"] * bool(unseen)
-    averaged += ["the other predictors as observed"] * words.results.has_others(*case.setting)
-    scope += [f"averaged over {' and '.join(averaged)}"] * bool(averaged)
+    groups = when(unseen, f"all {listed(groups_of(words.name(name)) for name in unseen)}")
+    others = when(words.results.has_others(*case.setting), "the other predictors as observed")
+    scope += [when(groups or others, f"averaged over {joined(groups, others, by=' and ')}")]
     if model.pdf.categories:
-        shares = listed((f"{each.outcome} {interval(each)}" for each in found), len(found))
-        return sentence(", ".join([*scope, f"the probabilities of {words.y} are {shares}"]))
-    mean = "the mean of {y}" if case.exposure else words.vocabulary.mean
-    subject = words.phrase(mean)
-    parts = [
-        f"{words.phrase(PART_MEANS[each.part].replace('{mean}', mean))} is {interval(each)}"
-        for each in found
-        if each.part
-    ]
-    text = sentence(", ".join([*scope, "; ".join([f"{subject} is {interval(main)}", *parts])]))
+        return sentence(*scope, words.probabilities(found, len(found)))
+    overall_first = sorted(enumerate(found), key=lambda each: bool(each[1].part))
+    said = (f"{words.mean(k, as_total=bool(case.exposure))} is {interval(each)}" for k, each in overall_first)
+    text = sentence(*scope, "; ".join(said))
     if main.prediction_low is None or main.prediction_high is None:
         return text
     ends = [main.prediction_low, main.prediction_high]

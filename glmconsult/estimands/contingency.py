@@ -1,20 +1,20 @@
 """Independence in a two-way table of counts: Pearson's test, Fisher's, and Cramér's V."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import chdtrc, gammaln
 
 from glmconsult.arrays import Floats, Ints
-from glmconsult.estimands import noncentral
+from glmconsult.estimands.effect_sizes import V, cramers_v, named
 from glmconsult.estimands.observed import crossed
 from glmconsult.estimands.results import Results
-from glmconsult.inference.uncertain import finite
 from glmconsult.report import EffectSize, Test
 
 # Fisher's test lists the tables with the same margins, or else draws some. A larger table does without.
 MOST_TABLES, DRAWN_TABLES, MOST_CELLS = 100_000, 9_999, 100
-CHI_SQUARED, EXACT, SIMULATED, V = "chi-squared", "Fisher's exact", "Fisher's simulated", "Cramér's V"
+CHI_SQUARED, EXACT, SIMULATED = "chi-squared", "Fisher's exact", "Fisher's simulated"
 
 
 class Independence(NamedTuple):
@@ -32,22 +32,15 @@ def independence(results: Results) -> Independence | None:
     df = (len(table) - 1) * (table.shape[1] - 1)
     expected = np.outer(table.sum(axis=1), table.sum(axis=0)) / table.sum()
     statistic = float(((table - expected) ** 2 / expected).sum())
-    term, most = ":".join(names), table.sum() * (min(table.shape) - 1)
-    ends = noncentral.of_chi_squared(statistic, df, results.spec.confidence)
-    v, low, high = map(finite, np.sqrt(np.minimum(np.array([statistic, *ends]) / most, 1)))
+    term, size = ":".join(names), cramers_v(results, statistic, df, table.sum() * (min(table.shape) - 1))
     is_sparse, fisher = bool((expected < 5).mean() > 0.2 or expected.min() < 1), None
     if is_sparse and table.size <= MOST_CELLS:
         kind, chance = _fisher(np.rint(table).astype(int))
         fisher = Test(term=term, kind=kind, statistic=None, df=df, p=chance)
         # The interval rests on Pearson's statistic, and must not gainsay the exact test.
-        low = 0.0 if low and chance >= 1 - results.spec.confidence else low
-    return Independence(
-        names,
-        Test(term=term, kind=CHI_SQUARED, statistic=statistic, df=df, p=float(chdtrc(df, statistic))),
-        EffectSize(name=V, predictor=names[-1], level=None, estimate=v, low=low, high=high),
-        is_sparse,
-        fisher,
-    )
+        size = replace(size, low=0.0) if size.low and chance >= 1 - results.spec.confidence else size
+    pearson = Test(term=term, kind=CHI_SQUARED, statistic=statistic, df=df, p=float(chdtrc(df, statistic)))
+    return Independence(names, pearson, named(size, V, names[-1], None), is_sparse, fisher)
 
 
 def _table(results: Results) -> tuple[Floats, list[str]] | None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from glmconsult.arrays import Bools, Floats, Ints
 from glmconsult.design.scales import levels_of, typed
-from glmconsult.design.variables import Factor, Metric, Variable
+from glmconsult.design.variables import Factor, Metric, Variable, mean_and_sd
 from glmconsult.estimands.results import Results
 from glmconsult.inference.uncertain import finite
 from glmconsult.report import Described, Description
@@ -134,7 +134,7 @@ class Describer:
         gaps = (abs(a[0] - b[0]) / np.hypot(a[1], b[1]) * 2**0.5 for a, b in combinations(moments[1:], 2))
         gap, (values, weight) = _largest(gaps), columns[0]
         standard = (values - moments[0, 0]) / moments[0, 1]
-        if not (len(values) and abs(_average(standard * standard, standard, weight)) > SKEWED):
+        if not (len(values) and abs(np.average(standard * standard * standard, weights=weight)) > SKEWED):
             return _entry(metric.name, "mean", moments, gap)
         return _entry(metric.name, "median", np.array([_quartiles(*c, is_sampled) for c in columns]), gap)
 
@@ -191,17 +191,10 @@ def _entry(
     )
 
 
-def _average(one: Floats, other: Floats, weight: Floats | None) -> float:
-    """Of their products."""
-    return float(one @ other / len(one) if weight is None else one * weight @ other / weight.sum())
-
-
 def _mean_and_sd(values: Floats, weight: Floats | None, is_sampled: bool) -> tuple[float, float]:
-    if not len(values):
-        return np.nan, np.nan
-    mean = float(np.average(values, weights=weight))
-    count, apart = np.float64(len(values) if is_sampled or weight is None else weight.sum()), values - mean
-    return mean, np.sqrt(_average(apart, apart, weight) * count / (count - 1))
+    mean, sd = mean_and_sd(values, weight) if len(values) else (np.nan, np.nan)
+    count = np.float64(len(values) if is_sampled or weight is None else weight.sum())
+    return mean, sd * np.sqrt(count / (count - 1))
 
 
 def _quartiles(values: Floats, weight: Floats | None, is_sampled: bool) -> Floats:

@@ -1,15 +1,15 @@
 """The sizes that courses and journals ask for. Their intervals follow the fit's errors, repaired or not."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
-from scipy.special import ndtri
+from scipy.special import chndtr, ncfdtr, nctdtr, ndtri
 
-from glmconsult.arrays import Ints
+from glmconsult.arrays import Floats, Ints
 from glmconsult.design.terms import Atom, Term
-from glmconsult.estimands import noncentral
 from glmconsult.estimands.contrast import Contrast
 from glmconsult.estimands.effects import changes, coefficient_disagrees
 from glmconsult.estimands.evidence import t_test
@@ -20,9 +20,35 @@ from glmconsult.inference.wald import Wald
 from glmconsult.report import EffectSize, Estimate, Test
 
 MOST_LEVELS = 12
-D, D_Z, R, PARTIAL_R = "Cohen's d", "Cohen's d_z", "r", "partial r"
+D, D_Z, R, PARTIAL_R, V = "Cohen's d", "Cohen's d_z", "r", "partial r", "Cramér's V"
 RISK_DIFFERENCE, RISK_RATIO, NUMBER_NEEDED = "risk difference", "risk ratio", "number needed to treat"
 ODDS_RATIO, MARGINAL_ODDS_RATIO = "odds ratio", "marginal odds ratio"
+LARGEST = 1e8  # of a squared statistic; beyond it the distributions cannot be computed
+HALVINGS, NONE = 32, (math.nan, math.nan)
+
+
+def _noncentralities(
+    cdf: Callable[[Floats], Floats], near: float, confidence: float, is_signed: bool = False
+) -> tuple[float, float]:
+    """Those that put a statistic at each tail of its distribution, by bisection. `cdf` falls as they rise."""
+    if not (near * near if is_signed else near) < LARGEST:
+        return NONE
+    shares, reach = np.array([1 + confidence, 1 - confidence]) / 2, 20 * (abs(near) + 5)
+    low, high = np.full(2, near - reach if is_signed else 0), np.full(2, near + reach)
+    for _ in range(HALVINGS):
+        found = cdf(middle := (low + high) / 2)
+        # Far out in a tail, SciPy gives NaN.
+        is_short = np.where(np.isnan(found), middle < near, found > shares)
+        low, high = np.where(is_short, middle, low), np.where(is_short, high, middle)
+    # A statistic far smaller than chance would make it has an interval that misses it.
+    return (float(low[0]), float(low[1])) if high[1] >= near else NONE
+
+
+def cramers_v(results: Results, statistic: float, df: float, most: float) -> Estimate:
+    """`most` is the largest χ² that a table of this size could give."""
+    ends = _noncentralities(partial(chndtr, statistic, df), statistic, results.spec.confidence)
+    v, low, high = map(finite, np.sqrt(np.minimum(np.array([statistic, *ends]) / most, 1)))
+    return Estimate(estimate=v, low=low, high=high)
 
 
 def with_eta_squared(results: Results, tests: Sequence[Test]) -> list[Test]:
@@ -42,7 +68,9 @@ def _with_eta_squared(test: Test, plain: Test, confidence: float | None) -> Test
     f, df, rest = plain.statistic, plain.df, plain.df_residual
     if f is None or rest is None:
         return test
-    ends = noncentral.of_f(f, df, rest, confidence) if confidence else noncentral.NONE
+    ends = (
+        _noncentralities(lambda shift: ncfdtr(df, rest, shift, f), f * df, confidence) if confidence else NONE
+    )
     size, low, high = (finite(shift / (shift + rest)) for shift in (f * df, *ends))
     return replace(test, effect_size=size, effect_low=low, effect_high=high)
 
@@ -76,9 +104,10 @@ def _pooled_sd(results: Results, codes: Ints) -> float:
 
 def _standardised(results: Results, gap: Estimate, test: Test) -> Estimate:
     """A gap in SDs, with the interval that inverts `test`. It is exact where the test is the textbook's."""
-    t, df = test.statistic or 0.0, test.df if test.kind == "t" else math.inf
+    t, df = test.statistic or 0.0, min(test.df, 1e9) if test.kind == "t" else 1e9
     scale = (gap.estimate or 0) / t if t else gap.se or math.nan
-    low, high = (finite(end * scale) for end in noncentral.of_t(t, df, results.spec.confidence))
+    ends = _noncentralities(lambda shift: nctdtr(df, shift, t), t, results.spec.confidence, is_signed=True)
+    low, high = (finite(end * scale) for end in ends)
     return Estimate(estimate=gap.estimate, low=low, high=high, form="difference")
 
 

@@ -1,16 +1,21 @@
 """One fit, ready to be read on the response scale. Every estimand starts from here."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cache, cached_property, partial
 
 import numpy as np
 
 from glmconsult.arrays import Floats
+from glmconsult.checks.judge import Judgement
+from glmconsult.design.terms import Term
+from glmconsult.errors import ConsultError
 from glmconsult.estimands.averages import Averages, Setting
 from glmconsult.estimands.observed import observed
 from glmconsult.estimands.steps import Steps
 from glmconsult.inference.base import Inference
 from glmconsult.inference.uncertain import Uncertain, mapped
+from glmconsult.models.group_means import added_means
 from glmconsult.models.links import IDENTITY, LINKS, Link
 from glmconsult.report import Estimate, Form
 
@@ -125,3 +130,25 @@ class Results:
 
     def has_others(self, *names: str) -> bool:
         return any(name not in names for name in self.predictors)
+
+
+def unadjusted(judgement: Judgement, name: str) -> Results | None:
+    """A predictor fitted alone, on the same rows, with the same groups and the same kind of errors.
+
+    None where there is nothing to adjust for, or it cannot be fitted alone.
+    """
+    model = judgement.inference.model
+    # Its own group means stay, so that both fits compare within groups.
+    own = {name, *(each.name for each in added_means(model) if each.source.term.columns == (name,))}
+
+    def is_own(term: Term) -> bool:
+        return own.issuperset(term.columns)
+
+    terms = list(filter(is_own, model.coding.terms[1:]))
+    if not terms or own.issuperset(model.coding.variables):
+        return None
+    groups = [replace(each, slopes=tuple(filter(is_own, each.slopes))) for each in model.design.groups]
+    try:
+        return Results(judgement.refitted(terms, groups))
+    except ConsultError:
+        return None

@@ -21,14 +21,7 @@ from glmconsult.estimands.gaps import (
 from glmconsult.models.group_means import added_means
 from glmconsult.narrate import curves
 from glmconsult.narrate.contrast import claim, relation
-from glmconsult.narrate.grammar import (
-    PLAINLY,
-    all_pairs,
-    capitalised,
-    clauses,
-    comparison,
-    unless_clear,
-)
+from glmconsult.narrate.grammar import PLAINLY, all_pairs, capitalised, clauses, comparison, unless_clear
 from glmconsult.narrate.vocabulary import PART_NAMES
 from glmconsult.narrate.wording import Wording
 from glmconsult.numerals import counted, interval, listed, p_value, when

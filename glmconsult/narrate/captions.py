@@ -8,8 +8,18 @@ from glmconsult.numerals import exact, joined, listed, when
 from glmconsult.report import Report
 
 
+def cautions(words: Wording) -> Iterator[str]:
+    """What any table of coefficients must say of how they are read."""
+    yield words.phrase(words.vocabulary.note)
+    if words.spec.zeros:
+        yield "Neither part alone gives the overall mean."
+        yield when(
+            words.model.pdf.is_discrete, "The first part's mean is of a count that could still be zero."
+        )
+
+
 def captions(words: Wording, report: Report) -> dict[str, str]:
-    model, spec, results = words.model, words.spec, words.results
+    spec, results = words.spec, words.results
     mean = words.each_mean() + when(spec.zeros, ", and its two parts")
     by = [name for name in (spec.frequency, spec.weights, spec.trials, spec.exposure) if name]
     rows = joined(
@@ -21,9 +31,6 @@ def captions(words: Wording, report: Report) -> dict[str, str]:
     is_firth = results.fit.method == "firth"
     brackets = results.inference.describe_intervals() if is_firth else f"Brackets hold {words.interval_name}s"
     rope = when(spec.rope, f"The ROPE is ±{exact(spec.rope or 0)} on the link scale, for the step shown.")
-    parts = when(spec.zeros, "Neither part alone gives the overall mean.")
-    if spec.zeros and model.pdf.is_discrete:
-        parts += " The first part's mean is of a count that could still be zero."
     rough = when(is_firth, " These are Wald intervals, rough under separation.")
     is_apart = averaged and not results.is_linear and results.moves_one_way
     apart = when(is_apart, " Each scale is averaged on its own.")
@@ -31,7 +38,7 @@ def captions(words: Wording, report: Report) -> dict[str, str]:
     tukey = when(has_p, " Intervals and p allow for all the pairs (Tukey).")
     curves = " A curved predictor's test covers its whole curve, and the curve's only its bends."
     found = {
-        "coefficients": joined(f"{brackets}.", words.phrase(words.vocabulary.note), parts, rope),
+        "coefficients": joined(f"{brackets}.", *cautions(words), rope),
         "thresholds": "A row falls in the higher category when its unseen (latent) value passes the cut "
         "point.",
         "levels": f"With every row set to one level: {mean}{averaged}.{apart}{rough}",

@@ -3,21 +3,24 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from glmconsult.checks.influence import Deciding
 from glmconsult.data.guessing.reference import is_control
 from glmconsult.estimands.contingency import CHI_SQUARED
 from glmconsult.estimands.evidence import Evidence
+from glmconsult.estimands.gaps import gaps, lists_every_level, telling_gap, widest_step
+from glmconsult.estimands.results import Results
 from glmconsult.narrate.accounts import Accounts
-from glmconsult.narrate.classical import is_of_counts, on_every_row, result
-from glmconsult.narrate.grammar import clauses, sentence
-from glmconsult.narrate.observed import observed
+from glmconsult.narrate.grammar import cases_and_controls, clauses, sentence
+from glmconsult.narrate.notation import is_of_counts, on_every_row, result
 from glmconsult.narrate.second_fit import without_them
 from glmconsult.narrate.vocabulary import PART_NAMES
 from glmconsult.narrate.wording import OTHERS_EQUAL, Wording
-from glmconsult.numerals import interval, joined, listed, parts, when
+from glmconsult.numerals import exact, interval, joined, listed, parts, when
 from glmconsult.report import Test
 
-MOST_LEADS, MOST_NAMED, MOST_FACTORS = 2, 5, 3
+MOST_LEADS, MOST_NAMED, MOST_FACTORS, MOST_LEVELS = 2, 5, 3, 6
 HIGHER_OR_LOWER = ((1, "higher"), (-1, "lower"))
 
 
@@ -27,7 +30,7 @@ def findings(
     by_name = [test.meaning for test in classical]
     if words.coding.width == 1:
         overall = joined(sentence(_overall(words)), _without(words, deciding) if deciding else "")
-        return [*_unanswered(words), overall, *by_name]
+        return [*unanswered(words), overall, *by_name]
     # In a table of counts the question is the association, which a model of the margins cannot show.
     if is_of_counts(words) and any(test.kind == CHI_SQUARED for test in classical):
         return by_name
@@ -42,10 +45,10 @@ def findings(
         first, *rest = _paragraph(accounts, name, told)
         texts = [sentence(OTHERS_EQUAL if alike and leads[1:] else alike, first)]
         texts += [_without(words, deciding, name) if deciding and name in decided else ""]
-        texts += [observed(words, name) if _is_planned(words, name) else "", *map(sentence, rest)]
+        texts += [_observed(words, name) if _is_planned(words, name) else "", *map(sentence, rest)]
         said.append(joined(*texts))
     rest = [_other_predictors(accounts, leads), _other_products(accounts, told)]
-    return list(filter(None, [*_unanswered(words), *said, joined(*rest), *by_name]))
+    return list(filter(None, [*unanswered(words), *said, joined(*rest), *by_name]))
 
 
 def _factorial(words: Wording, evidence: Evidence, deciding: Deciding | None) -> Iterator[str]:
@@ -59,26 +62,22 @@ def _factorial(words: Wording, evidence: Evidence, deciding: Deciding | None) ->
         yield f"ANOVA{on_every_row(deciding)}: {'; '.join(said)}."
 
 
-def _unanswered(words: Wording) -> Iterator[str]:
+def unanswered(words: Wording, verb: str = "give") -> Iterator[str]:
     for name in words.spec.focus:
         if name not in words.results.predictors:
             cause = "it does not vary, or the other predictors determine it"
-            yield f"These rows give no estimate for {words.name(name)}: {cause}."
+            yield f"These rows {verb} no estimate for {words.name(name)}: {cause}."
 
 
 def _overall(words: Wording) -> str:
     results = words.results
     if not results.has_means:
         return "with no predictors, cases and controls have nothing to be compared on"
-    means, scope = (
-        list(zip(results.outputs, results.overall(), strict=True)),
-        words.over_groups or "over all rows",
-    )
+    means, scope = results.overall(), words.over_groups or "over all rows"
     if words.model.pdf.categories:
-        shares = (f"{each.outcome} {interval(mean)}" for each, mean in means)
-        return clauses(scope, f"the probabilities of {words.y} are {listed(shares)}")
-    parts = (f"{PART_NAMES[each.part]}: {interval(mean)}" for each, mean in means if each.part)
-    return ". ".join([clauses(scope, f"{words.mean()} is {interval(means[results.main][1])}"), *parts])
+        return clauses(scope, words.probabilities(means))
+    parts = (f"{PART_NAMES[o.part]}: {interval(means[k])}" for k, o in enumerate(results.outputs) if o.part)
+    return ". ".join([clauses(scope, f"{words.mean()} is {interval(means[results.main])}"), *parts])
 
 
 def _without(words: Wording, deciding: Deciding, name: str = "") -> str:
@@ -196,3 +195,39 @@ def _more_of(words: Wording, names: Sequence[str]) -> str:
     values = (words.value(name, factors[name].others[0]) for name in names if name in factors)
     levels = listed(values, MOST_NAMED)
     return joined(when(amounts, f"with greater {amounts}"), when(levels, f"for {levels}"), by=", and ")
+
+
+def _observed(words: Wording, name: str) -> str:
+    """What was seen at each level, to stand beside what the model makes of it."""
+    results, spec, factor = words.results, words.spec, words.coding.factors.get(name)
+    if not factor or len(factor.labels) > MOST_LEVELS:
+        return ""
+    order = [factor.reference, *factor.others] if factor.others[1:] else [*factor.others, factor.reference]
+    seen, output = results.observed(name), _output(results, name)
+    counts = list(zip(seen.events[order, output].tolist(), seen.sizes[order, output].tolist(), strict=True))
+    title = when(results.outputs[output].outcome, words.phrase(" ({category})", output))
+    if not results.has_means:
+        texts = [cases_and_controls(*pair) for pair in counts]
+    elif (results.is_counted(output) or spec.exposure) and not spec.weights:
+        joint, unit = (" in ", f" {words.name(spec.exposure)}") if spec.exposure else (" of ", "")
+        texts = [joint.join(exact(round(each, 2), is_year=False) for each in pair) + unit for pair in counts]
+    elif lists_every_level(results, name) and np.allclose(results.level_values(name), seen.means):
+        # The finding has already given the observed means.
+        rows = words.tagged(name, {k: f"{seen.rows[k]:,.0f}{when(k == order[0], ' rows')}" for k in order})
+        return f"Observed in {listed(rows)}."
+    else:
+        means = words.means(seen.means[order, output].tolist(), output)
+        texts = [f"{mean} (n = {n:,.0f})" for mean, n in zip(means, seen.rows[order], strict=True)]
+        title += when(not results.is_counted(output), " rates" if spec.exposure else " means")
+        title += when(spec.weights, ", weighted")
+    by_level = words.tagged(name, dict(zip(order, texts, strict=True)))
+    return sentence(f"observed{title}: {(', ' if results.has_means else '; ').join(by_level)}")
+
+
+def _output(results: Results, name: str) -> int:
+    """The one that the factor's finding speaks of."""
+    if not results.model.pdf.categories:
+        return results.main
+    if not results.coding.factors[name].others[1:]:
+        return telling_gap(results, gaps(results, results.steps.across(name))).output
+    return widest[1] if (widest := widest_step(results, name)) else results.main

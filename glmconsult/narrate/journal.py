@@ -11,12 +11,11 @@ from glmconsult.estimands.evidence import Evidence
 from glmconsult.estimands.fit_measures import R_SQUARED
 from glmconsult.inference.term_tests import type_two
 from glmconsult.inference.uncertain import finite
-from glmconsult.narrate.classical import OF_TABLES, is_clear, is_of_counts, title
+from glmconsult.narrate.findings import MOST_LEVELS, unanswered
 from glmconsult.narrate.grammar import cases_and_controls, clauses, sentence
 from glmconsult.narrate.journal_terms import MOST_SIZES, Extras, Statements
 from glmconsult.narrate.labels import groups_of
-from glmconsult.narrate.notation import Notation, doubted, in_turn
-from glmconsult.narrate.observed import MOST_LEVELS
+from glmconsult.narrate.notation import OF_TABLES, Notation, doubted, in_turn, is_clear, is_of_counts, title
 from glmconsult.narrate.second_fit import without_them
 from glmconsult.narrate.wording import Wording
 from glmconsult.numerals import counted, exact, listed, number, side_by_side, when
@@ -46,6 +45,7 @@ def paragraph(
         if table:
             said.append(clauses(f"{title(words, table)} gave {write.classical(table)}", _if_rough(table)))
         said += [when(not statements.asked, _of_fit(words, report))]
+    said[1:1] = unanswered(words, "gave")
     return " ".join(map(sentence, filter(None, said)))
 
 

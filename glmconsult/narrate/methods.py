@@ -6,7 +6,6 @@ from glmconsult.design.bases import Bends
 from glmconsult.design.stacks import stacks_of
 from glmconsult.estimands import effect_sizes as sizes
 from glmconsult.estimands.classical import Classical, Name
-from glmconsult.estimands.contingency import V
 from glmconsult.narrate.labels import group_of
 from glmconsult.narrate.wording import Wording
 from glmconsult.numerals import joined, listed, number, when
@@ -81,7 +80,7 @@ def _extras(words: Wording, report: Report, classical: Sequence[Classical]) -> I
     if shares and words.results.inference.se != "model":
         yield "Partial η² came from the sums of squares, and has no interval under these errors."
     yield when(
-        {sizes.D, sizes.D_Z, V} & names or any(test.effect_low is not None for test in shares),
+        {sizes.D, sizes.D_Z, sizes.V} & names or any(test.effect_low is not None for test in shares),
         "Intervals of standardised effect sizes came from noncentral distributions.",
     )
     if any(each.name is Name.TREND for each in classical):

@@ -206,10 +206,17 @@ class Wording:
             exposure=_quoted(self.spec.exposure or ""),
         )
 
-    def mean(self, output: int | None = None) -> str:
+    def mean(self, output: int | None = None, as_total: bool = False) -> str:
+        """`as_total`, it is over a given exposure and no longer a rate."""
         part = self.results.outputs[self.results.main if output is None else output].part
-        template = PART_MEANS[part].replace("{mean}", self.vocabulary.mean) if part else self.vocabulary.mean
-        return self.phrase(template, output)
+        mean = "the mean of {y}" if as_total else self.vocabulary.mean
+        return self.phrase(PART_MEANS[part].replace("{mean}", mean) if part else mean, output)
+
+    def probabilities(self, means: Sequence[Estimate], limit: int = 8) -> str:
+        shares = (
+            f"{name} {interval(mean)}" for name, mean in zip(self.model.pdf.categories, means, strict=True)
+        )
+        return f"the probabilities of {self.y} are {listed(shares, limit)}"
 
     def each_mean(self) -> str:
         """What a table of predictions holds."""

@@ -317,6 +317,6 @@ def test_the_screen_loads_no_other_format_and_no_manuscript():
     loaded = {name.removeprefix("glmconsult.") for name in output.split() if name.startswith("glmconsult.")}
     assert "render.text.report" in loaded
     assert loaded.isdisjoint(
-        ["narrate.paper", "narrate.methods", "narrate.figures", "figure", "render.document.outline"]
+        ["narrate.whole", "narrate.methods", "narrate.figures", "figure", "render.document.outline"]
         + [f"render.{name}" for name in ("document.tables", "markdown", "html", "latex", "word", "plots")]
     )

@@ -71,3 +71,9 @@ def test_a_result_that_one_row_decides_says_so(trial):
     trial.loc[3, ["age", "y"]] = 150, -20
     text = consult(trial[["y", "age"]], formula="y ~ age").results
     assert re.search(r"rested on 1 row \(row \d\)\. Without it, the mean of y was higher", text)
+
+
+def test_a_focus_with_no_estimate_is_named_in_the_results():
+    frame = simulated(100).assign(copy=lambda each: 2 * each.x)
+    text = consult(frame, formula="amount ~ x + copy", focus="copy").results
+    assert "These rows gave no estimate for copy" in text

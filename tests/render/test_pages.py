@@ -134,3 +134,8 @@ def test_users_text_stays_text_in_html(awkward, awkward_texts):
 def test_an_observed_column_is_headed_by_what_it_holds(options, heading):
     page = render(consult(simulated(), formula="claims ~ g + x", **options), "markdown")
     assert f"| {heading} |" in next(line for line in page.splitlines() if line.startswith("| Predictor |"))
+
+
+def test_a_manuscripts_table_of_two_parts_says_that_neither_is_the_whole():
+    report = consult(simulated(), formula="claims ~ g + x", zeros="hurdle")
+    assert "Neither part alone gives the overall mean." in report.captions["unadjusted"]

@@ -9,6 +9,7 @@ from tables import simulated
 
 from glmconsult import consult
 from glmconsult.numerals import interval, parts
+from glmconsult.render.document.blocks import runs
 from glmconsult.render.formats import render
 from glmconsult.render.text.report import what_if_text
 from glmconsult.render.text.screen import Screen
@@ -173,3 +174,8 @@ def test_a_what_if_gives_its_sentences_and_notes():
         "60 is outside.",
         "",
     ]
+
+
+def test_a_wide_table_leaves_no_narrow_column_alone():
+    assert runs([13, 18, 8, 20, 8], 64) == [slice(0, 3), slice(3, 5)]
+    assert runs([13, 18, 8, 20, 8], 67) == [slice(0, 5)]

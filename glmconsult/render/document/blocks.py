@@ -5,7 +5,7 @@ They are tuples, which every run defines several times faster than dataclasses.
 
 import re
 from collections.abc import Sequence
-from itertools import chain, cycle
+from itertools import chain, cycle, pairwise
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from glmconsult.numerals import joined
@@ -131,12 +131,13 @@ class Grid(NamedTuple):
 
 def runs(widths: Sequence[float], room: float) -> list[slice]:
     """Neighbouring columns, as many at a time as fit the room."""
-    found, start = [], 0
-    for end in range(1, len(widths) + 1):
-        if end == len(widths) or sum(widths[start : end + 1]) > room:
-            found.append(slice(start, end))
-            start = end
-    return found
+    starts = [0]
+    for end in range(1, len(widths)):
+        if sum(widths[starts[-1] : end + 1]) > room:
+            # A narrow last column, such as p, takes along the one that it belongs to.
+            is_orphan = end == len(widths) - 1 and 2 * widths[end] < widths[end - 1] <= room - widths[end]
+            starts.append(end - (is_orphan and end - 1 > starts[-1]))
+    return [slice(*ends) for ends in pairwise([*starts, len(widths)])]
 
 
 class Side(NamedTuple):

@@ -78,7 +78,9 @@ def below_the_screen(report: Report) -> Iterator[Section]:
     tables = Tables(report)
     yield _model(report)
     yield Section(IN_WORDS, translation(report, in_words=True)[:1])
-    yield Section("The rows analysed", [Paragraph(report.data.summary), *manuscript.description(report)])
+    by = report.description.by if report.description else None
+    rows = paragraph(report.data.summary, when(by, f"The table splits them by {by}."))
+    yield Section("The rows analysed", [*rows, *manuscript.description(report)])
     yield Section("Unadjusted and adjusted", manuscript.estimates(report) if report.unadjusted else ())
     yield from _further(report, tables, _comparisons(tables))
     yield Section("Checks", notices.checks(report, "repaired", "ok"))
