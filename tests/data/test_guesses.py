@@ -44,6 +44,23 @@ RATED = [1, 2, 2, 3, 3, 3, 4, 4, 5] * 3
         "T0|T1|T2",
         "Left 0|1|2|3|Right 4",
         "Not at all|2|3|4|Very much",
+        "Po|Fa|TA|Gd|Ex",
+        "SD|D|N|A|SA",
+        "V.Low|Lo|Med|Hi|vhigh",
+        "Never fun|Fairly often|Very often|Always fun",
+        "none|mild|mild to moderate|moderately severe|severe|very severe",
+        "much worse|slightly worse|stayed the same|a little better|better",
+        "very unreliable|unreliable|neither|fairly reliable|reliable",
+        "not good at all|not very good|good|very good",
+        "Very liberal|Liberal|Moderate|Slightly conservative|Conservative",
+        "never|less than monthly|once a month|2-3 times a month|weekly|most days|daily",
+        "none|one|two|three or more",
+        "N0|N60|N120",
+        "1960-64|1965-69|1970-74",
+        "Rural|Suburban|Urban",
+        "0|<1|1-2|>2",
+        "under 50 mg|50-500 mg|over 1 g",
+        "neg|+|++|+++",
     ],
 )
 def test_ordered_words_get_their_real_order(column_of, order):
@@ -54,7 +71,17 @@ def test_ordered_words_get_their_real_order(column_of, order):
 
 
 @pytest.mark.parametrize(
-    "labels", ["A|B|C", "red|green|blue", "low|high|purple", "T1|T2|T3", "A+|A-|B+|B-", "Mon|Tue|Wed"]
+    "labels",
+    [
+        "A|B|C",
+        "red|green|blue",
+        "low|high|purple",
+        "T1|T2|T3",
+        "A+|A-|B+|B-",
+        "Mon|Tue|Wed",
+        "P7|P12|P40",
+        "1|2|2-|3|3-",
+    ],
 )
 def test_an_unknown_order_is_not_taken_from_the_alphabet(column_of, labels):
     column = column_of(labels.split("|"))
@@ -95,7 +122,18 @@ def test_a_label_that_spoils_an_order_is_named(column_of):
         ("Days", SKEWED, "count"),
         ("Days", list(range(10)) * 4, "metric"),
         ("visit", list(range(1, 11)) * 4, "metric"),
-        ("y", [0] * 28 + [1] * 14 + [2] * 8, "count"),
+        ("y", [0] * 28 + [1] * 14 + [2] * 3, "count"),
+        ("warmth", list(range(5)) * 6, "metric"),
+        ("age", [1, 2, 2, 3, 3, 3, 4, 4, 5, 6] * 5, "metric"),
+        ("years_in_school", RATED, "metric"),
+        ("hours of study", RATED, "metric"),
+        ("level of pain", RATED, "ordinal"),
+        ("famincome", [18, 43, 76, 22], "metric"),
+        ("y", ["1e200", "3e200", "9e250"], "metric"),
+        ("nkids", RATED, "count"),
+        ("Groups", [1, 2, 3] * 8, "nominal"),
+        ("final_grade", list("ABCD"), "ordinal"),
+        ("stage", ["T1", "T2", "T3"], "ordinal"),
         ("scores", [18, 43, 76, 22], "metric"),
         ("total", [18, 43, 76, 22], "metric"),
         ("ants", [18, 43, 76, 22], "count"),
@@ -160,6 +198,8 @@ def test_the_reference_is_the_control(labels):
         ({"Female": 40, "Male": 40, "Non-binary": 40}, "Female"),
         ({"Compost": 50, "Manure": 50, "None": 2}, "Compost"),
         ({"Other": 90, "Rented": 30, "Shared": 30}, "Rented"),
+        ({"incongruent": 50, "congruent": 50}, "congruent"),
+        ({"inactive": 50, "active": 50}, "inactive"),
         ({"BtheB": 50, "TAU": 50}, "TAU"),
         ({"Intervention": 50, "Leaflet": 50}, "Leaflet"),
         ({"Pre-treatment": 15, "Post-treatment": 15, "Follow-up": 15}, "Pre-treatment"),
@@ -186,8 +226,14 @@ def _scales(table_of, **columns):
 
 def test_columns_on_the_same_few_steps_are_items_though_their_names_differ(table_of):
     answers = [0] * 20 + [1] * 10 + [2] * 5 + [3] * 2
-    assert _scales(table_of, sad=answers) == ["count"]
-    assert _scales(table_of, sad=answers, tired=answers, tense=answers) == ["ordinal"] * 3
+    assert _scales(table_of, jumpy=answers) == ["count"]
+    assert _scales(table_of, jumpy=answers, weary=answers, gloomy=answers, edgy=answers) == ["ordinal"] * 4
+
+
+def test_repeated_test_scores_are_metric(table_of):
+    scores = [1, 2, 3, 3, 4, 4, 4, 5, 5, 5, 6, 6, 7, 8, 9]
+    visits = {name: [score + gain for score in scores] for gain, name in enumerate(["pre", "post", "fup"])}
+    assert _scales(table_of, **visits) == ["metric"] * 3
 
 
 def test_numbers_that_never_pass_a_count_beside_them_are_counts(table_of):

@@ -1,96 +1,107 @@
 """What the English words of a column's name suggest about its whole numbers."""
 
 import re
-from enum import Enum, auto
+from collections.abc import Iterator
+from enum import StrEnum, auto
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import NamedTuple
 
 from glmconsult.data.guessing.order import words_of
 
 
-class Hint(Enum):
+class Hint(StrEnum):
     IDENTIFIER = auto()
     COUNT = auto()
+    THING = auto()  # that may be counted or numbered
     MEASURE = auto()
     RATING = auto()
     CATEGORY = auto()
-    PLURAL = auto()  # of a noun that is not a known unit
+    PLURAL = auto()  # of any other noun
 
 
-# Each word is a pattern, so that names written without spaces, such as schoolid, match too.
-WORDS = {
-    Hint.IDENTIFIER: r"""
-        id uuid guid rownames? subject subj participant patient respondent person individual student child
-        serial case obs observation row record key unnamed [ps]id seqn idno animal mom mother kid respond
-        geoid rat mouse \w{3,}(?<![aeiou])(?<!ac|ap|ip|br|ol|al|um|am|ov|op|iv|ig|ch|gr)id
-        (?:school|case|house|state)id \w{3,}num""",
-    Hint.COUNT: r"""
-        \w*counts? cnt freq frequency \w*cases \w*deaths births \w*visits events claims accidents crashes
-        \w*children \w*kids siblings sibs errors faults defects failures successes trials goals eggs seeds
-        sown seizures falls calls clicks orders admissions trips dead died infections offspring correct
-        patients people \w*rooms? beds? baths? cyl gears? steps parity gravida abundance richness los tot
-        times enroll\w* won conversions nodes incidence males females men women num[a-z]{2,}
-        \w*fatal(?:ities)? \w*killed \w*votes absen(?:t|ces) injur(?:ed|ies) lost caught rbi attacks episodes
-        incidents complaints
-        (?:affect|infect|wound|treat|test|convert|germinat|hatch|recover|cur|examin|surviv|respond)ed""",
-    Hint.MEASURE: r"""
-        t age \w*weight wt \w*height ht \w*time duration \w*hrs ms \w*score iq temp temperature \w*price
-        \w*income \w*inc salary pay earnings rent dose \w*length width depth distance dist area volume size
-        mass speed pressure [sd]?bp pulse rate percent pct percentage kg lbs? cm mm km mg ml miles mpg amount
-        yield bmi experience exper tenure concentration conc diameter density period index date value angle
-        elevation altitude inches feet pts sales degrees ed schooling taxes sugar fiber fibre protein fat
-        sodium ratio limit pop population bdi phq gad hads cesd ghq mmse moca hamd madrs panss stai dass pss
-        vas \w*(?:year|yr|day|week|month|hour|cost|wage|gdp) wk minute mins? seconds? secs? carbs?
-        (?:met|lit)(?:er|re) gram pound dollar euro points thousand million asset profit revenue expense
-        saving acre ounce gallon ton volt watt marks returns export imports lipid calorie k?cal yard emission
-        \w+sq age[^bn]\w* expend\w* spending gain""",
-    Hint.RATING: r"""
-        \w*rating likert \w*satis\w* sat \w*agree\w* sever\w* \w*grade \w*stage stars pain \w*importan\w*
-        \w*health hlth \w*rank priority difficulty \w*happ(?:y|iness) \w*educ\w* \w*edu ses eval\w* opinion
-        attitude answer apgar prestige ideo\w* \w*trust\w* confiden\w* stress anxiety worry fear interest
-        likely likelihood support approv\w* polviews relig(?:iosity|ious)\w* risk comfort ease useful\w*
-        recommend\w* nps degree morale intensity urgency mood fatigue nausea cough itch swelling redness
-        conservatism liberalism liking preference asa nyha ecog mrs rankin gleason tanner karno\w* ord ordinal
-        scale band bracket [a-z]{2,}cat (?:ter|quar|quin)tile decile q rate[ds] \w*qual(?:ity)? \w*level
-        classification""",
-    Hint.CATEGORY: r"""
-        \w*group grp gp \w*type category cat class \w*code district state country county city site centre
-        center clinic hospital school block batch plot treatment treat trt arm condition cond \w*race
-        ethnicity ethnic religion occupation occ industry sector marital married status colou?r brand variety
-        strain method zip team firm company judge rater operator machine lab cluster stratum strata family
-        litter location department dept ward party gender sex choice mode season diet drug item experiment
-        expt study community neighbou?rhood genotype habitat rabbit dog cow pig rep replicate pair tank cage
-        herd farm village household store tree plant sample species origin province nation town zone lot run
-        course cause reason breed language job source station nest teacher ppt psu \w*region""",
-}
-PATTERNS = {hint: re.compile("|".join(words.split())) for hint, words in WORDS.items()}
-COUNTED = re.compile(
-    r"\b(?:number|no|nr|count) of |\btimes |^(?:n|num|nb|nr|number|no) [a-z]|^(?:n|num|number)$"
-    r"|\b(?:hh|fam|family|household|litter|brood|clutch|class|group|party) ?size$"
-    r"|^n(?:preg|child|obs|sib|vis|doc|adult|trial|event|dea|claim|kid|pat|pers|fail|succ)"
+class Sense(NamedTuple):
+    hint: Hint
+    word: str
+    is_sure: bool = True
+
+
+PHRASES = (
+    (Hint.MEASURE, r"%|\bper\b|^t$"),
+    (Hint.COUNT, r"\b(?:(?:number|no|nr|count) of|times|how many) .*|^(?:n|num|nb|nr|number|no) [a-z].*"),
+    (Hint.COUNT, r"^(?:n|num|number)(?: \d+)?$|^num(?!er|ber)[a-z]{2,}"),
+    (Hint.COUNT, r"\b(?:hh|fam|family|household|litter|brood|clutch|class|group|party|sample) ?size$"),
+    (Hint.RATING, r"\b(?:age|inc|income|size|bmi|weight|dose|risk|social) ?(?:gr?p?|group|category|class)$"),
+    (Hint.RATING, r"[a-z]{2} ?cat$|^how (?!long|old|far|much)\w+"),
+    (Hint.IDENTIFIER, r".+ (?:no|nr|num|number|id)$|^id(?![eil]).*|\b\w{2,}(?:\wnum|[^aeiour ]no)$"),
+    (Hint.IDENTIFIER, r"\b\w{3,}(?<![aeiou])(?<!ac|ap|ip|br|ol|al|um|am|ov|op|iv|ig|ch|gr)id$"),
+    (Hint.MEASURE, r"^(?:age|(?:year|yr|month|week|day|hour|hr|minute)s)\b(?!.*(?:band|bracket|code|range))"),
 )
-NUMBERED = re.compile(r".+ (?:no|nr|num|number|id)$|id ")
+# Words that do not say what a column holds.
+SILENT = r"\b(?:(?:wave|visit|day|week|wk|month|year|yr) \d+|pre|post|total)\b"
+PREPOSITION = r"(?<=\w{3}) (?:of|in|at|on|to|since|with|from|for|after|before|until|by) "
+NOUNS = (Hint.IDENTIFIER, Hint.THING, Hint.CATEGORY)
+OF_MANY = {Hint.THING: Hint.COUNT, Hint.IDENTIFIER: Hint.PLURAL, Hint.CATEGORY: Hint.PLURAL}
+
+
+@cache
+def _vocabulary() -> dict[str, Hint]:
+    text = re.sub("#.*", "", Path(__file__).with_name("vocabulary.txt").read_text(encoding="utf-8"))
+    sections = re.findall(r"\[(\w+)\]([^[]*)", text)
+    return {word: Hint(heading) for heading, words in sections for word in words.split()}
+
+
+def _known(word: str) -> Hint | None:
+    """One egg may have a number, but eggs are counted."""
+    known, singulars = (
+        _vocabulary(),
+        (word.removesuffix("s"), word.removesuffix("es"), word.replace("ies", "y")),
+    )
+    of_one = next((known[each] for each in singulars if len(each) > 1 and each in known), None)
+    return known.get(word) or (of_one and OF_MANY.get(of_one, of_one))
+
+
+def _inside(word: str) -> Iterator[Sense]:
+    """The known words in one that is run together or cut short: famincome, nkids, trustpolice, satisf."""
+    for head, tail in ((word[:cut], word[cut:]) for cut in range(1, len(word) - 2)):
+        hint = _known(tail)
+        if head in ("n", "no", "nb", "nr", "tot") and hint in (*NOUNS, Hint.COUNT, Hint.PLURAL):
+            yield Sense(Hint.COUNT, word)
+        if hint and (len(tail) > 3 or _known(head)):
+            yield Sense(hint, word, hint is not Hint.THING and (len(tail) > 4 or len(tail) == 4 >= len(head)))
+    if re.fullmatch(r"[a-z]{2,}[^siua](?<!ic|po)s", word):
+        yield Sense(Hint.PLURAL, word)
+    if found := re.search(r"^(?:yr|wk|wt)|(?:yr|wk|wt|ht|sq|hrs|inc|pct)$", word):
+        yield Sense(Hint.MEASURE, found[0], False)
+    for cut in range(len(word) - 1, 2, -1):
+        if (hint := _known(word[:cut])) and (cut > 3 or hint not in NOUNS):
+            yield Sense(hint, word[:cut], False)
+    if len(word) > 2:
+        longer = {hint for each, hint in _vocabulary().items() if each.startswith(word)}
+        yield from (Sense(hint, word, False) for hint in longer if len(longer) == 1)
 
 
 def phrase_of(name: str) -> str:
     """The name's words, with any number as a word of its own."""
-    return words_of(re.sub(r"(?<=\D)(?=\d)", " ", name))
+    return words_of(re.sub(r"(?<=\D)(?=\d)|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", name))
+
+
+@lru_cache(maxsize=1 << 15)
+def senses_in(name: str) -> tuple[Sense, ...]:
+    """The most telling first. That is the last word in "visit time", and the first in "time of visit"."""
+    phrase = phrase_of(name)[-200:]
+    marked = phrase + "%" * ("%" in name)
+    senses = [Sense(hint, found[0]) for hint, each in PHRASES if (found := re.search(each, marked))]
+    parts = re.split(PREPOSITION, re.sub(SILENT, "", phrase))
+    words = [word for part in parts for word in reversed(re.findall(r"[^\W\d]+", part))]
+    for place, word in enumerate(words):
+        sense = Sense(hint, word) if (hint := _known(word)) else next(_inside(word), None)
+        if sense:
+            # "patient" names an identifier, but "patient satisfaction" does not.
+            senses.append(sense._replace(is_sure=False) if place and sense.hint in NOUNS else sense)
+    return tuple(sorted(senses, key=lambda each: (not each.is_sure, each.hint in (Hint.PLURAL, Hint.THING))))
 
 
 def hint_in(name: str) -> tuple[Hint | None, str]:
-    """The hint and the word that gave it. In "age group" or "visit time", the last word decides."""
-    phrase = phrase_of(name)
-    if "%" in name or " per " in phrase:
-        return Hint.MEASURE, "%" if "%" in name else "per"
-    if COUNTED.search(phrase):
-        return Hint.COUNT, phrase
-    if re.search(r"\b(?:age|inc|income|size|bmi) ?(?:group|grp|gp|cat|category|class)$", phrase):
-        return Hint.RATING, phrase
-    if NUMBERED.match(phrase):
-        return Hint.IDENTIFIER, phrase
-    for place, word in enumerate(reversed(phrase.split())):
-        for hint, pattern in PATTERNS.items():
-            is_plural_amount = hint is Hint.MEASURE and pattern.fullmatch(word.removesuffix("s"))
-            # "patient" names an identifier, but "patient satisfaction" does not.
-            is_misplaced = place and hint in (Hint.IDENTIFIER, Hint.CATEGORY)
-            if (pattern.fullmatch(word) or is_plural_amount) and not is_misplaced:
-                return hint, word
-    return (Hint.PLURAL, phrase) if re.search(r"[a-z]{2}[^siua ](?<!ic)s(?: \w+)?$", phrase) else (None, "")
+    """The first sure hint, and the word that gave it."""
+    return next(((each.hint, each.word) for each in senses_in(name) if each.is_sure), (None, ""))

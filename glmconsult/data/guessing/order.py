@@ -1,43 +1,21 @@
 """The order of a set of labels: the real one where the words give it, and a natural one for listing."""
 
-import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
-from itertools import pairwise
 from typing import Any
 
 from glmconsult.data.cleaning.missing import is_non_answer
-from glmconsult.data.guessing.ordered_words import (
-    DEGREES,
-    LADDERS,
-    MIDDLE,
-    OPPOSITES,
-    PHASES,
-    SCHOOLING,
-    SEQUENCES,
-)
+from glmconsult.data.guessing.ladders import DEGREES, fits, ladder
+from glmconsult.data.guessing.ordered_words import PHASES, SCHOOLING, SEQUENCES
+from glmconsult.data.guessing.ranges import SIZES, by_range
 
 LONGEST = 40  # labels; no scale in words has more
 WIDEST = 200  # characters in a label
-NUMBER = r"(?:(?<![\w.%+)\]])(?<!\d )-)?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?"
-BELOW = re.compile(
-    r"^(?:<|≤|under|below|less|fewer|up to|younger|lt|at most)"
-    r"|(?:or|and) (?:less|under|below|fewer|younger)|-inf"
-)
-ABOVE = re.compile(
-    r"^(?:>|≥|over|above|more|greater|older|gt|at least)"
-    r"|(?:or|and) (?:more|over|above|older|up)|\d\w*\s*(?:\+|plus)|inf[])]"
-)
-RANGE = re.compile(r"\d[a-z%]*\s*(?:-|to|_)\s*\D?-?\d|^[\[(].+,.+[])]$")
-STEP = re.compile(
-    r"(stage|grade|level|class|phase|tier|quartile|quintile|decile|dose|year|week|day|month)?\s*(\w+)"
+STEPS = (
+    "stage|grade|level|class|phase|tier|band|rank|score|tertile|quartile|quintile|decile|dose|instar"
+    "|age|time|visit|wave|year|yr|week|wk|day|month|hour"
 )
 ROMAN = ("0", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x")
-SIZES = {
-    "k": 1e3, "million": 1e6, "min": 1 / 1440, "minute": 1 / 1440, "h": 1 / 24, "hr": 1 / 24, "hour": 1 / 24,
-    "day": 1, "wk": 7, "week": 7, "mo": 30.4, "month": 30.4, "y": 365, "yr": 365, "year": 365,
-}  # fmt: skip
 
 
 def words_of(label: str) -> str:
@@ -52,81 +30,11 @@ def natural_key(label: str) -> tuple[list[Any], str]:
     return [int(part) if index % 2 else part for index, part in enumerate(parts)], label
 
 
-@cache
-def _steps(ladder: str) -> dict[str, float]:
-    return {word.strip(): rank for rank, step in enumerate(ladder.split("<")) for word in step.split("|")}
-
-
-def _graded(word: str) -> dict[str, float]:
-    return {f"{degree} {word}".removeprefix("_ "): rank + 1 for degree, rank in _steps(DEGREES).items()} | {
-        f"{word} {degree}": rank + 1 for degree, rank in _steps(DEGREES).items()
-    }
-
-
-@cache
-def _two_sided(pair: str) -> dict[str, float]:
-    ladder: dict[str, float] = dict.fromkeys(MIDDLE.split("|"), 0)
-    for word, side in _steps(pair).items():
-        for phrase, rank in _graded(word).items():
-            # "Not satisfied" lies below the middle, and "not at all satisfied" further below.
-            denied = side and phrase.startswith("not ")
-            ladder[phrase] = rank - 3.5 if denied else rank if side else -rank
-    return ladder
-
-
-def _ladders(phrases: Sequence[str]) -> Iterator[dict[str, float]]:
-    """Those that could hold these phrases. Most columns need none, which saves building them."""
-    text = " ".join(phrases)
-    yield from (steps for steps in map(_steps, LADDERS) if not steps.keys().isdisjoint(phrases))
-    yield from (_two_sided(pair) for pair in OPPOSITES if any(word in text for word in _steps(pair)))
-
-
-def _by_ladder(labels: Sequence[str], ladder: Mapping[str, float]) -> list[Any]:
-    steps = {step.replace(" ", ""): rank for step, rank in ladder.items()}
-    return [steps.get(re.sub(r"(?<=^neither) .*| ", "", words)) for words in labels]
-
-
 def _without_shared_words(phrases: list[str]) -> list[str]:
     """The words that differ: none, low and high, of "none", "low dose" and "high dose"."""
     long = [set(phrase.split()) for phrase in phrases if " " in phrase]
     shared = set.intersection(*long) if len(long) > 1 else set()
-    return [" ".join(word for word in phrase.split() if word not in shared) or "_" for phrase in phrases]
-
-
-def _span(label: str, timed: bool) -> tuple[float, float] | None:
-    """The two ends of a range such as "18-24", "under $5k" or "65+"."""
-    if label in ("none", "never", "zero"):
-        return 0, -math.inf
-    bracketed = label.replace(",", ", ") if label[0] in "[(" else label
-    found = re.findall(rf"({NUMBER}(?:e[-+]\d+)?)\s*([a-z]*)", bracketed)
-    if not 0 < len(found) < 3:
-        return None
-    sizes = [
-        SIZES.get(unit.removesuffix("s")) if timed or unit in ("k", "million") else None for _, unit in found
-    ]
-    ends = [float(number.replace(",", "")) for number, _ in found]
-    last = ends[-1] * (sizes[-1] or 1)
-    first = ends[0] * (sizes[0] or (sizes[-1] if ends[0] <= ends[-1] else 1) or 1)
-    if len(ends) == 1 and BELOW.search(label):
-        return -math.inf, last
-    return (first, math.inf) if len(ends) == 1 and ABOVE.search(label) else (first, last)
-
-
-def _by_range(labels: Sequence[str]) -> list[Any]:
-    if not any(re.search(r"\d", label) for label in labels):
-        return [None]
-    plain = [re.sub(r"[–—−]", "-", label.casefold()) for label in labels]
-    numbered = [label for label in plain if re.search(r"\d", label)]
-    units = {re.sub(r".*\d|s$|\b(?:or|and) \w+|[^a-z]", "", label) for label in numbered}
-    timed = all(re.search(r"(min|h|day|w|mo|y)[a-z]*\b", label) for label in numbered)
-    spans = [_span(label, timed and len(units) > 1) for label in plain]
-    ranges = [bool(RANGE.search(label) or BELOW.search(label) or ABOVE.search(label)) for label in plain]
-    amounts = [re.match(r"[\d.]+ ?[a-z]|(none|never)$", label) for label in plain]
-    if None in spans or not (any(ranges) or ((timed or len(units) == 1) and all(amounts))):
-        return [None]
-    in_order = sorted(span for span in spans if span)
-    apart = all(low[1] <= high[0] for low, high in pairwise(in_order))
-    return spans if apart and all(low <= high or low == 0 for low, high in in_order) else [None]
+    return [" ".join(word for word in phrase.split() if word not in shared) for phrase in phrases]
 
 
 def _by_leading_number(labels: Sequence[str]) -> list[Any]:
@@ -156,7 +64,7 @@ def _with_ends(labels: Sequence[str], numbers: list[int | None]) -> list[Any]:
 
 def _by_step(phrases: Sequence[str]) -> list[Any]:
     """ "stage IIa", "grade 3" or bare Roman numerals."""
-    found = [STEP.fullmatch(phrase) for phrase in phrases]
+    found = [re.fullmatch(rf"({STEPS})?\s*(\w+)", phrase) for phrase in phrases]
     if len({each and each[1] for each in found}) > 1:
         return [None]
     ranks: list[Any] = []
@@ -180,39 +88,56 @@ def _by_pattern(phrases: Sequence[str], steps: Mapping[str, int]) -> list[Any]:
     return list(zip(ranks, map(length, phrases), strict=True))
 
 
-def _by_code_from_zero(labels: Sequence[str]) -> list[Any]:
-    """T0, T1 and T2 are steps from a start, where T1, T2 and T3 may be three treatments."""
-    found = [each for label in labels if (each := re.fullmatch(r"([A-Za-z])(\d)", label))]
-    is_series = len(found) == len(labels) and len({each[1] for each in found}) == 1
-    return [each[2] for each in found] if is_series and min(labels).endswith("0") else [None]
+def _by_code(labels: Sequence[str], name: str) -> list[Any]:
+    """N0, N60 and N120 are steps from a start. T1, T2 and T3 may be treatments, unless the name tells."""
+    found = [each for label in labels if (each := re.fullmatch(r"(\D+)(\d+(?:\.\d+)?)(\D*)", label))]
+    is_series = len(found) == len(labels) <= 10 and len({(each[1], each[3]) for each in found}) == 1
+    numbers = [float(each[2]) for each in found]
+    return (
+        numbers if is_series and (0 in numbers or re.search(rf"\b(?!class)(?:{STEPS})\b", name)) else [None]
+    )
 
 
-def _by_letter_grade(labels: Sequence[str]) -> list[Any]:
-    """Signs, or an F with no E, tell grades from groups that are lettered A, B and C."""
-    found = [each for label in labels if (each := re.fullmatch(r"([A-F])([-+]?)", label))]
+def _by_letter_grade(labels: Sequence[str], name: str) -> list[Any]:
+    """The name, signs, or an F with no E, tell grades from groups that are lettered A, B and C."""
+    found = [each for label in labels if (each := re.fullmatch(r"([A-G])([-+]?)", label))]
     letters = {each[1] for each in found}
     are_grades = "C" in letters and (any(each[2] for each in found) or letters & {"E", "F"} == {"F"})
-    if len(found) < len(labels) or not are_grades:
+    if len(found) < len(labels) or not (are_grades or name.endswith(("grade", "rating"))):
         return [None]
     return [(-ord(each[1]), ("-", "", "+").index(each[2])) for each in found]
 
 
-def _rankings(labels: Sequence[str]) -> Iterator[list[Any]]:
+def _by_signs(labels: Sequence[str]) -> list[Any]:
+    """A laboratory's -, +, ++ and +++, or stars."""
+    marks = [re.sub(r"(?i)^(?:neg\w*|none|nil|0)$", "", label) for label in labels]
+    are_signs = len(labels) > 2 and all(re.fullmatch(r"-*|\+*|\**", each) for each in marks)
+    return [len(each) - 2 * each.count("-") for each in marks] if are_signs else [None]
+
+
+def _by_words(labels: Sequence[str], phrases: list[str]) -> list[list[float]]:
+    """The reading that leaves fewest words unread comes first. Two labels are too few to leave any."""
+    if len(labels) == 2 and all(len(phrase) == 1 for phrase in phrases):
+        return []  # S and M are as likely single and married
+    unglossed = [words_of(re.split(r"/| or | \(|: |[ _]\d", label)[0]) for label in labels]  # "low (under 5)"
+    wordings = dict.fromkeys(map(tuple, (phrases, _without_shared_words(phrases), unglossed)))
+    found = sorted((fit for wording in wordings for fit in fits(wording)), key=lambda fit: fit[0])
+    return [heights for unread, heights in found if unread <= 2 * len(labels) * (len(labels) > 2)]
+
+
+def _rankings(labels: Sequence[str], name: str) -> Iterator[list[Any]]:
     phrases = [words_of(label) for label in labels]
-    yield _by_range(labels)
+    yield by_range(labels)
     yield _by_leading_number(labels)
     yield _by_step([" ".join(re.findall(r"[^\W_]+", label.casefold())) for label in labels])
-    unglossed = [words_of(re.split(r"/| or | \(|[ _]\d", label)[0]) for label in labels]  # "low (under 5)"
-    if len(labels) == 2 and all(len(phrase) == 1 for phrase in phrases):
-        return  # S and M are as likely single and married
-    for wording in dict.fromkeys(map(tuple, (phrases, _without_shared_words(phrases), unglossed))):
-        yield from (_by_ladder(wording, ladder) for ladder in _ladders(wording))
-    yield _by_ladder(_without_shared_words(phrases), _steps(DEGREES))
-    yield _by_code_from_zero(labels)
-    yield _by_letter_grade(labels)
-    yield _by_pattern(phrases, PHASES)
     if len(labels) > 2:
         yield _by_pattern([words_of(label.replace("<", "less ")) for label in labels], SCHOOLING)
+    yield _by_pattern(phrases, PHASES)
+    yield from _by_words(labels, phrases)
+    yield [ladder(DEGREES).get(each.replace(" ", "") or "*") for each in _without_shared_words(phrases)]
+    yield _by_signs(labels)
+    yield _by_code(labels, name)
+    yield _by_letter_grade(labels, name)
 
 
 def _sorted_by(labels: Sequence[str], ranks: list[Any]) -> list[str] | None:
@@ -225,11 +150,12 @@ def _may_be_a_scale(labels: Sequence[str]) -> bool:
     return 2 <= len(labels) <= LONGEST and max(map(len, labels)) <= WIDEST
 
 
-def real_order(labels: Sequence[str]) -> list[str] | None:
+def real_order(labels: Sequence[str], name: str = "") -> list[str] | None:
     """The labels from low to high, or None unless every one of them has a place of its own."""
     if not _may_be_a_scale(labels):
         return None
-    return next(filter(None, (_sorted_by(labels, ranks) for ranks in _rankings(labels))), None)
+    rankings = _rankings(labels, words_of(name))
+    return next(filter(None, (_sorted_by(labels, ranks) for ranks in rankings)), None)
 
 
 def leading_numbers(labels: Sequence[str]) -> list[int]:
@@ -237,15 +163,15 @@ def leading_numbers(labels: Sequence[str]) -> list[int]:
     if max(map(len, labels), default=0) > WIDEST:
         return []
     numbers = _by_leading_number(labels)
-    return numbers if None not in numbers and None in _by_range(labels) else []
+    return numbers if None not in numbers and None in by_range(labels) else []
 
 
 def only_numbered(labels: Sequence[str]) -> bool:
     """Whether numbers give the labels their order but the words show none, as in "1 bus", "2 car"."""
-    if not leading_numbers(labels):
+    if not (numbers := leading_numbers(labels)):
         return False
     words = [words_of(re.sub(r"^\W*\d+", "", label)) for label in labels]
-    are_steps = any(sum(word in ladder for word in words) > 1 for ladder in _ladders(words))
+    are_steps = bool(real_order([words[numbers.index(end(numbers))] for end in (min, max)]))
     return not (are_steps or {"", "st", "nd"} & set(words) or real_order(words))
 
 
@@ -270,6 +196,6 @@ def natural_order(labels: Sequence[str]) -> list[str]:
     if _may_be_a_scale(labels):
         phrases = [words_of(label) for label in labels]
         for sequence in SEQUENCES:
-            if listed := _sorted_by(labels, _by_ladder(phrases, _steps(sequence))):
+            if listed := _sorted_by(labels, list(map(ladder(sequence).get, phrases))):
                 return listed
     return sorted(labels, key=natural_key)

@@ -1,7 +1,7 @@
 """Which level the others are compared with. Labels and their counts decide, never the order of rows."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from glmconsult.data.guessing.order import is_leftover, words_of
 
@@ -17,7 +17,7 @@ ABSENCES = (
     r"(standard|usual|routine|conventional|traditional|regular)( .+)?|normal|healthy",
     r"(before|pre|pretest|baseline)( .+)?",
 )
-INTERVENTIONS = re.compile(
+INTERVENTIONS = (
     r"\b(treat|treated|treatment|trt|intervention|experimental|active|drug|exposed|new|novel|test|therapy"
     r"|program|programme|vaccine|vaccinated|supplement|training)\b"
 )
@@ -33,21 +33,27 @@ EVENTS = (
     "sick|ill|diseased|infected|relapse|relapsed|default|defaulted|fraud|defective|churn|churned"
 )
 NEGATION = r"(un|non|not|in|im|dis|no) ?"
-NUMBERING = re.compile(r"^\d\s*[-.):=_]\s*(?=[^\W\d]{2})")  # as in "2. No"
+DEPARTURES = ("in", "im", "ir")
+NUMBERING = r"^\d\s*[-.):=_]\s*(?=[^\W\d]{2})"  # as in "2. No"
 
 
-def _first(labels: Sequence[str], patterns: Sequence[str]) -> str | None:
-    unnumbered = {label: NUMBERING.sub("", label) for label in labels}
-    words = {label: words_of(text) for label, text in unnumbered.items() if not re.match(r"[-−.]?\d", text)}
-    # "Not stated" is no absence, and is seldom common enough to compare others with.
-    if len(labels) > 2:
-        words = {label: text for label, text in words.items() if not is_leftover(label)}
-    found = (label for pattern in patterns for label in words if re.fullmatch(pattern, words[label]))
+def _words(labels: Sequence[str]) -> dict[str, str]:
+    """Of the labels that are no numbers. "Not stated" is no absence, and is seldom common enough."""
+    unnumbered = {label: re.sub(NUMBERING, "", label) for label in labels}
+    return {
+        label: words_of(text)
+        for label, text in unnumbered.items()
+        if not re.match(r"[-−.]?\d", text) and not (len(labels) > 2 and is_leftover(label))
+    }
+
+
+def _first(words: Mapping[str, str], patterns: Iterable[str]) -> str | None:
+    found = (label for each in map(re.compile, patterns) for label in words if each.fullmatch(words[label]))
     return next(found, None)
 
 
 def is_control(label: str) -> bool:
-    return _first([label], CONTROLS) is not None
+    return _first(_words([label]), CONTROLS) is not None
 
 
 def _denial(labels: Sequence[str]) -> str | None:
@@ -61,28 +67,34 @@ def _denial(labels: Sequence[str]) -> str | None:
     return None
 
 
-def _common(labels: Sequence[str], counts: Iterable[float]) -> list[str]:
+def _common(labels: Sequence[str], counts: Iterable[float], words: Mapping[str, str]) -> list[str]:
     """A rare reference widens the interval of every other level. Of two levels, either gives the same one."""
     rows = dict(zip(labels, counts, strict=False))
     if len(rows) < 3:
         return list(labels)
-    rows = {label: count for label, count in rows.items() if not is_leftover(label)} or rows
+    rows = {label: count for label, count in rows.items() if label in words or not is_leftover(label)} or rows
     most = max(rows.values())
     return [label for label, count in rows.items() if count >= most / 10 and count >= min(10, most / 3)]
 
 
 def default_reference(labels: Sequence[str], counts: Iterable[float] = ()) -> str:
     """A control; or else, among the common levels, an absence or the first. Labels come in their order."""
-    common = _common(labels, counts)
-    absence = _first(common, ABSENCES)
-    coded = "F" if set(labels) == {"T", "F"} else _first(common, ["negative|neg"])
-    plain = next((label for label in common if not INTERVENTIONS.search(words_of(label))), common[0])
-    return _first(labels, CONTROLS) or absence or _denial(labels) or coded or plain
+    words = _words(labels)
+    common, phrases = _common(labels, counts, words), set(words.values())
+    usual = {label: words[label] for label in common if label in words}
+    # "Untreated" lacks something, but "incongruent" and "irregular" depart from a norm.
+    departures = {label for label, text in words.items() if text[:2] in DEPARTURES and text[2:] in phrases}
+    denial = None if departures else _denial(labels)
+    coded = "F" if set(labels) == {"T", "F"} else _first(usual, ["negative|neg"])
+    plain = (
+        each for each in common if each not in departures and not re.search(INTERVENTIONS, words_of(each))
+    )
+    return _first(words, CONTROLS) or _first(usual, ABSENCES) or denial or coded or next(plain, common[0])
 
 
 def default_non_event(labels: Sequence[str]) -> str:
     """The level of a two-level outcome that a person would code as 0."""
-    if plain := _denial(labels) or _first(labels, NON_EVENTS):
+    if plain := _denial(labels) or _first(_words(labels), NON_EVENTS):
         return plain
-    event = _first(labels, EVENTS.split("|"))
+    event = _first(_words(labels), EVENTS.split("|"))
     return next((label for label in labels if event and label != event), None) or default_reference(labels)

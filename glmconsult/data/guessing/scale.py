@@ -1,23 +1,18 @@
-"""A guess at a column's scale, from its name and from which values it holds how often."""
-
-from collections.abc import Sequence
-from dataclasses import replace
+"""A guess at a column's scale, from its name, its values and the columns beside it."""
 
 import numpy as np
 
 from glmconsult.data.column import Column
 from glmconsult.data.expressions.computed import Computed
+from glmconsult.data.guessing.evidence import evidence_on
 from glmconsult.data.guessing.names import Hint, hint_in
 from glmconsult.data.guessing.order import only_numbered, outside_order, real_order
-from glmconsult.data.guessing.siblings import siblings_of
-from glmconsult.data.guessing.whole_numbers import FEW, UNIQUE, Guess, Tally, guess_from
+from glmconsult.data.guessing.tally import FEW, Tally
+from glmconsult.data.guessing.whole_numbers import UNIQUE, Guess, guess_from
 from glmconsult.data.table import Table
 from glmconsult.data.values.amounts import form_of
-from glmconsult.numerals import listed
 from glmconsult.spec import Scale
 
-MAX_SIBLINGS = 30
-NEAR = 4  # columns on each side
 NUMBERED_IN_ROMAN = ("block", "study", "experiment", "replicate", "rep", "site", "group")
 LISTED = "its source lists it as categories"
 TWO_VALUES = Guess(Scale.DICHOTOMOUS, "it has two values")
@@ -33,8 +28,8 @@ def _from_words(column: Column) -> Guess:
         return Guess(Scale.ORDINAL, "its source declares an order")
     hint, word = hint_in(column.name)
     is_numbered = only_numbered(levels.labels) and hint is not Hint.RATING
-    is_numbered |= word in NUMBERED_IN_ROMAN and "I" in levels.labels
-    if count > 2 and real_order(levels.labels) and not is_numbered:
+    is_numbered |= (hint is Hint.IDENTIFIER or word in NUMBERED_IN_ROMAN) and "I" in levels.labels
+    if count > 2 and real_order(levels.labels, column.name) and not is_numbered:
         return Guess(Scale.ORDINAL, "its labels have a known order")
     if odd := outside_order(levels.labels):
         return Guess(Scale.NOMINAL, f"{odd[0]!r} has no place in the order of its other labels")
@@ -45,45 +40,12 @@ def _from_words(column: Column) -> Guess:
     return Guess(Scale.NOMINAL, "it holds labels with no known order" if count > 1 else "it holds one label")
 
 
-def _whole(table: Table, names: Sequence[str]) -> dict[str, Tally]:
-    table.load(names)
-    tallies = {
-        column.name: Tally.of(column.values)
-        for column in map(table.column, names)
-        if column.kind == "numbers" and not column.strays and not isinstance(column.cells, Computed)
-    }
-    return {name: each for name, each in tallies.items() if each.is_whole and len(each.values) > 1}
-
-
-def _are_alike(one: Tally, other: Tally) -> bool:
-    """A treatment can move a long scale's scores far, but a short scale stays short."""
-    lows, highs = sorted((one.low, other.low)), sorted((one.high, other.high))
-    return highs[0] - lows[1] >= (0 if highs[0] > FEW else (highs[1] - lows[0]) / 2)
-
-
-def _in_table(name: str, tally: Tally, table: Table) -> Guess:
-    """Siblings are judged together, so that two visits of one scale get one model."""
-    named = _whole(table, siblings_of(name, table.names)[:MAX_SIBLINGS])
-    siblings = {each: other for each, other in named.items() if _are_alike(tally, other)}
-    place = min(map(table.names.index, [name, *siblings]))
-    first, names = table.column(table.names[place]), table.names[max(place - NEAR, 0) : place + NEAR + 1]
-    pooled = Tally.pooled([tally, *siblings.values()]) if siblings else tally
-    near = _whole(table, names if table.is_small else [])  # too slow to read in a large table
-    peers = [each for each in (near | siblings | {name: tally}).values() if each.high == pooled.high]
-    others = near.keys() - {name, *siblings}
-    totals = [each for each in others if hint_in(each)[0] is Hint.COUNT and near[each].low < pooled.high]
-    is_part = any(not np.any(first.values > table.column(each).values) for each in totals)
-    guess = guess_from(first.name, pooled, len(peers) > 2 or len(siblings) > 2, is_part)
-    together = f", judged together with {listed(siblings, 2)}" if siblings else ""
-    return replace(guess, reason=guess.reason + together)
-
-
 def _from_numbers(column: Column, table: Table | None) -> Guess:
-    start = column.values[:1000]
+    start = (column.values if column.is_typed else column.read.values)[:1000]
     # Three values with a fraction among them settle it, so most columns need no more than a glance.
     if np.count_nonzero(np.isfinite(np.unique(start))) > 2 and np.any(start % 1 > 0):
         return FRACTIONS
-    tally, (hint, _) = Tally.of(column.values), hint_in(column.name)
+    tally, (hint, _) = Tally.of(column), hint_in(column.name)
     if tally.is_whole and column.has_leading_zeros and hint is not Hint.MEASURE:
         labels = len(column.levels().labels)
         codes = Guess(
@@ -101,7 +63,7 @@ def _from_numbers(column: Column, table: Table | None) -> Guess:
         return Guess(Scale.METRIC, "it is computed")
     if not tally.is_whole:
         return FRACTIONS
-    return _in_table(column.name, tally, table) if table else guess_from(column.name, tally)
+    return guess_from(evidence_on(column, tally, table))
 
 
 def _from_source(column: Column) -> Guess | None:
@@ -111,10 +73,10 @@ def _from_source(column: Column) -> Guess | None:
         return Guess(Scale.NOMINAL, LISTED)
     if cells.order and (cells.values is None or not any(map(form_of, cells.order))):
         guess = _from_words(column)
-        return replace(guess, reason=LISTED) if guess.scale == Scale.NOMINAL else guess
+        return guess._replace(reason=LISTED) if guess.scale == Scale.NOMINAL else guess
     # SPSS calls any new column nominal, so a declared measure counts only for a few whole codes.
     if cells.declared in (Scale.NOMINAL, Scale.ORDINAL):
-        codes = Tally.of(column.values).values
+        codes = Tally.of(column).values
         if 2 < len(codes) <= FEW and not np.any(codes % 1):
             return Guess(cells.declared, f"its source declares it {cells.declared}")
     return None

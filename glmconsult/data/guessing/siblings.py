@@ -6,10 +6,10 @@ from functools import lru_cache
 
 from glmconsult.data.guessing.names import phrase_of
 
-PHASES = r"pre|post|before|after|baseline|base|bl|initial|final|start|end|follow ?up|fu"
+PHASES = r"pre|post|before|after|baseline|base|bl|initial|final|start|end|follow ?up|fup?"
 UNITS = r"t|time|w|wk|weeks?|wave|v|visit|d|days?|m|mo|months?|y|yrs?|years?"
-WHEN = re.compile(rf"\b(?:{PHASES}|(?:(?:{UNITS}) )?\d+(?: ?(?:{UNITS}|[a-z]))?)\b|^(?:pre|post)")
-PLACEHOLDERS = re.compile(r"(?:x|z|v|var|variable|col|column|feature|unnamed) \d+")
+WHEN = rf"\b(?:{PHASES}|(?:(?:{UNITS}) )?\d+(?: ?(?:{UNITS}|[a-z]))?)\b|^(?:pre|post)"
+PLACEHOLDERS = r"(?:x|z|v|var|variable|col|column|feature|unnamed) \d+"
 
 
 @lru_cache(maxsize=1 << 15)
@@ -18,7 +18,7 @@ def _stem(name: str) -> str | None:
     if grid := re.fullmatch(r"(.{10,})\[.+\]", name):
         return grid[1]
     phrase = phrase_of(name)
-    return None if PLACEHOLDERS.fullmatch(phrase) else "".join(WHEN.sub("", phrase).split())
+    return None if re.fullmatch(PLACEHOLDERS, phrase) else "".join(re.sub(WHEN, "", phrase).split())
 
 
 def siblings_of(name: str, names: Sequence[str]) -> list[str]:

@@ -93,7 +93,7 @@ def _is_unit(table: Table, column: Column, used: Collection[str]) -> bool:
     if repeated < (REPEATED if is_named else 0.8):
         return False
     if are_labels and real_order(column.filled):
-        return is_named and all(re.fullmatch(r"[A-Za-z]\d", label) for label in column.filled)
+        return is_named and all(re.fullmatch(r"[A-Za-z_]+\d+", label) for label in column.filled)
     if is_named:
         return are_labels or not _heaps_like_an_amount(sizes)
     if sizes.max() > max(sizes.sum() / 4, 5 * np.median(sizes)):
@@ -101,7 +101,7 @@ def _is_unit(table: Table, column: Column, used: Collection[str]) -> bool:
     is_balanced = np.mean(sizes == sizes.max()) >= 0.7
     if are_labels:
         are_codes = all(re.fullmatch(r"\D{0,12}\d+\w{0,3}", label) for label in column.filled)
-        return bool(is_balanced or are_codes or _fixes_any(column, map(table.column, used)))
+        return bool(is_balanced or are_codes or fixes_any(column, map(table.column, used)))
     # High serial numbers are as common as low ones, as the values of a measured amount are not.
     thirds = [part.mean() for part in np.array_split(sizes, 3)]
     if max(thirds) > 1.5 * min(thirds):
@@ -110,7 +110,7 @@ def _is_unit(table: Table, column: Column, used: Collection[str]) -> bool:
     is_serial = high - low < 1.5 * len(sizes) and (
         is_balanced or (low in (0, 1) and high >= 2 * FEWEST_UNNAMED)
     )
-    return bool(is_serial or _fixes_any(column, map(table.column, used)))
+    return bool(is_serial or fixes_any(column, map(table.column, used)))
 
 
 def _heaps_like_an_amount(sizes: Ints) -> bool:
@@ -120,7 +120,7 @@ def _heaps_like_an_amount(sizes: Ints) -> bool:
     )
 
 
-def _fixes_any(column: Column, others: Iterable[Column]) -> bool:
+def fixes_any(column: Column, others: Iterable[Column]) -> bool:
     """Whether another column, such as the arm of a trial, varies but is the same in each label's rows."""
     codes = column.written.codes
     for other in (each.written for each in others):

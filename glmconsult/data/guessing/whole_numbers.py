@@ -1,154 +1,117 @@
-"""Weighs whether whole numbers are counts, ratings, codes or amounts."""
+"""Weighs whether whole numbers are counts, ratings, codes or amounts.
+
+The weights are those of a multinomial logit, which benchmarks/scale_guesses.py fits.
+"""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from glmconsult.arrays import Floats, Ints
+from glmconsult.arrays import Floats
+from glmconsult.data.guessing.evidence import Evidence, Signs
 from glmconsult.data.guessing.names import Hint, hint_in, phrase_of
-from glmconsult.numerals import exact
+from glmconsult.data.guessing.times import has_time_name
+from glmconsult.numerals import listed
 from glmconsult.spec import Scale
 
-FEW = 11  # the most steps that a rating scale has
 UNIQUE = 0.95  # the share of rows with a value of their own that marks an identifier
 SCALES = (Scale.METRIC, Scale.COUNT, Scale.ORDINAL, Scale.NOMINAL)
-Points = tuple[int, int, int, int]  # for each of those; the first wins a tie
+WEIGHTS = Path(__file__).with_name("weights.txt")
+Weights = Mapping[str, Floats]  # of each sign: for SCALES with many steps, and with few
 CYCLES = {
     r"month(?!s)|mnth|\bmon?$": ("months of the year", 12),
     r"\b(?:day of week|weekday|wday|dow)$": ("days of the week", 7),
 }
+COUNTING = "it holds {span} and its name suggests counting"
+LABELS = "{word!r} in its name suggests that the numbers are labels"
+CODES = "it holds {span}, like codes for groups"
+# The first of a scale's signs that is there gives the reason.
+REASONS = {
+    Scale.METRIC: {
+        "named as measure": "{word!r} in its name suggests a measured amount",
+        "always": "it holds {span} with little sign of being counts",
+    },
+    Scale.COUNT: {
+        "named as count": COUNTING,
+        "named as plural": "it holds {span} and its name is a plural",
+        "within a count": "it holds {span}, each within a count beside it",
+        "share up to 3": "it holds {span}, mostly small ones",
+        "trails off": "it holds {span}, ever rarer towards the top",
+        **dict.fromkeys(("named as thing", "named as a size", "named with an n"), COUNTING),
+        **dict.fromkeys(("partly named as count", "named as days, and small"), COUNTING),
+        "skew": "it holds {span}, with a long upper tail",
+        "starts at 0": "it holds {span}, like counts",
+    },
+    Scale.ORDINAL: {
+        "named as rating": "it holds {span} and {word!r} in its name suggests a rating",
+        "named like bands": "it holds {span}, like bands",
+        "one of a battery": "it holds {span}, like an item",
+        "always": "it holds {span}, like a rating",
+    },
+    Scale.NOMINAL: {
+        "named as identifier": LABELS,
+        "named as category": LABELS,
+        **dict.fromkeys(("partly named as category", "named as thing", "named as a code"), CODES),
+        **dict.fromkeys(("serial from 1", "nested in a factor"), CODES),
+    },
+}
 
 
-@dataclass(frozen=True)
-class Guess:
+class Guess(NamedTuple):
     scale: Scale
     reason: str  # follows "because"
     identifier: bool = False
 
 
-@dataclass(frozen=True)
-class Tally:
-    """The distinct numbers of a column, and how many rows hold each."""
-
-    values: Floats
-    counts: Ints
-
-    @classmethod
-    def of(cls, values: Floats) -> "Tally":
-        distinct, counts = np.unique(values, return_counts=True)
-        known = np.searchsorted(distinct, np.nan)
-        return cls(distinct[:known], counts[:known])
-
-    @classmethod
-    def pooled(cls, tallies: Sequence["Tally"]) -> "Tally":
-        values, place = np.unique(np.concatenate([each.values for each in tallies]), return_inverse=True)
-        return cls(values, np.bincount(place, np.concatenate([each.counts for each in tallies])).astype(int))
-
-    @property
-    def low(self) -> float:
-        return float(self.values[0])
-
-    @property
-    def high(self) -> float:
-        return float(self.values[-1])
-
-    @cached_property
-    def rows(self) -> int:
-        return int(self.counts.sum())
-
-    @property
-    def median(self) -> float:
-        return float(self.values[np.searchsorted(self.counts.cumsum(), self.rows / 2)])
-
-    @property
-    def span(self) -> str:
-        return f"whole numbers from {exact(self.low)} to {exact(self.high)}"
-
-    @cached_property
-    def is_whole(self) -> bool:
-        return np.array_equal(self.values, np.rint(self.values))
-
-    @property
-    def is_unbroken(self) -> bool:
-        return self.high - self.low + 1 == len(self.values)
-
-    @property
-    def is_balanced(self) -> bool:
-        """As only a design makes it."""
-        return bool(np.ptp(self.counts) <= self.counts.min() // 40)
-
-    @property
-    def is_flat(self) -> bool:
-        """Whether chance could explain how much commoner some values are, by a chi-squared test."""
-        expected, df = self.rows / len(self.counts), len(self.counts) - 1
-        return expected >= 4 and np.sum((self.counts - expected) ** 2) / expected < df + 2 * np.sqrt(2 * df)
-
-    @property
-    def trails_off(self) -> bool:
-        """Counts start low, spread at least as a Poisson does, and have no ceiling to pile up against."""
-        if self.low > 1 or self.values[1] - self.low > 2:
-            return False
-        mean = self.values @ self.counts / self.rows
-        variance = (self.values - mean) ** 2 @ self.counts / self.rows
-        is_spread = variance >= 0.6 * (mean - self.low) and mean < (self.low + self.high) / 2
-        below, top = self.counts[-2:]
-        return bool(is_spread and top <= max(4, min(self.counts.max() / 4, 2 * below + 5)))
+@cache
+def _fitted() -> Weights:
+    lines = WEIGHTS.read_text(encoding="utf-8").splitlines()
+    rows = (line.rsplit(maxsplit=5) for line in lines if not line.startswith("#"))
+    # The file leaves out metric, which is 0, and ordinal with many steps, which is never open.
+    return {sign: np.insert(np.array(row, float), [0, 1, 2], 0).reshape(2, -1) for sign, *row in rows}
 
 
-def _evidence(name: str, tally: Tally, is_item: bool, is_part: bool) -> list[tuple[object, Points, str]]:
-    """Whether each piece is there, its points and its wording."""
-    (hint, word), phrase, holds = hint_in(name), phrase_of(name), f"it holds {tally.span}"
-    values, counts, low, high, rows = tally.values, tally.counts, tally.low, tally.high, tally.rows
-    named, counting = f"{word!r} in its name suggests", f"{holds} and its name suggests counting"
-    short, serial = low >= -5 and high <= FEW + 1, tally.is_unbroken and low in (0, 1)
-    rated = len(values) <= FEW and (short or (high == 100 and not np.any(values % 10)))
-    repeats = tally.is_unbroken or 1.5 * len(values) <= rows or word.endswith("code")
-    bands = 25 if word.endswith(("income", "inc")) else 7 if word == "age" or word.endswith("score") else 0
-    tallied = re.search(r"days\b|size$", phrase) and low <= 2 and tally.median <= 15 and not tally.is_flat
-    small = counts[values <= 3].sum() >= rows / 4 and (low == 0 or (high > 7 and counts.argmax() == 0))
-    steps = high - low + 1
-    filled = rows >= 4 * steps and len(values) >= steps - steps // 6 and not tally.is_balanced
-    trails, stepped = tally.trails_off, short and low <= 3 and filled
-    falls = small and (trails or np.all(counts[1:] < 0.9 * counts[:-1])) and not tally.is_flat
-    usual = low == -high or (low >= 1 and high in (4, 5, 7)) or (low, high) == (1, 6)
-    coded = serial and low == 1 and (high == 3 or (high <= 7 and tally.is_balanced)) and rows >= 4 * high
-    return [
-        (True, (8, 4, 0, 2), f"{holds} with no sign of being counts"),
-        (hint is Hint.MEASURE, (12, 2, 0, 0), f"{named} a measured amount"),
-        (hint is Hint.RATING and rated, (0, 0, 13, 0), f"{holds} and {named} a rating"),
-        (hint is Hint.RATING and not rated, (9, 0, 0, 0), f"{holds}, beyond the steps of a rating"),
-        (hint is Hint.COUNT or (word.endswith("number") and short and low == 0), (0, 12, 0, 0), counting),
-        (hint is Hint.PLURAL, (0, 7, 0, 0), f"{holds} and its name is a plural"),
-        (not hint and low < high / 4 and re.match(r"n[^aeiou ]|.?num|obs", phrase), (0, 5, 0, 0), counting),
-        (hint is Hint.IDENTIFIER, (0, 0, 0, 13), f"{named} that the numbers are labels"),
-        (hint is Hint.CATEGORY and repeats, (0, 0, 0, 11), f"{named} that the numbers are labels"),
-        (serial and high <= bands and filled, (0, 0, 20, 0), f"{holds}, like bands of {word}"),
-        (tallied, (0, 15, 0, 0), f"{holds}, mostly small ones"),
-        (falls, (0, 4, 0, 0), f"{holds}, mostly small ones"),
-        (trails, (0, 3, 0, 0), f"{holds}, ever rarer towards the top"),
-        (short and low == 0, (0, 3, 0, 0), f"{holds}, mostly small ones"),
-        (is_part and not stepped, (0, 5, 0, 0), f"{holds}, each within a count beside it"),
-        (is_item and stepped and (low or high <= 4 or not trails), (0, 0, 8, 0), f"{holds}, like an item"),
-        (stepped, (0, 1, 11 if usual else 7, 0), f"{holds}, like a rating"),
-        (serial, (0, 0, 2, 9 if coded else 3), f"{holds}, like codes for groups"),
-        (tally.is_flat, (2, 0, 0, 3), f"{holds}, evenly spread"),
-    ]
+def _reasons(scale: Scale, signs: Signs) -> list[str]:
+    return [reason for sign, reason in REASONS[scale].items() if signs.get(sign, 0) >= 0.5]
 
 
-def guess_from(name: str, tally: Tally, is_item: bool = False, is_part: bool = False) -> Guess:
-    """The most points win. An item shares its steps with other columns, and a part is within a count."""
-    hint, is_unique = hint_in(name)[0], len(tally.values) > UNIQUE * tally.rows >= 4
-    if not hint and tally.is_unbroken and tally.low in (0, 1) and len(tally.values) == tally.rows >= 20:
+def open_scales(evidence: Evidence) -> list[bool]:
+    """Which of SCALES have a reason to give, and are not ruled out by a clear name or by a design."""
+    (hint, word), tally, has = hint_in(evidence.name), evidence.tally, evidence.signs.get
+    is_axis = has_time_name(evidence.name) or word in ("age", "dose") or evidence.name == "x"
+    is_amount = is_axis or hint in (Hint.COUNT, Hint.MEASURE)
+    is_label = hint in (Hint.IDENTIFIER, Hint.CATEGORY) and word not in ("class", "category")
+    is_designed = has("evenly spread" if tally.high > 7 else "balanced")
+
+    is_measured = hint is Hint.MEASURE and not (has("named as days, and small") or has("named as a size"))
+    is_numbered = is_axis or is_label or (is_designed and hint not in (Hint.COUNT, Hint.PLURAL))
+    has_tail = has("trails off") or tally.skew > 1
+    is_rated = hint is Hint.RATING or has("named like bands") or (has("one of a battery") and not is_axis)
+    is_unrated = is_amount or is_label or is_designed or tally.rows < 2 * len(tally.values)
+    ruled_out = {
+        Scale.COUNT: tally.low < 0 or is_measured or (is_numbered and not has_tail),
+        Scale.ORDINAL: not evidence.has_few_steps or (is_unrated and not is_rated),
+        Scale.NOMINAL: tally.low < 0 or is_amount,
+    }
+    return [bool(_reasons(scale, evidence.signs)) and not ruled_out.get(scale) for scale in SCALES]
+
+
+def guess_from(evidence: Evidence, weights: Weights | None = None) -> Guess:
+    (hint, word), tally, weights = hint_in(evidence.name), evidence.tally, weights or _fitted()
+    if hint in (None, Hint.THING) and tally.is_serial and len(tally.values) == tally.rows >= 20:
         return Guess(Scale.METRIC, "it numbers the rows", identifier=True)
     for pattern, (cycle, length) in CYCLES.items():
-        if re.search(pattern, phrase_of(name)) and (tally.low, tally.high) == (1, length):
+        if (tally.low, tally.high) == (1, length) and re.search(pattern, phrase_of(evidence.name)):
             return Guess(Scale.NOMINAL, f"it numbers the {cycle}")
-    found = [(points, told) for there, points, told in _evidence(name, tally, is_item, is_part) if there]
-    best = np.argmax(np.sum([points for points, _ in found], axis=0) * (1, tally.low >= 0, 1, tally.low >= 0))
-    _, reason = max(found, key=lambda each: 2 * each[0][best] - max(each[0]))
-    return Guess(
-        SCALES[best], reason, SCALES[best] is Scale.NOMINAL and hint is Hint.IDENTIFIER and is_unique
-    )
+    signs, steps = evidence.signs, int(evidence.has_few_steps)
+    points = sum(weights[sign][steps] * strength for sign, strength in signs.items() if sign in weights)
+    scale = SCALES[np.argmax(np.where(open_scales(evidence), points, -np.inf))]
+    reason = _reasons(scale, signs)[0].format(span=tally.span, word=word)
+    together = f", judged together with {listed(evidence.siblings, 2)}" if evidence.siblings else ""
+    is_unique = len(tally.values) > UNIQUE * tally.rows >= 4
+    is_identifier = scale is Scale.NOMINAL and hint is Hint.IDENTIFIER and is_unique
+    return Guess(scale, reason + together, is_identifier)

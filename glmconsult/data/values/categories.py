@@ -82,7 +82,7 @@ def _in_order(column: Parsed, present: set[str], notes: list[str]) -> tuple[list
         return listing, True
     if column.kind in ("numbers", "dates"):
         return _by_value(column, labels)
-    if real := real_order(labels):
+    if real := real_order(labels, column.name):
         # pandas sorts categories by the alphabet unless it is told their order.
         if declared and listing not in ([], real):
             notes.append(
