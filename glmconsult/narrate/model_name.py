@@ -8,6 +8,7 @@ from glmconsult.fitting.fit import Fit, Sampled
 from glmconsult.inference.base import Inference
 from glmconsult.models.cells import STRUCTURES, structure_of
 from glmconsult.narrate.grammar import capitalised, clauses
+from glmconsult.narrate.labels import WIDE_ROW, group_label
 from glmconsult.narrate.wording import Wording
 from glmconsult.numerals import joined, listed, when
 from glmconsult.report import CellSummary, Check, Estimation
@@ -96,15 +97,16 @@ def title(words: Wording, cell: CellSummary) -> str:
 
 
 def estimation(inference: Inference, checks: Sequence[Check]) -> Estimation:
-    fit = inference.fit
+    fit, how = inference.fit, f"{inference.describe_intervals()}."
+    if any(group_label(fit.model.sample, name) == WIDE_ROW for name in inference.units):
+        how += f" Each cluster is an {WIDE_ROW}."
     return Estimation(
         method=fit.method,
         engine=fit.engine,
         se=inference.se,
         confidence=fit.model.spec.confidence,
         interval=inference.interval,
-        summary=f"The model was fitted by {_method(fit)}, using {fit.engine}. "
-        f"{inference.describe_intervals()}.",
+        summary=f"The model was fitted by {_method(fit)}, using {fit.engine}. {how}",
         repairs=[check.repair for check in checks if check.repair],
         priors=fit.priors if isinstance(fit, Sampled) else (),
     )

@@ -302,7 +302,7 @@ def test_the_group_that_stacking_adds_is_an_original_row(options):
     wide = FRAME[["amount", "wild", "g", "years"]].head(60)
     report = consult(wide, stack="y=amount,wild", formula="y ~ occasion + g", detail="full", **options)
     text = " ".join(render(report, "text").split())
-    assert options or "120 rows from 60 original rows" in text
+    assert ("Each cluster is an original row." if options else "120 rows from 60 original rows") in text
     assert "120 observations from 60 original rows" in report.results
     assert not re.search(r"(of|for|within|one) row\b(?! for each)|groups? of original|for original", text)
 
