@@ -15,6 +15,7 @@ T = TypeVar("T")
 Form = Literal["number", "difference", "ratio", "share", "points"]
 COMPARISONS = ("difference", "points", "ratio")  # the forms that have a "no difference"
 MISSING = "missing"  # the reason for dropping a row that lacks a value
+LONGEST_LIST = 25  # of one term's entries in a table; only a full report shows more
 Status = Literal["ok", "repaired", "warning"]
 
 

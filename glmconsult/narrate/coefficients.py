@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, product
 
 from glmconsult.design.terms import Atom, Term
 from glmconsult.estimands import parameters
@@ -16,13 +16,13 @@ from glmconsult.narrate.intercept import intercept
 from glmconsult.narrate.vocabulary import PART_NAMES, SHAPE_GLOSSES
 from glmconsult.narrate.wording import OTHERS_EQUAL, Wording
 from glmconsult.numerals import listed, when
-from glmconsult.report import Coefficient, LinkScale, Parameter, ResponseScale, Test
+from glmconsult.report import LONGEST_LIST, Coefficient, LinkScale, Parameter, ResponseScale, Test
 
 NOTHING = ResponseScale(kind="none", meaning="Nothing to translate.")
 
 
-def coefficients(words: Wording, tests: Sequence[Test] = (), in_words: bool = True) -> list[Coefficient]:
-    """Unless `in_words`, a comparison gets its glosses and no sentences."""
+def coefficients(words: Wording, tests: Sequence[Test] = (), for_screen: bool = False) -> list[Coefficient]:
+    """The screen prints no sentences, and only counts the levels at the end of a long list."""
     coding, found = words.coding, []
     # A curve's bends stand under its trend.
     starts = {term.columns: own.start for term, own in reversed(coding.slices.items())}
@@ -30,14 +30,15 @@ def coefficients(words: Wording, tests: Sequence[Test] = (), in_words: bool = Tr
         coding.terms[not words.model.pdf.has_intercept :],
         key=lambda term: starts[term.columns] if term.has_bends else coding.slices[term].start,
     )
-    for equation in range(len(words.results.equations)):
-        for term in terms:
-            own = coding.slices[term]
-            if term.has_bends:
-                found.append(_bends(words, term, equation, tests))
-            else:
-                contrasts = (Contrast(words.results, k, equation) for k in range(own.start, own.stop))
-                found += (_coefficient(words, each, in_words) for each in contrasts)
+    for equation, term in product(range(len(words.results.equations)), terms):
+        if term.has_bends:
+            found.append(_bends(words, term, equation, tests))
+            continue
+        places = range(coding.width)[coding.slices[term]]
+        told = places[:LONGEST_LIST] if for_screen else places
+        found += (_coefficient(words, Contrast(words.results, k, equation), not for_screen) for k in told)
+        blank = _row(words, term, equation, LinkScale(), NOTHING)
+        found += (replace(blank, name=coding.columns[k].name) for k in places[len(told) :])
     return [*found, *_left_out(words)]
 
 

@@ -262,9 +262,12 @@ def test_counts_of_missing_rows_say_what_they_are():
     assert data.brief == "370 of 400 rows (30 lack amount or x)"
 
 
-@pytest.mark.parametrize("formula", ["cured ~ arm + risk + site", "cured ~ arm * site", "risk ~ arm"])
+@pytest.mark.parametrize(
+    "formula", ["cured ~ arm + risk + site", "cured ~ arm * site", "risk ~ arm", "risk ~ arm + town"]
+)
 def test_a_report_made_for_the_screen_prints_the_same_screen(formula):
-    table, spec = table_of(trial()), Spec(formula=formula, focus=["arm"])
+    table = table_of(trial().assign(town=np.resize([f"t{k}" for k in range(31)], 400)))
+    spec = Spec(formula=formula, focus=["arm"])
     whole, screen = (report_of(table, spec, Reading(), for_screen=each) for each in (False, True))
     assert render(screen, "text") == render(whole, "text")
 

@@ -7,9 +7,8 @@ from typing import Protocol, TypeVar
 from glmconsult.narrate.grammar import capitalised
 from glmconsult.numerals import degrees, joined, number, p_in_journal, p_number, parts, when
 from glmconsult.render.document.blocks import Cell, Grid, Numeral, Row
-from glmconsult.report import Coefficient, Estimate, Level, Parameter, Report, Test
+from glmconsult.report import LONGEST_LIST, Coefficient, Estimate, Level, Parameter, Report, Test
 
-LONGEST_LIST = 25
 KEPT_OF_A_LONG_LIST = 12
 
 
