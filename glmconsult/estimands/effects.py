@@ -1,5 +1,6 @@
 """Each level's average prediction, and each predictor's average slope or difference."""
 
+import warnings
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations, product
@@ -14,7 +15,7 @@ from glmconsult.estimands.steps import Step
 from glmconsult.inference.uncertain import Uncertain, finite, mapped, numbers_of
 from glmconsult.report import Estimate, Level, Pair
 
-MAX_PAIRWISE_LEVELS = 40
+MAX_PAIRWISE_LEVELS, TINY_P = 40, 1e-8
 
 
 class Change(NamedTuple):
@@ -143,14 +144,15 @@ def for_every_pair(
     value, se = np.array([(each.estimate, each.se) for each in plain], float).T
     df = min(float(np.nanmin(results.averages.inference.degrees_of_freedom(gaps.spread))), 1e15)
     pairs, confidence, t = count * (count - 1) / 2, results.spec.confidence, np.abs(value / se)
+    half, p = se * stdtrit(df, 1 - (1 - confidence) / 2 / pairs), np.minimum(2 * pairs * stdtr(df, -t), 1)
     if by_tukey:
+        from scipy.integrate import IntegrationWarning
         from scipy.stats import studentized_range
 
         half = se * studentized_range.ppf(confidence, count, df) / np.sqrt(2)
-        p = studentized_range.sf(t * np.sqrt(2), count, df)
-    else:
-        half = se * stdtrit(df, 1 - (1 - confidence) / 2 / pairs)
-        p = np.minimum(2 * pairs * stdtr(df, -t), 1)
+        # SciPy takes p as 1 − cdf: a tiny one is noise, so Bonferroni's stays. Near 1 it warns in vain.
+        with warnings.catch_warnings(action="ignore", category=IntegrationWarning):
+            p[p > TINY_P] = studentized_range.sf(t[p > TINY_P] * np.sqrt(2), count, df)
     limit = np.array([1 if each.form == "points" else np.inf for each in plain])
     lows, highs = np.maximum(value - half, -limit), np.minimum(value + half, limit)
     return [

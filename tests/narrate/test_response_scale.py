@@ -56,6 +56,13 @@ def test_pairwise_is_tukeys_test():
     assert [pair.low for pair in found] == pytest.approx(expected.confidence_interval().low[pairs])
 
 
+def test_a_pairs_tiny_p_is_bonferronis_bound_and_not_zero():
+    frame = FRAME.assign(amount=FRAME.amount + 3 * (FRAME.g == "B"))
+    pair = consult(frame, formula="amount ~ g", pairwise=["g"], se="model").pairwise[0]
+    bound = 3 * 2 * stats.t.sf(pair.estimate / pair.se, len(frame) - 3)
+    assert pair.p == pytest.approx(bound, rel=1e-6, abs=0)
+
+
 def test_simple_slopes_are_each_levels_own_line():
     expected = [np.polyfit(FRAME.x[each.index], each, 1)[0] for each in BY_LEVEL]
     found = consult(FRAME, formula="amount ~ x * g", steps={"x": 1}).simple_slopes
