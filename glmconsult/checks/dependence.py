@@ -121,8 +121,9 @@ def _likeness(fit: Fit, codes: Ints, equation: int, beside: Ints | None) -> floa
         means = np.bincount(beside, score) / np.maximum(np.bincount(beside, information), 1e-300)
         score = score - information * means[beside]
     totals, taken = np.maximum(np.bincount(codes, information), 1e-300), 1.0
-    among = np.bincount(codes, score) ** 2 @ (1 / totals)
-    squares = np.nan_to_num(score**2 / information, posinf=0)
+    squares, sizes = np.nan_to_num(score**2 / information, posinf=0), np.bincount(codes)
+    # A row's own square counts alike whatever its information, or one row could pass for its whole unit.
+    among = max(_pairs(codes, score) @ (1 / totals) + np.bincount(codes, squares) @ (1 / sizes), 0)
     within = max(squares.sum() - among, 1e-12 * among)
     if count * model.coding.width < MOST_CELLS:
         sums = model.coding.sums_by(model.rows, information, codes, count)
@@ -132,11 +133,22 @@ def _likeness(fit: Fit, codes: Ints, equation: int, beside: Ints | None) -> floa
     rest = len(codes) - fitted.sum() - df - (0 if beside is None else beside.max())
     if min(df, rest) <= 0.9:
         return 1.0
-    # In small units of uneven size, heavy tails such as those of a rare event make the ratio vary more.
+    # The ratio varies more where tails are heavy in small units of uneven size, as under a rare event,
+    # and where some rows' variance is far above the rest's.
     kurtosis = np.mean(squares**2) / np.mean(squares) ** 2 - 3
-    unevenness = (1 / np.bincount(codes)).sum() - count**2 / len(codes)
-    noise = 1 + max(0.0, kurtosis * unevenness / (2 * df * (1 - count / len(codes))))
+    by_tails = 1 + kurtosis * ((1 / sizes).sum() - count**2 / len(codes)) / (
+        2 * df * (1 - count / len(codes))
+    )
+    by_variances = (
+        (_pairs(codes, score**2) / totals / totals).sum() / (1 - 1 / sizes).sum() / squares.mean() ** 2
+    )
+    noise = max(1, by_tails, by_variances)
     return float(fdtrc(df / noise, rest / noise, among / df / (within / rest)))
+
+
+def _pairs(codes: Ints, values: Floats) -> Floats:
+    """For each unit, the sum of the products of two different rows' values."""
+    return np.bincount(codes, values) ** 2 - np.bincount(codes, values**2)
 
 
 def _outermost(units: Sequence[Unit]) -> list[Unit]:

@@ -1,15 +1,17 @@
 """The numbers of some rows, which can be cut into blocks or thinned."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 
 from glmconsult.arrays import Bools, Floats, Ints
 from glmconsult.threads import in_parallel
 
-SCRAMBLED_ROWS = 1 << 17  # at a time
+Result = TypeVar("Result")
+PIECE = 1 << 17  # rows
 
 
 def constant(value: float, length: int) -> Floats:
@@ -55,22 +57,27 @@ class Rows:
         changed = {name: np.broadcast_to(value, len(self)) for name, value in values.items()}
         return replace(self, columns={**self.columns, **changed})
 
+    def in_pieces(self, work: Callable[[slice], Result]) -> Iterator[Result]:
+        """On all the cores, for work that needs no matrix."""
+        starts = range(0, len(self), PIECE)
+        return in_parallel(work, (slice(start, min(start + PIECE, len(self))) for start in starts))
+
     @cached_property
     def _shuffled(self) -> Ints:
         """An order that the rows' values alone decide. Rows that tie in it are interchangeable."""
         parts = [self.y, self.weight, self.trials, self.offset, *self.columns.values()]
         keys, low = np.zeros(len(self), np.uint64), np.uint64(2 ** len(self).bit_length() - 1)
 
-        def scramble(start: int) -> None:
-            key = keys[start : start + SCRAMBLED_ROWS]
-            for values in (each[start : start + len(key)] for each in parts if each.strides[0]):
+        def scramble(cut: slice) -> None:
+            key = keys[cut]
+            for values in (each[cut] for each in parts if each.strides[0]):
                 key += values.view(np.uint64) if values.dtype == float else values.astype(np.uint64)
                 key ^= key >> np.uint64(32)
                 key *= np.uint64(0x9E3779B97F4A7C15)
             # Sorting keys that carry their row in the low bits is several times as fast as argsort.
-            key[:] = key & ~low | np.arange(start, start + len(key), dtype=np.uint64)
+            key[:] = key & ~low | np.arange(cut.start, cut.stop, dtype=np.uint64)
 
-        list(in_parallel(scramble, range(0, len(self), SCRAMBLED_ROWS)))
+        list(self.in_pieces(scramble))
         keys.sort()
         return np.bitwise_and(keys, low, out=keys).astype(np.min_scalar_type(low))
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, lru_cache, partial
+from functools import cache, cached_property, lru_cache, partial, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -65,7 +65,8 @@ class Averages:
     @cached_property
     def eta(self) -> Floats:
         """Of every row as it is, per unit of exposure and for a typical group."""
-        return self._blocks.joined(lambda block: self.coding.linear(block.rows, self.coefficients))
+        rows = self.model.rows
+        return np.hstack(list(rows.in_pieces(lambda cut: self.coding.linear(rows[cut], self.coefficients))))
 
     def levels(self, name: str) -> Prediction:
         return self.at([{name: code} for code in range(len(self.coding.factors[name].labels))])
@@ -197,27 +198,28 @@ class Averages:
         to_bins, count = (self.model.response_link is not IDENTITY) / BIN_WIDTH, 2 * HALF_BINS + 1
         first = HALF_BINS - np.rint((eta[0] - self._own(rows[:1], terms)[0, 0]) * to_bins)
 
-        def binned(block: Block) -> tuple[Ints, Floats, Floats]:
-            rest = eta[block.cut] - self._own(block.rows, terms)[0]
-            bins = (rest * to_bins + first).clip(0, count - 1).astype(np.intp)
-            return bins, rest, np.array(block.rows.size)
+        def binned(cut: slice) -> tuple[Rows, Ints, Floats]:
+            rest = eta[cut] - self._own(some := rows[cut], terms)[0]
+            return some, (rest * to_bins + first).clip(0, count - 1).astype(np.intp), rest
 
-        def tally(block: Block) -> tuple[np.ndarray, np.ndarray]:
-            bins, rest, size = binned(block)
-            return np.bincount(bins, size, count), np.bincount(bins, size * rest, count)
+        def tally(cut: slice) -> np.ndarray:
+            some, bins, rest = binned(cut)
+            return np.array([np.bincount(bins, each, count) for each in (some.size, some.size * rest)])
 
-        totals, centres = self._blocks.total(tally)
+        totals, centres = reduce(np.add, rows.in_pieces(tally))
         if totals[0] or totals[-1]:  # some rows lie beyond the bins
             return None
         filled = totals > 0
         places = filled.cumsum() - 1
 
-        def column_totals(block: Block) -> tuple[Floats]:
-            bins, _, size = binned(block)
-            return (self.coding.sums_by(block.rows, size, places[bins], places[-1] + 1, others),)
+        def column_totals(cut: slice) -> Floats:
+            some, bins, _ = binned(cut)
+            return self.coding.sums_by(some, np.array(some.size), places[bins], places[-1] + 1, others)[
+                :, kept
+            ]
 
         kept = self.model.columns_of(others)
-        means = cache(lambda: self._blocks.total(column_totals)[0][:, kept] / totals[filled, None])
+        means = cache(lambda: reduce(np.add, rows.in_pieces(column_totals)) / totals[filled, None])
 
         def sums(pulls: Floats) -> Floats:
             found = np.zeros((len(pulls), self.coding.width))

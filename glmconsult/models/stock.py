@@ -37,7 +37,7 @@ class Stock(NamedTuple):
     model: Any
     options: Callable[[Floats], Mapping[str, Any]] = by_newton  # of `fit`, given a start
     layout: Layout = Layout()
-    lacks_derivatives: bool = False  # exact ones, or ones that heed the rows' weights
+    lacks_derivatives: bool = False  # exact or quick ones, or ones that heed the rows' weights
     has_covariance: bool = False  # by R's convention
 
 

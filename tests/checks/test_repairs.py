@@ -306,3 +306,15 @@ def test_clustered_errors_keep_the_power_of_a_test_of_many_separated_levels():
     assert stats.chi2_contingency(pd.crosstab(frame.g, frame.y)).pvalue < 1e-20
     assert report.estimation.method == "penalised"
     assert report.tests[0].p < 0.001
+
+
+@pytest.mark.parametrize("scale", ["dichotomous", "count"])
+def test_a_strong_predictor_does_not_make_unrelated_rows_look_alike(scale):
+    random, alarms = np.random.default_rng(9), 0
+    for _ in range(20):
+        x = random.uniform(-3, 1, 600)
+        y = random.poisson(np.exp(3 * x)) if scale == "count" else 20 * x > random.logistic(size=600)
+        frame = pd.DataFrame({"y": y, "x": x, "site": np.arange(600) // 10})
+        report = consult(frame, formula="y ~ x", scales={"y": scale}, detail="brief")
+        alarms += report.estimation.se == "cluster"
+    assert alarms <= stats.binom.ppf(0.995, 20, 0.05)

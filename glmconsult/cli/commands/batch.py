@@ -91,9 +91,10 @@ def batch(plan: Annotated[str, PLAN], **given: Any) -> None:
     with spinner("Reading"):
         work = jobs_of(read, folder)
         _make(folder)
-        done = _run(work, workers)
-    from glmconsult.cli.batch.index import index_page
+        # It needs statsmodels, which the workers then inherit.
+        from glmconsult.cli.batch.index import index_page
 
+        done = _run(work, workers)
     failed = [result for result in done if result.failure]
     for result in failed:
         say(printable(f"Failed: {result.job.name} ({result.job.source}): {result.failure}"))

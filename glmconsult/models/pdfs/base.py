@@ -20,6 +20,7 @@ from glmconsult.models.links import Link
 from glmconsult.models.stock import Stock, stock_glm
 
 MAX_CATEGORIES = 200
+SLOW_CELLS = 200_000
 Curvature = Mapping[tuple[int, int], Any]
 
 
@@ -149,6 +150,10 @@ class Pdf(ABC):
     @property
     def is_weighted(self) -> bool:
         return bool(self.sample.spec.frequency or self.sample.spec.weights)
+
+    def needs_our_derivatives(self, exog: Any) -> bool:
+        """statsmodels' own ignore weights, and build a large model's Hessian an entry at a time."""
+        return self.is_weighted or exog.size * self.equations**2 > SLOW_CELLS
 
     @property
     def outcome_moments(self) -> tuple[float, float]:

@@ -41,7 +41,9 @@ class Beta(Pdf):
     def stock(self, rows: Rows, exog: Any) -> Stock:
         from statsmodels.othermod.betareg import BetaModel
 
-        return Stock(BetaModel(rows.y, exog), from_its_own_start, lacks_derivatives=self.is_weighted)
+        return Stock(
+            BetaModel(rows.y, exog), from_its_own_start, lacks_derivatives=self.needs_our_derivatives(exog)
+        )
 
     def terms(self, rows: Rows, eta: Floats, shape: Floats) -> Terms:
         phi, mean = np.exp(shape[0]), self.link.inverse(eta[0])

@@ -48,7 +48,7 @@ class NegativeBinomial(Pdf):
         from statsmodels.discrete import discrete_model
 
         model = discrete_model.NegativeBinomial(rows.y, exog, offset=rows.offset)
-        return Stock(model, from_its_own_start, Alpha(), lacks_derivatives=self.is_weighted)
+        return Stock(model, from_its_own_start, Alpha(), lacks_derivatives=self.needs_our_derivatives(exog))
 
     def terms(self, rows: Rows, eta: Floats, shape: Floats) -> Terms:
         y, theta, mean = rows.y, np.exp(shape[0]), np.exp(eta[0])

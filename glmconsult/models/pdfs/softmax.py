@@ -24,9 +24,8 @@ class Softmax(Categorical):
     def stock(self, rows: Rows, exog: Any) -> Stock:
         from statsmodels.discrete.discrete_model import MNLogit
 
-        return Stock(
-            MNLogit(rows.y, exog), lacks_derivatives=self.is_weighted, has_covariance=not self.is_weighted
-        )
+        is_lent = self.needs_our_derivatives(exog)
+        return Stock(MNLogit(rows.y, exog), lacks_derivatives=is_lent, has_covariance=not is_lent)
 
     def mean(self, eta: Floats, shape: Floats) -> Floats:
         return _probabilities(eta)[0][self.codes]
