@@ -30,15 +30,13 @@ SETS = """
     plate machine operator rater judge observer interviewer examiner item stimulus stim word sentence
     study unit"""
 # Kinds of rows, however many there are, and not units that were sampled.
-TRAITS = re.compile(
+TRAITS = (
     r"\b(?:sex|gender|race|ethnic\w*|religion|region|marital|status|type|category|kind|treatment|treat|trt|arm"
     r"|condition|cond|dose|colou?r|occupation|occ|job|industry|sector|educ\w*|income|age\w*|season|language"
     r"|diagnosis|reason|cause|method|comments?|notes?|answer|response|outcome|result|social|size)\b"
 )
 SERIAL = r"id|no|nr|num|number|code|name|key|label"
-RANKED = [
-    re.compile(rf"(?:.* )?(?:{'|'.join(words.split())}) ?(?:{SERIAL})?") for words in (INDIVIDUALS, SETS)
-]
+RANKED = [rf"(?:.* )?(?:{'|'.join(words.split())}) ?(?:{SERIAL})?" for words in (INDIVIDUALS, SETS)]
 BY_SUFFIX, BY_STRUCTURE = len(RANKED), len(RANKED) + 1
 
 
@@ -46,12 +44,12 @@ def _rank(name: str) -> int | None:
     """Lower for a likelier name; None for one that rules a unit out."""
     phrase = re.sub(r"^id (?=.)| \d+$", "", phrase_of(name))
     hint = hint_in(name)[0]
-    if TRAITS.search(phrase) or has_time_name(name) or re.search(r"\b(?:per|of|n|is|has|pct)\b", phrase):
+    if re.search(TRAITS, phrase) or has_time_name(name) or re.search(r"\b(?:per|of|n|is|has|pct)\b", phrase):
         return None
-    if hint is Hint.IDENTIFIER and phrase.endswith(" id") and not RANKED[0].fullmatch(phrase[:-3]):
-        return 1 if RANKED[1].fullmatch(phrase) else BY_SUFFIX
+    if hint is Hint.IDENTIFIER and phrase.endswith(" id") and not re.fullmatch(RANKED[0], phrase[:-3]):
+        return 1 if re.fullmatch(RANKED[1], phrase) else BY_SUFFIX
     for rank, pattern in enumerate(RANKED):
-        if pattern.fullmatch(phrase):
+        if re.fullmatch(pattern, phrase):
             return rank
     if hint is Hint.IDENTIFIER:
         return BY_SUFFIX
