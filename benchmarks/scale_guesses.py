@@ -71,10 +71,8 @@ def cases_in(folder: Path, labels: Sequence[dict[str, str]]) -> Iterator[Case]:
             guess, evidence = guess_scale(column, table), None
             if column.kind == "numbers" and not column.strays and len((tally := Tally.of(column)).values) > 2:
                 evidence = evidence_on(column, tally, table) if tally.is_whole else None
-            is_weighed = evidence and guess == guess_from(evidence)
-            yield Case(
-                package, name, column.name, row["scale"], guess.scale, evidence if is_weighed else None
-            )
+            weighed = evidence if evidence and guess == guess_from(evidence) else None
+            yield Case(package, name, column.name, row["scale"], guess.scale, weighed)
 
 
 def examples(cases: Sequence[Case]) -> Iterator[tuple[Evidence, str, float]]:
@@ -93,9 +91,8 @@ def fit(cases: Sequence[Case]) -> Weights:
     possible = (each for each in examples(cases) if open_scales(each[0])[SCALES.index(each[1])])
     evidence, labels, importance = zip(*possible, strict=True)
     names = list(dict.fromkeys(name for each in evidence for name in each.signs))
-    strengths = np.array(
-        [[signs.get(name, 0) for name in names] for signs in (each.signs for each in evidence)]
-    )
+    signs = [each.signs for each in evidence]
+    strengths = np.array([[each.get(name, 0) for name in names] for each in signs])
     few = np.array([[each.has_few_steps] for each in evidence])
     design = np.hstack([strengths, strengths * ~few, strengths * few])
     freedom = np.array([FREEDOM.get(name, 2 if "named" in name else 1) for name in names])

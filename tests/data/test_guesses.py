@@ -61,6 +61,8 @@ RATED = [1, 2, 2, 3, 3, 3, 4, 4, 5] * 3
         "0|<1|1-2|>2",
         "under 50 mg|50-500 mg|over 1 g",
         "neg|+|++|+++",
+        "none|30 minutes a day|1 hour a day|over 2 hours a day",
+        "under 0.5 per day|0.5-1 per day|2+ per day",
     ],
 )
 def test_ordered_words_get_their_real_order(column_of, order):

@@ -93,9 +93,8 @@ def _by_code(labels: Sequence[str], name: str) -> list[Any]:
     found = [each for label in labels if (each := re.fullmatch(r"(\D+)(\d+(?:\.\d+)?)(\D*)", label))]
     is_series = len(found) == len(labels) <= 10 and len({(each[1], each[3]) for each in found}) == 1
     numbers = [float(each[2]) for each in found]
-    return (
-        numbers if is_series and (0 in numbers or re.search(rf"\b(?!class)(?:{STEPS})\b", name)) else [None]
-    )
+    are_steps = 0 in numbers or re.search(rf"\b(?!class)(?:{STEPS})\b", name)
+    return numbers if is_series and are_steps else [None]
 
 
 def _by_letter_grade(labels: Sequence[str], name: str) -> list[Any]:
@@ -116,13 +115,14 @@ def _by_signs(labels: Sequence[str]) -> list[Any]:
 
 
 def _by_words(labels: Sequence[str], phrases: list[str]) -> list[list[float]]:
-    """The reading that leaves fewest words unread comes first. Two labels are too few to leave any."""
+    """The reading that leaves fewest words unread comes first. The "no" of "no answer" is no step."""
     if len(labels) == 2 and all(len(phrase) == 1 for phrase in phrases):
         return []  # S and M are as likely single and married
     unglossed = [words_of(re.split(r"/| or | \(|: |[ _]\d", label)[0]) for label in labels]  # "low (under 5)"
     wordings = dict.fromkeys(map(tuple, (phrases, _without_shared_words(phrases), unglossed)))
     found = sorted((fit for wording in wordings for fit in fits(wording)), key=lambda fit: fit[0])
-    return [heights for unread, heights in found if unread <= 2 * len(labels) * (len(labels) > 2)]
+    spare = 0 if len(labels) == 2 or any(map(is_non_answer, labels)) else 2 * len(labels)
+    return [heights for unread, heights in found if unread <= spare]
 
 
 def _rankings(labels: Sequence[str], name: str) -> Iterator[list[Any]]:

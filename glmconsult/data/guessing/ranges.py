@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
+from glmconsult.data.cleaning.missing import is_non_answer
+
 NUMBER = r"(?:(?<![\w.%+)\]])(?<!\d )-)?(?:(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|(?<![\w.])\.\d+)"
 BELOW = (
     r"^[a-z ]*(?:<|≤)|\b(?:under|below|less|fewer|up ?to|younger|before|lt|le|at most)(?![a-z])"
@@ -16,7 +18,7 @@ ABOVE = (
     r"|^morethan|or ?more|\d\w*\s*(?:\+|plus)|inf[])]"
 )
 RANGE = r"\d[a-z%]*\s*(?:-|to?|_|and|or)\s*\D?-?\.?\d|^[\[(].+,.+[])]$"
-NOTHING = r"none|neg|negative|never|zero|nil|control|ctrl|placebo|vehicle|(?:no|non|not|never)\b\D*"
+NOTHING = r"none|neg|negative|zero|nil|control|ctrl|placebo|vehicle|(?:no|non|never)\b\D*"
 SIZES = {
     "k": 1e3, "million": 1e6, "min": 1 / 1440, "minute": 1 / 1440, "h": 1 / 24, "hr": 1 / 24, "hour": 1 / 24,
     "day": 1, "wk": 7, "week": 7, "mo": 30.4, "month": 30.4, "y": 365, "yr": 365, "year": 365,
@@ -36,10 +38,8 @@ def _plain(label: str) -> str:
     """In lower case and in digits, with 1960-64 in full."""
     text = re.sub(r"[–—−]", "-", label.casefold())
     text = re.sub(r"[a-z]+", lambda word: str(SPELT.get(word[0], word[0])), text)
-    years = re.fullmatch(r"(\d\d)(\d\d)-(\d\d)", text)
-    return (
-        f"{years[1]}{years[2]}-{years[1]}{years[3]}" if years and int(years[3]) > int(years[2]) + 1 else text
-    )
+    is_period = re.fullmatch(r"\d{4}-\d\d", text) and int(text[5:]) > int(text[2:4]) + 1  # and no season
+    return text[:5] + text[:2] + text[5:] if is_period else text
 
 
 def _rate(label: str) -> float | None:
@@ -49,6 +49,8 @@ def _rate(label: str) -> float | None:
     days = [days for period, days in PERIODS.items() if re.search(rf"\b(?:{period})", label)]
     if not days or not re.search(r"ly\b|\b(?:an?|per|every|each|times|most)\b|/", label):
         return None
+    if re.search(r"\d[.,]\d|\d ?(?:k|[mk]?g|min\w*|h|hrs?|hours?)\b", label):
+        return None  # an amount, as in 30 minutes a day
     numbers = [float(each) for each in re.findall(r"\d+", label)]
     times = sum(numbers) / len(numbers) if numbers else 2.7 if re.search("few|several|couple", label) else 1
     shade = 0.9 if re.search(rf"{BELOW}|almost|nearly|most", label) else 1.1 if re.search(ABOVE, label) else 1
@@ -57,7 +59,7 @@ def _rate(label: str) -> float | None:
 
 def _span(label: str, has_units: bool) -> tuple[float, float] | None:
     """The two ends of a range such as "18-24", "under $5k" or "65+"."""
-    if re.fullmatch(NOTHING, label):
+    if re.fullmatch(NOTHING, label) and not is_non_answer(label):
         return -math.inf, -math.inf
     bracketed = label.replace(",", ", ") if label[0] in "[(" else label
     found = re.findall(rf"({NUMBER}(?:e[-+]\d+)?)\s*([a-z]*)", bracketed)

@@ -22,6 +22,11 @@ UNIQUE = 0.95  # the share of rows with a value of their own that marks an ident
 SCALES = (Scale.METRIC, Scale.COUNT, Scale.ORDINAL, Scale.NOMINAL)
 WEIGHTS = Path(__file__).with_name("weights.txt")
 Weights = Mapping[str, Floats]  # of each sign: for SCALES with many steps, and with few
+# Times, doses and units stay numbers, however few values they take.
+AXES = (
+    r"\w*(?:dose|time|duration|year|yr|month|week|day|hour|hr|minute)s?|age|tenure|experience|dosage"
+    r"|conc(?:entration)?|[kcm][gml]|lbs?|\w*(?:met(?:er|re)|mile|gram|dollar|euro)s?|%|per|percent\w*|pct"
+)
 CYCLES = {
     r"month(?!s)|mnth|\bmon?$": ("months of the year", 12),
     r"\b(?:day of week|weekday|wday|dow)$": ("days of the week", 7),
@@ -82,20 +87,18 @@ def _reasons(scale: Scale, signs: Signs) -> list[str]:
 def open_scales(evidence: Evidence) -> list[bool]:
     """Which of SCALES have a reason to give, and are not ruled out by a clear name or by a design."""
     (hint, word), tally, has = hint_in(evidence.name), evidence.tally, evidence.signs.get
-    is_axis = has_time_name(evidence.name) or word in ("age", "dose") or evidence.name == "x"
-    is_amount = is_axis or hint in (Hint.COUNT, Hint.MEASURE)
-    is_label = hint in (Hint.IDENTIFIER, Hint.CATEGORY) and word not in ("class", "category")
+    is_axis = has_time_name(evidence.name) or re.fullmatch(AXES, word) or evidence.name == "x"
     is_designed = has("evenly spread" if tally.high > 7 else "balanced")
-
-    is_measured = hint is Hint.MEASURE and not (has("named as days, and small") or has("named as a size"))
+    is_label = hint in (Hint.IDENTIFIER, Hint.CATEGORY) and word not in ("class", "category")
     is_numbered = is_axis or is_label or (is_designed and hint not in (Hint.COUNT, Hint.PLURAL))
+    is_measured = hint is Hint.MEASURE and not (has("named as days, and small") or has("named as a size"))
     has_tail = has("trails off") or tally.skew > 1
-    is_rated = hint is Hint.RATING or has("named like bands") or (has("one of a battery") and not is_axis)
-    is_unrated = is_amount or is_label or is_designed or tally.rows < 2 * len(tally.values)
+    is_rated = hint is Hint.RATING or has("one of a battery")
+    is_unrated = is_label or is_designed or tally.rows < 2 * len(tally.values)
     ruled_out = {
         Scale.COUNT: tally.low < 0 or is_measured or (is_numbered and not has_tail),
-        Scale.ORDINAL: not evidence.has_few_steps or (is_unrated and not is_rated),
-        Scale.NOMINAL: tally.low < 0 or is_amount,
+        Scale.ORDINAL: not evidence.has_few_steps or is_axis or (is_unrated and not is_rated),
+        Scale.NOMINAL: tally.low < 0 or is_axis or hint in (Hint.COUNT, Hint.MEASURE),
     }
     return [bool(_reasons(scale, evidence.signs)) and not ruled_out.get(scale) for scale in SCALES]
 
