@@ -44,7 +44,11 @@ def _rank(name: str) -> int | None:
     """Lower for a likelier name; None for one that rules a unit out."""
     phrase = re.sub(r"^id (?=.)| \d+$", "", phrase_of(name))
     hint = hint_in(name)[0]
-    if re.search(TRAITS, phrase) or has_time_name(name) or re.search(r"\b(?:per|of|n|is|has|pct)\b", phrase):
+    if (
+        re.search(TRAITS, phrase)
+        or has_time_name(phrase)
+        or re.search(r"\b(?:per|of|n|is|has|pct)\b", phrase)
+    ):
         return None
     if hint is Hint.IDENTIFIER and phrase.endswith(" id") and not re.fullmatch(RANKED[0], phrase[:-3]):
         return 1 if re.fullmatch(RANKED[1], phrase) else BY_SUFFIX
