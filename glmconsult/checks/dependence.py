@@ -142,11 +142,11 @@ def _likeness(fit: Fit, codes: Ints, equation: int, beside: Ints | None) -> floa
     by_variances = (
         (_pairs(codes, score**2) / totals / totals).sum() / (1 - 1 / sizes).sum() / squares.mean() ** 2
     )
-    noise = max(1, by_tails, by_variances)
+    noise = max(1.0, float(by_tails), float(by_variances))
     return float(fdtrc(df / noise, rest / noise, among / df / (within / rest)))
 
 
-def _pairs(codes: Ints, values: Floats) -> Floats:
+def _pairs(codes: Ints, values: Floats) -> np.ndarray:
     """For each unit, the sum of the products of two different rows' values."""
     return np.bincount(codes, values) ** 2 - np.bincount(codes, values**2)
 

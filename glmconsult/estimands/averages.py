@@ -58,7 +58,7 @@ class Averages:
         self._blocks = Blocks(
             self.coding, self.model.rows, 6 * self.outputs + self.model.size * (self.outputs > 1)
         )
-        self._bins = lru_cache(2)(self._binned)
+        self._bins = lru_cache(2)(self._average_row if self.model.response_link is IDENTITY else self._binned)
         self._predictions: dict[Hashable, Prediction] = {}
         self._values: dict[Hashable, Floats] = {}
 
@@ -129,12 +129,11 @@ class Averages:
 
     def _over_all_rows(self, scenarios: Scenarios, with_gradient: bool = True) -> Uncertain:
         def work(block: Block) -> tuple[Floats, Floats]:
-            return self._sums(
-                self._points(block, eta[:, block.cut], scenarios.terms), scenarios, with_gradient
-            )
+            points = self._points(block, eta[:, block.cut], scenarios.terms)
+            return self._sums(points, scenarios, with_gradient)
 
-        eta, size = self.eta, self.model.rows.size.sum()
-        bins = self._bins_for(scenarios)
+        bins, size = self._bins_for(scenarios), self.model.rows.size.sum()
+        eta = bins.rest if bins else self.eta
         value, gradient = self._sums(bins, scenarios, with_gradient) if bins else self._blocks.total(work)
         return Uncertain(value / size, gradient / size)
 
@@ -193,9 +192,21 @@ class Averages:
             sums=lambda pulls: bins.sums(pulls) - np.outer(pulls.sum(axis=1), start),
         )
 
+    @cached_property
+    def _column_means(self) -> Floats:
+        rows = self.model.rows
+        totals = rows.in_pieces(lambda cut: self.coding.column_sums(rows[cut], np.array(rows[cut].size)))
+        return reduce(np.add, totals) / rows.size.sum()
+
+    def _average_row(self, terms: tuple[Term, ...]) -> Points:
+        """Under the identity link, one bin is exact."""
+        rows, means = self.model.rows, self._column_means * ~self.model.columns_of(terms)
+        rest = self.coefficients @ means[:, None]
+        return Points(rows[:1], rest, rows.size.sum(keepdims=True), lambda pulls: pulls * means)
+
     def _binned(self, terms: tuple[Term, ...]) -> Points | None:
-        eta, rows, others = self.eta[0], self.model.rows, [t for t in self.coding.terms if t not in terms]
-        to_bins, count = (self.model.response_link is not IDENTITY) / BIN_WIDTH, 2 * HALF_BINS + 1
+        rows, others = self.model.rows, [term for term in self.coding.terms if term not in terms]
+        eta, to_bins, count = self.eta[0], 1 / BIN_WIDTH, 2 * HALF_BINS + 1
         first = HALF_BINS - np.rint((eta[0] - self._own(rows[:1], terms)[0, 0]) * to_bins)
 
         def binned(cut: slice) -> tuple[Rows, Ints, Floats]:

@@ -15,6 +15,7 @@ from glmconsult.arrays import Bools, Floats
 from glmconsult.design.design import design_of, independent_columns
 from glmconsult.design.terms import INTERCEPT, Term
 from glmconsult.fitting.fit import Fit
+from glmconsult.fitting.maximum import WARM_UP_ROWS
 from glmconsult.fitting.newton import Peak, maximise
 from glmconsult.inference.base import Inference
 from glmconsult.inference.pooling import Pooled
@@ -201,6 +202,13 @@ def _in_lockstep(fit: Fit, frees: dict[Omitted, Bools]) -> dict[Omitted, float]:
     if (fit.params >= model.bounds[1]).any():
         return {}
     trying = {omitted: _held_at_zero(fit, fit.params, held[omitted]) for omitted in frees}
+    if len(model.rows) > 3 * WARM_UP_ROWS and trying:
+        # A few of the rows show nearly all that the quadratic misses, which saves a pass over the rest.
+        few, starts = Likelihood(model, model.rows.thinned(WARM_UP_ROWS)), np.array(list(trying.values()))
+        _, score, information = few.sums(fit.params, expected=True)
+        missed = few.slopes(starts)[1] - score + (starts - fit.params) @ information
+        for omitted, pull in zip(frees, missed * len(model.rows) / WARM_UP_ROWS, strict=True):
+            trying[omitted] += _held_at_zero(fit, fit.covariance @ pull, held[omitted])
     history: dict[Omitted, tuple[Floats, Floats, float]] = {}
     for _ in range(LOCKSTEP_ROUNDS):
         if not trying:
