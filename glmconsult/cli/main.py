@@ -124,8 +124,8 @@ def main() -> None:
         signal.signal(signal.SIGINT, _leave_at_once)
     warnings.simplefilter("ignore")
     # The libraries make a great many objects that live to the end. Searching them for garbage, while they
-    # load and again on exit, would cost a fifth of a small run.
-    gc.set_threshold(200_000)
+    # load and again on exit, would cost a quarter of a small run.
+    gc.set_threshold(2_000_000)
     # Fits give BLAS one thread anyway, and idle ones would spin while the file is read.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     status = run(sys.argv[1:])

@@ -3,6 +3,7 @@
 Workers only compute. The first process writes every file, so a worker can be killed at any moment.
 """
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -55,6 +56,7 @@ def _work(line: Connection, shared: dict[File, "Table"]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_leave_with_the_parent, daemon=True).start()
+    gc.freeze()
     with suppress(EOFError, OSError):
         while jobs := line.recv():
             table = shared.get(_file(jobs[0]))
@@ -65,6 +67,7 @@ def _work(line: Connection, shared: dict[File, "Table"]) -> None:
                 except Exception as error:
                     result = Result(job, str(explained(error)))
                 line.send(result)
+                gc.collect()  # a fit's arrays hang in cycles, which would otherwise pile up
 
 
 def _tasks(jobs: Sequence[Job], workers: int) -> tuple[deque[list[Job]], dict[File, "Table"]]:
