@@ -20,7 +20,7 @@ from glmconsult.checks.separation import separation
 from glmconsult.combinations import takes_repairs
 from glmconsult.errors import DataError
 from glmconsult.fitting.fit import Fit, Sampled
-from glmconsult.fitting.mixed.estimate import grouped_fit, laplace_doubt, likelihood_fit
+from glmconsult.fitting.mixed.estimate import doubt_left, grouped_fit, laplace_doubt, likelihood_fit
 from glmconsult.fitting.mixed.layout import plan_of
 from glmconsult.fitting.mixed.linear import Linearised
 from glmconsult.inference.base import Inference
@@ -67,7 +67,8 @@ def regrouped(fit: Fit) -> tuple[Fit, list[Check]]:
 def _mended(fit: Fit, wanted: Sequence[Lack]) -> tuple[Fit, list[Lack]] | None:
     """With as many of these lacks mended as can be, and which."""
     model, chosen = fit.model, list[Lack]()
-    for lack in wanted:
+    # More group terms would leave still more doubt.
+    for lack in (lack for lack in wanted if lack.means or doubt_left(fit) < TRUSTED_DOUBT):
         if (larger := lack.mended(model)) and (lack.means or _is_affordable(larger, len(lack.unit.labels))):
             model, chosen = larger, [*chosen, lack]
     if not chosen:

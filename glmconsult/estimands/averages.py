@@ -79,13 +79,12 @@ class Averages:
 
     def values(self, settings: Sequence[Setting]) -> Floats:
         """The means of `at` without their uncertainty, which costs several times as much."""
-        is_cheap = (
-            len(self.model.rows) * self.coding.width <= 20 * FEW_ROWS or _key(settings) in self._predictions
-        )
-        if is_cheap or self.fit.is_separated or self.model.blind_spots.size:
-            return self.inference.bounds(self.at(settings).mean)["estimate"]
         if (key := _key(settings)) not in self._values:
-            self._values[key] = self._over_all_rows(self._set_to(settings), with_gradient=False).value
+            is_cheap = len(self.model.rows) * self.coding.width <= 20 * FEW_ROWS or key in self._predictions
+            if is_cheap or self.fit.is_separated or self.model.blind_spots.size:
+                self._values[key] = self.inference.bounds(self.at(settings).mean)["estimate"]
+            else:
+                self._values[key] = self._over_all_rows(self._set_to(settings), with_gradient=False).value
         return self._values[key][:, : self.outputs]
 
     def _set_to(self, settings: Sequence[Setting]) -> Scenarios:

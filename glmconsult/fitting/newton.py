@@ -14,6 +14,7 @@ from glmconsult.models.likelihood import Likelihood, Search, Sums
 MAX_STEPS = 200
 MAX_HALVINGS = 40
 MAX_SHAPE_STEP = 2.0
+CRAWL = 1e-4
 LONGEST_STRIDE = 8
 WILD = 8  # a failed step this many times the recent ones would take too many halvings
 
@@ -57,7 +58,9 @@ def climb(objective: Callable[[Floats], Sums], params: Floats, search: Search) -
         gain, reach = float(step @ sums.score), np.abs(step / search.unit).max()
         if not steps and reach < 1e-8:
             return Peak(params, sums, True, False, stood=True)
-        flat_steps = flat_steps + 1 if gain < search.level else 0
+        # Far enough out, rounding leaves only a crawl: long steps, each gaining next to nothing.
+        is_crawl = gains[-1] / 2 < gain < CRAWL and reach > 100
+        flat_steps = flat_steps + 1 if gain < search.level or is_crawl else 0
         settled = search.exact or reach < 1e-13 or (gain < search.tolerance and reach < 1e-3)
         if settled or flat_steps > 3:
             end = np.clip(params + step, *search.bounds) if settled else params
@@ -67,11 +70,12 @@ def climb(objective: Callable[[Floats], Sums], params: Floats, search: Search) -
         if all(0.3 * earlier < later < 0.45 * earlier for earlier, later in pairwise(gains)):
             step *= np.clip(np.log(gain / (search.level or gain)), 1, LONGEST_STRIDE)
         step /= max(1, np.abs(step[search.cautious]).max(initial=0) / MAX_SHAPE_STEP)
+        # Near the peak, rounding or quadrature can hide the rise.
+        hidden = 1e-6 + 1e-13 * abs(sums.value) + search.slack
         for halvings in range(MAX_HALVINGS):
             tried = np.clip(params + step, *search.bounds)
-            there = objective(tried)
-            # Near the peak, rounding or quadrature can hide the rise.
-            hidden = 1e-6 + 1e-13 * abs(sums.value) + search.slack
+            is_lower = halvings and search.probe and not search.probe(tried) >= sums.value - hidden
+            there = sums._replace(value=-np.inf) if is_lower else objective(tried)
             if _is_finite(there) and there.value >= sums.value - hidden * (gain < 10 * hidden):
                 break
             if gain < 1e-3 and halvings > 3:

@@ -30,6 +30,7 @@ from glmconsult.report import Test
 Omitted = frozenset[Term]
 Pairs = Sequence[tuple[str, Omitted, Omitted]]
 LOCKSTEP_ROUNDS = 10
+_refits: WeakKeyDictionary[Fit, dict[bytes, tuple[Floats, float]]] = WeakKeyDictionary()
 _null_values: WeakKeyDictionary[Fit, float] = WeakKeyDictionary()
 
 
@@ -144,20 +145,30 @@ def _deviances(fit: Fit, frees: dict[Omitted, Bools]) -> dict[Omitted, float]:
         if not fit.is_separated and not model.design.blind_spots.size:
             values |= _in_lockstep(fit, {o: free for o, free in frees.items() if o not in values})
     for omitted in frees.keys() - values.keys():
-        values[omitted] = peak.sums.value if (peak := _refitted(fit, frees[omitted])) else math.nan
+        values[omitted] = _refitted(fit, frees[omitted])[1]
     return {omitted: 2 * (fit.value - value) for omitted, value in values.items()}
 
 
 def _score_test(fit: Fit, wider: Bools, narrower: Bools) -> float:
     """In sparse tables a likelihood ratio finds too much, and one with a prior on every level too little."""
-    if not (peak := _refitted(fit, narrower)):
+    params, value = _refitted(fit, narrower)
+    if math.isnan(value):
         return math.nan
-    _, score, information = likelihood_of(fit.model).sums(peak.params)
+    _, score, information = likelihood_of(fit.model).sums(params)
     gains = (score[free] @ solve(information[square(free)], score[free]) for free in (wider, narrower))
     return max(float(next(gains) - next(gains)), 0)
 
 
-def _refitted(fit: Fit, free: Bools) -> Peak | None:
+def _refitted(fit: Fit, free: Bools) -> tuple[Floats, float]:
+    """The estimates and the value, which is NaN if there is no peak. A curve's test is asked for twice."""
+    known = _refits.setdefault(fit, {})
+    if (key := free.tobytes()) not in known:
+        peak = _peak_without(fit, free)
+        known[key] = (peak.params, peak.sums.value) if peak else (fit.params, math.nan)
+    return known[key]
+
+
+def _peak_without(fit: Fit, free: Bools) -> Peak | None:
     model, held = fit.model, fit.free & ~free
     plain, spreads = model.start(model.rows), slice(model.coefficient_count + model.pdf.thresholds, None)
     plain[spreads] = fit.params[spreads]

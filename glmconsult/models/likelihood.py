@@ -3,7 +3,7 @@
 statsmodels holds the whole matrix and overflows in the tails, so this checks its fit and carries on from it.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -36,6 +36,7 @@ class Search:
     level: float  # the same, for calling the likelihood flat
     slack: float = 0  # how far an approximate value may fall on a last, short step
     exact: bool = False  # one step reaches the peak
+    probe: Callable[[Floats], float] | None = None  # the value alone, where that is far cheaper
     fixing: Floats | None = None  # a combination of the parameters that must stay as it starts
 
 
@@ -112,12 +113,17 @@ class Likelihood:
         return total
 
     def information(self, block: Block, terms: Terms, expected: bool) -> Floats:
-        total = self.matrix(block, terms.curvature(expected), block.rows.weight)
-        count = self.model.coefficient_count
-        if terms.shared is not None:
-            # The margin outweighs what rounding can leave of the difference when a share nears 1.
-            total[np.diag_indices(count)] *= 1 + 1e-14
-            total[:count, :count] -= block.stacked_gram(terms.shared * np.sqrt(block.rows.weight))
+        curvature, shared, count = terms.curvature(expected), terms.shared, self.model.coefficient_count
+        if shared is None:
+            return self.matrix(block, curvature, block.rows.weight)
+        # Near a separation, most rows are predicted so surely that they would add only rounding.
+        if 0 < len(live := np.flatnonzero(np.abs(terms.scores).max(axis=0) > 1e-15)) < 0.8 * len(block.rows):
+            block, shared = Block(block.coding, block.rows[live]), shared[:, live]
+            curvature = {pair: each[live] for pair, each in curvature.items()}
+        total = self.matrix(block, curvature, block.rows.weight)
+        # The margin outweighs what rounding can leave of the difference when a share nears 1.
+        total[np.diag_indices(count)] *= 1 + 1e-14
+        total[:count, :count] -= block.stacked_gram(shared * np.sqrt(block.rows.weight))
         return total
 
     def by_unit(self, block: Block, scores: Sequence[Floats], units: Ints) -> Floats:
@@ -152,4 +158,5 @@ class Likelihood:
             tolerance=float(np.clip(1e-16 * count**2, 1e-11, 1e-2)),
             level=max(1e-9, 1e-12 * count),
             exact=self.pdf.is_quadratic and not free[model.coefficient_count :].any(),
+            probe=(lambda params: float(self.slopes(params)[0])) if self.pdf.equations > 2 else None,
         )

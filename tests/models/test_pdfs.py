@@ -136,3 +136,11 @@ def test_many_categories_that_a_serial_number_separates_are_seen_to_be_separated
     report = consult(frame, formula="place ~ serial", scales={"place": "nominal"}, as_asked=as_asked)
     found = next(check for check in report.checks if check.name == "separation")
     assert found.status == ("warning" if as_asked else "repaired")
+
+
+def test_one_far_value_does_not_strengthen_the_prior_of_a_separated_fit():
+    frame = FRAME.assign(choice=FRAME.choice.mask((FRAME.g == FRAME.g[0]) & (FRAME.choice == "car"), "bus"))
+    far = pd.concat([frame, frame[frame.choice == "bus"].head(1).assign(x=500_000.0)])
+    near, beside = (fitted("softmax", each, literal=True) for each in (frame, far))
+    assert near.estimation.method == "penalised"
+    assert link_scale(beside) == pytest.approx(link_scale(near), abs=0.01)

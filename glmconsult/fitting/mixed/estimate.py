@@ -48,9 +48,14 @@ def method_in_words(fit: Fit) -> str:
 
 
 def laplace_doubt(fit: Fit) -> float:
+    """One intercept a group is integrated exactly."""
+    return 0 if fit.model.grouping.size == 1 else doubt_left(fit)
+
+
+def doubt_left(fit: Fit) -> float:
     """The variance that is left in a row's group effects. Laplace's method is exact as it nears zero."""
     model = fit.model
-    if model.pdf.is_quadratic or model.grouping.size == 1 or isinstance(fit, Sampled) or not fit.groups:
+    if model.pdf.is_quadratic or isinstance(fit, Sampled) or not fit.groups:
         return 0
     return float(np.average(fit.groups.doubt(model.rows), weights=model.rows.weight)) / model.pdf.unit**2
 
