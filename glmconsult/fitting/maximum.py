@@ -75,7 +75,8 @@ def penalised(model: Model, plain: Fit | None) -> Fit:
     start = warm_start(likelihood, free)
     if plain and isinstance(model.pdf, Dispersed):
         start[model.shape_slice] = plain.shape
-    return likelihood.named(fit_at(likelihood, maximise(likelihood, start, free), free, NEWTON))
+    peak = maximise(likelihood, start, free)._replace(drifting=False)  # the prior leaves nowhere to drift
+    return likelihood.named(fit_at(likelihood, peak, free, NEWTON))
 
 
 def fit_at(likelihood: Likelihood, peak: Peak, free: Bools, engine: str, expected: bool = True) -> Fit:
