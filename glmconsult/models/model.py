@@ -200,8 +200,9 @@ def _check_outcome(sample: Sample) -> None:
     only = repr(outcome.labels[0]) if isinstance(outcome, Factor) else exact(outcome.values[0])
     # A constant count still varies as a share of its trials or as a rate.
     if outcome.is_constant and not ((spec.trials or spec.exposure) and only != "0"):
+        where = "every row used" if len(sample.rows) > 1 else "the one row that is left"
         raise DataError(
-            f"{outcome.name!r} is {only} in every row used, so there is nothing to predict.",
+            f"{outcome.name!r} is {only} in {where}, so there is nothing to predict.",
             "Predict another column, or keep more rows.",
         )
     if not isinstance(outcome, Factor) and not 1e-100 < max(map(abs, outcome.range)) < 1e100:

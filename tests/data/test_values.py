@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 from glmconsult.data.guessing.scale import guess_scale
+from glmconsult.data.read import read_table
 from glmconsult.data.values.amounts import amount
 from glmconsult.errors import DataError, UsageError
 
@@ -269,3 +270,10 @@ def test_a_spreadsheets_day_numbers_are_dates(column_of):
 def test_times_from_one_zone_keep_their_day(column_of):
     numbers = column_of(["2024-03-01 00:00:00+01:00", "2024-04-01 00:00:00+02:00"]).numbers()
     assert (numbers.values.tolist(), numbers.origin) == ([0, 31], "2024-03-01")
+
+
+def test_brackets_read_as_a_sign_are_told_of(tmp_path):
+    (path := tmp_path / "books.csv").write_text("profit\n12\n(54)\n31\n7\n", encoding="utf-8")
+    numbers = read_table(path).column("profit").numbers()
+    assert numbers.values.tolist() == [12, -54, 31, 7]
+    assert "brackets as negative" in numbers.notes[0]

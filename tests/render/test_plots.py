@@ -169,6 +169,14 @@ def test_simple_effects_are_the_main_figure_of_a_focus_in_an_interaction(fitted)
     assert "Odds ratio" in words
 
 
+def test_an_interaction_is_named_in_either_order(fitted):
+    report = fitted("sample:recovery --formula 'recovered ~ treatment * smoker'")
+    one, other = (
+        words_of(plot_bytes(report, ".svg", name)) for name in ("treatment:smoker", "smoker:treatment")
+    )
+    assert one == other
+
+
 def test_what_is_not_drawn_is_named():
     table = simulated().assign(site=lambda rows: [f"s{row % 61}" for row in rows.index])
     report = consult(table, formula="amount ~ x + site", figures=True)

@@ -55,6 +55,7 @@ class Form:
     separators: frozenset[str]
     unit: str
     ends_in_minus: bool
+    is_bracketed: bool
 
     @property
     def ambiguous(self) -> bool:
@@ -80,6 +81,7 @@ def _form(shape: str) -> Form | None:
         separators=frozenset(found["digits"]) & frozenset(MARKS + SPACES),
         unit=found["before"] or found["after"] or "",
         ends_in_minus=found["close"] == "-",
+        is_bracketed=signs == "()",
     )
 
 
@@ -169,6 +171,8 @@ def _style(forms: Iterable[Form], mark: str, has_flags: bool) -> list[str]:
         )
     if any(form.ends_in_minus for form in forms):
         style.append("a minus after a number as its sign")
+    if any(form.is_bracketed for form in forms):
+        style.append("numbers in brackets as negative")
     return style
 
 

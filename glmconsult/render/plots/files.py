@@ -64,6 +64,8 @@ def _chosen(report: Report, name: str) -> Picture:
     named = {picture.name: picture for picture in pictures(report)}
     if name not in named and (main := main_picture(report)):
         named["main"] = main
+    # The parts of an interaction may come in any order.
+    name = next((own for own in named if sorted(own.split(":")) == sorted(name.split(":"))), name)
     if name not in named:
         raise UsageError(f"This report has no figure {name!r}.", suggest(name, named))
     return named[name]
