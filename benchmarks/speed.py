@@ -8,6 +8,7 @@ R's peers run under the first Rscript that has their packages, and are skipped i
 
 import argparse
 import json
+import math
 import multiprocessing
 import os
 import shutil
@@ -61,6 +62,8 @@ WORKS = [
     Work("normal, brief", "amount", 5 * MILLION, FAST),
     Work("softmax, brief", "choice", MILLION, ["MNLogit"]),
     Work("ordinal, brief", "grade", MILLION, ["clm"]),
+    # statsmodels' OrderedModel is slower still, so its softmax stands in. Their slopes are not comparable.
+    Work("ordinal, brief", "grade", MILLION, ["MNLogit"], tolerance=math.inf),
     # glmer's default is the Laplace approximation, and the two samplers have different priors.
     Work(
         "5,000 groups, whole report", "repeated", 100_000, ["glmer"], ["--group", "site"], "x1 + x2 + a", 0.2
