@@ -1,4 +1,4 @@
-"""Names for the array types, so that signatures say what they hold."""
+"""Names for the array types, so that signatures say what they hold, and work on long arrays of codes."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -6,3 +6,22 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Ints = NDArray[np.integer]
 Bools = NDArray[np.bool_]
+
+PIECE = 1 << 17  # rows
+
+
+def pieces(length: int, size: int = PIECE) -> list[slice]:
+    return [slice(start, min(start + size, length)) for start in range(0, length, size)]
+
+
+# NumPy widens narrow codes to 64 bits before it uses them. A piece at a time, that copy stays in the cache.
+def tallied(codes: Ints, count: int) -> Ints:
+    parts = (np.bincount(codes[cut], minlength=count) for cut in pieces(len(codes), max(PIECE, count)))
+    return sum(parts, np.zeros(count, np.int64))
+
+
+def looked_up(table: np.ndarray, codes: Ints) -> np.ndarray:
+    found = np.empty(len(codes), table.dtype)
+    for cut in pieces(len(codes)):
+        table.take(codes[cut], out=found[cut], mode="wrap")
+    return found

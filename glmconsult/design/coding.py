@@ -180,6 +180,12 @@ class Coding:
             np.add(into := alike if part.shape[-1] == 1 else total, part, out=into)
         return np.add(total, alike, out=total)
 
+    def predicted(self, rows: Rows, coefficients: Floats) -> Floats:
+        """`linear`, on all the cores."""
+        total = np.empty((*coefficients.shape[:-1], len(rows)))
+        list(rows.in_pieces(lambda cut: np.copyto(total[..., cut], self.linear(rows[cut], coefficients))))
+        return total
+
     def column_sums(self, rows: Rows, weights: Floats, terms: Sequence[Term] | None = None) -> Floats:
         """The transpose of `linear`: (..., rows) to (..., width)."""
         flat = weights.reshape(-1, len(rows))

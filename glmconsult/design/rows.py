@@ -7,11 +7,10 @@ from typing import TypeVar
 
 import numpy as np
 
-from glmconsult.arrays import Bools, Floats, Ints
+from glmconsult.arrays import Bools, Floats, Ints, pieces
 from glmconsult.threads import in_parallel
 
 Result = TypeVar("Result")
-PIECE = 1 << 17  # rows
 
 
 def constant(value: float, length: int) -> Floats:
@@ -59,8 +58,7 @@ class Rows:
 
     def in_pieces(self, work: Callable[[slice], Result]) -> Iterator[Result]:
         """On all the cores, for work that needs no matrix."""
-        starts = range(0, len(self), PIECE)
-        return in_parallel(work, (slice(start, min(start + PIECE, len(self))) for start in starts))
+        return in_parallel(work, pieces(len(self)))
 
     @cached_property
     def _shuffled(self) -> Ints:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from glmconsult.arrays import Floats, Ints
+from glmconsult.arrays import Floats, Ints, looked_up, tallied
 from glmconsult.data.column import Levels, Numbers
 from glmconsult.data.guessing.reference import default_non_event, default_reference
 from glmconsult.data.guessing.scale import guess_scale
@@ -113,8 +113,7 @@ def variable(
         )
     name, levels = column.name, column.cells
     codes = levels.codes[kept]
-    present = np.zeros(len(levels.labels), bool)
-    present[codes] = True
+    present = tallied(codes, len(levels.labels)) > 0
     if present.sum() > MAX_LEVELS:
         raise DataError(
             f"{name!r} has {present.sum():,} levels, past the limit of {MAX_LEVELS:,}.",
@@ -131,7 +130,7 @@ def variable(
     if order != list(range(len(levels.labels))):
         recoded = np.zeros(len(levels.labels), codes.dtype)
         recoded[order] = range(len(order))
-        codes = recoded[codes]
+        codes = looked_up(recoded, codes)
     factor = Factor(name, scale, reason, codes, weight if spec.frequency else None, labels, 0, empty)
     return replace(factor, reference=_reference(factor, levels, spec, predicted))
 

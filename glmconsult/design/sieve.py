@@ -38,7 +38,7 @@ class Sieve:
                 f"No row is left to fit: {listed(causes)}." if causes else "The table has no rows.",
                 "Check the file and any --where, or leave out a column that is mostly empty.",
             )
-        return np.flatnonzero(self.kept)
+        return np.flatnonzero(self.kept) if self.dropped else np.arange(len(self.kept), dtype=np.int32)
 
     def lost_levels(self, column: Typed) -> str:
         if not isinstance(levels := column.cells, Levels):

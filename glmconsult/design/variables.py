@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from glmconsult.arrays import Floats, Ints
+from glmconsult.arrays import Floats, Ints, tallied
 from glmconsult.data.column import Numbers
 from glmconsult.spec import Scale
 
@@ -78,6 +78,8 @@ class Factor:
 
     @cached_property
     def counts(self) -> Floats:
+        if self.weight is None:
+            return tallied(self.values, len(self.labels)).astype(float)
         return np.bincount(self.values, self.weight, len(self.labels)).astype(float)
 
     @cached_property

@@ -65,8 +65,7 @@ class Averages:
     @cached_property
     def eta(self) -> Floats:
         """Of every row as it is, per unit of exposure and for a typical group."""
-        rows = self.model.rows
-        return np.hstack(list(rows.in_pieces(lambda cut: self.coding.linear(rows[cut], self.coefficients))))
+        return self.coding.predicted(self.model.rows, self.coefficients)
 
     def levels(self, name: str) -> Prediction:
         return self.at([{name: code} for code in range(len(self.coding.factors[name].labels))])

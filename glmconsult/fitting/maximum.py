@@ -131,8 +131,7 @@ def _apart_from_runaways(likelihood: Likelihood, information: Floats, free: Bool
 
 def _with_dispersion(fit: Fit, pdf: Dispersed) -> Fit:
     model, params = fit.model, fit.params.copy()
-    coefficients = model.split(params)[0]
-    eta = fit.likelihood.blocks.joined(lambda block: model.coding.linear(block.rows, coefficients))
+    eta = model.coding.predicted(model.rows, model.split(params)[0])
     params[model.shape_slice], dispersion, log_likelihood = pdf.dispersion(model.rows, eta, model.residual_df)
     covariance, own = fit.covariance.copy(), model.equation_slices[0]
     covariance[own, own] *= dispersion / pdf.dispersion_of(fit.shape)

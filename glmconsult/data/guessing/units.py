@@ -128,6 +128,6 @@ def fixes_any(column: Column, others: Iterable[Column]) -> bool:
     for other in (each.written for each in others):
         seen = np.zeros(len(column.written.texts), np.int64)
         seen[codes] = other.codes
-        if other.counts().max() < 0.9 * len(codes) and np.array_equal(seen[codes], other.codes):
+        if np.bincount(other.codes).max() < 0.9 * len(codes) and np.array_equal(seen[codes], other.codes):
             return True
     return False

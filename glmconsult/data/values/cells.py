@@ -12,8 +12,6 @@ from glmconsult.arrays import Floats, Ints
 from glmconsult.data.values.dates import SECONDS, date_text
 from glmconsult.spec import Scale
 
-BLOCK = 1 << 16
-
 
 def code_type(count: int) -> np.dtype:
     """The smallest integer that holds `count` codes and -1."""
@@ -68,13 +66,6 @@ class Coded:
         texts = [*chunks[0].dictionary.to_pylist(), ""]
         pieces = [as_numpy(chunk.indices, null=len(texts) - 1) for chunk in chunks]
         return cls(np.concatenate(pieces, dtype=code_type(len(texts)), casting="unsafe"), texts)
-
-    def counts(self) -> Ints:
-        # bincount copies its input to int64, so short pieces stay in the cache.
-        step = max(BLOCK, len(self.texts))
-        pieces = (self.codes[start : start + step] for start in range(0, len(self.codes), step))
-        none = np.zeros(len(self.texts), np.int64)
-        return sum((np.bincount(piece, minlength=len(self.texts)) for piece in pieces), none)
 
     def spelt_out(self) -> list[str]:
         return np.array(self.texts, object)[self.codes].tolist()

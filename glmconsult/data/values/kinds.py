@@ -11,7 +11,7 @@ from typing import Literal
 
 import numpy as np
 
-from glmconsult.arrays import Bools, Floats
+from glmconsult.arrays import Bools, Floats, looked_up, tallied
 from glmconsult.data.cleaning.missing import is_mark, is_non_answer, marks_among_words, with_count
 from glmconsult.data.cleaning.spelling import INVISIBLE
 from glmconsult.data.guessing.order import real_order
@@ -60,7 +60,7 @@ class Parsed:
     def counts(self) -> dict[str, int]:
         """How many rows hold each text."""
         counts: dict[str, int] = {}
-        rows = self.written.counts().tolist()
+        rows = tallied(self.written.codes, len(self.texts)).tolist()
         for text, count in compress(zip(self.texts, rows, strict=True), rows):
             counts[text] = counts.get(text, 0) + count
         return counts
@@ -269,7 +269,9 @@ class Parsed:
     @cached_property
     def _written_values(self) -> Floats:
         if (written := self.cells.values) is None:
-            return np.append(self.read.values, np.nan)[recoded(self.written.codes, self.texts, self.filled)]
+            return looked_up(
+                np.append(self.read.values, np.nan), recoded(self.written.codes, self.texts, self.filled)
+            )
         changes = {old: float(new) for old, new in self.recodes.items()}
         changes |= {mark: np.nan for mark in self._missing_numbers if mark not in changes}
         values = written.copy() if changes else written

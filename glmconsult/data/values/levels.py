@@ -6,7 +6,7 @@ from itertools import count, repeat
 
 import numpy as np
 
-from glmconsult.arrays import Ints
+from glmconsult.arrays import Ints, looked_up
 from glmconsult.data.values.amounts import amount
 from glmconsult.data.values.cells import code_type
 from glmconsult.errors import UsageError, suggest
@@ -40,4 +40,4 @@ class Levels:
 def recoded(codes: Ints, old: Sequence[str | None], labels: Sequence[str]) -> Ints:
     """Codes into `old` as codes into `labels`. Whatever is not among the labels becomes missing."""
     place: Mapping[str | None, int] = dict(zip(labels, count()))
-    return np.array([*map(place.get, old, repeat(-1)), -1], code_type(len(labels)))[codes]
+    return looked_up(np.array([*map(place.get, old, repeat(-1)), -1], code_type(len(labels))), codes)
