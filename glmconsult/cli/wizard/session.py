@@ -86,8 +86,11 @@ class Session:
     def _draw(self, reading: Reading, spec: Spec) -> Sample:
         if not self._drawn or self._drawn[:2] != (reading, spec):
             table = self._open(reading).table
-            with spinner(), computing():
-                self._drawn = reading, spec, sample_for(resolved(table, spec))
+            with spinner():
+                # Listing the loaded libraries while another thread loads one can deadlock.
+                self._importing.join()
+                with computing():
+                    self._drawn = reading, spec, sample_for(resolved(table, spec))
         return self._drawn[2]
 
     def _questions(self) -> Draft:
