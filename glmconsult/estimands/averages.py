@@ -1,17 +1,18 @@
-"""Average predictions: set some predictors in every row, predict, and average. No pdf has its own branch."""
+"""Average predictions: set some predictors in every row, predict, and average."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, lru_cache, partial, reduce
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
 
-from glmconsult.arrays import Floats, Ints
+from glmconsult.arrays import Floats
 from glmconsult.design.blocks import Block, Blocks, matrix_of
 from glmconsult.design.rows import Rows
 from glmconsult.design.terms import Term
 from glmconsult.estimands.means import Means
+from glmconsult.estimands.points import Points, Population
 from glmconsult.inference.base import Inference
 from glmconsult.inference.uncertain import Uncertain
 from glmconsult.models.links import IDENTITY
@@ -20,22 +21,12 @@ from glmconsult.models.pdfs.softmax import Softmax
 Setting = Mapping[str, float]  # a value, or a level's code, by predictor
 # Changes some rows, and gives each a multiplier in the average.
 Change = Callable[[Rows], tuple[Rows, Floats | float]]
-# Past this many rows, those with nearly the same linear predictor are joined. The error is about 1e-6.
-FEW_ROWS, BIN_WIDTH, HALF_BINS = 20_000, 0.005, 10_000
+FEW_ROWS = 20_000  # past this, they are averaged in bins
 
 
 class Prediction(NamedTuple):
     mean: Uncertain  # (settings, outputs)
     linear: Uncertain  # (settings, equations)
-
-
-class Points(NamedTuple):
-    """What is averaged over: rows, or bins of rows that one row's change stands for."""
-
-    rows: Rows
-    rest: Floats  # the linear predictor without the terms that change
-    size: Floats
-    sums: Callable[[Floats], Floats]  # of the columns behind `rest`: (k, points) to (k, width)
 
 
 @dataclass(frozen=True)
@@ -58,14 +49,10 @@ class Averages:
         self._blocks = Blocks(
             self.coding, self.model.rows, 6 * self.outputs + self.model.size * (self.outputs > 1)
         )
-        self._bins = lru_cache(2)(self._average_row if self.model.response_link is IDENTITY else self._binned)
+        self.population = Population(self.fit)
+        self._bins = lru_cache(2)(self.population.in_bins)
         self._predictions: dict[Hashable, Prediction] = {}
         self._values: dict[Hashable, Floats] = {}
-
-    @cached_property
-    def eta(self) -> Floats:
-        """Of every row as it is, per unit of exposure and for a typical group."""
-        return self.coding.predicted(self.model.rows, self.coefficients)
 
     def levels(self, name: str) -> Prediction:
         return self.at([{name: code} for code in range(len(self.coding.factors[name].labels))])
@@ -127,22 +114,13 @@ class Averages:
 
     def _over_all_rows(self, scenarios: Scenarios, with_gradient: bool = True) -> Uncertain:
         def work(block: Block) -> tuple[Floats, Floats]:
-            points = self._points(block, eta[:, block.cut], scenarios.terms)
+            points = self.population.of_block(block, eta[:, block.cut], scenarios.terms)
             return self._sums(points, scenarios, with_gradient)
 
         bins, size = self._bins_for(scenarios), self.model.rows.size.sum()
-        eta = bins.rest if bins else self.eta
+        eta = bins.rest if bins else self.population.eta
         value, gradient = self._sums(bins, scenarios, with_gradient) if bins else self._blocks.total(work)
         return Uncertain(value / size, gradient / size)
-
-    def _own(self, rows: Rows, terms: Sequence[Term]) -> Floats:
-        return self.coding.linear(rows, self.coefficients, terms)
-
-    def _points(self, block: Block, eta: Floats, terms: Sequence[Term]) -> Points:
-        rows, kept = block.rows, ~self.model.columns_of(terms)
-        return Points(
-            rows, eta - self._own(rows, terms), rows.size, lambda pulls: block.sums(pulls.T).T * kept
-        )
 
     def _sums(self, points: Points, scenarios: Scenarios, with_gradient: bool) -> tuple[Floats, Floats]:
         """For each change, the total of each output and linear predictor, and its gradient."""
@@ -151,12 +129,13 @@ class Averages:
         gradients = np.zeros((*values.shape, model.size * with_gradient))
         for change, value, gradient in zip(scenarios.changes, values, gradients, strict=True):
             moved, multiplier = change(points.rows)
-            eta, weight = points.rest + self._own(moved, terms), points.size * multiplier
+            eta, weight = points.rest + self.population.own(moved, terms), points.size * multiplier
             means = self.means.at(eta, moved)
             value[:] = np.concatenate([means @ weight, eta @ weight])
             if not with_gradient:
                 continue
             of_means, of_linear = np.split(gradient[:, : model.coefficient_count], [self.outputs])
+            # Among many categories, a derivative for each pair of them in each row would be slow.
             if isinstance(model.pdf, Softmax) and not self.means.over_groups:
                 matrix = matrix_of(self.coding, moved)
                 of_means[:], totals = model.pdf.share_gradients(means, matrix, weight), weight @ matrix
@@ -175,9 +154,7 @@ class Averages:
         if not scenarios.is_alike or varies:
             return None
         if model.pdf.categories and scenarios.terms == self.coding.terms[1:] and not scenarios.is_shift:
-            # With every predictor set, one row stands for all.
-            one = self._points(Block(self.coding, model.rows[:1]), self.eta[:, :1], scenarios.terms)
-            return one._replace(size=model.rows.size.sum(keepdims=True))
+            return self.population.as_one(scenarios.terms)
         if model.pdf.equations > 1 or (len(model.rows) <= FEW_ROWS and model.response_link is not IDENTITY):
             return None
         bins = self._bins(() if scenarios.is_shift else scenarios.terms)
@@ -186,63 +163,16 @@ class Averages:
         # Every row keeps its own value, and moves as far as the one row does.
         start = self.coding.column_sums(bins.rows, np.ones(1), scenarios.terms)
         return bins._replace(
-            rest=bins.rest - self._own(bins.rows, scenarios.terms),
+            rest=bins.rest - self.population.own(bins.rows, scenarios.terms),
             sums=lambda pulls: bins.sums(pulls) - np.outer(pulls.sum(axis=1), start),
         )
-
-    @cached_property
-    def _column_means(self) -> Floats:
-        rows = self.model.rows
-        totals = rows.in_pieces(lambda cut: self.coding.column_sums(rows[cut], np.array(rows[cut].size)))
-        return reduce(np.add, totals) / rows.size.sum()
-
-    def _average_row(self, terms: tuple[Term, ...]) -> Points:
-        """Under the identity link, one bin is exact."""
-        rows, means = self.model.rows, self._column_means * ~self.model.columns_of(terms)
-        rest = self.coefficients @ means[:, None]
-        return Points(rows[:1], rest, rows.size.sum(keepdims=True), lambda pulls: pulls * means)
-
-    def _binned(self, terms: tuple[Term, ...]) -> Points | None:
-        rows, others = self.model.rows, [term for term in self.coding.terms if term not in terms]
-        eta, to_bins, count = self.eta[0], 1 / BIN_WIDTH, 2 * HALF_BINS + 1
-        first = HALF_BINS - np.rint((eta[0] - self._own(rows[:1], terms)[0, 0]) * to_bins)
-
-        def binned(cut: slice) -> tuple[Rows, Ints, Floats]:
-            rest = eta[cut] - self._own(some := rows[cut], terms)[0]
-            return some, (rest * to_bins + first).clip(0, count - 1).astype(np.intp), rest
-
-        def tally(cut: slice) -> np.ndarray:
-            some, bins, rest = binned(cut)
-            return np.array([np.bincount(bins, each, count) for each in (some.size, some.size * rest)])
-
-        totals, centres = reduce(np.add, rows.in_pieces(tally))
-        if totals[0] or totals[-1]:  # some rows lie beyond the bins
-            return None
-        filled = totals > 0
-        places = filled.cumsum() - 1
-
-        def column_totals(cut: slice) -> Floats:
-            some, bins, _ = binned(cut)
-            return self.coding.sums_by(some, np.array(some.size), places[bins], places[-1] + 1, others)[
-                :, kept
-            ]
-
-        kept = self.model.columns_of(others)
-        means = cache(lambda: reduce(np.add, rows.in_pieces(column_totals)) / totals[filled, None])
-
-        def sums(pulls: Floats) -> Floats:
-            found = np.zeros((len(pulls), self.coding.width))
-            found[:, kept] = pulls @ means()
-            return found
-
-        return Points(rows[:1], centres[None, filled] / totals[filled], totals[filled], sums)
 
     def _curvature(self, scenarios: Scenarios, draws: Floats) -> Floats:
         """How far the averages at each draw lie from their tangents. That is small, so some rows will do."""
         model, terms, params = self.model, scenarios.terms, self.fit.params
         work = len(scenarios.changes) * self.outputs * len(draws) * (8 if self.means.over_groups else 1)
         block = Block(self.coding, model.rows.thinned(max(3 * 10**7 // work, 100)))
-        points = self._points(block, block.linear(self.coefficients), terms)
+        points = self.population.of_block(block, block.linear(self.coefficients), terms)
         value, gradient = self._sums(points, scenarios, with_gradient=True)
         coefficients, found = model.split(draws)[0], []
         rest = np.array([block.linear(each) for each in coefficients * ~model.columns_of(terms)])

@@ -39,7 +39,7 @@ def fit_measures(results: Results) -> FitMeasures:
 def _r_squared(results: Results) -> tuple[float | None, str | None]:
     model, fit, rows = results.model, results.fit, results.model.rows
     if not model.pdf.is_discrete:
-        fitted = model.pdf.mean(results.typical.eta, fit.shape)[results.main]
+        fitted = model.pdf.mean(results.typical.population.eta, fit.shape)[results.main]
         moments = np.cov(rows.y, fitted, aweights=rows.weight, bias=True)
         value = finite(moments[0, 1] ** 2 / moments.diagonal().prod()) or 0.0
         return value, R_SQUARED if model.pdf.is_quadratic and not rows.groups else CORRELATION
@@ -51,7 +51,7 @@ def _r_squared(results: Results) -> tuple[float | None, str | None]:
 
 
 def _auc(results: Results) -> float:
-    rows, eta = results.model.rows, results.typical.eta[0]
+    rows, eta = results.model.rows, results.typical.population.eta[0]
     order = np.argsort(eta)
     ties = np.flatnonzero(np.diff(eta[order], prepend=-np.inf) > 1e-9)
     yes, no = (np.add.reduceat((rows.weight * n)[order], ties) for n in (rows.y, rows.trials - rows.y))

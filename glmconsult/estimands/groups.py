@@ -101,7 +101,7 @@ def spread_of_means(results: Results, part: Varying) -> list[float]:
     model, fit = results.model, results.fit
     sd = np.linalg.norm(average_row(results, part) @ model.grouping.root(fit.spreads)[part.strands])
     shifts = sd * np.eye(model.pdf.equations)[0, :, None]
-    means = (model.mean(results.averages.eta + side * shifts, fit.shape) for side in (-1, 0, 1))
+    means = (model.mean(results.averages.population.eta + side * shifts, fit.shape) for side in (-1, 0, 1))
     return [float(np.average(each[results.output_of(0)], weights=model.rows.size)) for each in means]
 
 

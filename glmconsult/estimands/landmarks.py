@@ -69,7 +69,8 @@ def crossing(results: Results) -> Estimate | None:
 def cliff(results: Results) -> Cliff | None:
     if results.coding.width < 3 or (target := _target(results)) is None:
         return None
-    inference, inside = results.inference, results.typical.eta.min() <= target <= results.typical.eta.max()
+    inference, eta = results.inference, results.typical.population.eta
+    inside = eta.min() <= target <= eta.max()
     if results.is_linear and not inside:
         return None
 

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
+import statsmodels.formula.api as smf
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from tables import OUTCOMES, link_scale, matrix, simulated
@@ -92,3 +93,15 @@ def test_what_statsmodels_cannot_give_is_refused():
     far.loc[::3, "event"] = FRAME.event[::3]
     with pytest.raises(DataError, match="own units"):
         to_statsmodels(far, Spec(formula="event ~ x", scales={"x": "metric"}, se="model"))
+
+
+def test_the_shortcuts_for_many_rows_agree_with_plain_refits_and_averages():
+    random, count = np.random.default_rng(6), 130_000
+    frame = pd.DataFrame({"x": random.normal(size=count), "g": random.choice(list("abcdef"), count)})
+    frame["y"] = 1 * (frame.x + 0.5 * frame.g.isin(["b", "e"]) > random.logistic(size=count))
+    report = consult(frame, formula="y ~ x + g", as_asked=True)
+    whole, *without = (smf.logit(f"y ~ {terms}", frame).fit(disp=False) for terms in ("x + g", "g", "x"))
+    ratios = [2 * (whole.llf - each.llf) for each in without]
+    assert [test.statistic for test in report.tests] == pytest.approx(ratios, rel=1e-5)
+    averages = [whole.predict(frame.assign(g=level)).mean() for level in "abcdef"]
+    assert [level.estimate for level in report.levels] == pytest.approx(averages, rel=1e-5)
