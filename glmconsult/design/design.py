@@ -20,6 +20,7 @@ from glmconsult.threads import share_the_algebra
 
 # A column is redundant when the earlier ones leave less than this share of its sum of squares.
 REDUNDANT = 1e-11
+RESCALE = "Rescale the column to a size between 1e-100 and 1e100."
 WIDE = 1000  # from this many coefficients on, their square matrices cost more than the rows
 
 
@@ -104,7 +105,7 @@ def _check_size(sample: Sample, coding: Coding, equations: int) -> None:
             )
     for name, metric in coding.metrics.items():
         if not 1e-100 < metric.moments[1] < 1e100:
-            raise DataError(f"The values of {name!r} are too extreme to compute with.", "Rescale the column.")
+            raise DataError(f"The values of {name!r} are too extreme to compute with.", RESCALE)
     fewer = "Use fewer predictors or interactions, or join levels with --merge."
     if coding.width * equations > MAX_COEFFICIENTS:
         count = coding.width * equations

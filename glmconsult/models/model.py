@@ -13,7 +13,7 @@ import numpy as np
 from glmconsult.arrays import Bools, Floats
 from glmconsult.combinations import refusal
 from glmconsult.design.coding import Coding
-from glmconsult.design.design import Design, design_of
+from glmconsult.design.design import RESCALE, Design, design_of
 from glmconsult.design.rows import Rows
 from glmconsult.design.sample import Sample
 from glmconsult.design.terms import Formula, GroupTerm, Term
@@ -206,6 +206,4 @@ def _check_outcome(sample: Sample) -> None:
             "Predict another column, or keep more rows.",
         )
     if not isinstance(outcome, Factor) and not 1e-100 < max(map(abs, outcome.range)) < 1e100:
-        raise DataError(
-            f"The values of {outcome.name!r} are too extreme to compute with.", "Rescale the column."
-        )
+        raise DataError(f"The values of {outcome.name!r} are too extreme to compute with.", RESCALE)
