@@ -122,7 +122,9 @@ def run(command: Sequence[str]) -> tuple[float, float, str]:
 
 def peer_command(peer: str, work: Work, path: Path, rscripts: Sequence[str]) -> list[str] | None:
     if peer not in R_PACKAGES:
-        return [sys.executable, str(HERE / "peers/fit.py"), peer, work.outcome, str(path)]
+        # glum is quicker when BLAS leaves the cores to its own threads.
+        setting = ["env", "OPENBLAS_NUM_THREADS=1"] * (peer == "glum")
+        return [*setting, sys.executable, str(HERE / "peers/fit.py"), peer, work.outcome, str(path)]
     probe = f"cat(system.file(package='{R_PACKAGES[peer]}'))"
     rscript = next((each for each in rscripts if run([each, "-e", probe])[2]), None)
     return [rscript, str(HERE / "peers/fit.R"), peer, work.outcome, str(path)] if rscript else None
