@@ -103,7 +103,9 @@ class Block:
             at_a = np.broadcast_to(at_a, len(weights))
             slots, both = (a.stop - a.start + 1, b.stop - b.start + 1), _times(weights, of_a * of_b)
             if a == b:
-                np.fill_diagonal(total[a, a], np.bincount(at_a + 1, both, slots[0])[1:])
+                # An indicator's square is its product with the intercept.
+                squares = across[a, 0] if both is weights else np.bincount(at_a + 1, both, slots[0])[1:]
+                np.fill_diagonal(total[a, a], squares)
             else:
                 cells = np.bincount(at_a * slots[1] + (at_b + (slots[1] + 1)), both, slots[0] * slots[1])
                 total[a, b] = cells.reshape(slots)[1:, 1:]

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import linalg
 
-from glmconsult.algebra import inverse, square
+from glmconsult.algebra import inverse, solve, square
 from glmconsult.arrays import Bools, Floats
 from glmconsult.errors import DataError
 from glmconsult.fitting.fit import Fit
@@ -65,7 +65,14 @@ def warm_start(likelihood: Likelihood, free: Bools) -> Floats:
         return start
     # The prior keeps within reach a level that the few rows miss or separate.
     few = Penalised(Likelihood(model, model.rows.thinned(WARM_UP_ROWS)))
-    return maximise(few, start, free, tolerance=0.1, level=0.1, unit=1e3).params
+    peak = maximise(few, start, free, tolerance=0.1, level=0.1, unit=1e3)
+    if type(likelihood) is not Likelihood:
+        return peak.params
+    # Their information also steers the first step on all the rows, which then needs only the score.
+    score, step = likelihood.slopes(peak.params)[1], np.zeros(model.size)
+    step[free] = solve(peak.sums.information[square(free)], score[free]) * WARM_UP_ROWS / len(model.rows)
+    is_short = np.abs(step / likelihood.search(free).unit).max() < 0.5
+    return np.clip(peak.params + step, *model.bounds) if is_short else peak.params
 
 
 def penalised(model: Model, plain: Fit | None) -> Fit:
