@@ -68,7 +68,8 @@ def _mended(fit: Fit, wanted: Sequence[Lack]) -> tuple[Fit, list[Lack]] | None:
     """With as many of these lacks mended as can be, and which."""
     model, chosen = fit.model, list[Lack]()
     # More group terms would leave still more doubt.
-    for lack in (lack for lack in wanted if lack.means or doubt_left(fit) < TRUSTED_DOUBT):
+    bears_terms = doubt_left(fit) < TRUSTED_DOUBT
+    for lack in (lack for lack in wanted if lack.means or bears_terms):
         if (larger := lack.mended(model)) and (lack.means or _is_affordable(larger, len(lack.unit.labels))):
             model, chosen = larger, [*chosen, lack]
     if not chosen:

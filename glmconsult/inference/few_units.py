@@ -79,8 +79,8 @@ class Adjusted(Wald):
         doubt, inflation, bias = (float(each[0]) for each in self.noise(whitened(axes @ self.root)[None]))
         total, count = np.trace(ratios), len(ratios)
         df = round(float(1 / np.clip(np.square(ratios).sum() / total**2 - inflation, 1 / count, 1)), 9)
-        # A single combination keeps HC3's margin, so that its test agrees with its interval.
         total = total if seen is self.covariance else max(total, count)
+        # A single combination keeps HC3's margin, so that its test agrees with its interval.
         statistic = np.square(whitened(axes @ self.fit.params)).sum() / total * (bias if count > 1 else 1)
         return Joint(float(statistic * df), df, max(1 / doubt, 1))
 
@@ -162,7 +162,8 @@ def cr2_of(
 def crossed(parts: Sequence[Adjusted], columns: str, independent: Floats) -> Adjusted:
     """For units that cut across each other: what each adds to the variance of independent rows."""
     root, covariances = parts[0].root, [independent, *(part.covariance for part in parts)]
-    rows, first, *others = (between(_whitening(root), each) for each in covariances)
+    whitening = _whitening(root)
+    rows, first, *others = (between(whitening, each) for each in covariances)
     # In a balanced design that sum can fall short of what one unit alone shows.
     total = reduce(at_least, others, first + sum(at_least(other, rows) - rows for other in others))
 

@@ -9,7 +9,7 @@ from functools import cached_property, reduce
 import numpy as np
 from scipy import sparse
 
-from glmconsult.arrays import Floats, Ints
+from glmconsult.arrays import Floats, Ints, pieces
 from glmconsult.design.blocks import BLOCK_CELLS, Blocks, matrix_of
 from glmconsult.fitting.fit import Fit
 from glmconsult.fitting.mixed.elimination import Elimination
@@ -100,8 +100,8 @@ class Linearised(Solved):
 
     def own_columns(self) -> Iterator[tuple[slice, Floats]]:
         """The design less what the groups absorb of it, which is W⁻¹V⁻¹X, some rows at a time."""
-        model, length = self.model, BLOCK_CELLS // self.model.coding.width
-        for cut in (slice(start, start + length) for start in range(0, len(model.rows), length)):
+        model = self.model
+        for cut in pieces(len(model.rows), BLOCK_CELLS // model.coding.width):
             matrix = matrix_of(model.coding, model.rows[cut])[:, model.design.fitted]
             yield cut, matrix - self.layout.at_rows(cut, self.absorbed)
 
