@@ -120,13 +120,16 @@ def cr2(fit: Fit, column: str, codes: Ints) -> Adjusted:
     return replace(found, units={column: codes})
 
 
+def _most_corrected(fit: Fit, root: Floats) -> int:
+    return int(min(MOST_CLUSTERS, CLUSTER_WORK // (max(root.shape[1], 1) ** 3 * fit.model.pdf.equations)))
+
+
 def cr2_of(
     fit: Fit, column: str, raw: Floats, pulls: Callable[[], np.ndarray], information: Callable[[int], Floats]
 ) -> Adjusted:
     """From each cluster's score, its leverage (only to find the largest), and its information."""
     root, count = root_of(fit.covariance), len(raw)
-    size = root.shape[1]
-    most = int(min(MOST_CLUSTERS, CLUSTER_WORK // (max(size, 1) ** 3 * fit.model.pdf.equations)))
+    size, most = root.shape[1], _most_corrected(fit, root)
     chosen = np.arange(count) if count <= most else _largest(pulls(), most)
     hats = np.array([between(root.T, information(code)) for code in chosen.tolist()])
     pull, axes = np.linalg.eigh(hats.reshape(-1, size, size))
@@ -173,7 +176,7 @@ def crossed(parts: Sequence[Adjusted], columns: str, independent: Floats) -> Adj
         doubt, inflation, _ = (shares[:, None] ** 2 * [part.noise(directions) for part in parts]).sum(axis=0)
         return Noise(doubt, inflation, np.ones(len(doubt)))
 
-    errors = f"standard errors clustered by {columns} (CR2)"
+    errors = f"standard errors clustered by {columns}" + when(_most_corrected(parts[0].fit, root), " (CR2)")
     units = {name: codes for part in parts for name, codes in part.units.items()}
     return Adjusted.over(
         replace(parts[0], covariance=between(root, total), errors=errors, units=units, unfloored=None),

@@ -9,7 +9,7 @@ from scipy.interpolate import CubicSpline
 from scipy.signal import lfilter
 from tables import OUTCOMES, check, coefficient, link_scale, simulated
 
-from glmconsult import DataError, Spec, consult, what_if
+from glmconsult import DataError, Spec, consult, render, what_if
 
 NOISE = np.random.default_rng(3).normal(size=(4, 400))
 FRAME = simulated(400)
@@ -135,10 +135,22 @@ def test_a_trait_is_no_unit():
     assert consult(frame, formula="y ~ x").estimation.se != "cluster"
 
 
-def test_crossed_units_both_count():
+def people_by_items():
     person, item = np.indices((20, 16)).reshape(2, -1)
     y = NOISE[0, person] + NOISE[1, item] + NOISE[2, :320] / 2
-    frame = pd.DataFrame({"subject": person, "item": item, "a": person % 2, "b": item % 2, "y": y})
+    return pd.DataFrame({"subject": person, "item": item, "a": person % 2, "b": item % 2, "y": y})
+
+
+def test_crossed_units_are_called_cr2_only_when_corrected(monkeypatch):
+    assert "(CR2)" in render(consult(people_by_items(), formula="y ~ a + b"), "json")
+    monkeypatch.setattr("glmconsult.inference.few_units.CLUSTER_WORK", 0)
+    stored = render(consult(people_by_items(), formula="y ~ a + b"), "json")
+    assert "clustered by item and subject" in stored
+    assert "CR2" not in stored
+
+
+def test_crossed_units_both_count():
+    frame = people_by_items()
     report = consult(frame, formula="y ~ a + b")
     for name, unit in (("a[1]", "subject"), ("b[1]", "item")):
         assert link(report, name).se == pytest.approx(
