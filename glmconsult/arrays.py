@@ -14,9 +14,16 @@ def pieces(length: int, size: int = PIECE) -> list[slice]:
     return [slice(start, min(start + size, length)) for start in range(0, length, size)]
 
 
+def totals_by(codes: Ints, weights: Floats | int, count: int) -> np.ndarray:
+    """As `np.bincount`, which is slower, and keeps other threads waiting while it finds the highest code."""
+    totals = np.zeros(count, np.result_type(weights))
+    np.add.at(totals, codes, weights)
+    return totals
+
+
 # NumPy widens narrow codes to 64 bits before it uses them. A piece at a time, that copy stays in the cache.
 def tallied(codes: Ints, count: int) -> Ints:
-    parts = (np.bincount(codes[cut], minlength=count) for cut in pieces(len(codes), max(PIECE, count)))
+    parts = (totals_by(codes[cut], 1, count) for cut in pieces(len(codes), max(PIECE, count)))
     return sum(parts, np.zeros(count, np.int64))
 
 

@@ -126,6 +126,8 @@ def main() -> None:
     # The libraries make a great many objects that live to the end. Searching them for garbage, while they
     # load and again on exit, would cost a quarter of a small run.
     gc.set_threshold(2_000_000)
+    # The file is read while the models are imported, and each step of the reader would wait 5 ms its turn.
+    sys.setswitchinterval(1e-4)
     # Fits give BLAS one thread anyway, and idle ones would spin while the file is read.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     status = run(sys.argv[1:])

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from scipy import sparse
 
-from glmconsult.arrays import Floats, Ints
+from glmconsult.arrays import Floats, Ints, totals_by
 from glmconsult.design.coding import Coding, Entry
 from glmconsult.design.rows import Rows
 from glmconsult.design.terms import Term
@@ -84,10 +84,12 @@ class Block:
     def sums(self, weights: Any) -> Floats:
         """(rows, ...) to (width, ...). The weights may be sparse."""
         places, full, entries, matrix = self._parts()
+        # Where its result is small, `@` keeps the other threads waiting, and `dot` does not.
+        of_full = full @ weights if sparse.issparse(weights) else np.dot(full, weights)
         if not entries:
-            return full @ weights
+            return of_full
         total = (weights.T @ matrix).toarray().T if sparse.issparse(weights) else matrix.T @ weights
-        total[places] = full @ weights
+        total[places] = of_full
         return total
 
     def gram(self, weights: Floats) -> Floats:
@@ -95,7 +97,7 @@ class Block:
         if not entries and weights.min() >= 0:
             # A matrix times its own transpose takes half the work.
             rooted = full * np.sqrt(weights)
-            return rooted @ rooted.T
+            return np.dot(rooted, rooted.T)
         total = np.zeros((self.coding.width,) * 2)
         total[:, places] = across = self.sums(np.multiply(full.T, weights[:, None], order="C"))
         total[places] = across.T
@@ -104,10 +106,10 @@ class Block:
             slots, both = (a.stop - a.start + 1, b.stop - b.start + 1), _times(weights, of_a * of_b)
             if a == b:
                 # An indicator's square is its product with the intercept.
-                squares = across[a, 0] if both is weights else np.bincount(at_a + 1, both, slots[0])[1:]
+                squares = across[a, 0] if both is weights else totals_by(at_a + 1, both, slots[0])[1:]
                 np.fill_diagonal(total[a, a], squares)
             else:
-                cells = np.bincount(at_a * slots[1] + (at_b + (slots[1] + 1)), both, slots[0] * slots[1])
+                cells = totals_by(at_a * slots[1] + (at_b + (slots[1] + 1)), both, slots[0] * slots[1])
                 total[a, b] = cells.reshape(slots)[1:, 1:]
                 total[b, a] = total[a, b].T
         return total

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from glmconsult.arrays import Floats, Ints
+from glmconsult.arrays import Floats, Ints, totals_by
 from glmconsult.design.bases import Basis, Bends, Power
 from glmconsult.design.rows import Rows
 from glmconsult.design.terms import INTERCEPT, Atom, Term
@@ -207,7 +207,7 @@ class Coding:
         sums = np.zeros((count, self.width))
         for columns, place, value in self.entries(rows, terms):
             slots = 1 if place is None else columns.stop - columns.start + 1
-            cells = np.bincount(
+            cells = totals_by(
                 bins if place is None else bins * slots + (place + 1), weights * value, count * slots
             )
             sums[:, columns] = cells.reshape(count, slots)[:, place is not None :]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from glmconsult.arrays import Floats, Ints
+from glmconsult.arrays import Floats, Ints, totals_by
 from glmconsult.design.blocks import Block
 from glmconsult.design.rows import Rows
 from glmconsult.design.terms import Term
@@ -74,7 +74,7 @@ class Population:
 
         def tally(cut: slice) -> np.ndarray:
             some, bins, rest = binned(cut)
-            return np.array([np.bincount(bins, each, count) for each in (some.size, some.size * rest)])
+            return np.array([totals_by(bins, each, count) for each in (some.size, some.size * rest)])
 
         totals, centres = reduce(np.add, rows.in_pieces(tally))
         if totals[0] or totals[-1]:

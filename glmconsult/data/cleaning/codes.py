@@ -40,9 +40,6 @@ def _lie_apart(codes: Floats, code_rows: int, rest: Floats, rows: Ints) -> bool:
 
 def likely_codes(values: Floats, known: Collection[float]) -> tuple[Floats, Floats]:
     """Those of the known codes that lie apart at either end, and the distinct values between."""
-    none = np.empty(0)
-    if np.fmin.reduce(values) not in known and np.fmax.reduce(values) not in known:
-        return none, none
     distinct, rows = np.unique(values[np.isfinite(values)], return_counts=True)
     most = (len(list(takewhile(known.__contains__, end[:20].tolist()))) for end in (distinct, distinct[::-1]))
     for below, above in product(*(range(count, -1, -1) for count in most)):
@@ -53,4 +50,4 @@ def likely_codes(values: Floats, known: Collection[float]) -> tuple[Floats, Floa
         low = not below or _lie_apart(distinct[:below][::-1], rows[:below].sum(), rest, counts)
         if low and (not above or _lie_apart(distinct[top:], rows[top:].sum(), rest[::-1], counts[::-1])):
             return np.append(distinct[:below], distinct[top:]), rest
-    return none, none
+    return np.empty(0), distinct

@@ -40,9 +40,11 @@ def _literal(column: "Column") -> str:
 
 
 def about_codes(column: "Column", real: Collection[str]) -> Iterator[Doubt]:
-    name, values, are_dates = column.name, column.values, column.kind == "dates"
+    name, are_dates = column.name, column.kind == "dates"
     known = (DATE_CODES if are_dates else NUMBER_CODES) - set(map(column.number_of, real))
-    codes, rest = likely_codes(values, known)
+    if known.isdisjoint(column.ends):
+        return
+    codes, rest = likely_codes(values := column.values, known)
     if not len(codes):
         return
     spelt = date_text if are_dates else cell_text

@@ -118,17 +118,18 @@ class DelimitedTable(TextTable):
         mark = f"\\x{ord(self.separator or ','):02x}"
         name = "".join(f"\\x{{{ord(char):x}}}" for char in self._layout.header[0])
         starts = rf"(?i:{NOTE.pattern})" + (rf'|{name} *"?{mark}' if name else "")
-        # A row of separators, a note, the names again, a padded quote, an open quote, or a lone CR.
-        untidy = (
-            rf'\n(?:[{mark}" ]+[\r\n]|\x{{feff}}|[{mark}" ]*(?:{starts}))|[\n{mark}] +"|'
-            rf'[\n{mark}]"(?:[^"\n]|"")*\n|\r[^\n]|\r$'
-        )
-        totals = rf'[\n{mark}" *](?i:{SUMS})(?:\b|[{mark}"\r\n])'
         data = b"\n" + self._content[span]  # so that patterns can find the start of the first row
-        is_end = np.frombuffer(data, np.uint8) == ord("\n")
+        is_end, is_letter = (codes := np.frombuffer(data, np.uint8)) == ord("\n"), codes >= ord("A")
         count = int(np.count_nonzero(is_end)) - 1
+        # With no quotes or words to look for, the search leaps from one line's start to the next.
+        quotes = rf'|[\n{mark}](?: +"|"(?:[^"\n]|"")*\n)' * (b'"' in data)  # padded, or open
+        lone_return = r"|\r[^\n]|\r$" * (b"\r" in data)
+        has_words = bool((is_letter[2:] & is_letter[1:-1] & is_letter[:-2]).any())  # as long as "sum"
+        totals = rf'[\n{mark}" *](?i:{SUMS})(?:\b|[{mark}"\r\n])'
+        # A row of separators, a note, or the names again.
+        untidy = rf'\n(?:[{mark}" ]+[\r\n]|\x{{feff}}|[{mark}" ]*(?:{starts})){quotes}{lone_return}'
         try:
-            if not _has(data, rf"{untidy}|{totals}|\n\r?\n"):
+            if not _has(data, rf"\n\r?\n|{untidy}" + f"|{totals}" * has_words):
                 return count, range(count), False
             if not _has(data, untidy):
                 blank = np.searchsorted(

@@ -111,12 +111,6 @@ def are_serials(values: Floats, first: float = 30_000, last: float = 55_000) -> 
     return bool(first <= np.fmin.reduce(values) and np.fmax.reduce(values) < last)
 
 
-def may_be_serials(values: Floats) -> bool:
-    """Whole days from 2000 to 2029, which are not rounded as prices or salaries would be."""
-    are_days = are_serials(values, 36_526, 47_484) and not np.any(values % 1 > 0)
-    return are_days and bool(np.mean(values % 5 > 0) > 0.5)
-
-
 def _plausible_orders(dates: Sequence[re.Match[str]]) -> list[str]:
     if not dates:
         return ["ymd"]

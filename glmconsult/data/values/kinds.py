@@ -129,10 +129,8 @@ class Parsed:
             notes.append(
                 f"The numbers in {self.name!r} were read as spreadsheet dates (45292 is 2024-01-01)."
             )
-        elif self.kind == "numbers" and not self.reading.literal and dates.may_be_serials(self.values):
-            first, last = (
-                dates.date_text(dates.from_serial(end(self.values))) for end in (np.nanmin, np.nanmax)
-            )
+        elif self._may_have_serials:
+            first, last = map(dates.date_text, dates.from_serial(self.ends))
             notes.append(
                 f"{self.name!r} was read as plain numbers. "
                 f"As spreadsheet dates they would run from {first} to {last}."
@@ -233,6 +231,13 @@ class Parsed:
         is_plain = not (self.reading.literal or self.cells.order) and dates.names_a_date(self.name)
         return is_plain and self._written_kind == "numbers" and dates.are_serials(self._written_values)
 
+    @property
+    def _may_have_serials(self) -> bool:
+        """Whole days from 2000 to 2029, which are not rounded as prices or salaries would be."""
+        if self.kind != "numbers" or self.reading.literal or not dates.are_serials(self.ends, 36_526, 47_484):
+            return False
+        return not np.any(self.values % 1 > 0) and bool(np.mean(self.values % 5 > 0) > 0.5)
+
     @cached_property
     def kind(self) -> Kind:
         return "dates" if self._has_serials else self._written_kind
@@ -240,7 +245,7 @@ class Parsed:
     @cached_property
     def _written_kind(self) -> Kind:
         if self.cells.values is not None:
-            if np.isnan(np.fmax.reduce(self._written_values, initial=np.nan)):
+            if all(np.isnan(part).all() for part in (self._written_values[:100], self._written_values)):
                 return "empty"
             return "dates" if self.cells.are_dates else "numbers"
         if not self.filled:
@@ -265,6 +270,12 @@ class Parsed:
     def values(self) -> Floats:
         """Each row's number (for a date, seconds since 1970), with NaN for missing and stray cells alike."""
         return dates.from_serial(self._written_values) if self._has_serials else self._written_values
+
+    @cached_property
+    def ends(self) -> Floats:
+        """The lowest and the highest of `values`. Where the source holds text, the distinct ones will do."""
+        values = self.values if self.is_typed or self._has_serials else self.read.values
+        return np.array([end.reduce(values, initial=np.nan) for end in (np.fmin, np.fmax)])
 
     @cached_property
     def _written_values(self) -> Floats:
