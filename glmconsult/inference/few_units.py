@@ -120,16 +120,13 @@ def cr2(fit: Fit, column: str, codes: Ints) -> Adjusted:
     return replace(found, units={column: codes})
 
 
-def _most_corrected(fit: Fit, root: Floats) -> int:
-    return int(min(MOST_CLUSTERS, CLUSTER_WORK // (max(root.shape[1], 1) ** 3 * fit.model.pdf.equations)))
-
-
 def cr2_of(
     fit: Fit, column: str, raw: Floats, pulls: Callable[[], np.ndarray], information: Callable[[int], Floats]
 ) -> Adjusted:
     """From each cluster's score, its leverage (only to find the largest), and its information."""
     root, count = root_of(fit.covariance), len(raw)
-    size, most = root.shape[1], _most_corrected(fit, root)
+    size = root.shape[1]
+    most = int(min(MOST_CLUSTERS, CLUSTER_WORK // (max(size, 1) ** 3 * fit.model.pdf.equations)))
     chosen = np.arange(count) if count <= most else _largest(pulls(), most)
     hats = np.array([between(root.T, information(code)) for code in chosen.tolist()])
     pull, axes = np.linalg.eigh(hats.reshape(-1, size, size))
@@ -156,10 +153,9 @@ def cr2_of(
         doubt = np.square(within).sum(axis=(1, 2, 3)) + across + (1 - shares.sum(axis=1)) ** 2 / (count - 1)
         return Noise(doubt, doubt + np.square(shares).sum(axis=1), np.ones(sets))
 
-    sandwich = around_scores(
-        fit, scores, count, f"standard errors clustered by {column}" + when(most, " (CR2)")
-    )
-    return Adjusted.over(replace(sandwich, df=count - 1), root, noise)
+    errors = f"standard errors clustered by {column}" + when(len(chosen), " (CR2)")
+    found = Adjusted.over(replace(around_scores(fit, scores, count, errors), df=count - 1), root, noise)
+    return found if len(chosen) else replace(found, df_by_gradient=None)
 
 
 def crossed(parts: Sequence[Adjusted], columns: str, independent: Floats) -> Adjusted:
@@ -176,13 +172,12 @@ def crossed(parts: Sequence[Adjusted], columns: str, independent: Floats) -> Adj
         doubt, inflation, _ = (shares[:, None] ** 2 * [part.noise(directions) for part in parts]).sum(axis=0)
         return Noise(doubt, inflation, np.ones(len(doubt)))
 
-    errors = f"standard errors clustered by {columns}" + when(_most_corrected(parts[0].fit, root), " (CR2)")
+    is_corrected = any(part.df_by_gradient for part in parts)
+    errors = f"standard errors clustered by {columns}" + when(is_corrected, " (CR2)")
     units = {name: codes for part in parts for name, codes in part.units.items()}
-    return Adjusted.over(
-        replace(parts[0], covariance=between(root, total), errors=errors, units=units, unfloored=None),
-        root,
-        noise,
-    )
+    sandwich = replace(parts[0], covariance=between(root, total), errors=errors, units=units, unfloored=None)
+    found = Adjusted.over(sandwich, root, noise)
+    return found if is_corrected else replace(found, df_rule=Wald.df_rule)
 
 
 def _whitening(root: Floats) -> Floats:

@@ -147,6 +147,9 @@ def test_crossed_units_are_called_cr2_only_when_corrected(monkeypatch):
     stored = render(consult(people_by_items(), formula="y ~ a + b"), "json")
     assert "clustered by item and subject" in stored
     assert "CR2" not in stored
+    assert "McCaffrey" not in stored
+    alone = render(consult(people_by_items(), formula="y ~ a", cluster="subject"), "json")
+    assert "clustered by subject and t on 19 degrees of freedom" in alone
 
 
 def test_crossed_units_both_count():
