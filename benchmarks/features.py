@@ -3,7 +3,7 @@
     python benchmarks/features.py [--only TEXT]
 
 The command and the batch are whole processes that read a CSV file. Python's time is that of `consult` and
-`render` on a data frame, with the libraries loaded.
+`render` on a data frame, with the libraries loaded. A batch runs `fit` alone.
 """
 
 import argparse
@@ -23,7 +23,7 @@ from pyarrow import csv
 from scipy.special import expit
 from speed import GLMCONSULT
 
-from glmconsult import Spec, consult
+from glmconsult import Spec, compare, consult, predict_rows, what_if
 from glmconsult.command import options
 from glmconsult.render.formats import write
 
@@ -71,6 +71,18 @@ CASES = [
     ("five imputations", 100_000, "event ~ x0 + patchy + a", {"impute": 5}),
     ("Bayesian logistic", 5000, f"event ~ {USUAL}", {"method": "bayes"}),
 ]
+MODEL, SMALLER = f"wild ~ {USUAL}", "wild ~ x0 + a"
+SPEC = Spec(formula=MODEL)
+# The other commands: their words around the file, and the same call in Python.
+CALLS = {
+    "predict --at": (
+        ["--formula", MODEL, "--at", "x0=0,1"],
+        lambda data: what_if(data, SPEC, {"x0": ["0", "1"]}),
+    ),
+    "predict --on": (["--formula", MODEL, "--on", "FILE"], lambda data: predict_rows(data, SPEC, data)),
+    "predict --residuals": (["--formula", MODEL, "--residuals"], lambda data: predict_rows(data, SPEC)),
+    "compare": ([SMALLER, MODEL], lambda data: compare(data, SPEC, [SMALLER, MODEL])),
+}
 
 
 def simulated(rows: int, metrics: int) -> pd.DataFrame:
@@ -107,24 +119,32 @@ def seconds(work: Callable[[], object]) -> str:
     return f"{time.perf_counter() - started:.1f}"
 
 
-def measure(folder: Path, rows: int, formula: str, given: dict[str, Any]) -> list[str]:
-    frame, path = simulated(rows, 300 if WIDE in formula else 3), folder / "table.csv"
-    csv.write_csv(pa.table(frame), path)
+def command_seconds(*words: str) -> str:
+    return seconds(partial(subprocess.run, [GLMCONSULT, *words], capture_output=True, check=True))
+
+
+def saved(folder: Path, rows: int, metrics: int = 3) -> tuple[pd.DataFrame, Path]:
+    csv.write_csv(pa.table(frame := simulated(rows, metrics)), path := folder / "table.csv")
+    return frame, path
+
+
+def measure_call(name: str, folder: Path, rows: int) -> list[str]:
+    (frame, path), (words, call) = saved(folder, rows), CALLS[name]
+    words = [name.split()[0], str(path), *(word.replace("FILE", str(path)) for word in words)]
+    return [command_seconds(*words), "–", seconds(partial(call, frame))]
+
+
+def measure_fit(formula: str, given: dict[str, Any], folder: Path, rows: int) -> list[str]:
+    frame, path = saved(folder, rows, 300 if WIDE in formula else 3)
     kind, fields = given.get("format", "text"), {k: value for k, value in given.items() if k != "format"}
     spec = Spec(formula=formula, scales={k: scale for k, scale in SCALES.items() if k in formula}, **fields)
     pairs = [*options(spec), ("format", kind)]
     settings = (f"{name} = {json.dumps(value or True)}" for name, value in pairs)
     (plan := folder / "plan.toml").write_text("\n".join(["[[analysis]]", f'file = "{path.name}"', *settings]))
     flags = (word for name, value in pairs for word in (f"--{name}", value) if word)
-    commands = [
-        ["fit", str(path), *flags, *["-o", str(folder / "report.docx")] * (kind == "docx")],
-        ["batch", str(plan)],
-    ]
     return [
-        *(
-            seconds(partial(subprocess.run, [GLMCONSULT, *each], capture_output=True, check=True))
-            for each in commands
-        ),
+        command_seconds("fit", str(path), *flags, *["-o", str(folder / "report.docx")] * (kind == "docx")),
+        command_seconds("batch", str(plan)),
         seconds(lambda: write(consult(frame, spec), kind)),
     ]
 
@@ -135,9 +155,11 @@ def main() -> None:
     only = parser.parse_args().only
     consult(simulated(100, 3), formula="event ~ x0")
     print("| Case | Rows | Command | Batch | Python |\n|---|---|---|---|---|")
-    for case, rows, formula, given in (each for each in CASES if only in each[0]):
+    cases = [(case, rows, partial(measure_fit, formula, given)) for case, rows, formula, given in CASES]
+    cases += [(name, 300_000, partial(measure_call, name)) for name in CALLS]
+    for case, rows, measure in (each for each in cases if only in each[0]):
         with tempfile.TemporaryDirectory() as folder:
-            times = [measure(Path(folder), size, formula, given) for size in (rows // 10, rows)]
+            times = [measure(Path(folder), size) for size in (rows // 10, rows)]
         cells = [f"{rows // 10:,}; {rows:,}", *map("; ".join, zip(*times, strict=True))]
         print(f"| {case} | {' | '.join(cells)} |", flush=True)
 

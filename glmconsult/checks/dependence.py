@@ -88,8 +88,13 @@ def _repeated_units(look: Inspection) -> Dependence | None:
 
 def unit_codes(fit: Fit, name: str) -> Ints:
     """For the rows of the fit. One that names no unit is a unit by itself."""
-    codes = fit.model.sample.table.column(name).levels().codes[fit.model.rows.position].astype(np.int64)
-    return np.unique(np.where(codes < 0, -1 - np.arange(len(codes)), codes), return_inverse=True)[1]
+    column = fit.model.sample.table.column(name)
+    # Numbers tell units apart as well as their text, which would take another pass over the file.
+    if column.is_typed and np.nanmax(np.abs(column.ends)) < 2**53:
+        labels = column.values
+    else:
+        labels = np.where((codes := column.levels().codes) < 0, np.nan, codes)
+    return np.unique(labels[fit.model.rows.position], return_inverse=True, equal_nan=False)[1]
 
 
 def _unit(fit: Fit, name: str, beside: Ints | None = None) -> Unit | None:

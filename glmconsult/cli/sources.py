@@ -6,10 +6,12 @@ import sys
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from glmconsult.cli.options import Options
+from glmconsult.combinations import takes_repairs
 from glmconsult.command import options as options_of
 from glmconsult.errors import UsageError, suggest
 from glmconsult.names import column_named
@@ -81,10 +83,13 @@ def import_the_models() -> None:
     import glmconsult.assembly  # noqa: F401
 
 
-def needed_columns(names: Sequence[str], spec: Spec, formulas: Sequence[str] = ()) -> list[str]:
-    """The columns that an option names, or that stand as words in one. Any other is read when it is used."""
+def needed_columns(table: "Table", spec: Spec, formulas: Sequence[str] = ()) -> list[str]:
+    """Those that stand in an option, and the likely units. Any other is read when it is used."""
+    from glmconsult.data.guessing.units import unit_candidates
+
+    names, units = table.names, unit_candidates(table, ()) if takes_repairs(spec) else []
     texts = [*formulas, *(text for _, text in options_of(spec) if text)]
-    named, joined = {column_named(text, names) for text in texts}, " ".join(texts).casefold()
+    named, joined = {*units, *(column_named(text, names) for text in texts)}, " ".join(texts).casefold()
 
     def is_a_word(name: str) -> bool:
         return name in joined and bool(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", joined))
@@ -98,7 +103,7 @@ def load(source: str, options: Options, formulas: Sequence[str] = ()) -> tuple["
     spec = options.spec(table.names)
     if not (spec.compute or spec.stack):
         spec.renamed(table.find)  # a misspelt name is refused before the wait
-    reader = in_background(lambda: table.load(needed_columns(table.names, spec, formulas)))
+    reader = in_background(partial(table.load, needed_columns(table, spec, formulas)))
     import_the_models()
     reader.join()
     return table, spec

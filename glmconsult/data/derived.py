@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
 
 from glmconsult.data.column import Column
 from glmconsult.data.table import Table
@@ -66,9 +67,9 @@ class DerivedTable(Table):
     def _ways_to_find(self, name: str) -> list[WayOut]:
         return self._base._ways_to_find(name)
 
-    def _written(self) -> list[Coded]:
+    def _written(self) -> list[pa.Array]:
         if self._repeats > 1:
-            return [self.column(name).written for name in self.names]
+            return [self.column(name).written.as_arrow() for name in self.names]
         return super()._written() if self._added else self._base._written()
 
     def line(self, row: int) -> int:

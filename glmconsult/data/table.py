@@ -10,6 +10,8 @@ from copy import copy
 from dataclasses import replace
 from typing import Self
 
+import pyarrow as pa
+
 from glmconsult.data.cleaning.doubts import Doubt
 from glmconsult.data.cleaning.spelling import INVISIBLE
 from glmconsult.data.column import Column
@@ -17,7 +19,7 @@ from glmconsult.data.guessing.order import words_of
 from glmconsult.data.limits import check_width
 from glmconsult.data.readers.file_bytes import Content, opened
 from glmconsult.data.stops import stop
-from glmconsult.data.values.cells import Cells, Coded
+from glmconsult.data.values.cells import Cells
 from glmconsult.errors import DataError, UsageError, WayOut, suggest
 from glmconsult.names import column_named, matching, unused
 from glmconsult.numerals import listed
@@ -174,11 +176,11 @@ class Table(ABC):
         self.load([name])
         return self._columns[self.find(name)]
 
-    def _written(self) -> list[Coded]:
+    def _written(self) -> list[pa.Array]:
         self.load(self.names)
-        return [self._cells[name].text() for name in self.names]
+        return [self._cells[name].text().as_arrow() for name in self.names]
 
-    def as_written(self) -> dict[str, list[str]]:
+    def as_written(self) -> pa.Table:
         """Every column as the text that came, by its name in `names`. `header` has the names as written."""
         with self._lock:
-            return {name: text.spelt_out() for name, text in zip(self.names, self._written(), strict=True)}
+            return pa.table(self._written(), self.names)

@@ -38,7 +38,9 @@ def as_fitted(model: Model, table: Table) -> Table:
     """With the fit's codes for missing values, and its computed columns."""
     grouping = (name for term in model.grouping.terms for name in term.columns)
     wanted = [*predictors_of(model), *grouping, *filter(None, [model.spec.trials, model.spec.exposure])]
-    return computed_alike(read_alike(table, model.spec), model.sample.table, wanted)
+    table = computed_alike(read_alike(table, model.spec), model.sample.table, wanted)
+    table.load(name for name in wanted if column_named(name, table.names))
+    return table
 
 
 def values_of(model: Model, table: Table, name: str) -> tuple[Floats, np.ndarray]:

@@ -9,7 +9,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from glmconsult.arrays import pieces
 from glmconsult.render.safe import spreadsheet_text
+from glmconsult.threads import in_parallel
 
 if TYPE_CHECKING:
     from glmconsult.data.table import Table
@@ -42,12 +44,12 @@ def _lines(columns: Iterable[pa.Array], delimiter: str) -> bytes:
 
 def appended_csv(table: "Table", columns: Mapping[str, np.ndarray]) -> bytes:
     """In the table's own delimiter and decimal mark."""
-    own = list(table.as_written().values())
-    names = [*table.header, *map(spreadsheet_text, columns)]
-    pieces = [_lines((pa.array([name]) for name in names), table.delimiter)]
-    for start in range(0, table.row_count, ROWS_AT_ONCE):
-        rows = slice(start, start + ROWS_AT_ONCE)
-        old = (pa.array(cells[rows], pa.string()) for cells in own)
+    own, names = table.as_written(), [*table.header, *map(spreadsheet_text, columns)]
+
+    def piece(rows: slice) -> bytes:
+        old = (cells[rows].combine_chunks() for cells in own.columns)
         new = (_new_cells(values[rows], table.decimal) for values in columns.values())
-        pieces.append(_lines(chain(old, new), table.delimiter))
-    return b"".join(pieces)
+        return _lines(chain(old, new), table.delimiter)
+
+    header = _lines((pa.array([name]) for name in names), table.delimiter)
+    return b"".join([header, *in_parallel(piece, pieces(table.row_count, ROWS_AT_ONCE))])

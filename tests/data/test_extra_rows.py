@@ -47,7 +47,7 @@ def test_blank_lines_and_footnotes_in_a_long_file_keep_its_line_numbers(table_of
     table = table_of(text.replace("\n", end))
     assert lines_of(table) == [*range(2, 7), *range(8, 4003), *range(4005, 9005)]
     assert table.notes == ["Line 9006 was left out as notes."]
-    assert table.as_written()["x"] == [f"{row}.5" for row in range(9000)]
+    assert table.as_written().to_pydict()["x"] == [f"{row}.5" for row in range(9000)]
 
 
 @pytest.mark.parametrize("count", [4, 9000])
@@ -57,7 +57,7 @@ def test_a_quoted_cell_may_hold_lines_with_separators(table_of, cell, position, 
     rows = [["x", "y", "note"], *([row, 1, "fine"] for row in range(count)), [7, 2, cell]]
     text = io.StringIO()
     csv.writer(text).writerows([*row[:position], row[2], *row[position:2]] for row in rows)
-    assert table_of(text.getvalue()).as_written()["note"] == [*["fine"] * count, cell]
+    assert table_of(text.getvalue()).as_written().to_pydict()["note"] == [*["fine"] * count, cell]
 
 
 @pytest.mark.parametrize("text", ['x,note\n1,a\n2,"b, c\n3,d\n4,e\n', 'pet,note\ncat,a\ndog,"b\ncat,d\n'])

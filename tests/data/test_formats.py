@@ -44,7 +44,7 @@ def test_every_format_gives_the_same_columns(tmp_path, extension):
     assert table.column("code").levels().labels == ("007", "07")
     assert table.column("soil").levels().labels == ("clay", "None")
     assert table.column("day").numbers().values.tolist() == [0, 1, 30]
-    assert table.as_written()["x"] == ["1.234", "", "3"]
+    assert table.as_written().to_pydict()["x"] == ["1.234", "", "3"]
     assert [summary.missing for summary in overview(table)] == [1, 0, 0, 0]
 
 
@@ -77,7 +77,7 @@ def test_a_sheet_is_tidied_like_a_text_file(workbook):
     table = read_table(workbook)
     assert table.column("2024").numbers().values.tolist() == [1.234, 2, 3, 4, 5]
     assert table.column("typed").numbers().values.tolist() == [1.5, 2.5, 3.5, 4.5, 5.5]
-    assert table.as_written()["site"] == list("AABBB")
+    assert table.as_written().to_pydict()["site"] == list("AABBB")
     assert "'Data' was read" in table.notes[0]
     with pytest.raises(DataError, match="row 9 holds 'oops'"):
         table.column("faulty").numbers()
@@ -176,7 +176,7 @@ def test_levels_of_any_pandas_type(values, labels, ordered):
 
 def test_any_column_label_and_a_named_index_give_names():
     frame = pd.DataFrame([[1, 2]], columns=[2024, ("a", "b")], index=pd.Index(["s"], name="site"))
-    assert frame_table(frame).as_written() == {"2024": ["1"], "a b": ["2"], "site": ["s"]}
+    assert frame_table(frame).as_written().to_pydict() == {"2024": ["1"], "a b": ["2"], "site": ["s"]}
 
 
 def test_infinity_in_a_frame_is_pointed_at():
@@ -237,7 +237,9 @@ def test_single_precision_keeps_the_digits_that_were_typed(tmp_path):
     ],
 )
 def test_a_format_makes_a_number_a_date_or_a_duration(tmp_path, write, form, value, text):
-    assert saved(tmp_path, write, {"v": [value, NAN]}, variable_format={"v": form}).as_written()["v"] == [
+    assert saved(tmp_path, write, {"v": [value, NAN]}, variable_format={"v": form}).as_written().to_pydict()[
+        "v"
+    ] == [
         text,
         "",
     ]
@@ -264,7 +266,7 @@ def test_an_old_stata_file_takes_any_name_of_its_encoding(tmp_path):
     table = saved(
         tmp_path, pd.DataFrame.to_stata, {"v": ["Zürich"]}, Reading(encoding="latin-1"), version=114
     )
-    assert table.as_written()["v"] == ["Zürich"]
+    assert table.as_written().to_pydict()["v"] == ["Zürich"]
 
 
 @pytest.mark.parametrize(
@@ -283,7 +285,7 @@ def test_an_old_stata_file_takes_any_name_of_its_encoding(tmp_path):
 @pytest.mark.parametrize("write", [pd.DataFrame.to_parquet, pd.DataFrame.to_feather])
 def test_what_pandas_saves_comes_back(tmp_path, write, values, texts):
     frame = pd.DataFrame({"v": values}).set_axis(pd.RangeIndex(2020, 2022, name="year"))
-    assert saved(tmp_path, write, frame).as_written() == {"v": texts, "year": ["2020", "2021"]}
+    assert saved(tmp_path, write, frame).as_written().to_pydict() == {"v": texts, "year": ["2020", "2021"]}
 
 
 def sheet_of(tmp_path, rows, merged=(), **cells):
@@ -300,7 +302,7 @@ def sheet_of(tmp_path, rows, merged=(), **cells):
 
 def test_merged_numbers_and_dates_fill_their_rows(tmp_path):
     rows = [["y", "id", "seen"], [1.5, 101, date(2024, 1, 1)], [2.5], [3.5, 102, date(2024, 1, 9)]]
-    written = sheet_of(tmp_path, rows, ["B2:B3", "C2:C3"]).as_written()
+    written = sheet_of(tmp_path, rows, ["B2:B3", "C2:C3"]).as_written().to_pydict()
     assert (written["id"], written["seen"][1]) == (["101", "101", "102"], "2024-01-01")
 
 

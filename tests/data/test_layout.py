@@ -199,7 +199,7 @@ def test_two_rows_of_names_are_joined_where_they_must_be(table_of):
 
 def test_options_override_what_is_found(table_of):
     table = table_of("a b\nx y\n1  2\n3 4\n", skip_rows=1, delimiter="space")
-    assert table.as_written() == {"x": ["1", "3"], "y": ["2", "4"]}
+    assert table.as_written().to_pydict() == {"x": ["1", "3"], "y": ["2", "4"]}
 
 
 def test_names_are_found_forgivingly_but_never_by_chance(table_of):
@@ -301,7 +301,7 @@ def test_any_text_gives_columns_or_a_plain_message(pieces):
     with suppress(DataError):
         table = DelimitedTable("text", content, content, Reading())
         assert len(overview(table)) == len(table.names)
-        assert {len(cells) for cells in table.as_written().values()} == {table.row_count}
+        assert {len(cells) for cells in table.as_written().to_pydict().values()} == {table.row_count}
 
 
 def test_input_past_a_limit_is_refused(table_of):

@@ -70,7 +70,11 @@ def all_that_is_read(content, tail_bytes):
     with mock.patch.multiple(delimited, PIECE=300, TAIL_BYTES=tail_bytes, TAIL_BYTES_PER_COLUMN=1):
         try:
             table = delimited.DelimitedTable("text", content, content, Reading())
-            return table.as_written(), [table.line(row) for row in range(table.row_count)], table.notes
+            return (
+                table.as_written().to_pydict(),
+                [table.line(row) for row in range(table.row_count)],
+                table.notes,
+            )
         except DataError:
             return None  # of several broken rows, either may be named first
 

@@ -41,7 +41,7 @@ def _read(jobs: Sequence[Job]) -> "Table":
     columns = []
     for job in jobs:
         with suppress(ConsultError):  # it is met again, and reported, when the job runs
-            columns += needed_columns(table.names, job.options.spec(table.names))
+            columns += needed_columns(table, job.options.spec(table.names))
     table.load(list(dict.fromkeys(columns)))
     return table
 

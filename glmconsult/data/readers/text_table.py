@@ -16,12 +16,13 @@ from glmconsult.data.readers.file_bytes import Content
 from glmconsult.data.readers.summary_rows import SummarySearch
 from glmconsult.data.table import Table
 from glmconsult.data.values.amounts import form_of
-from glmconsult.data.values.cells import Cells, Coded
+from glmconsult.data.values.cells import Cells
 from glmconsult.data.values.dates import are_compact_dates
 from glmconsult.errors import DataError, WayOut
 from glmconsult.names import loosely
 from glmconsult.numerals import listed
 from glmconsult.spec import Reading
+from glmconsult.threads import in_parallel
 
 HEAD_ROWS = 500
 MANY_VALUES = 100
@@ -113,8 +114,8 @@ class TextTable(Table):
         varied = len(start) > MANY_VALUES and any(map(form_of, start))
         return varied and bool(self.usual_decimal) and not are_compact_dates(self.names[position], start)
 
-    def _read(self, positions: Sequence[int], as_text: bool = False) -> list[Cells]:
-        measured = [] if as_text else list(filter(self._is_measured, positions))
+    def _read(self, positions: Sequence[int]) -> list[Cells]:
+        measured = list(filter(self._is_measured, positions))
         try:
             body = self._bodies.get(self.reading.literal) or self._find_body(trusting=True)
             cells = read_columns(body.blocks, positions, measured, self.decimal)
@@ -124,8 +125,10 @@ class TextTable(Table):
         self._bodies[self.reading.literal] = body
         return cells
 
-    def _written(self) -> list[Coded]:
-        return [cells.text() for cells in self._read(range(len(self.names)), as_text=True)]
+    def _written(self) -> list[pa.Array]:
+        positions = range(len(self.names))
+        parts = list(in_parallel(lambda block: block.columns(positions), self._body.blocks))
+        return [pa.chunked_array([part[at] for part in parts], pa.string()).fill_null("") for at in positions]
 
     @property
     def _body(self) -> _Body:

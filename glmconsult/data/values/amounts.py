@@ -113,7 +113,7 @@ class Amounts:
 def read_amounts(texts: Sequence[str], counts: Ints, forced: str | None, usual: str | None) -> Amounts:
     """One decimal mark and one unit for a whole column. `usual` is the mark of the rest of the file."""
     shaped = Coded.of(text.translate(TO_SHAPE) for text in texts)
-    shapes = shaped.spelt_out()
+    shapes = [shaped.texts[code] for code in shaped.codes.tolist()]
     rows = dict(zip(shaped.texts, np.bincount(shaped.codes, counts).tolist(), strict=True))
     forms = {shape: form for shape in rows if (form := _form(shape))}
     units = {form.unit for form in forms.values()}

@@ -67,8 +67,8 @@ class Coded:
         pieces = [as_numpy(chunk.indices, null=len(texts) - 1) for chunk in chunks]
         return cls(np.concatenate(pieces, dtype=code_type(len(texts)), casting="unsafe"), texts)
 
-    def spelt_out(self) -> list[str]:
-        return np.array(self.texts, object)[self.codes].tolist()
+    def as_arrow(self) -> pa.Array:
+        return pa.array(self.texts, pa.string()).take(self.codes)
 
 
 @dataclass(frozen=True, kw_only=True)
