@@ -27,12 +27,15 @@ def inverse(information: Floats, free: Bools) -> Floats:
     if factor is None or not len(factor):
         covariance[block] = solve(information[block], np.eye(free.sum()))
     else:
-        lower = linalg.lapack.dpotri(factor, lower=True, overwrite_c=True)[0]
-        lower *= scale
-        lower *= scale.T
-        np.fill_diagonal(lower, lower.diagonal() / 2)
-        covariance[block] = lower + lower.T
+        covariance[block] = inverse_from(np.divide(factor, scale, out=factor), overwrite=True)
     return covariance
+
+
+def inverse_from(factor: Floats, overwrite: bool = False) -> Floats:
+    """Of the matrix with this lower Cholesky factor."""
+    lower = linalg.lapack.dpotri(factor, lower=True, overwrite_c=overwrite)[0]
+    np.fill_diagonal(lower, lower.diagonal() / 2)
+    return lower + lower.T
 
 
 def square(chosen: Bools) -> tuple[Any, Any]:

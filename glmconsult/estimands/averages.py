@@ -44,7 +44,7 @@ def _key(settings: Sequence[Setting]) -> Hashable:
 class Averages:
     def __init__(self, inference: Inference, over_groups: bool = False) -> None:
         self.inference, self.fit, self.model = inference, inference.fit, inference.model
-        self.coding, self.coefficients = self.model.coding, self.model.split(self.fit.params)[0]
+        self.coding = self.model.coding
         self.means, self.outputs = Means(self.fit, over_groups, as_rates=True), len(self.model.outputs)
         self._blocks = Blocks(
             self.coding, self.model.rows, 6 * self.outputs + self.model.size * (self.outputs > 1)
@@ -172,7 +172,7 @@ class Averages:
         model, terms, params = self.model, scenarios.terms, self.fit.params
         work = len(scenarios.changes) * self.outputs * len(draws) * (8 if self.means.over_groups else 1)
         block = Block(self.coding, model.rows.thinned(max(3 * 10**7 // work, 100)))
-        points = self.population.of_block(block, block.linear(self.coefficients), terms)
+        points = self.population.of_block(block, block.linear(self.population.coefficients), terms)
         value, gradient = self._sums(points, scenarios, with_gradient=True)
         coefficients, found = model.split(draws)[0], []
         rest = np.array([block.linear(each) for each in coefficients * ~model.columns_of(terms)])

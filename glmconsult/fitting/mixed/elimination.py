@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from scipy import linalg, sparse
 
+from glmconsult.algebra import inverse_from
 from glmconsult.arrays import Floats
 from glmconsult.fitting.mixed.layout import Gram, by_blocks, dense
 from glmconsult.models.grouping import GroupEffects
@@ -91,10 +92,7 @@ class Elimination:
     @cached_property
     def _inverse(self) -> Floats:
         """Of the dense system."""
-        lower = linalg.lapack.dpotri(self._factor, lower=True)[0]
-        full = lower + lower.T
-        np.fill_diagonal(full, np.diag(lower))
-        return full.T
+        return inverse_from(self._factor)
 
     @cached_property
     def _of_rest(self) -> Floats:
