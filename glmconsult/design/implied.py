@@ -67,7 +67,7 @@ def _has_a_row_a_cell(codes: Ints) -> bool:
     return np.unique(codes, axis=1).shape[1] == codes.shape[1]
 
 
-def _filled_share(table: Table, counts: str) -> float:
+def filled_share(table: Table, counts: str) -> float:
     """If the other columns cross to give each row a cell of its own, the share of cells with a row."""
     codes = _codes(table, [name for name in table.names if name != counts])
     sizes = [len(np.unique(column)) for column in codes]
@@ -80,7 +80,7 @@ def _stored_weight(table: Table, spec: Spec, formula: Formula, used: Collection[
         return None
     saved = f"The file is saved as weighted by {name!r}"
     are_counts = _counts_in(table, name) is not None
-    if are_counts and table.is_small and _filled_share(table, name):
+    if are_counts and table.is_small and filled_share(table, name):
         return replace(spec, frequency=name), f"{saved}, so each row stands for that many. {LITERALLY}"
     ways = [WayOut("it holds a survey's sampling weights", ["--weights", name])]
     ways += [WayOut("each row stands for that many identical rows", ["--frequency", name])] * are_counts
@@ -95,7 +95,7 @@ def _frequencies(table: Table, spec: Spec, formula: Formula, used: Collection[st
         is_plain = bool(FREQUENCIES.fullmatch(phrase_of(name)))
         if not (is_plain or SIZES.fullmatch(phrase_of(name))) or (counts := _counts_in(table, name)) is None:
             continue
-        filled = _filled_share(table, name) if np.nanmax(counts) > 1 else 0
+        filled = filled_share(table, name) if np.nanmax(counts) > 1 else 0
         if filled >= 0.5 and (is_plain or table.column(formula.predicted.column).kind == "words"):
             note = (
                 f"The table has a row for each combination, so {name!r} was taken to count the cases in it."

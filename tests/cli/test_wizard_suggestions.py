@@ -275,17 +275,17 @@ def test_nothing_measured_in_a_trial_is_held_equal_unless_it_came_first(consulta
 @pytest.mark.parametrize(
     ("focus", "between", "direct", "is_ticked"),
     [
-        ("exercise", "waist", 0, False),
-        ("exercise", "waist", 0.5, False),
+        ("exercise", "q7x", 0, True),  # as likely a confounder as a step
         ("exercise", "waist", -2, True),  # it hides the relation
         ("exercise", "waist", -0.6, True),  # it reverses it
         ("exercise", "age", 0.5, True),
         ("exercise", "income", 0.5, True),
         ("education", "income", 0.5, False),
+        ("age", "waist", 0.5, False),
         ("exercise", "income_after", 0.5, False),
     ],
 )
-def test_a_column_that_may_carry_the_relation_is_not_held_equal(
+def test_a_column_that_may_carry_the_relation_is_held_equal_unless_it_seems_later(
     consultation, focus, between, direct, is_ticked
 ):
     frame = table(
@@ -293,6 +293,130 @@ def test_a_column_that_may_carry_the_relation_is_not_held_equal(
     )
     options, _ = consultation(frame.rename(columns={"x": focus, "m": between}), "y", focus)
     assert options == f"-y y {f'-x {between} ' * is_ticked}-x rain --focus {focus}"
+
+
+def test_what_follows_a_late_outcome_is_another_outcome(consultation):
+    frame = table(200, sun=amount, rain=amount, y=noisy(lambda f: f.sun), mass=noisy(lambda f: f.y / 2))
+    assert consultation(frame, "y", "sun")[0] == "-y y -x rain --focus sun"
+
+
+def test_of_many_columns_the_confounder_is_found(consultation):
+    noise = dict.fromkeys((f"{letter}qz" for letter in "abcdefghjklmop"), amount)
+    frame = table(300, **noise, zq=amount, sun=noisy(lambda f: f.zq), y=noisy(lambda f: f.zq / 2))
+    assert consultation(frame, "y", "sun")[0] == "-y y -x zq --focus sun"
+
+
+@pytest.mark.parametrize("total", [lambda f: f.oral + 2 * f.written, lambda f: f.oral * f.written])
+def test_the_parts_of_the_outcome_are_not_held_equal(consultation, total):
+    frame = table(80, sun=amount, rain=amount, oral=amount, written=amount, y=lambda _, f: total(f).round(1))
+    assert consultation(frame, "y", "sun")[0] == "-y y -x rain --focus sun"
+
+
+def per(*names):
+    """One amount for each combination of these columns."""
+    return lambda draw, f: draw.normal(50, 10, len(f)).round(1)[f.groupby(list(names)).ngroup()]
+
+
+def test_a_subjects_sex_is_no_copy_of_its_age(consultation):
+    frame = table(subject=range(20), cue=["a", "b"], copy=range(2), age=per("subject"), y=amount).assign(
+        sex=lambda f: np.where(f.subject % 3, "f", "m")
+    )
+    assert consultation(frame, "y", "cue")[0].startswith("-y y -x age -x sex ")
+
+
+def own_level(draw, frame):
+    return per("id")(draw, frame) + amount(draw, frame) / 5
+
+
+ARMS = {"diet": list("abc"), "id": range(1, 13)}
+
+
+@pytest.mark.parametrize(
+    ("columns", "expected"),
+    [
+        ({"y": own_level, "age": per("diet", "id")}, "-x age --focus diet"),
+        ({"y": amount, "age": per("id")}, "-x age --focus diet --group id"),
+        ({"y": amount}, "--focus diet"),
+        ({"y": own_level}, "--focus diet --group id"),
+    ],
+)
+def test_an_id_in_every_arm_is_one_subject_only_if_its_rows_agree(consultation, columns, expected):
+    assert consultation(table(**ARMS, **columns), "y", "diet")[0] == f"-y y {expected}"
+
+
+def test_an_id_that_ranks_each_arm_by_size_is_no_subject(consultation):
+    frame = table(**ARMS, thorax=lambda draw, f: np.sort(draw.integers(60, 75, (3, 12))).ravel() / 100)
+    assert (
+        consultation(frame.assign(y=frame.thorax * 90 + frame.index % 3), "y", "diet")[0]
+        == "-y y --focus diet"
+    )
+
+
+def test_rats_numbered_within_diets_are_followed_over_time(consultation):
+    frame = table(diet=list("abc"), rat=range(1, 7), week=range(5), y=noisy(lambda f: f.week))
+    frame["y"] += 10 * ((frame.rat + 2 * frame.diet.map("abc".index)) % 6)
+    expected = "-y y -x week --interaction diet:week --focus diet --group diet:rat"
+    assert consultation(frame, "y", "diet")[0] == expected
+
+
+def test_a_crossover_has_no_interaction_with_its_period(consultation):
+    frame = table(subject=range(12), period=[1, 2], drug=lambda _, f: (f.subject + f.period) % 2, y=amount)
+    assert consultation(frame, "y", "drug")[0] == "-y y -x period --focus drug --group subject"
+
+
+def test_the_combinations_of_two_factors_are_no_group(consultation):
+    frame = table(
+        soil=list("abc"), depth=list("wxyz"), copy=range(4), gp=lambda _, f: f.index // 4 + 1, y=amount
+    )
+    assert "--group" not in consultation(frame, "y", "soil")[0]
+
+
+@pytest.mark.parametrize(
+    ("doses", "expected"),
+    [
+        ([1, 2, 4, 8, 16], "--formula 'y ~ log(dose)' --focus dose"),
+        ([0, 1, 2, 4, 8, 16], "-y y --focus dose --scale dose=ordinal"),
+        ([5, 10, 15, 20, 25, 30, 35, 40], "-y y --focus dose"),
+    ],
+)
+def test_a_series_of_doses_keeps_its_spacing(consultation, doses, expected):
+    frame = table(dose=[dose / 4 for dose in doses], copy=range(3), y=amount)
+    assert consultation(frame, "y", "dose")[0] == expected
+
+
+def test_a_dose_can_be_taken_per_unit_after_all(consultation):
+    frame = table(dose=[0.5, 1, 2, 4, 8], copy=range(3), y=amount)
+    assert consultation(frame, "y", "dose", changes={"Per doubling": ()})[0] == "-y y --focus dose"
+
+
+@pytest.mark.parametrize(("ours", "rest"), [("damaged", "undamaged"), ("alive", "dead"), ("n_yes", "n_no")])
+def test_opposite_counts_make_the_trials(consultation, ours, rest):
+    frame = table(20, sun=amount, **dict.fromkeys((ours, rest), lambda draw, f: draw.poisson(6, len(f))))
+    assert f"--trials total --compute 'total = {ours} + {rest}'" in consultation(frame, ours, "sun")[0]
+
+
+def test_an_event_in_a_cohort_is_a_rate_over_its_follow_up(consultation):
+    frame = table(120, arm=either("a", "b"), time=amount, status=either(0, 1))
+    assert (
+        consultation(frame, "status", "arm")[0]
+        == "-y status --focus arm --exposure time --scale status=count"
+    )
+
+
+def test_counts_of_cases_are_known_by_the_tables_shape(consultation):
+    frame = table(soil=list("abc"), fate=["kept", "sold"], f=lambda draw, f: draw.poisson(30, len(f)))
+    assert consultation(frame, "fate", "soil")[0] == "-y fate --focus soil --frequency f"
+
+
+@pytest.mark.parametrize(("weight", "is_sampling"), [(amount, False), (either(0.412, 0.873, 6.354), True)])
+def test_a_plain_weight_is_a_surveys_only_if_spread_like_one(consultation, weight, is_sampling):
+    options, _ = consultation(table(300, weight=weight, sun=amount, y=amount), "y", "sun")
+    assert ("--weights weight" in options) == is_sampling
+
+
+def test_two_like_amounts_alone_are_paired_whatever_their_names(consultation):
+    frame = table(30, air=amount, helium=amount)
+    assert consultation(frame, "helium")[0] == "-y change --compute 'change = helium - air'"
 
 
 def test_an_ingredient_of_the_treatment_is_not_held_equal(consultation):

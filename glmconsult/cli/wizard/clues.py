@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from functools import cache
+from itertools import compress
 
 import numpy as np
 
@@ -55,8 +56,16 @@ class Clues:
     def values(self, name: str) -> Floats:
         return self.table.column(name).values
 
+    def parts(self, name: str) -> list[str]:
+        """The columns behind a name: two for `diet:rat`, and none for a computed one."""
+        parts = [name] if name in self.columns else name.split(":")
+        return parts if self.columns.keys() >= set(parts) else []
+
     def _codes(self, name: str) -> Ints:
         """Each row's place among the column's values, from low to high; -1 for none."""
+        if name not in self.columns:
+            outer, inner = map(self.codes, self.parts(name))
+            return np.unique(outer * (self.rows + 1) + inner, return_inverse=True)[1]
         column = self.table.column(name)
         if column.kind == "words" or column.strays:
             return column.levels().codes.astype(np.int64)
@@ -96,7 +105,9 @@ class Clues:
         coarse, fine = sorted((name, other), key=lambda each: self.columns[each].distinct)
         if not self.determines(fine, coarse):
             return False
-        if self.columns[fine].distinct <= self.rows / 3:
+        # An age that is repeated at each visit fixes every other trait of its subject, and copies none.
+        most = self.rows if self.columns[fine].scale.has_levels else MOST_FACTOR_LEVELS
+        if self.columns[fine].distinct <= min(most, self.rows / 3):
             return True
         bands, values = self._known(coarse, fine)
         steps = np.diff(bands[np.argsort(values)])
@@ -105,8 +116,8 @@ class Clues:
         return bool(np.all(steps >= 0) or np.all(steps <= 0))
 
     def _cell_sizes(self, name: str, other: str) -> Ints:
-        """Empty unless both have few values."""
-        if max(self.columns[each].distinct for each in (name, other)) > MOST_FACTOR_LEVELS:
+        """Empty unless the rows could fill them."""
+        if (self.codes(name).max() + 1) * (self.codes(other).max() + 1) > self.rows + 2:
             return np.zeros((0, 0), int)
         ours, theirs = (np.unique(codes, return_inverse=True)[1] for codes in self._known(name, other))
         sizes = np.zeros((ours.max(initial=0) + 1, theirs.max(initial=0) + 1), int)
@@ -122,20 +133,45 @@ class Clues:
         has_equal_arms = not np.ptp(sizes.sum(0)) or not np.ptp(sizes.sum(1))
         return (in_proportion and has_equal_arms) or bool(np.ptp(sizes) <= min(2, sizes.max() / 4))
 
-    def has_equal_groups(self, name: str) -> bool:
+    def has_equal_groups(self, name: str, fewest: int = 3) -> bool:
         sizes = np.bincount(*self._known(name))
-        return 2 < len(sizes) <= MOST_FACTOR_LEVELS and not np.ptp(sizes)
+        return fewest <= len(sizes) <= MOST_FACTOR_LEVELS and int(np.ptp(sizes)) <= (len(sizes) == 2)
 
-    def counts_rows_in(self, name: str, sets: str) -> bool:
-        """Whether it numbers the rows of each set afresh, so that high numbers are ever rarer."""
-        if name == sets or not self.is_numeric(name):
+    def starts_again(self, name: str, outer: str) -> bool:
+        """Whether the rows go arm by arm, each from the first label, and no trait goes with a label."""
+        if not 1 < self.columns[outer].distinct <= self.rows / 3:
             return False
-        numbers, members = self._known(name, sets)
-        sizes = np.bincount(numbers)
-        is_once_a_set = len(np.unique(members * len(sizes) + numbers)) >= 0.95 * len(numbers)
-        return (
-            is_once_a_set and bool(np.ptp(sizes)) and np.corrcoef(sizes, np.arange(len(sizes)))[0, 1] < -0.7
-        )
+        labels, arms = self._known(name, outer)
+        turns = np.split(labels, np.flatnonzero(np.diff(arms)) + 1)
+        if not 1 < len(turns) == len(np.unique(arms)) or any(t.max() >= len(np.unique(t)) for t in turns):
+            return False
+        return not any(self.determines(name, n) for n in self.others([name]) if self.describes_rows(n))
+
+    def are_strangers(self, name: str, outer: str, measure: str) -> bool:
+        """Whether rows of one label in different arms are alike by less than a standard error."""
+        labels, arms, values = self._known(name, outer, measure)
+        sums, sizes = np.zeros((2, labels.max(initial=0) + 1, arms.max(initial=0) + 1))
+        np.add.at(sizes, (labels, arms), 1)
+        np.add.at(sums, (labels, arms), values - np.bincount(arms, values)[arms] / sizes.sum(0)[arms])
+        squares = (means := sums / sizes.clip(1)) ** 2
+        products = np.sum(means.sum(1) ** 2 - squares.sum(1))
+        return bool(products < np.sqrt(2 * np.sum(squares.sum(1) ** 2 - (squares**2).sum(1))))
+
+    def doubles(self, name: str) -> bool:
+        """Whether a few positive settings rise by ratios and not by steps, as a series of doses does."""
+        settings = np.unique(self.values(name)[self.values(name) > 0])
+        if not 4 <= len(settings) <= MOST_FACTOR_LEVELS or settings[-1] < 8 * settings[0]:
+            return False
+        steps, ratios = np.diff(settings), np.diff(np.log(settings))
+        return bool(ratios.std() / ratios.mean() < 0.75 * steps.std() / steps.mean())
+
+    def is_like_weights(self, name: str) -> bool:
+        """No body's weight averages 1, or has so long a tail, or is shared by many rows to many digits."""
+        values = self.values(name)[self.values(name) > 0]
+        if len(values) < 200 or np.mean(values.round(1) != values) < 0.5:
+            return False
+        usual = 10 * values.min() if self.columns[name].distinct < self.rows / 5 else 50 * np.median(values)
+        return bool(values.max() > usual or abs(values.mean() - 1) < 0.01)
 
     def once_a_set(self, outcome: str, sets: str) -> list[int]:
         """The codes of a two-valued outcome that nearly every set holds exactly once."""
@@ -150,17 +186,6 @@ class Clues:
         known = (self.values(size) > 0) & ~np.isnan(self.values(count))
         y, t = self.values(count)[known], self.values(size)[known]
         return bool(known.any()) and float(y @ np.log(t / t.mean())) > 0
-
-    def holds_the_rate(self, count: str, size: str) -> bool:
-        """Whether another column is the one divided by the other, in any unit and but for rounding."""
-        known = (self.values(count) > 0) & (self.values(size) > 0)
-        rate = self.values(count)[known] / self.values(size)[known]
-        others = (self.values(name)[known] for name in self.others((count, size)) if self.is_numeric(name))
-        return len(rate) > 2 and any(
-            np.abs(other / other.sum() - rate / rate.sum()).sum() < 0.01
-            for other in others
-            if other.sum() > 0
-        )
 
     def is_set_by(self, name: str, arms: str) -> bool:
         """Whether some arm has just one of its values, in far too many rows for chance."""
@@ -177,7 +202,8 @@ class Clues:
             codes = codes[:: len(codes) // GLANCE + 1, None]
             column = self.columns[name]
             is_factor = column.scale is Scale.NOMINAL and column.distinct <= MOST_FACTOR_LEVELS
-            matrix = codes == np.unique(codes) if is_factor else codes
+            sizes = np.bincount(codes[:, 0])
+            matrix = codes == np.unique(codes) if is_factor else (np.cumsum(sizes) - sizes / 2)[codes]
             matrices.append(matrix - matrix.sum(axis=0) / max(len(matrix), 1))
         return matrices
 
@@ -186,6 +212,28 @@ class Clues:
         ours, theirs = map(_basis, self._centred(name, other))
         df = ours.shape[1] * theirs.shape[1]
         return bool(len(ours) * np.sum((ours.T @ theirs) ** 2) > df + 3 * np.sqrt(2 * df))
+
+    def overlap(self, name: str, other: str) -> float:
+        """The share of variance in common, of the most that the other column's ties allow."""
+        ours, theirs = map(_basis, self._centred(name, other))
+        sizes = np.bincount(*self._known(other))
+        most = (1 - np.sum((sizes / sizes.sum()) ** 3)) * max(theirs.shape[1], 1)
+        return float(np.sum((ours.T @ theirs) ** 2) / most)
+
+    def parts_of(self, total: str, names: Iterable[str]) -> set[str]:
+        """Those that give it but for rounding, as the items of a sum, an average or a product do."""
+        found: set[str] = set()
+        others = [name for name in names if name != total and self.is_numeric(name)]
+        raw = {name: self.values(name)[:GLANCE] for name in (total, *others)}
+        logs = {n: np.log(np.where(v > 0, v, np.nan)) for n, v in raw.items() if np.mean(v > 0) > 0.8}
+        for columns in (each for each in (raw, logs) if total in each and len(each) > 1):
+            rows = np.column_stack([*columns.values()])
+            if len(rows := rows[np.isfinite(rows).all(axis=1)]) >= len(columns) + 8:
+                y, x = np.split(rows - rows.mean(axis=0), [1], axis=1)
+                shares = x * np.linalg.lstsq(x, y[:, 0], rcond=None)[0]
+                if np.std(y[:, 0] - shares.sum(axis=1)) < 0.01 * y.std():
+                    found.update(compress([*columns][1:], shares.std(axis=0) > 0.02 * y.std()))
+        return found
 
     def share_left(self, outcome: str, focus: str, held: str) -> float:
         """How much of the outcome's relation with the focus is left when a column is held equal."""
@@ -211,6 +259,12 @@ class Clues:
 
         own = kind(name)
         siblings = {name, *siblings_of(name, self.table.names)}
+        # Two amounts alone that span much the same range are a pair, whatever their names.
+        if len(pair := list(filter(self.describes_rows, self.columns))) == 2 and all(
+            map(self.is_numeric, pair)
+        ):
+            lows, highs = np.nanquantile([*map(self.values, pair)], [0.05, 0.95], axis=1)
+            siblings.update(pair if highs.min() - lows.max() > (highs.max() - lows.min()) / 2 else ())
         return [each for each in self.columns if each in siblings and kind(each) == own]
 
     def baseline_of(self, name: str) -> str:
@@ -218,7 +272,8 @@ class Clues:
         if not 2 <= len(visits := self.measured_alike(name)) <= MOST_VISITS:
             return ""
         are_items = self.columns[name].scale.has_levels or "[" in name or is_called(name, ITEM)
-        return first_called(visits, rf"{BASELINE}|pre\w*") or when(not are_items, visits[0])
+        named = first_called(visits, rf"{BASELINE}|pre\w*")
+        return named or when(not are_items and not first_called(self.columns, "base|baseline"), visits[0])
 
     def others(self, used: Collection[str]) -> list[str]:
         return [name for name in self.columns if name not in used]

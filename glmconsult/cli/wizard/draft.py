@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from glmconsult.cli.options import Options, parse_fit_arguments
 from glmconsult.cli.wizard.clues import Clues
 from glmconsult.cli.wizard.question import Choice, Question
+from glmconsult.data.expressions.tree import backticked
 from glmconsult.design.sample import Sample
 from glmconsult.errors import ConsultError
 from glmconsult.names import matching, numbered
@@ -39,6 +40,7 @@ class Draft:
     reading: Reading = field(default_factory=Reading)
     fields: dict[str, Any] = field(default_factory=dict)  # of the Spec
     spent: set[str] = field(default_factory=set)  # columns that went into a new one
+    logged: tuple[str, ...] = ()  # predictors
     column: str = ""  # the table's column that the person named as predicted
 
     @property
@@ -50,7 +52,7 @@ class Draft:
         return next(iter(self.fields.get("focus", ())), "")
 
     def label(self, name: str) -> str:
-        return self.clues.short.get(name, name)
+        return " within ".join(map(self.clues.short.__getitem__, self.clues.parts(name)[::-1])) or name
 
     def used(self) -> set[str]:
         named = (self.fields.get(name, ()) for name in ("predicted", "focus", "predictors", "group", *ROLES))
@@ -75,7 +77,16 @@ class Draft:
         self.reading = Reading(**_joined(vars(self.reading), options.fields(Reading)))
 
     def spec(self, **more: Any) -> Spec:
-        return Spec(**_joined(self.fields, more))
+        fields = _joined(self.fields, more)
+        if self.logged:  # only a formula can say so
+            names = (*fields.get("focus", ()), *fields.pop("predictors", ()))
+            atoms = {n: f"log({backticked(n)})" if n in self.logged else backticked(n) for n in names}
+            products = (
+                ":".join(atoms.get(n, backticked(n)) for n in each) for each in fields.pop("interactions", ())
+            )
+            terms = " + ".join([*atoms.values(), *products])
+            fields["formula"] = f"{backticked(fields.pop('predicted'))} ~ {terms}"
+        return Spec(**fields)
 
     def sample(self, **more: Any) -> Sample:
         """The rows and columns as `fit` will take them."""

@@ -7,14 +7,16 @@ import numpy as np
 
 from glmconsult.cli.spinner import spinner
 from glmconsult.cli.wizard import patterns
-from glmconsult.cli.wizard.clues import Clues
+from glmconsult.cli.wizard.clues import MOST_VISITS, Clues
 from glmconsult.cli.wizard.draft import Draft
 from glmconsult.cli.wizard.patterns import first_called, is_called
 from glmconsult.cli.wizard.question import Choice, Question
 from glmconsult.data.expressions.tree import backticked
 from glmconsult.data.guessing.names import Hint, hint_in
 from glmconsult.data.guessing.reference import default_non_event
-from glmconsult.data.guessing.units import repeating_units
+from glmconsult.data.guessing.times import has_time_name
+from glmconsult.data.guessing.units import FEWEST_UNNAMED, has_unit_name, repeating_units
+from glmconsult.design.implied import filled_share
 from glmconsult.errors import DataError
 from glmconsult.numerals import counted, listed, when
 from glmconsult.spec import Scale
@@ -53,23 +55,30 @@ def _possible_sizes(clues: Clues, name: str, amounts: Sequence[str]) -> dict[str
 def _likely_size(clues: Clues, name: str, possible: dict[str, list[str]]) -> tuple[str, str]:
     """The kind of count and its column: by a plain name, or else by a weak name that the counts bear out."""
     column = clues.columns[name]
-    if column.scale is not Scale.COUNT and (
-        column.distinct == 2 or hint_in(name)[0] in (Hint.MEASURE, Hint.RATING)
-    ):
+    if column.distinct == 2 and column.scale is not Scale.COUNT:
+        # An event in a cohort, of which each member was followed for a time of their own.
+        times = (each for each in possible.get("exposure", ()) if clues.columns[each].distinct > MOST_VISITS)
+        pattern = patterns.FOLLOW_UP + when(
+            is_called(name, patterns.EVENT, patterns.DISEASE), f"|{patterns.DURATION}"
+        )
+        time = when(np.nanmax(clues.values(name)) == 1, first_called(times, pattern))
+        return when(time, "exposure"), time
+    if column.scale is not Scale.COUNT and hint_in(name)[0] in (Hint.MEASURE, Hint.RATING):
         return "", ""
     plain = {"trials": patterns.TRIALS, "failures": patterns.FAILURES, "exposure": patterns.EXPOSURE}
-    for role, names in possible.items():
-        if found := first_called(
-            (n for n in names if role == "trials" or clues.columns[n].distinct > 2), plain[role]
-        ):
-            return role, found
     y, is_count = clues.values(name), column.scale is Scale.COUNT
+    for role, names in possible.items():
+        for size in (each for each in names if role == "trials" or clues.columns[each].distinct > 2):
+            is_the_rest = patterns.are_opposites(name, size) or not np.ptp(y + clues.values(size))
+            if is_called(size, plain[role]) or (role == "failures" and is_the_rest):
+                return role, size
     for size in possible.get("exposure", ()):
         is_extent, is_a_bound = is_called(size, patterns.EXTENT), not (y > clues.values(size)).any()
-        if is_extent and clues.holds_the_rate(name, size):
+        if is_extent and any(size in clues.parts_of(name, (size, rate)) for rate in clues.columns):
             return "exposure", size
         is_extent = (is_extent and is_count) or (is_a_bound and is_called(size, patterns.POPULATION))
         are_counts = is_count and clues.columns[size].scale is Scale.COUNT and clues.rows >= 15
+        are_counts &= not is_called(size, patterns.BASELINE)
         is_trials = are_counts and size in possible.get("trials", ()) and (2 * y > clues.values(size)).any()
         if (is_extent or is_trials) and clues.scales_with(name, size) and not clues.has_equal_groups(size):
             return "exposure" if is_extent else "trials", size
@@ -101,22 +110,28 @@ def ask_trials_or_exposure(draft: Draft) -> None:
 
 
 def ask_weights(draft: Draft) -> None:
-    """`fit` finds a table of counts by itself."""
+    """`fit` finds counts of rows by itself, if their name tells."""
     clues, amounts, others = draft.clues, _amounts(draft), draft.unused()
     if not amounts:
         return
     strata, psu = first_called(others, patterns.STRATA), first_called(others, patterns.PSU)
-    weights = first_called(amounts, patterns.WEIGHTS + when(strata and psu, "|weights?|wt|w"))
+    vague = first_called(amounts, "weights?|wg?t|w")
+    is_borne_out = vague and ((strata and psu) or clues.is_like_weights(vague))
+    weights = first_called(amounts, patterns.WEIGHTS) or when(is_borne_out, vague)
     design = listed(draft.label(name) for name in (weights, strata, psu) if name)
+    # Where the outcome crosses the other columns as they cross each other, the rows are cells.
+    is_hidden = clues.columns[draft.column].scale.has_levels and not first_called(others, patterns.COUNTS)
+    wholes = filter(clues.is_whole, amounts if is_hidden and len(others) < MOST_VISITS else ())
+    counts = next((name for name in wholes if filled_share(clues.table, name) >= 0.75), None)
     choices = [
         Choice("", "one case"),
         Choice("weights", "one case in a survey", f"by {design}" if weights else "a column holds its weight"),
-        Choice("frequency", "several identical cases", "a column counts them"),
+        Choice("frequency", "several identical cases", f"{counts or 'a column'} counts them"),
     ]
-    text, likely = "What does one row stand for?", when(weights, "weights")
+    text, likely = "What does one row stand for?", "weights" if weights else when(counts, "frequency")
     role = draft.ask(Question("A row stands for", text, choices, likely, optional=not likely))
     if role == "frequency":
-        _ask_column(draft, role, "the number of cases", clues.choices(amounts), None)
+        _ask_column(draft, role, "the number of cases", clues.choices(amounts), counts)
     elif role == "weights":
         _ask_column(draft, role, "the sampling weights", clues.choices(amounts), weights or None)
         for part, holds, named in (("strata", "the strata", strata), ("cluster", "the sampling units", psu)):
@@ -156,21 +171,68 @@ def ask_case_control(draft: Draft) -> None:
 def _likely_groups(draft: Draft, names: Sequence[str]) -> list[str]:
     clues = draft.clues
     focus = draft.focus if draft.focus in clues.columns else ""
-
-    def is_a_numbered_block(name: str) -> bool:
-        is_roman = all(re.fullmatch("[IVX]+", label) for label in clues.columns[name].examples)
-        return is_roman and clues.are_crossed(name, focus or name)
-
-    found: list[str] = []
     units = repeating_units(clues.table, draft.used() & clues.columns.keys())
-    for name in (*units, *filter(is_a_numbered_block, names)):
+
+    def seems_a_set(name: str) -> bool:
+        """Blocks that each hold every arm; or many labels that keep to one run each, but not by sorting."""
+        column, steps = clues.columns[name], np.diff(clues.codes(name))
+        is_roman = all(re.fullmatch("[IVX]+", label) for label in column.examples)
+        if focus and clues.are_crossed(name, focus):
+            return is_roman or (column.distinct > MOST_VISITS and has_time_name(name) and not units)
+        is_in_runs = int(np.count_nonzero(steps)) < column.distinct <= clues.rows / 2
+        is_sorted = column.scale is not Scale.NOMINAL and int(steps.min() * steps.max()) >= 0
+        return is_in_runs and column.distinct >= FEWEST_UNNAMED and not (is_sorted or has_time_name(name))
+
+    labels = (
+        name
+        for name in names
+        if clues.is_whole(name) and not (clues.is_numeric(name) and hint_in(name)[0] is Hint.MEASURE)
+    )
+    whole = [name for name in (*units, *filter(seems_a_set, labels)) if name in names]
+    few = [name for name in draft.unused() if 1 < clues.columns[name].distinct < FEWEST_GROUPS]
+    found: list[str] = []
+    for name in (*whole, *filter(has_unit_name, few)):
+        unit = _within(draft, name, units)
         # A handful of sites that each hold every arm serve better as a predictor.
-        is_few = clues.columns[name].distinct < FEWEST_GROUPS and not (
-            focus and clues.determines(name, focus)
+        is_needed = not clues.describes_rows(name) or (focus and clues.determines(name, focus))
+        if unit == name and name in few and not (name in whole and is_needed):
+            continue
+        # A column that only numbers the combinations of two factors names no unit.
+        factors = [
+            n
+            for n in draft.unused()
+            if ":" not in n + focus and not has_unit_name(n) and not clues.determines(n, name)
+        ]
+        known = [*found, *(f"{focus}:{n}" for n in factors if focus and not has_unit_name(name))]
+        if unit and not any(clues.determines(unit, n) and clues.determines(n, unit) for n in known):
+            found.append(unit)
+    return found
+
+
+def _within(draft: Draft, name: str, units: Sequence[str]) -> str:
+    """Labels that start again in each arm name units only with it, as `diet:rat`, or else single rows."""
+    clues = draft.clues
+    for outer in sorted(clues.others([name, draft.column]), key=lambda each: -clues.columns[each].distinct):
+        is_a_set = outer in units or is_called(outer, patterns.BLOCK)
+        # A block holds every arm, and a school every sex.
+        is_held_whole = is_called(name, patterns.BLOCK) or (
+            is_called(outer, patterns.INBORN) and clues.describes_rows(name)
         )
-        is_twin = any(clues.determines(name, other) and clues.determines(other, name) for other in found)
-        found += [name] if name in names and not (is_few or is_twin) else []
-    return [name for name in found if not any(clues.counts_rows_in(name, other) for other in found)]
+        is_too_wide = any(clues.determines(unit, outer) for unit in units if unit not in (name, outer))
+        if (is_held_whole and not is_a_set) or is_too_wide or has_time_name(outer) or ":" in name + outer:
+            continue
+        if not ((outer in units and is_called(name, patterns.MEMBER)) or clues.starts_again(name, outer)):
+            continue
+        nested = f"{outer}:{name}"
+        # One subject keeps its sex and age. The outcome tells less, and pairing strangers does no harm.
+        traits = (n for n in clues.others([outer]) if is_called(n, patterns.INBORN))
+        trait = next((n for n in traits if clues.determines(nested, n)), "")
+        if clues.are_strangers(name, outer, trait or draft.column):
+            if FEWEST_GROUPS <= clues.codes(nested).max() + 1 < 0.95 * clues.rows:
+                return nested
+            if trait or is_called(name, patterns.SERIAL):
+                return ""
+    return name
 
 
 def ask_groups(draft: Draft) -> None:
@@ -186,10 +248,12 @@ def ask_groups(draft: Draft) -> None:
 
     text = "Do several rows come from the same person, place or thing?"
     note = "Such rows are alike, and the intervals must allow for it. Tick what names them."
-    choices = [Choice(n, draft.label(n), counted(clues.columns[n].distinct, "group")) for n in names]
-    ticked = tuple(sorted(likely, key=names.index))
+    names = sorted({*names, *likely}, key=lambda n: ([*clues.columns].index(clues.parts(n)[-1]), len(n)))
+    choices = [Choice(n, draft.label(n), counted(clues.codes(n).max() + 1, "group")) for n in names]
+    ticked = tuple(name for name in names if name in likely)
     question = Question(
         "Rows come in groups by", text, choices, ticked, "several", note, check, optional=not likely
     )
     if groups := draft.ask(question):
-        draft.fields |= {"cluster": groups[0]} if is_weighted else {"group": groups}
+        draft.fields |= {"cluster": clues.parts(groups[0])[-1]} if is_weighted else {"group": groups}
+        draft.spent.update(clues.parts(name)[-1] for name in groups)

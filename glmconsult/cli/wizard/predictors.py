@@ -19,8 +19,8 @@ def _ask_columns(draft: Draft, study: Study, suggested: Collection[str]) -> None
     if draft.focus:
         topic, text = "Adjusted for", "Which other columns should be held equal?"
     note = f"Leave out any that may be a result of {lead}."
-    if doubtful := listed(map(draft.label, study.in_doubt)):
-        note = f"{lead} goes with {doubtful}. Tick what came before it, and leave out what results from it."
+    if doubtful := listed(map(draft.label, study.in_doubt), 5):
+        note = f"{lead} goes with {doubtful}. Tick what came before it, and untick what results from it."
     choices, ticked = clues.choices(others), tuple(name for name in others if name in suggested)
     question = Question(topic, text, choices, ticked, "several", note, lambda x: clues.check_usable(*x))
     draft.add(predictors=draft.ask(question))

@@ -7,6 +7,7 @@ from typing import Any
 
 from glmconsult.cli.options import Options, parse_fit_arguments
 from glmconsult.cli.wizard.draft import Draft
+from glmconsult.cli.wizard.patterns import DOSE, is_called
 from glmconsult.cli.wizard.question import Choice, Question
 from glmconsult.design.variables import Factor
 from glmconsult.errors import UsageError
@@ -82,7 +83,7 @@ def _setting(draft: Draft, field: str, topic: str, text: str, choices: Sequence[
 def ask_about_the_fit(draft: Draft) -> None:
     sample = draft.sample()
     scale = sample.outcome.scale
-    groups = [name for name in draft.fields.get("group", ()) if name in draft.clues.columns]
+    groups = [name for name in draft.fields.get("group", ()) if draft.clues.parts(name)]
     columns = {Choice(name, draft.label(name)): each for name, each in sample.predictors.items()}
     metrics = [choice for choice, each in columns.items() if not isinstance(each, Factor)]
     factors = [
@@ -94,6 +95,13 @@ def ask_about_the_fit(draft: Draft) -> None:
         for x in columns
     ]
 
+    if amounts := [c for c, each in columns.items() if not isinstance(each, Factor) and each.range[0] > 0]:
+        varied = (c.value for c in amounts if c.value == draft.focus or is_called(c.value, DOSE))
+        text, doses = (
+            "Which predictors should be taken per doubling?",
+            tuple(filter(draft.clues.doubles, varied)),
+        )
+        draft.logged = draft.ask(Question("Per doubling", text, amounts, doses, "several", optional=True))
     _setting(draft, "curve", "Curves", "Which predictors may follow a curve, not a line?", metrics)
     _setting(draft, "slope", "Slopes", "Which slopes may differ from group to group?", slopes)
     cells = fitting_cells(scale, None, None, bool(sample.spec.trials))
@@ -108,7 +116,7 @@ def ask_about_the_fit(draft: Draft) -> None:
         draft.fields |= {"zeros": zeros} if zeros else {}
     if groups and (scale is Scale.NOMINAL or "zeros" in draft.fields):
         # These models take no group terms. Clustered errors allow for the widest grouping.
-        widest = min(groups, key=lambda name: draft.clues.columns[name].distinct)
+        widest = draft.clues.parts(min(groups, key=lambda name: draft.clues.codes(name).max()))[-1]
         draft.fields |= {"group": (), "slope": (), "cluster": widest}
     if any(draft.clues.columns[name].missing for name in draft.used() if name in draft.clues.columns):
         _setting(draft, "impute", "Missing values", "What should be done about missing values?", IMPUTATIONS)

@@ -9,7 +9,7 @@ from glmconsult.cli.wizard.question import Choice, Question
 from glmconsult.design.sample import Sample
 from glmconsult.design.variables import Factor, Variable
 from glmconsult.errors import DataError, UsageError
-from glmconsult.numerals import counted, exact, listed
+from glmconsult.numerals import counted, exact, listed, when
 from glmconsult.spec import Scale
 
 MOST_LEVELS_TO_SORT = 30
@@ -45,11 +45,12 @@ def _in_words(variable: Variable, is_predicted: bool) -> str:
 def guesses(draft: Draft) -> list[Choice]:
     """A line for each column as `fit` will take it. Its value is the topics that change that."""
     sample = draft.sample()
-    labelled = ((draft.label(name), each) for name, each in _variables_of(sample).items())
-    return [
-        Choice(tuple(_topics_about(label)), label, _in_words(each, each is sample.outcome))
-        for label, each in labelled
-    ]
+    choices = []
+    for name, each in _variables_of(sample).items():
+        label, is_logged = draft.label(name), name in draft.logged
+        words = _in_words(each, each is sample.outcome) + when(is_logged, ", per doubling")
+        choices.append(Choice((*_topics_about(label), *["Per doubling"] * is_logged), label, words))
+    return choices
 
 
 def _check_split(count: int, least: int, chosen: Sequence[str]) -> None:

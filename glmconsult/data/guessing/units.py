@@ -13,27 +13,30 @@ from glmconsult.data.guessing.times import has_time_name
 from glmconsult.data.table import Table
 
 FEWEST_NAMED, FEWEST_UNNAMED = 4, 8  # units; fewer labels are the levels of a factor
+MOST_SETTINGS = 12  # more numbers than this, each in as many rows, are labels
 REPEATED = 0.1  # the least share of rows that have another of their unit
+MOSTLY_ONE = 0.8  # a label with this share of the rows is a kind, and no unit
 
 INDIVIDUALS = """
     id uid uuid pid sid subject subj sub sbj participant ppt ppn pp part patient pat pt person individual
     indiv respondent resp student pupil child infant baby mother mom mum woman user customer client worker
     employee player athlete driver speaker listener volunteer panelist donor twin usubjid subjid mrn
-    animal mouse rat dog cat cow calf pig sheep ewe lamb horse rabbit monkey bird chick fish bee tree
-    plant"""
+    animal mouse rat dog cat cow calf pig sheep ewe lamb horse mare goat hen rabbit monkey bird chick fish
+    bee tree plant"""
 SETS = """
     household hh family couple dyad pair litter dam sire brood nest clutch colony hive herd flock cage
     tank pen pond class classroom school sch teacher college university hospital institution inst clinic
     ward practice doctor physician surgeon nurse therapist provider centre center ctr site lab laboratory
     cluster psu block blk plot field farm transect quadrat station stream lake village community
-    neighbou?rhood district county city town country state firm company store shop branch team batch lot
-    plate machine operator rater judge observer interviewer examiner item stimulus stim word sentence
-    study unit"""
+    neighbou?rhood district county city town country nation state firm company store shop branch team
+    batch lot plate machine operator rater judge observer interviewer examiner item stimulus stim word
+    sentence study unit sample specimen cask wafer technician location loc env environment
+    experiment expt assay curve"""
 # Kinds of rows, however many there are, and not units that were sampled.
 TRAITS = (
     r"\b(?:sex|gender|race|ethnic\w*|religion|region|marital|status|type|category|kind|treatment|treat|trt|arm"
     r"|condition|cond|dose|colou?r|occupation|occ|job|industry|sector|educ\w*|income|age\w*|season|language"
-    r"|diagnosis|reason|cause|method|comments?|notes?|answer|response|outcome|result|social|size)\b"
+    r"|diagnosis|reason|cause|method|comments?|notes?|answer|response|outcome|result|social|size|log)\b"
 )
 SERIAL = r"id|no|nr|num|number|code|name|key|label"
 RANKED = [rf"(?:.* )?(?:{'|'.join(words.split())}) ?(?:{SERIAL})?" for words in (INDIVIDUALS, SETS)]
@@ -60,6 +63,10 @@ def _rank(name: str) -> int | None:
     return None if hint in (Hint.MEASURE, Hint.COUNT, Hint.RATING, Hint.PLURAL) else BY_STRUCTURE
 
 
+def has_unit_name(name: str) -> bool:
+    return _rank(name) not in (None, BY_STRUCTURE)
+
+
 def unit_candidates(table: Table, used: Collection[str]) -> list[str]:
     """The unused columns worth reading, the likeliest first. In a large table, the name must tell."""
     limit = BY_STRUCTURE if table.is_small else BY_SUFFIX
@@ -71,7 +78,27 @@ def repeating_units(table: Table, used: Collection[str]) -> list[str]:
     """The unused columns that name a unit with several rows, the likeliest first."""
     candidates = unit_candidates(table, used)
     table.load(candidates)
-    return [name for name in candidates if _is_unit(table, table.column(name), used)]
+    units = [name for name in candidates if _is_unit(table, table.column(name), used)]
+    return [name for name in units if not (table.is_small and _is_a_rank(table, name, used))]
+
+
+def _is_a_rank(table: Table, name: str, used: Collection[str]) -> bool:
+    """Whether it numbers each arm's rows in the order of a measurement, which makes strangers look alike."""
+    if (column := table.column(name)).kind != "numbers":
+        return False
+    for arms in (table.column(each).written.codes for each in used):
+        order = np.lexsort([column.values, arms])
+        is_next = np.diff(arms[order]) == 0
+        if is_next.mean() < 1 - 1 / FEWEST_UNNAMED or (np.diff(column.values[order])[is_next] != 1).any():
+            continue
+        others = [each for each in table.names if not has_time_name(each)]
+        table.load(others)
+        for other in (each for each in map(table.column, others) if each.kind == "numbers"):
+            steps = np.diff(other.values[order])[is_next]
+            # Serial numbers rise too, but without ties. A trait of the subject is the same in every arm.
+            if (steps >= 0).all() and 0.2 < np.mean(steps > 0) < 1 and not fixes_any(column, [other]):
+                return True
+    return False
 
 
 def _sizes(column: Column) -> Ints:
@@ -92,7 +119,7 @@ def _is_unit(table: Table, column: Column, used: Collection[str]) -> bool:
         return False
     repeated = sizes[sizes > 1].sum() / sizes.sum()
     are_labels = column.kind == "words" or bool(column.strays) or column.has_leading_zeros
-    if repeated < (REPEATED if is_named else 0.8):
+    if repeated < (REPEATED if is_named else 0.8) or sizes.max() > MOSTLY_ONE * sizes.sum():
         return False
     if are_labels and real_order(column.filled):
         return is_named and all(re.fullmatch(r"[A-Za-z_]+\d+", label) for label in column.filled)
@@ -109,10 +136,9 @@ def _is_unit(table: Table, column: Column, used: Collection[str]) -> bool:
     if max(thirds) > 1.5 * min(thirds):
         return False
     low, high = np.nanmin(column.values), np.nanmax(column.values)
-    is_serial = high - low < 1.5 * len(sizes) and (
-        is_balanced or (low in (0, 1) and high >= 2 * FEWEST_UNNAMED)
-    )
-    return bool(is_serial or fixes_any(column, map(table.column, used)))
+    is_serial = high - low < 1.5 * len(sizes) and low in (0, 1) and high >= 2 * FEWEST_UNNAMED
+    is_a_plan = is_balanced and (high - low < 1.5 * len(sizes) or len(sizes) > MOST_SETTINGS)
+    return bool(is_serial or is_a_plan or fixes_any(column, map(table.column, used)))
 
 
 def _heaps_like_an_amount(sizes: Ints) -> bool:
