@@ -139,11 +139,11 @@ class Clues:
 
     def starts_again(self, name: str, outer: str) -> bool:
         """Whether the rows go arm by arm, each from the first label, and no trait goes with a label."""
-        if not 1 < self.columns[outer].distinct <= self.rows / 3:
-            return False
         labels, arms = self._known(name, outer)
-        turns = np.split(labels, np.flatnonzero(np.diff(arms)) + 1)
-        if not 1 < len(turns) == len(np.unique(arms)) or any(t.max() >= len(np.unique(t)) for t in turns):
+        cuts = np.flatnonzero(np.diff(arms)) + 1
+        if not 1 < len(cuts) + 1 == self.columns[outer].distinct <= self.rows / 3:
+            return False
+        if any(turn.max() >= len(np.unique(turn)) for turn in np.split(labels, cuts)):
             return False
         return not any(self.determines(name, n) for n in self.others([name]) if self.describes_rows(n))
 

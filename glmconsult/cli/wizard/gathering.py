@@ -191,7 +191,7 @@ def _likely_groups(draft: Draft, names: Sequence[str]) -> list[str]:
     whole = [name for name in (*units, *filter(seems_a_set, labels)) if name in names]
     few = [name for name in draft.unused() if 1 < clues.columns[name].distinct < FEWEST_GROUPS]
     found: list[str] = []
-    for name in (*whole, *filter(has_unit_name, few)):
+    for name in (*whole, *(n for n in few if has_unit_name(n) and "0" not in clues.columns[n].examples)):
         unit = _within(draft, name, units)
         # A handful of sites that each hold every arm serve better as a predictor.
         is_needed = not clues.describes_rows(name) or (focus and clues.determines(name, focus))

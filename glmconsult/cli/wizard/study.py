@@ -124,10 +124,11 @@ class Study:
         is_last = self.focus and place(self.focus) < place(self.outcome) >= len(clues.columns) // 2
         if is_last and place(name) > place(self.outcome) and not is_called(name, *BACKGROUND):
             return is_measured or self._is_a_step(name)
+        if is_measured and is_called(self.focus, INBORN, patterns.KIND) and not is_called(name, *BACKGROUND):
+            return self._is_a_step(name) or clues.overlap(name, self.outcome) > TWINS[0] / 4
         return self._is_a_step(name) and (
             self._is_experiment
             or clues.has_equal_groups(self.focus, 2)
-            or (is_called(self.focus, INBORN, patterns.KIND) and is_measured)
             or (is_called(self.focus, *BACKGROUND[:2]) and is_called(name, *BACKGROUND))
         )
 
