@@ -85,7 +85,7 @@ class Draft:
                 ":".join(atoms.get(n, backticked(n)) for n in each) for each in fields.pop("interactions", ())
             )
             terms = " + ".join([*atoms.values(), *products])
-            fields["formula"] = f"{backticked(fields.pop('predicted'))} ~ {terms}"
+            fields.setdefault("formula", f"{backticked(fields.pop('predicted'))} ~ {terms}")
         return Spec(**fields)
 
     def sample(self, **more: Any) -> Sample:
