@@ -18,6 +18,7 @@ from glmconsult.data.table import Table
 MAX_SIBLINGS = 30
 NEAR = 4  # columns on each side
 MAX_GROUPS = 30  # of a column that may be a factor of the design
+OF_ADULTS = r"edu|inc(?:ome|\b)|marit|married|occup|job|employ|vote|party"  # whose age is not under 9
 Signs = Mapping[str, float | np.bool_]
 
 
@@ -44,7 +45,7 @@ class Evidence(NamedTuple):
 def _in_name(name: str, tally: Tally) -> Signs:
     (hint, word), phrase = hint_in(name), phrase_of(name)
     lesser = {each.hint for each in senses_in(name)[bool(hint) : 3]}
-    bands = 25 if re.search(r"(?<!z)inc(?:ome|r)?$", phrase) else 7 if word.endswith("score") else 0
+    bands = 25 if re.search(r"(?<!z)inc(?:ome|r)?$|rank$", phrase) else 7 if word.endswith("score") else 0
     is_observed = 0 <= tally.low <= 4 and not tally.is_balanced
     is_small = is_observed and tally.low <= 2 and tally.median <= 15
     is_total = bool(re.search(r"^tot|tot(?:al)?$", phrase))
@@ -57,7 +58,6 @@ def _in_name(name: str, tally: Tally) -> Signs:
         "named as a total, and skewed": is_total and tally.mean > 1.1 * tally.median,
         "named as a code": phrase.endswith("code"),
         "named with an n": not hint and bool(re.match(r"n[^aeiou ]|n[a-z]\b|.?num|obs|.* n$", phrase)),
-        "named with a number": phrase[-1:].isdigit(),
         "named by a phase": bool(re.search(rf"\b(?:{PHASES})\b", phrase)),
         "named by its place": phrase == "x" or bool(re.fullmatch(PLACEHOLDERS, phrase)),
     }
@@ -72,7 +72,6 @@ def _in_values(tally: Tally) -> Signs:
         "always": True,
         "starts at 0": low == 0,
         "starts at 1": low == 1,
-        "1 to 3": (low, high) == (1, 3),
         "ends at 5 or 7": low >= 1 and high in (5, 7),
         "ends at 10": high == 10,
         "like years": low > 1500 and high < 2100,
@@ -81,16 +80,15 @@ def _in_values(tally: Tally) -> Signs:
         "serial from 1": tally.is_serial and low == 1,
         "balanced": tally.is_balanced,
         "evenly spread": counts.min() >= counts.max() / 2 > 1,
-        "each value once": len(values) == rows > 15,
         "share of distinct values": len(values) / rows,
         "share up to 3": counts[values <= 3].sum() / rows,
+        "far from 0": low > high / 4,
         "spread over mean": min(tally.sd / tally.mean, 2) if low >= 0 else 0,
         "skew": np.clip(tally.skew, -1, 3) / 2,
         "one peak": 0 < peak < len(rises) and np.all(rises[:peak] >= 0) and np.all(rises[peak:] <= 0),
         "falls from the start": np.all(rises[:4] < 0),
         "trails off": tally.trails_off,
         "rare top": counts[-1] <= max(2, rows / 100) and rows > 30,
-        "piles at the top": counts[-1] / counts[peak] * (counts[peak] > 4),
         "gap after many zeros": low == 0 and counts[0] > rows / 10 and values[1] > 2,
         "heaps on round numbers": max(rounded - 0.25, 0) * (high > 15),
     }
@@ -121,18 +119,19 @@ def _in_table(column: Column, tally: Tally, siblings: list[Tally], table: Table,
     totals = [name for name in whole if hint_in(name)[0] is Hint.COUNT and whole[name].low < tally.high]
     sizes = {name: len(each.values) for name, each in whole.items()}
     sizes |= {name: len(table.column(name).counts) for name in words}
-    factors = [name for name, size in sizes.items() if size <= MAX_GROUPS]
-    coarser = (table.column(name) for name in factors if sizes[name] < len(tally.values))
+    coarser = (table.column(name) for name in sizes if sizes[name] < min(len(tally.values), MAX_GROUPS + 1))
     beside, peers = max(len(near), 1), sum(each.high == tally.high for each in (*steps, *siblings))
+    is_age = phrase_of(column.name) == "age" and tally.is_serial and tally.high <= 8
+    hints = [hint_in(name)[0] for name in near]
     return {
+        "beside named counts": (hints.count(Hint.COUNT) + hints.count(Hint.PLURAL)) / beside,
+        "beside others from 0": sum(each.low == 0 for each in steps) / beside,
         "rows in the table": min(math.log10(table.row_count) / 2 - 1, 1),
+        "age bands": is_age and any(re.match(OF_ADULTS, phrase_of(name)) for name in table.names),
         "has a sibling": len(siblings) > 0,
         "others with its top": min(peers, 3) / 3,
         "one of a battery": peers > 1 and tally.is_short and tally.is_filled,
-        "beside factors only": 0 < len(factors) == len(near),
-        "beside words": len(words) / beside,
         "beside fractions": (len(near) - len(sizes)) / beside,
-        "beside named measures": sum(hint_in(name)[0] is Hint.MEASURE for name in near) / beside,
         "beside short scales": len(scales) / beside,
         "beside others that trail off": sum(each.trails_off for each in steps) / max(len(steps), 2),
         "within a count": any(not np.any(column.values > table.column(name).values) for name in totals),

@@ -1,6 +1,7 @@
-"""Where a label stands on each ladder of English words: "not very good", "mild to moderate", "V.High"."""
+"""Where a label stands on each ladder of words: "not very good", "mild to moderate", "V.High"."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 from itertools import takewhile
@@ -10,15 +11,20 @@ Ladder = Mapping[str, float]  # each word's step, counted from the middle; words
 
 MIDDLE = (
     "neutral, neither, undecided, indifferent, uncertain, unsure, not sure, in between, middle, mid, "
-    "average, normal, medium, so so, moderate, intermediate, center, centre"
+    "average, normal, medium, so so, moderate, intermediate, center, centre, mittel, mittelmassig, "
+    "teils teils, weder noch, moyen, moyenne, modere, neutre, medio, media, mediano, moderado, moderada, "
+    "moderato, neutro, gemiddeld, midden, neutraal"
 )
 DEGREES = (
     "not at all < not, non < not very, not too, not so, not that, not really, hardly"
     " < slightly, slight, a little, little, a bit, mildly, minimally, weakly, lean, tend to"
-    " < somewhat, some, partly, partially < moderately, moderate, fairly, pretty, rather"
+    " < somewhat, some, partly, partially, parcialmente"
+    " < moderately, moderate, fairly, pretty, rather, eher, plutot, assez, abbastanza, bastante"
     " < quite, mostly, almost, nearly < *"
-    " < very, v, x, much, strongly, str, highly, far, marked, markedly, extra"
-    " < very much, extremely, completely, totally, definitely, absolutely, entirely, fully"
+    " < very, v, x, much, strongly, str, highly, far, marked, markedly, extra, considerable, considerably,"
+    " seriously, sehr, tres, muy, molto, muito, zeer"
+    " < very much, extremely, completely, totally, definitely, absolutely, entirely, fully,"
+    " totalmente, completamente, helemaal"
 )
 NEGATIONS = ("un", "non", "in", "im", "ir", "il", "dis")
 REWORDINGS = {
@@ -26,7 +32,7 @@ REWORDINGS = {
     r"\bneither .*|.* nor .*": "neither",
     r"\b(very|strongly|somewhat|not(?!hing|at)|v(?=good|bad|low|high))": r"\1 ",  # vgood, stronglyagree
 }
-LONGEST_STEP = 6  # words
+LONGEST_STEP = 7  # words
 
 
 @cache
@@ -49,6 +55,7 @@ def _listed() -> list[Ladder]:
 @lru_cache(maxsize=1 << 10)
 def _runs(phrase: str) -> list[tuple[range, str]]:
     """Each run of words, joined, and the places that it takes up. The longest come first."""
+    phrase = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", phrase))  # très is tres
     for pattern, plainer in REWORDINGS.items():
         phrase = re.sub(pattern, plainer, phrase)
     words = phrase.split()

@@ -32,10 +32,12 @@ PHRASES = (
     (Hint.COUNT, r"^(?:n|num|number)(?: \d+)?$|^num(?!er|ber)[a-z]{2,}"),
     (Hint.COUNT, r"\b(?:hh|fam|family|household|litter|brood|clutch|class|group|party|sample) ?size$"),
     (Hint.RATING, r"\b(?:age|inc|income|size|bmi|weight|dose|risk|social) ?(?:gr?p?|group|category|class)$"),
-    (Hint.RATING, r"[a-z]{2} ?cat$|^how (?!long|old|far|much)\w+"),
+    (Hint.RATING, r"[a-z]{2}(?<!marital)(?<!race)(?<!job)(?<!occ) ?cat$|^how (?!long|old|far|much)\w+"),
+    (Hint.CATEGORY, r"^type(?=[a-z]{2,}$)"),
     (Hint.IDENTIFIER, r".+ (?:no|nr|num|number|id)$|^id(?![eil]).*|\b\w{2,}(?:\wnum|[^aeiour ]no)$"),
     (Hint.IDENTIFIER, r"\b\w{3,}(?<![aeiou])(?<!ac|ap|ip|br|ol|al|um|am|ov|op|iv|ig|ch|gr)id$"),
     (Hint.MEASURE, r"^(?:age|(?:year|yr|month|week|day|hour|hr|minute)s)\b(?!.*(?:band|bracket|code|range))"),
+    (Hint.MEASURE, r"^age(?!n|.*(?:gr|gp|cat|cl|band))(?=[a-z]+$)|(?<=[a-z]{3})sq$"),
 )
 # Words that do not say what a column holds.
 SILENT = r"\b(?:(?:wave|visit|day|week|wk|month|year|yr) \d+|pre|post|total)\b"

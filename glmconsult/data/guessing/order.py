@@ -6,7 +6,7 @@ from typing import Any
 
 from glmconsult.data.cleaning.missing import is_non_answer
 from glmconsult.data.guessing.ladders import DEGREES, fits, ladder
-from glmconsult.data.guessing.ordered_words import PHASES, SCHOOLING, SEQUENCES
+from glmconsult.data.guessing.ordered_words import PHASES, SCHOOLING, SEQUENCES, SHADES
 from glmconsult.data.guessing.ranges import SIZES, by_range
 
 LONGEST = 40  # labels; no scale in words has more
@@ -14,6 +14,10 @@ WIDEST = 200  # characters in a label
 STEPS = (
     "stage|grade|level|class|phase|tier|band|rank|score|tertile|quartile|quintile|decile|dose|instar"
     "|age|time|visit|wave|year|yr|week|wk|day|month|hour"
+)
+GRADED = (
+    rf"\b(?!class)(?:{STEPS}|severity|rating|income|size|educ\w*|length|depth|density|intensity|risk|period)"
+    r" ?(?:s|gr\w*|cat\w*|class)?\b|stage|(?:band|grade|level)$"
 )
 ROMAN = ("0", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x")
 
@@ -63,8 +67,8 @@ def _with_ends(labels: Sequence[str], numbers: list[int | None]) -> list[Any]:
 
 
 def _by_step(phrases: Sequence[str]) -> list[Any]:
-    """ "stage IIa", "grade 3" or bare Roman numerals."""
-    found = [re.fullmatch(rf"({STEPS})?\s*(\w+)", phrase) for phrase in phrases]
+    """ "stage IIa", "grade 3" or bare Roman numerals. "III-IV" goes by its first."""
+    found = [re.fullmatch(rf"({STEPS})?\s*(\w+)(?: (?:or |and )?[iv]+)?", phrase) for phrase in phrases]
     if len({each and each[1] for each in found}) > 1:
         return [None]
     ranks: list[Any] = []
@@ -77,24 +81,27 @@ def _by_step(phrases: Sequence[str]) -> list[Any]:
 
 def _by_pattern(phrases: Sequence[str], steps: Mapping[str, int]) -> list[Any]:
     """Labels on one step go by their numbers, as Follow-up 1 and 2 do, or 6 weeks and 3 months."""
-    ranks = [next((rank for step, rank in steps.items() if re.search(step, each)), None) for each in phrases]
-    if None in ranks or len(set(ranks)) < 2:
+    ranks, shades = (
+        [next((rank for step, rank in table.items() if re.search(step, each)), None) for each in phrases]
+        for table in (steps, SHADES)
+    )
+    if None in ranks or len({*zip(ranks, shades, strict=True)}) < 2:
         return [None]
 
     def length(phrase: str) -> float:
         size = next((SIZES[unit] for word in phrase.split() if (unit := word.removesuffix("s")) in SIZES), 1)
         return size * float(next(iter(re.findall(r"\d+", phrase)), 0))
 
-    return list(zip(ranks, map(length, phrases), strict=True))
+    return list(zip(ranks, (shade or 0 for shade in shades), map(length, phrases), strict=True))
 
 
 def _by_code(labels: Sequence[str], name: str) -> list[Any]:
     """N0, N60 and N120 are steps from a start. T1, T2 and T3 may be treatments, unless the name tells."""
     found = [each for label in labels if (each := re.fullmatch(r"(\D+)(\d+(?:\.\d+)?)(\D*)", label))]
-    is_series = len(found) == len(labels) <= 10 and len({(each[1], each[3]) for each in found}) == 1
-    numbers = [float(each[2]) for each in found]
-    are_steps = 0 in numbers or re.search(rf"\b(?!class)(?:{STEPS})\b", name)
-    return numbers if is_series and are_steps else [None]
+    forms = {(each[1], "" if "stage" in name else each[3]) for each in found}  # T2a comes before T2b
+    ranks = [(float(each[2]), each[3]) for each in found]
+    are_steps = any(number == 0 for number, _ in ranks) or re.search(GRADED, name)
+    return ranks if len(found) == len(labels) <= 12 and len(forms) == 1 and are_steps else [None]
 
 
 def _by_letter_grade(labels: Sequence[str], name: str) -> list[Any]:
@@ -102,9 +109,10 @@ def _by_letter_grade(labels: Sequence[str], name: str) -> list[Any]:
     found = [each for label in labels if (each := re.fullmatch(r"([A-G])([-+]?)", label))]
     letters = {each[1] for each in found}
     are_grades = "C" in letters and (any(each[2] for each in found) or letters & {"E", "F"} == {"F"})
-    if len(found) < len(labels) or not (are_grades or name.endswith(("grade", "rating"))):
+    if len(found) < len(labels) or not (are_grades or name.endswith(("grade", "rating", "stage"))):
         return [None]
-    return [(-ord(each[1]), ("-", "", "+").index(each[2])) for each in found]
+    side = 1 if name.endswith("stage") else -1  # A is the first stage, but the top grade
+    return [(side * ord(each[1]), ("-", "", "+").index(each[2])) for each in found]
 
 
 def _by_signs(labels: Sequence[str]) -> list[Any]:
@@ -131,7 +139,8 @@ def _rankings(labels: Sequence[str], name: str) -> Iterator[list[Any]]:
     yield _by_leading_number(labels)
     yield _by_step([" ".join(re.findall(r"[^\W_]+", label.casefold())) for label in labels])
     if len(labels) > 2:
-        yield _by_pattern([words_of(label.replace("<", "less ")) for label in labels], SCHOOLING)
+        spelt = [words_of(label.replace("<", "less ").replace(">", "more ")) for label in labels]
+        yield _by_pattern(spelt, SCHOOLING)
     yield _by_pattern(phrases, PHASES)
     yield from _by_words(labels, phrases)
     yield [ladder(DEGREES).get(each.replace(" ", "") or "*") for each in _without_shared_words(phrases)]

@@ -7,21 +7,29 @@ MONTHS = (
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 
 # Labels that are too varied to list, so each step is a pattern to search for. The first that fits decides.
-BELOW_SCHOOL = (
-    r"\b(?:less|lt|below|under|no|some)(?: than)? ?(?:hs|h s|high ?sc)|drop ?out|not (?:grad|finish|compl)"
-)
 SCHOOLING = {
-    r"^(?:no|none|no (?:formal )?(?:education|schooling|qualifications?|degree)|illiterate)$": 0,
+    r"^(?:no|none|no (?:formal |school )?(?:educ|school|qualif|degree|diploma)\w*|uneducated)$": 0,
+    r"^(?:il+iterate|never (?:attended|went)|no formal)": 0,
+    r"^(?:literate|pre ?school|pre ?primary|kindergarten)": 0.5,
     r"\b(?:primary|elementary|basic|grade school)|8th grade$": 1,
-    rf"{BELOW_SCHOOL}|middle school|lower secondary|\b9 ?(?:th )?(?:to )?1[12] ?th": 2,
-    r"\bsome? ?(?:col|univ|ps|post ?sec)|junior col|post (?:high|sec)": 4,
-    r"\b(?:associate|assoc|trade|vocational|technical|2 ?(?:year|yr))": 5,
-    r"\b(?:hs|h s|high ?sc\w*|secondary|ged|gcse)\b": 3,
+    r"^middle$|middle school|junior high|compulsory|\b9 ?(?:th )?(?:to )?1[12] ?th|drop ?out": 2,
+    r"\bsome? ?(?:col|univ|ps|post ?sec)|(?:junior|community) col|post ?(?:high|sec|hs)": 4,
+    r"\b(?:associate|assoc|trade|vocational|technical|apprentice|2 ?(?:year|yr))": 5,
+    r"\b(?:hs|h s|high ?sc\w*|secondary)\b|^lths$": 3,
+    r"\b(?:ged|gcse|o levels?)\b": 2.5,
+    r"\ba levels?\b": 3.5,
+    r"^(?:certificate|diploma)$": 4.5,
     r"\b(?:phd|ph d|doctor)": 10,
     r"\bprofessional": 9,
     r"\b(?:master|ma\b|msc|post ?grad|advanced|higher)|^grad": 8,
     r"\b(?:bach|ba\b|bsc|undergrad|4 ?(?:year|yr))": 7,
     r"\b(?:coll|univ|tertiary|degree)": 6,
+}
+# What moves a label within its step: incomplete primary, upper secondary.
+SHADES = {
+    r"^(?:less|lt|below|under\b|no\b|lower|junior)": -2,
+    r"^some|\b(?:incomplet|unfinished|partial|not (?:grad|finish|compl))": -1,
+    r"^(?:more|gt|above|beyond|upper|senior|higher)": 1,
 }
 PHASES = {
     r"follow ?up|\bfu(?:\b|\d)|delayed|retention": 5,

@@ -19,6 +19,7 @@ ABOVE = (
 )
 RANGE = r"\d[a-z%]*\s*(?:-|to?|_|and|or)\s*\D?-?\.?\d|^[\[(].+,.+[])]$"
 NOTHING = r"none|neg|negative|zero|nil|control|ctrl|placebo|vehicle|(?:no|non|never)\b\D*"
+OPEN_ENDS = {"less": -1e300, "fewer": -1e300, "studio": 0, "teens": 13, "more": math.inf, "older": math.inf}
 SIZES = {
     "k": 1e3, "million": 1e6, "min": 1 / 1440, "minute": 1 / 1440, "h": 1 / 24, "hr": 1 / 24, "hour": 1 / 24,
     "day": 1, "wk": 7, "week": 7, "mo": 30.4, "month": 30.4, "y": 365, "yr": 365, "year": 365,
@@ -30,7 +31,7 @@ SPELT = {
 }  # fmt: skip
 PERIODS = {
     "hour": 1 / 24, "day|daily": 1, "fortnight": 14, "week|wk": 7, "month": 30.4, "quarterly": 91,
-    "year|annual": 365,
+    "year|yr|annual": 365,
 }  # fmt: skip
 
 
@@ -52,7 +53,7 @@ def _rate(label: str) -> float | None:
     if re.search(r"\d[.,]\d|\d ?(?:k|[mk]?g|min\w*|h|hrs?|hours?)\b", label):
         return None  # an amount, as in 30 minutes a day
     numbers = [float(each) for each in re.findall(r"\d+", label)]
-    times = sum(numbers) / len(numbers) if numbers else 2.7 if re.search("few|several|couple", label) else 1
+    times = sum(numbers) / len(numbers) if numbers else 2.7 if re.search("few|seve?r|couple", label) else 1
     shade = 0.9 if re.search(rf"{BELOW}|almost|nearly|most", label) else 1.1 if re.search(ABOVE, label) else 1
     return shade * (1 / max(times, 1) if "every" in label else times) / max(days)
 
@@ -61,6 +62,8 @@ def _span(label: str, has_units: bool) -> tuple[float, float] | None:
     """The two ends of a range such as "18-24", "under $5k" or "65+"."""
     if re.fullmatch(NOTHING, label) and not is_non_answer(label):
         return -math.inf, -math.inf
+    if label in OPEN_ENDS:
+        return OPEN_ENDS[label], OPEN_ENDS[label]
     bracketed = label.replace(",", ", ") if label[0] in "[(" else label
     found = re.findall(rf"({NUMBER}(?:e[-+]\d+)?)\s*([a-z]*)", bracketed)
     if not 0 < len(found) < 3:
@@ -72,9 +75,9 @@ def _span(label: str, has_units: bool) -> tuple[float, float] | None:
     ends = [float(number.replace(",", "")) for number, _ in found]
     last = ends[-1] * (sizes[-1] or 1)
     first = ends[0] * (sizes[0] or (sizes[-1] if ends[0] <= ends[-1] else 1) or 1)
-    if len(ends) == 1 and re.search(BELOW, label):
-        return (0, last) if last > 0 else (-math.inf, last)
-    return (first, math.inf) if len(ends) == 1 and re.search(ABOVE, label) else (first, last)
+    # An open range stands just beyond its bound, so that <10, <20 and <30 do not overlap.
+    side = -math.inf if re.search(BELOW, label) else math.inf if re.search(ABOVE, label) else last
+    return (math.nextafter(last, side),) * 2 if len(ends) == 1 else (first, last)
 
 
 def by_range(labels: Sequence[str]) -> list[Any]:

@@ -91,7 +91,8 @@ def open_scales(evidence: Evidence) -> list[bool]:
     is_designed = has("evenly spread" if tally.high > 7 else "balanced")
     is_label = hint in (Hint.IDENTIFIER, Hint.CATEGORY) and word not in ("class", "category")
     is_numbered = is_axis or is_label or (is_designed and hint not in (Hint.COUNT, Hint.PLURAL))
-    is_measured = hint is Hint.MEASURE and not (has("named as days, and small") or has("named as a size"))
+    may_be_counted = has("named as days, and small") or has("named as a size")
+    is_measured = (hint in (Hint.MEASURE, Hint.RATING) and not may_be_counted) or has("like years")
     has_tail = has("trails off") or tally.skew > 1
     is_rated = hint is Hint.RATING or has("one of a battery")
     is_unrated = is_label or is_designed or tally.rows < 2 * len(tally.values)
@@ -110,6 +111,8 @@ def guess_from(evidence: Evidence, weights: Weights | None = None) -> Guess:
     for pattern, (cycle, length) in CYCLES.items():
         if (tally.low, tally.high) == (1, length) and re.search(pattern, phrase_of(evidence.name)):
             return Guess(Scale.NOMINAL, f"it numbers the {cycle}")
+    if evidence.in_table.get("age bands"):
+        return Guess(Scale.ORDINAL, f"it holds {tally.span}, like bands of adults' ages")
     signs, steps = evidence.signs, int(evidence.has_few_steps)
     points = sum(weights[sign][steps] * strength for sign, strength in signs.items() if sign in weights)
     scale = SCALES[np.argmax(np.where(open_scales(evidence), points, -np.inf))]
