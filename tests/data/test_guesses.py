@@ -1,4 +1,7 @@
 import random
+import re
+from collections import Counter
+from importlib.resources import files
 
 import pytest
 
@@ -63,6 +66,28 @@ RATED = [1, 2, 2, 3, 3, 3, 4, 4, 5] * 3
         "neg|+|++|+++",
         "none|30 minutes a day|1 hour a day|over 2 hours a day",
         "under 0.5 per day|0.5-1 per day|2+ per day",
+        "<10|<20|<30|30+",
+        "1-5|6-10|more",
+        "less than an hour|1-2 hours|more than 2 hours",
+        "U12|U14|U16",
+        "1st quartile|2nd quartile|3rd quartile",
+        "I|II|III-IV",
+        "control|lowdose|highdose",
+        "very poor|poor|average|good|very good",
+        "never|almost never|sometimes|fairly often|very often",
+        "not at all anxious|a little anxious|very anxious",
+        "no relief|slight relief|moderate relief|complete relief",
+        "ungrazed|lightly grazed|heavily grazed",
+        "inactive|moderately inactive|moderately active|active",
+        "illiterate|incomplete primary|primary|lower secondary|upper secondary|university",
+        "<HS|HS|>HS",
+        "No qualifications|GCSE|A levels|Degree",
+        "sehr schlecht|schlecht|mittel|gut|sehr gut",
+        "très mauvais|mauvais|moyen|bon|très bon",
+        "muy en desacuerdo|en desacuerdo|de acuerdo|muy de acuerdo",
+        "mai|raramente|spesso|sempre",
+        "péssimo|ruim|regular|bom|ótimo",
+        "laag|gemiddeld|hoog",
     ],
 )
 def test_ordered_words_get_their_real_order(column_of, order):
@@ -83,6 +108,9 @@ def test_ordered_words_get_their_real_order(column_of, order):
         "Mon|Tue|Wed",
         "P7|P12|P40",
         "1|2|2-|3|3-",
+        "Democrat|Independent|Republican",
+        "Region 1|Region 2|Region 3",
+        "sitting|standing|walking",
     ],
 )
 def test_an_unknown_order_is_not_taken_from_the_alphabet(column_of, labels):
@@ -154,6 +182,20 @@ def test_a_label_that_spoils_an_order_is_named(column_of):
         ("y", ["1 bus", "2 car", "3 train"], "nominal"),
         ("subject", [*range(100, 120), "207a"], "nominal"),
         ("y", ["2024-01-01", "2024-02-01"], "metric"),
+        ("stage", ["T1c", "T2a", "T2b"], "ordinal"),
+        ("Dukes stage", list("ABCD"), "ordinal"),
+        ("income", ["Q1", "Q2", "Q3", "Q4"], "ordinal"),
+        ("period", [1, 2, 3] * 8, "ordinal"),
+        ("period", list(range(1, 13)) * 2, "metric"),
+        ("quarter", [1, 2, 3, 4] * 6, "nominal"),
+        ("daysabs", SKEWED, "count"),
+        ("avgsal", SKEWED, "metric"),
+        ("yrsmarr", SKEWED, "metric"),
+        ("tumour size", [3, 12, 18, 20, 22, 25, 31, 47, 120], "metric"),
+        ("anxiety", [0, 1, 1, 2, 3, 3, 5, 8, 13, 21, 34], "metric"),
+        ("YearSold", [2005, 2006, 2006, 2008, 2015], "metric"),
+        ("follicles", [1, 4, 9, 12, 25], "count"),
+        ("y", [0] * 2 + [1] * 6 + [2] * 7 + [3] * 19 + [4] * 14 + [5] * 14, "ordinal"),
         ("y", ["2010-11", "2011-12", "2012-13"], "nominal"),
     ],
 )
@@ -230,6 +272,27 @@ def test_columns_on_the_same_few_steps_are_items_though_their_names_differ(table
     answers = [0] * 20 + [1] * 10 + [2] * 5 + [3] * 2
     assert _scales(table_of, jumpy=answers) == ["count"]
     assert _scales(table_of, jumpy=answers, weary=answers, gloomy=answers, edgy=answers) == ["ordinal"] * 4
+
+
+def test_a_few_ages_are_bands_only_among_adults(table_of):
+    ages = [1, 2, 2, 3, 3, 3, 4, 4, 5, 6] * 5
+    assert _scales(table_of, age=ages, married=["yes", "no"] * 25)[0] == "ordinal"
+    assert _scales(table_of, age=ages, weaned=["yes", "no"] * 25)[0] == "metric"
+
+
+def test_stages_rise_through_the_alphabet_and_grades_fall(column_of):
+    assert column_of(list("BCA"), "stage").levels().labels == tuple("ABC")
+    assert column_of(list("BCA"), "grade").levels().labels == tuple("CBA")
+
+
+def test_a_total_and_its_part_are_counts(table_of):
+    assert _scales(table_of, r=[2, 11, 8, 24, 0], total=[40, 40, 35, 50, 41]) == ["count"] * 2
+
+
+def test_no_word_stands_under_two_headings():
+    text = (files("glmconsult.data.guessing") / "vocabulary.txt").read_text(encoding="utf-8")
+    words = Counter(re.sub("#.*", "", text).split())
+    assert [word for word, uses in words.items() if uses > 1] == []
 
 
 def test_repeated_test_scores_are_metric(table_of):

@@ -53,8 +53,8 @@ def _in_name(name: str, tally: Tally) -> Signs:
         **{f"named as {each}": hint is each for each in Hint},
         **{f"partly named as {each}": each in lesser for each in Hint},
         "named like bands": is_observed and tally.high <= bands and tally.is_filled,
-        "named as days, and small": is_small and bool(re.search(r"days\b|\d ?d$", phrase)),
-        "named as a size": phrase.endswith("size"),
+        "named as days, and small": is_small and bool(re.search(r"^days|days\b|\d ?d$", phrase)),
+        "named as a size": is_small and phrase.endswith("size"),
         "named as a total, and skewed": is_total and tally.mean > 1.1 * tally.median,
         "named as a code": phrase.endswith("code"),
         "named with an n": not hint and bool(re.match(r"n[^aeiou ]|n[a-z]\b|.?num|obs|.* n$", phrase)),
@@ -74,6 +74,7 @@ def _in_values(tally: Tally) -> Signs:
         "starts at 1": low == 1,
         "ends at 5 or 7": low >= 1 and high in (5, 7),
         "ends at 10": high == 10,
+        "ends near 100": low >= 0 and 85 <= high <= 100,
         "like years": low > 1500 and high < 2100,
         "digits": math.log10(max(high, 1)) / 2,
         "serial": tally.is_serial,
@@ -111,17 +112,27 @@ def _are_alike(one: Tally, other: Tally) -> bool:
     return highs[0] - lows[1] >= (0 if highs[0] > FEW else (highs[1] - lows[0]) / 2)
 
 
+def _is_total(name: str) -> bool:
+    return hint_in(name)[0] in (Hint.COUNT, Hint.PLURAL) or phrase_of(name) in ("total", "size", "m")
+
+
+def _is_within(part: Column, total: Column) -> bool:
+    return not np.any(part.values > total.values)
+
+
 def _in_table(column: Column, tally: Tally, siblings: list[Tally], table: Table, near: list[str]) -> Signs:
     whole = _whole(table, near)
     words = [name for name in near if table.column(name).kind == "words"]
     steps = [each for each in whole.values() if len(each.values) > 2]
     scales = [each for each in steps if each.is_short and each.low == 1 and not each.trails_off]
-    totals = [name for name in whole if hint_in(name)[0] is Hint.COUNT and whole[name].low < tally.high]
+    totals = [table.column(name) for name in whole if _is_total(name) and whole[name].low < tally.high]
+    counted = [name for name in whole if hint_in(name)[0] not in (Hint.MEASURE, Hint.RATING)]
+    parts = [table.column(name) for name in counted if whole[name].high > max(tally.low, 2)]
     sizes = {name: len(each.values) for name, each in whole.items()}
     sizes |= {name: len(table.column(name).counts) for name in words}
     coarser = (table.column(name) for name in sizes if sizes[name] < min(len(tally.values), MAX_GROUPS + 1))
     beside, peers = max(len(near), 1), sum(each.high == tally.high for each in (*steps, *siblings))
-    is_age = phrase_of(column.name) == "age" and tally.is_serial and tally.high <= 8
+    is_age = phrase_of(column.name) == "age" and tally.low == 1 and tally.is_serial and tally.high <= 8
     hints = [hint_in(name)[0] for name in near]
     return {
         "beside named counts": (hints.count(Hint.COUNT) + hints.count(Hint.PLURAL)) / beside,
@@ -134,7 +145,8 @@ def _in_table(column: Column, tally: Tally, siblings: list[Tally], table: Table,
         "beside fractions": (len(near) - len(sizes)) / beside,
         "beside short scales": len(scales) / beside,
         "beside others that trail off": sum(each.trails_off for each in steps) / max(len(steps), 2),
-        "within a count": any(not np.any(column.values > table.column(name).values) for name in totals),
+        "within a count": any(_is_within(column, total) for total in totals),
+        "holds a count": _is_total(column.name) and any(_is_within(part, column) for part in parts),
         "nested in a factor": 4 < len(tally.values) <= table.row_count / 2 and fixes_any(column, coarser),
     }
 

@@ -17,13 +17,13 @@ MIDDLE = (
 )
 DEGREES = (
     "not at all < not, non < not very, not too, not so, not that, not really, hardly"
-    " < slightly, slight, a little, little, a bit, mildly, minimally, weakly, lean, tend to"
+    " < slightly, slight, a little, little, a bit, mildly, minimally, weak, weakly, lean, tend to"
     " < somewhat, some, partly, partially, parcialmente"
     " < moderately, moderate, fairly, pretty, rather, eher, plutot, assez, abbastanza, bastante"
     " < quite, mostly, almost, nearly < *"
-    " < very, v, x, much, strongly, str, highly, far, marked, markedly, extra, considerable, considerably,"
-    " seriously, sehr, tres, muy, molto, muito, zeer"
-    " < very much, extremely, completely, totally, definitely, absolutely, entirely, fully,"
+    " < very, v, x, much, strong, strongly, str, highly, far, marked, markedly, extra, considerable,"
+    " considerably, seriously, sehr, tres, muy, molto, muito, zeer"
+    " < very much < extremely, ext, completely, totally, definitely, absolutely, entirely, fully,"
     " totalmente, completamente, helemaal"
 )
 NEGATIONS = ("un", "non", "in", "im", "ir", "il", "dis")
@@ -31,6 +31,7 @@ REWORDINGS = {
     r"^not (.+) at all$": r"not at all \1",
     r"\bneither .*|.* nor .*": "neither",
     r"\b(very|strongly|somewhat|not(?!hing|at)|v(?=good|bad|low|high))": r"\1 ",  # vgood, stronglyagree
+    r"\b(low|med|mid|high)(?=dose|risk|inc|fat|temp|dens|low|med|mid|high)": r"\1 ",
 }
 LONGEST_STEP = 7  # words
 

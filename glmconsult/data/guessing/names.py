@@ -37,11 +37,17 @@ PHRASES = (
     (Hint.IDENTIFIER, r".+ (?:no|nr|num|number|id)$|^id(?![eil]).*|\b\w{2,}(?:\wnum|[^aeiour ]no)$"),
     (Hint.IDENTIFIER, r"\b\w{3,}(?<![aeiou])(?<!ac|ap|ip|br|ol|al|um|am|ov|op|iv|ig|ch|gr)id$"),
     (Hint.MEASURE, r"^(?:age|(?:year|yr|month|week|day|hour|hr|minute)s)\b(?!.*(?:band|bracket|code|range))"),
-    (Hint.MEASURE, r"^age(?!n|.*(?:gr|gp|cat|cl|band))(?=[a-z]+$)|(?<=[a-z]{3})sq$"),
 )
 # Words that do not say what a column holds.
 SILENT = r"\b(?:(?:wave|visit|day|week|wk|month|year|yr) \d+|pre|post|total)\b"
 PREPOSITION = r"(?<=\w{3}) (?:of|in|at|on|to|since|with|from|for|after|before|until|by) "
+# The starts and ends that make any unknown word an amount: avgsal, yrsmarr, husage, totpop.
+OF_AMOUNTS = (
+    r"^(?:yr|year|wk(?!e|nd)|days|hrs|hours|time(?!s|l)|age(?!n|.*(?:gr|gp|cat|cl|band))|wt|avg|mean|pct|gdp"
+    r"|perc(?!e)|pop(?!ular)|log(?![io])|temp(?![eot])|price|dur(?!i))"
+    r"|(?:yrs?|wks?|hrs|time|dur|wt|(?<!g)ht|sq|inc|pct|pop|amn?t|avg|pay|iq|scr|conc|temp)$"
+    r"|(?:(?<=^[a-z])|(?<=[a-z]{2}[dfhms]))age$"
+)
 NOUNS = (Hint.IDENTIFIER, Hint.THING, Hint.CATEGORY)
 OF_MANY = {Hint.THING: Hint.COUNT, Hint.IDENTIFIER: Hint.PLURAL, Hint.CATEGORY: Hint.PLURAL}
 
@@ -50,7 +56,7 @@ OF_MANY = {Hint.THING: Hint.COUNT, Hint.IDENTIFIER: Hint.PLURAL, Hint.CATEGORY: 
 def _vocabulary() -> dict[str, Hint]:
     text = re.sub("#.*", "", Path(__file__).with_name("vocabulary.txt").read_text(encoding="utf-8"))
     sections = re.findall(r"\[(\w+)\]([^[]*)", text)
-    return {word: Hint(heading) for heading, words in sections for word in words.split()}
+    return {word: hint for heading, words in sections for hint in [Hint(heading)] for word in words.split()}
 
 
 def _known(word: str) -> Hint | None:
@@ -65,22 +71,23 @@ def _known(word: str) -> Hint | None:
 
 def _inside(word: str) -> Iterator[Sense]:
     """The known words in one that is run together or cut short: famincome, nkids, trustpolice, satisf."""
+    if found := re.search(OF_AMOUNTS, word):
+        yield Sense(Hint.MEASURE, found[0])
     for head, tail in ((word[:cut], word[cut:]) for cut in range(1, len(word) - 2)):
         hint = _known(tail)
         if head in ("n", "no", "nb", "nr", "tot") and hint in (*NOUNS, Hint.COUNT, Hint.PLURAL):
             yield Sense(Hint.COUNT, word)
         if hint and (len(tail) > 3 or _known(head)):
-            yield Sense(hint, word, hint is not Hint.THING and (len(tail) > 4 or len(tail) == 4 >= len(head)))
+            is_sure = len(tail) > 4 or (len(tail) == 4 and bool(2 <= len(head) <= 4 or _known(head)))
+            yield Sense(hint, word, is_sure and hint is not Hint.THING)
     if re.fullmatch(r"[a-z]{2,}[^siua](?<!ic|po)s", word):
         yield Sense(Hint.PLURAL, word)
-    if found := re.search(r"^(?:yr|wk|wt)|(?:yr|wk|wt|ht|sq|hrs|inc|pct)$", word):
-        yield Sense(Hint.MEASURE, found[0], False)
     for cut in range(len(word) - 1, 2, -1):
         if (hint := _known(word[:cut])) and (cut > 3 or hint not in NOUNS):
             yield Sense(hint, word[:cut], False)
     if len(word) > 2:
         longer = {hint for each, hint in _vocabulary().items() if each.startswith(word)}
-        yield from (Sense(hint, word, False) for hint in longer if len(longer) == 1)
+        yield from (Sense(hint, word, len(word) > 6) for hint in longer if len(longer) == 1)
 
 
 def phrase_of(name: str) -> str:

@@ -181,7 +181,8 @@ def only_numbered(labels: Sequence[str]) -> bool:
         return False
     words = [words_of(re.sub(r"^\W*\d+", "", label)) for label in labels]
     are_steps = bool(real_order([words[numbers.index(end(numbers))] for end in (min, max)]))
-    return not (are_steps or {"", "st", "nd"} & set(words) or real_order(words))
+    starts = {each.partition(" ")[0] for each in words}
+    return not (are_steps or {"", "st", "nd"} & starts or real_order(words))
 
 
 def is_leftover(label: str) -> bool:

@@ -11,7 +11,7 @@ from glmconsult.data.cleaning.missing import is_non_answer
 NUMBER = r"(?:(?<![\w.%+)\]])(?<!\d )-)?(?:(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|(?<![\w.])\.\d+)"
 BELOW = (
     r"^[a-z ]*(?:<|≤)|\b(?:under|below|less|fewer|up ?to|younger|before|lt|le|at most)(?![a-z])"
-    r"|^(?:less|fewer)than|or ?less|-inf"
+    r"|^(?:less|fewer)than|or ?less|-inf|^u\d\d$"
 )
 ABOVE = (
     r"^[a-z ]*(?:>|≥)|\b(?:over|above|more|greater|older|higher|longer|after|gt|ge|at least|and up)(?![a-z])"
@@ -27,7 +27,7 @@ SIZES = {
 }  # fmt: skip
 SPELT = {
     "one": 1, "once": 1, "two": 2, "twice": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7,
-    "eight": 8, "nine": 9, "ten": 10,
+    "eight": 8, "nine": 9, "ten": 10, "twelve": 12, "fifteen": 15, "twenty": 20, "thirty": 30, "fifty": 50,
 }  # fmt: skip
 PERIODS = {
     "hour": 1 / 24, "day|daily": 1, "fortnight": 14, "week|wk": 7, "month": 30.4, "quarterly": 91,
@@ -39,6 +39,7 @@ def _plain(label: str) -> str:
     """In lower case and in digits, with 1960-64 in full."""
     text = re.sub(r"[–—−]", "-", label.casefold())
     text = re.sub(r"[a-z]+", lambda word: str(SPELT.get(word[0], word[0])), text)
+    text = re.sub(r"(?<=than )an?(?= (?:hour|day|week|month|year))", "1", text)
     is_period = re.fullmatch(r"\d{4}-\d\d", text) and int(text[5:]) > int(text[2:4]) + 1  # and no season
     return text[:5] + text[:2] + text[5:] if is_period else text
 

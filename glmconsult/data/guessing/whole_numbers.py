@@ -19,6 +19,7 @@ from glmconsult.numerals import listed
 from glmconsult.spec import Scale
 
 UNIQUE = 0.95  # the share of rows with a value of their own that marks an identifier
+MAX_PERIODS = 6  # of a crossover trial or a game; more make a time series
 SCALES = (Scale.METRIC, Scale.COUNT, Scale.ORDINAL, Scale.NOMINAL)
 WEIGHTS = Path(__file__).with_name("weights.txt")
 Weights = Mapping[str, Floats]  # of each sign: for SCALES with many steps, and with few
@@ -30,7 +31,9 @@ AXES = (
 CYCLES = {
     r"month(?!s)|mnth|\bmon?$": ("months of the year", 12),
     r"\b(?:day of week|weekday|wday|dow)$": ("days of the week", 7),
+    r"^(?:quarter|qtr)$": ("quarters of the year", 4),
 }
+NEVER_CODES = (Hint.COUNT, Hint.MEASURE, Hint.RATING)
 COUNTING = "it holds {span} and its name suggests counting"
 LABELS = "{word!r} in its name suggests that the numbers are labels"
 CODES = "it holds {span}, like codes for groups"
@@ -44,6 +47,7 @@ REASONS = {
         "named as count": COUNTING,
         "named as plural": "it holds {span} and its name is a plural",
         "within a count": "it holds {span}, each within a count beside it",
+        "holds a count": "it holds {span}, like totals of a column beside it",
         "share up to 3": "it holds {span}, mostly small ones",
         "trails off": "it holds {span}, ever rarer towards the top",
         **dict.fromkeys(("named as thing", "named as a size", "named with an n"), COUNTING),
@@ -92,14 +96,19 @@ def open_scales(evidence: Evidence) -> list[bool]:
     is_label = hint in (Hint.IDENTIFIER, Hint.CATEGORY) and word not in ("class", "category")
     is_numbered = is_axis or is_label or (is_designed and hint not in (Hint.COUNT, Hint.PLURAL))
     may_be_counted = has("named as days, and small") or has("named as a size")
-    is_measured = (hint in (Hint.MEASURE, Hint.RATING) and not may_be_counted) or has("like years")
-    has_tail = has("trails off") or tally.skew > 1
+    is_scored = hint is Hint.RATING and tally.high <= 100
+    is_measured = ((hint is Hint.MEASURE or is_scored) and not may_be_counted) or has("like years")
+    has_tail = (has("trails off") and not has("evenly spread")) or tally.skew > 1
+    is_tallied = hint in (Hint.COUNT, Hint.PLURAL, Hint.THING) or may_be_counted or has("within a count")
+    has_ceiling = tally.is_short and tally.skew < -0.1 and not is_tallied
     is_rated = hint is Hint.RATING or has("one of a battery")
+    is_item = has("one of a battery") and len(evidence.siblings) > 1 and not hint
     is_unrated = is_label or is_designed or tally.rows < 2 * len(tally.values)
+    is_scattered = not is_label and tally.rows < 2 * len(tally.values) < tally.high - tally.low
     ruled_out = {
-        Scale.COUNT: tally.low < 0 or is_measured or (is_numbered and not has_tail),
+        Scale.COUNT: tally.low < 0 or is_measured or has_ceiling or (is_numbered and not has_tail),
         Scale.ORDINAL: not evidence.has_few_steps or is_axis or (is_unrated and not is_rated),
-        Scale.NOMINAL: tally.low < 0 or is_axis or hint in (Hint.COUNT, Hint.MEASURE),
+        Scale.NOMINAL: tally.low < 0 or is_axis or is_scattered or is_item or hint in NEVER_CODES,
     }
     return [bool(_reasons(scale, evidence.signs)) and not ruled_out.get(scale) for scale in SCALES]
 
@@ -111,6 +120,8 @@ def guess_from(evidence: Evidence, weights: Weights | None = None) -> Guess:
     for pattern, (cycle, length) in CYCLES.items():
         if (tally.low, tally.high) == (1, length) and re.search(pattern, phrase_of(evidence.name)):
             return Guess(Scale.NOMINAL, f"it numbers the {cycle}")
+    if phrase_of(evidence.name) == "period" and tally.is_serial and tally.high <= MAX_PERIODS:
+        return Guess(Scale.ORDINAL, "it numbers a few periods")
     if evidence.in_table.get("age bands"):
         return Guess(Scale.ORDINAL, f"it holds {tally.span}, like bands of adults' ages")
     signs, steps = evidence.signs, int(evidence.has_few_steps)
