@@ -81,6 +81,7 @@ RATED = [1, 2, 2, 3, 3, 3, 4, 4, 5] * 3
         "inactive|moderately inactive|moderately active|active",
         "illiterate|incomplete primary|primary|lower secondary|upper secondary|university",
         "<HS|HS|>HS",
+        "Less than 9th grade|9-11th grade|High school|College",
         "No qualifications|GCSE|A levels|Degree",
         "sehr schlecht|schlecht|mittel|gut|sehr gut",
         "très mauvais|mauvais|moyen|bon|très bon",
@@ -285,8 +286,13 @@ def test_stages_rise_through_the_alphabet_and_grades_fall(column_of):
     assert column_of(list("BCA"), "grade").levels().labels == tuple("CBA")
 
 
-def test_a_total_and_its_part_are_counts(table_of):
-    assert _scales(table_of, r=[2, 11, 8, 24, 0], total=[40, 40, 35, 50, 41]) == ["count"] * 2
+def test_a_part_of_a_total_is_a_count(table_of):
+    assert _scales(table_of, r=[2, 11, 8, 24, 0], total=[40, 40, 35, 50, 41])[0] == "count"
+
+
+def test_the_totals_of_a_bioassay_are_counts(table_of):
+    dead, total = [1, 6, 13, 18, 28, 52, 53, 61], [59, 60, 62, 56, 63, 59, 62, 61]
+    assert _scales(table_of, dead=dead, total=total) == ["count"] * 2
 
 
 def test_no_word_stands_under_two_headings():

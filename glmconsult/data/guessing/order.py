@@ -79,7 +79,7 @@ def _by_step(phrases: Sequence[str]) -> list[Any]:
     return ranks if len(ranks) == len(phrases) else [None]
 
 
-def _by_pattern(phrases: Sequence[str], steps: Mapping[str, int]) -> list[Any]:
+def _by_pattern(phrases: Sequence[str], steps: Mapping[str, float]) -> list[Any]:
     """Labels on one step go by their numbers, as Follow-up 1 and 2 do, or 6 weeks and 3 months."""
     ranks, shades = (
         [next((rank for step, rank in table.items() if re.search(step, each)), None) for each in phrases]

@@ -11,7 +11,7 @@ SCHOOLING = {
     r"^(?:no|none|no (?:formal |school )?(?:educ|school|qualif|degree|diploma)\w*|uneducated)$": 0,
     r"^(?:il+iterate|never (?:attended|went)|no formal)": 0,
     r"^(?:literate|pre ?school|pre ?primary|kindergarten)": 0.5,
-    r"\b(?:primary|elementary|basic|grade school)|8th grade$": 1,
+    r"\b(?:primary|elementary|basic|grade school)|[89]th grade$": 1,
     r"^middle$|middle school|junior high|compulsory|\b9 ?(?:th )?(?:to )?1[12] ?th|drop ?out": 2,
     r"\bsome? ?(?:col|univ|ps|post ?sec)|(?:junior|community) col|post ?(?:high|sec|hs)": 4,
     r"\b(?:associate|assoc|trade|vocational|technical|apprentice|2 ?(?:year|yr))": 5,

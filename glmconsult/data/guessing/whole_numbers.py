@@ -27,6 +27,7 @@ Weights = Mapping[str, Floats]  # of each sign: for SCALES with many steps, and 
 AXES = (
     r"\w*(?:dose|time|duration|year|yr|month|week|day|hour|hr|minute)s?|age|tenure|experience|dosage"
     r"|conc(?:entration)?|[kcm][gml]|lbs?|\w*(?:met(?:er|re)|mile|gram|dollar|euro)s?|%|per|percent\w*|pct"
+    r"|avg|average|mean"
 )
 CYCLES = {
     r"month(?!s)|mnth|\bmon?$": ("months of the year", 12),
