@@ -82,8 +82,11 @@ def _tested(look: Inspection, line: Atom, atom: Atom) -> Departure | None:
         return None
     added = np.array(basis.at(values))
     directions = np.eye(len(look.terms.scores))[: min(look.pdf.equations, MAX_EQUATIONS)]
-    best = min((look.departure(added, direction) for direction in directions), key=lambda each: each.p)
-    return best._replace(p=min(best.p * len(directions), 1))
+    whole = [look.departure(added, direction) for direction in directions]
+    # The log alone is the commonest shape of a dose, and a few rows can show it though not a whole spline.
+    logged = [look.departure(added[:1], way) for way in directions if atom.transform != line.transform]
+    p = min(each.p for each in (*whole, *logged)) * (len(whole) + len(logged))
+    return min(whole, key=lambda each: each.p)._replace(p=min(p, 1))
 
 
 def confirmed(inference: Inference, tried: Sequence[Bend]) -> list[Bend]:

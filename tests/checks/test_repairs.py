@@ -333,3 +333,12 @@ def test_a_strong_predictor_does_not_make_unrelated_rows_look_alike(scale):
         report = consult(frame, formula="y ~ x", scales={"y": scale}, detail="brief")
         alarms += report.estimation.se == "cluster"
     assert alarms <= stats.binom.ppf(0.995, 20, 0.05)
+
+
+def test_a_few_doubling_doses_get_their_curve_and_not_wider_errors():
+    dose, is_male = np.tile(2 ** np.arange(6), 2), np.repeat([0, 1], 6)
+    dead = np.rint(30 / (1 + np.exp(3.4 - 1.05 * np.log2(dose) - is_male))) + np.resize([1, 0, -1, 1, -1], 12)
+    frame = pd.DataFrame({"dead": dead, "n": 30, "dose": dose, "male": is_male})
+    report = consult(frame, formula="dead ~ dose + male", trials="n")
+    assert (check(report, "curved relation").status, report.estimation.se) == ("repaired", "model")
+    assert link(report, "male[1]").estimate == pytest.approx(1, abs=0.3)
