@@ -141,7 +141,9 @@ class Accounts:
         if not self.evidence.is_clear(term):
             subject, manner = "the estimate" + when(not results.moves_one_way, f" of {subject}"), PLAINLY
         ends = f"{subject} {manner.verb('is')} highest for {highest} and lowest for {lowest}"
-        if gap.size.low is not None:
+        if gap.size.form == "points" and (gap.size.high or 0) - (gap.size.low or 0) > 1:
+            ends += ", but each rests on too little to bound that gap"
+        elif gap.size.low is not None:
             kind = (
                 "a gap" if gap.size.form != "ratio" else "a ratio" if results.has_means else "an odds ratio"
             )

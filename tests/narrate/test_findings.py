@@ -323,3 +323,11 @@ def test_the_screen_loads_no_other_format_and_no_manuscript():
         ["narrate.whole", "narrate.methods", "narrate.figures", "figure", "render.document.outline"]
         + [f"render.{name}" for name in ("document.tables", "markdown", "html", "latex", "word", "plots")]
     )
+
+
+def test_a_gap_that_could_be_anything_is_given_no_interval():
+    random, kind = np.random.default_rng(2), np.repeat(np.arange(30), 3)
+    chance = 1 / (1 + np.exp(-np.linspace(-3, 3, 30)[kind] - random.normal(size=90)))
+    frame = pd.DataFrame({"kind": [f"k{k + 1}" for k in kind], "y": random.binomial(80, chance), "n": 80})
+    finding = consult(frame, formula="y ~ kind", trials="n").findings[0]
+    assert finding.endswith("too little to bound that gap.")
