@@ -42,7 +42,13 @@ OF_SHAPE: dict[str, Checker] = {
     "common slope": form.common_slope,
     "few events": support.few_events,
 }
-OF_EVERY_PDF = (overlap.collinearity, support.few_clusters, support.uneven_weights, support.identifiers)
+OF_EVERY_PDF = (
+    overlap.collinearity,
+    support.few_clusters,
+    support.uneven_weights,
+    support.identifiers,
+    support.censoring,
+)
 CONVERGED = Check(name="convergence", status="ok", finding="The fit converged.")
 
 

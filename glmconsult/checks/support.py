@@ -1,15 +1,27 @@
-"""Whether the data can carry the model: enough events, clusters and effective rows."""
+"""Whether the data can carry the model: enough events, clusters and effective rows, and whole times."""
+
+import re
 
 from glmconsult.checks.inspection import Inspection
 from glmconsult.combinations import takes_repairs
+from glmconsult.data.guessing.names import phrase_of
 from glmconsult.design.scales import SERIAL_NUMBERS
 from glmconsult.design.variables import Factor
 from glmconsult.numerals import counted, listed, when
 from glmconsult.report import Check
+from glmconsult.shells import quoted
 
 EVENTS_PER_COEFFICIENT = 5
 FEW_CLUSTERS = 15
 FEW_EFFECTIVE_ROWS = 30
+DURATION = re.compile(
+    r"(?:(?:surv\w*|follow ?up|fu|event|os|pfs|dfs|rfs|s) ?)?(?:time|days|weeks|months|years|duration)"
+    r"|surv\w*|follow ?up|(?:time|days|weeks|months|years) (?:to|until) .*"
+)
+ENDING = re.compile(
+    r"(?:.* )?(?:cens(?:or\w*)?|event)|(?:fu|vital |os |pfs )?stat(?:us)?|dea(?:d|th)|died|delta"
+)
+ENDINGS = re.compile(r"[012]|yes|no|true|false|dead|died|deceased|alive|living|censored|event")
 
 
 def few_events(look: Inspection) -> Check | None:
@@ -95,3 +107,22 @@ def identifiers(look: Inspection) -> Check | None:
         meaning="A result about such numbers says nothing but how the rows were numbered.",
         advice="Leave an identifier out, or confirm an amount with --scale COLUMN=metric.",
     )
+
+
+def censoring(look: Inspection) -> Check | None:
+    table, outcome = look.model.sample.table, look.model.sample.outcome
+    if isinstance(outcome, Factor) or not DURATION.fullmatch(phrase_of(outcome.name)):
+        return None
+    for name in (name for name in table.names if ENDING.fullmatch(phrase_of(name))):
+        labels = table.column(name).examples(4)
+        if 1 < len(labels) < 4 and all(ENDINGS.fullmatch(label.casefold()) for label in labels):
+            return Check(
+                name="censoring",
+                status="warning",
+                finding=f"{name} suggests that for some rows, {outcome.name} is only how long they were "
+                "followed without the event (censoring).",
+                meaning="This model takes every time as complete, so its results are not survival times.",
+                advice=f"To compare rates, predict a column that is 1 for the event and else 0, with "
+                f"--exposure {quoted(outcome.name)}. Hazards that change over time need a survival model.",
+            )
+    return None

@@ -111,3 +111,20 @@ def test_a_model_that_fails_is_advised_by_no_check(monkeypatch):
     report = consult(FRAME, formula="claims ~ x", scales={"claims": "count"})
     found = [check(report, name) for name in ("overdispersion", "excess zeros")]
     assert [(each.status, each.command) for each in found] == [("repaired", None)] * 2
+
+
+@pytest.mark.parametrize(
+    ("outcome", "other", "labels", "is_censored"),
+    [
+        ("time", "cens", [0, 1], True),
+        ("Survival months", "vital_status", ["Alive", "Dead"], True),
+        ("days_to_relapse", "status", [1, 2], True),
+        ("time", "status", ["student", "staff"], False),
+        ("reaction_time", "event", [0, 1], False),
+        ("time", "marital_status", [0, 1], False),
+    ],
+)
+def test_a_time_beside_its_ending_is_called_censored(outcome, other, labels, is_censored):
+    frame = pd.DataFrame({outcome: FRAME.positive, other: np.resize(labels, 400), "x": FRAME.x})
+    checks = consult(frame, predicted=outcome, predictors=["x"], detail="brief").checks
+    assert any(each.name == "censoring" for each in checks) == is_censored
