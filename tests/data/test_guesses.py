@@ -105,6 +105,7 @@ def test_ordered_words_get_their_real_order(column_of, order):
         "red|green|blue",
         "low|high|purple",
         "T1|T2|T3",
+        "s00|s01|s02",
         "A+|A-|B+|B-",
         "Mon|Tue|Wed",
         "P7|P12|P40",

@@ -96,11 +96,11 @@ def _by_pattern(phrases: Sequence[str], steps: Mapping[str, float]) -> list[Any]
 
 
 def _by_code(labels: Sequence[str], name: str) -> list[Any]:
-    """N0, N60 and N120 are steps from a start. T1, T2 and T3 may be treatments, unless the name tells."""
+    """N0, N60 and N120 are steps from a start. T1 to T3, or S00 to S09, are codes unless the name tells."""
     found = [each for label in labels if (each := re.fullmatch(r"(\D+)(\d+(?:\.\d+)?)(\D*)", label))]
     forms = {(each[1], "" if "stage" in name else each[3]) for each in found}  # T2a comes before T2b
     ranks = [(float(each[2]), each[3]) for each in found]
-    are_steps = any(number == 0 for number, _ in ranks) or re.search(GRADED, name)
+    are_steps = any(each[2] in ("0", "0.0") for each in found) or re.search(GRADED, name)
     return ranks if len(found) == len(labels) <= 12 and len(forms) == 1 and are_steps else [None]
 
 
