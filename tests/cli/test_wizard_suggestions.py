@@ -448,3 +448,10 @@ def test_what_decided_the_treatment_is_held_equal(consultation):
         y=noisy(lambda f: f.load - 6 * (f.treatment == "new")),
     )
     assert consultation(frame, "y", "treatment")[0] == "-y y -x load --focus treatment"
+
+
+def test_adjustments_together_cost_a_tenth_of_the_rows_at_most(consultation):
+    frame = table(400, **dict.fromkeys(("salt", "iron", "zinc", "fibre", "y"), amount))
+    for place, name in enumerate(("salt", "iron", "zinc")):
+        frame.loc[frame.index % 13 == place, name] = np.nan
+    assert consultation(frame, "y", "fibre")[0].count("-x ") == 1

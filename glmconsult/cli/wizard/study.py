@@ -1,7 +1,7 @@
 """Which other predictors and interactions suit the study. A suggestion must be safe to accept unread."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import combinations, filterfalse
 
@@ -139,9 +139,9 @@ class Study:
         return REVERSED < self.clues.share_left(self.outcome, self.focus, name) < HIDDEN
 
     def _is_harmless(self, name: str) -> bool:
-        """It reads plainly, costs few rows, and nothing marks it as a time stamp or a further outcome."""
+        """It reads plainly, and nothing marks it as a time stamp or a further outcome."""
         clues, column = self.clues, self.clues.columns[name]
-        if column.problem or column.missing > clues.rows / 10 or len(clues.measured_alike(name)) > 3:
+        if column.problem or len(clues.measured_alike(name)) > 3:
             return False
         # What changes from visit to visit may follow from the arm that a unit is in.
         if self.visit and self._is_fixed(self.focus) and not self._is_fixed(name):
@@ -165,6 +165,14 @@ class Study:
         return is_telling and any(
             clues.overlap(name, end) > most for end, most in zip(self.ends, TWINS, strict=False)
         )
+
+    def _with_few_gaps(self, names: Sequence[str]) -> Iterator[str]:
+        """Together they may cost a tenth of the rows."""
+        lost = np.zeros(self.clues.rows, bool)
+        for name in names:
+            if (more := lost | (self.clues.codes(name) < 0)).mean() <= 0.1:
+                lost = more
+                yield name
 
     def _without_copies(self, names: Sequence[str]) -> list[str]:
         """A factor of the plan may part the outcome's values cleanly, and still be no copy of it."""
@@ -208,7 +216,7 @@ class Study:
         others = [name for name in others if name not in parts and self._is_harmless(name)]
         self.in_doubt = list(filter(self._is_a_step, others))
         others = sorted(filterfalse(self._may_be_a_result, others), key=self._shift, reverse=True)
-        kept, room = self._without_copies([*first, *others]), self._room()
+        kept, room = self._without_copies([*first, *self._with_few_gaps(others)]), self._room()
         needed = (*self.factors, self.visit, self.baseline, patterns.first_called(kept, BASELINE))
         if len(kept) > MOST_SUGGESTED:
             kept = [n for n in kept if n in first or is_called(n, *named) or self._shift(n) > HIDDEN - 1]
