@@ -1,5 +1,6 @@
 """Independence in a two-way table of counts: Pearson's test, Fisher's, and Cramér's V."""
 
+import re
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -7,6 +8,8 @@ import numpy as np
 from scipy.special import chdtrc, gammaln
 
 from glmconsult.arrays import Floats, Ints
+from glmconsult.data.guessing.names import phrase_of
+from glmconsult.design.implied import FREQUENCIES, SIZES
 from glmconsult.estimands.effect_sizes import V, cramers_v, named
 from glmconsult.estimands.observed import crossed
 from glmconsult.estimands.results import Results
@@ -15,6 +18,7 @@ from glmconsult.report import EffectSize, Test
 # Fisher's test lists the tables with the same margins, or else draws some. A larger table does without.
 MOST_TABLES, DRAWN_TABLES, MOST_CELLS = 100_000, 9_999, 100
 CHI_SQUARED, EXACT, SIMULATED = "chi-squared", "Fisher's exact", "Fisher's simulated"
+TALLIES = re.compile(rf"{FREQUENCIES.pattern}|{SIZES.pattern}|cases|observed|obs|fr?|y")
 
 
 class Independence(NamedTuple):
@@ -49,6 +53,8 @@ def _table(results: Results) -> tuple[Floats, list[str]] | None:
     spec, rows, outcome, names = model.spec, model.rows, model.sample.outcome, list(results.coding.factors)
     # In a table of counts, what looks like overdispersion is the very association that is tested.
     is_counts = len(factors) == 2 and model.pdf.is_poisson and not spec.exposure and not spec.zeros
+    # Eggs by diet and block have the same layout, but there the question is about the eggs.
+    is_counts &= bool(TALLIES.fullmatch(phrase_of(outcome.name)))
     is_independent = se == "model" or (se == "dispersion" and is_counts)
     if not is_independent or results.coding.metrics or rows.groups or spec.matched or spec.impute:
         return None

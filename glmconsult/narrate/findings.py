@@ -19,6 +19,7 @@ from glmconsult.narrate.vocabulary import PART_NAMES
 from glmconsult.narrate.wording import OTHERS_EQUAL, Wording
 from glmconsult.numerals import exact, interval, joined, listed, parts, when
 from glmconsult.report import Test
+from glmconsult.spec import Scale
 
 MOST_LEADS, MOST_NAMED, MOST_FACTORS, MOST_LEVELS = 2, 5, 3, 6
 HIGHER_OR_LOWER = ((1, "higher"), (-1, "lower"))
@@ -203,6 +204,7 @@ def _observed(words: Wording, name: str) -> str:
     if not factor or len(factor.labels) > MOST_LEVELS:
         return ""
     order = [factor.reference, *factor.others] if factor.others[1:] else [*factor.others, factor.reference]
+    order = sorted(order) if factor.scale is Scale.ORDINAL else order
     seen, output = results.observed(name), _output(results, name)
     counts = list(zip(seen.events[order, output].tolist(), seen.sizes[order, output].tolist(), strict=True))
     title = when(results.outputs[output].outcome, words.phrase(" ({category})", output))

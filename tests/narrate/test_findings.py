@@ -331,3 +331,14 @@ def test_a_gap_that_could_be_anything_is_given_no_interval():
     frame = pd.DataFrame({"kind": [f"k{k + 1}" for k in kind], "y": random.binomial(80, chance), "n": 80})
     finding = consult(frame, formula="y ~ kind", trials="n").findings[0]
     assert finding.endswith("too little to bound that gap.")
+
+
+@pytest.mark.parametrize(
+    ("name", "opening"), [("eggs", "Among rows alike in block"), ("Freq", "diet and block")]
+)
+def test_counts_by_two_factors_are_a_cross_table_only_by_their_name(name, opening):
+    diet, block = np.indices((3, 4)).reshape(2, -1)
+    frame = pd.DataFrame({"diet": np.array(list("ABC"))[diet], "block": np.array(list("PQRS"))[block]})
+    frame[name] = 300 + 40 * diet + np.resize([9, -14, 20, 3, -11], 12)
+    report = consult(frame, predicted=name, focus=["diet"], predictors=["block"], scales={name: "count"})
+    assert report.findings[0].startswith(opening)
