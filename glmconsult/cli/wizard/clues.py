@@ -160,7 +160,7 @@ class Clues:
     def doubles(self, name: str) -> bool:
         """Whether a few positive settings rise by ratios and not by steps, as a series of doses does."""
         settings = np.unique(self.values(name)[self.values(name) > 0])
-        if not 4 <= len(settings) <= MOST_FACTOR_LEVELS or settings[-1] < 8 * settings[0]:
+        if not 3 <= len(settings) <= MOST_FACTOR_LEVELS or settings[-1] < 8 * settings[0]:
             return False
         steps, ratios = np.diff(settings), np.diff(np.log(settings))
         return bool(ratios.std() / ratios.mean() < 0.75 * steps.std() / steps.mean())
