@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 from glmconsult.data.cleaning.missing import is_non_answer
@@ -163,8 +164,13 @@ def real_order(labels: Sequence[str], name: str = "") -> list[str] | None:
     """The labels from low to high, or None unless every one of them has a place of its own."""
     if not _may_be_a_scale(labels):
         return None
+    return [*_real_order(tuple(labels), name)] or None
+
+
+@lru_cache(maxsize=1 << 10)
+def _real_order(labels: tuple[str, ...], name: str) -> list[str]:
     rankings = _rankings(labels, words_of(name))
-    return next(filter(None, (_sorted_by(labels, ranks) for ranks in rankings)), None)
+    return next(filter(None, (_sorted_by(labels, ranks) for ranks in rankings)), [])
 
 
 def leading_numbers(labels: Sequence[str]) -> list[int]:
