@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from glmconsult.algebra import inverse, square
+from glmconsult.algebra import cholesky, inverse, inverse_from, square
 from glmconsult.arrays import Bools, Floats
 from glmconsult.design.blocks import Block
 from glmconsult.fitting.fit import Fit
@@ -14,7 +14,7 @@ from glmconsult.fitting.newton import maximise
 from glmconsult.models.likelihood import Likelihood, Search, Sums
 from glmconsult.models.model import Model
 
-MANY_ROWS, SURE = 10_000, 50
+MANY_ROWS, SURE, STRIDE = 10_000, 50, 3
 
 
 class Jeffreys(Likelihood):
@@ -43,12 +43,13 @@ class Jeffreys(Likelihood):
         plain = self._unsettled(params)
         value, score, information = plain.sums(params, expected=True)
         free = self.model.free
-        sign, log_determinant = np.linalg.slogdet(information[square(free)])
-        if not sign > 0 or not math.isfinite(log_determinant):
+        factor = cholesky(information[square(free)])
+        if factor is None or not math.isfinite(half_log_determinant := np.log(factor.diagonal()).sum()):
             return Sums(-math.inf, score, information)
         if expected:
             return Sums(value, score, information)
-        covariance = inverse(information, free)
+        covariance = np.zeros_like(information)
+        covariance[square(free)] = inverse_from(factor, overwrite=True)
 
         def penalty(block: Block) -> tuple[Floats, Floats]:
             eta = self.eta(block, params)
@@ -60,7 +61,9 @@ class Jeffreys(Likelihood):
             return block.sums(leverage * slope / 2), block.gram(leverage * np.abs(bend) / 2)
 
         pull, firmness = plain.blocks.total(penalty)
-        return Sums(value + log_determinant / 2, score + pull, information + firmness)
+        # A level far out has next to no curvature, and its step would be wild. This fades at the peak.
+        firmness[np.diag_indices(len(params))] += np.abs(score + pull) / np.maximum(np.abs(params), STRIDE)
+        return Sums(value + half_log_determinant, score + pull, information + firmness)
 
     def search(self, free: Bools) -> Search:
         # The steering is not exact, so the last digits take a few steps more.
