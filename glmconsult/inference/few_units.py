@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import linalg
 
-from glmconsult.algebra import between, cholesky, times
+from glmconsult.algebra import between, cholesky, times, variances
 from glmconsult.arrays import Floats, Ints
 from glmconsult.design.blocks import Block
 from glmconsult.fitting.fit import Fit
@@ -167,8 +167,8 @@ def crossed(parts: Sequence[Adjusted], columns: str, independent: Floats) -> Adj
     total = reduce(at_least, others, first + sum(at_least(other, rows) - rows for other in others))
 
     def noise(directions: Floats) -> Noise:
-        variances = np.array([(directions @ each * directions).sum(axis=(1, 2)) for each in (first, *others)])
-        shares = variances / np.maximum(variances.sum(axis=0), 1e-300)
+        own = np.array([variances(directions, each).sum(axis=1) for each in (first, *others)])
+        shares = own / np.maximum(own.sum(axis=0), 1e-300)
         doubt, inflation, _ = (shares[:, None] ** 2 * [part.noise(directions) for part in parts]).sum(axis=0)
         return Noise(doubt, inflation, np.ones(len(doubt)))
 
