@@ -22,7 +22,7 @@ from glmconsult.estimands.fit_measures import likelihood_measures
 from glmconsult.estimands.interactions import simple_effects
 from glmconsult.estimands.results import Results
 from glmconsult.inference.term_tests import type_two
-from glmconsult.models.model import model_of
+from glmconsult.models.model import Model, model_of
 from glmconsult.narrate import inputs, model_name
 from glmconsult.narrate.captions import captions
 from glmconsult.narrate.coefficients import coefficients, shapes, thresholds
@@ -38,6 +38,7 @@ from glmconsult.spec import Reading, Spec
 from glmconsult.version import __version__
 
 MAX_SECOND_FITS, WIDEST_SECOND_FIT = 2, 500  # models; parameters
+SECOND_FIT_WORK = 2e9  # rows × parameters², which takes a few seconds
 
 
 def report_of(
@@ -122,13 +123,19 @@ def _with_textbook(words: Wording, evidence: Evidence, judged: Judgement) -> Seq
     ]
 
 
+def _is_quick(model: Model) -> bool:
+    """By its size and not by the clock, so that a report is the same on any machine."""
+    integrals = 25 * len(model.grouping.terms) * (not model.pdf.is_quadratic)
+    work = len(model.rows) * model.size**2 * (model.spec.impute or 1) * max(integrals, 1)
+    return model.size <= WIDEST_SECOND_FIT and work <= SECOND_FIT_WORK
+
+
 def _with_advice(
     words: Wording, table: Table, asked: Spec, checks: Sequence[Check], reading: Reading
 ) -> Iterator[Check]:
     """Each advised model as a command. The first check to advise one says how the conclusions fare there."""
     spec = words.spec
-    is_quick = spec.detail != "brief" and spec.method != "bayes" and words.model.size <= WIDEST_SECOND_FIT
-    affordable = MAX_SECOND_FITS if is_quick else 0
+    affordable = MAX_SECOND_FITS if spec.detail != "brief" and spec.method != "bayes" else 0
     tried: list[Spec] = []
     failed: list[Spec] = []
     for check in checks:
@@ -136,8 +143,8 @@ def _with_advice(
         if check.spec and check.spec not in tried and len(tried) < affordable:
             tried.append(check.spec)
             try:
-                second = judgement(model_of(sample_for(resolved(table, check.spec)))).inference
-                outcome = verdict(words, Wording(Results(second))) or None
+                if _is_quick(second := model_of(sample_for(resolved(table, check.spec)))):
+                    outcome = verdict(words, Wording(Results(judgement(second).inference))) or None
             except ConsultError:
                 failed.append(check.spec)
         if check.spec is None:

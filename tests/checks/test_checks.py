@@ -128,3 +128,11 @@ def test_a_time_beside_its_ending_is_called_censored(outcome, other, labels, is_
     frame = pd.DataFrame({outcome: FRAME.positive, other: np.resize(labels, 400), "x": FRAME.x})
     checks = consult(frame, predicted=outcome, predictors=["x"], detail="brief").checks
     assert any(each.name == "censoring" for each in checks) == is_censored
+
+
+def test_a_slow_advised_model_is_offered_but_not_fitted(monkeypatch):
+    frame = FRAME.assign(y=FRAME.claims)
+    assert check(consult(frame, formula="y ~ x", scales={"y": "count"}), "overdispersion").second_fit
+    monkeypatch.setattr("glmconsult.assembly.SECOND_FIT_WORK", 400 * 3**2 - 1)
+    found = check(consult(frame, formula="y ~ x", scales={"y": "count"}), "overdispersion")
+    assert (found.second_fit, "--pdf negative-binomial" in found.command) == (None, True)
