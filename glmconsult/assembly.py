@@ -135,7 +135,9 @@ def _with_advice(
 ) -> Iterator[Check]:
     """Each advised model as a command. The first check to advise one says how the conclusions fare there."""
     spec = words.spec
-    affordable = MAX_SECOND_FITS if spec.detail != "brief" and spec.method != "bayes" else 0
+    # Beside a wide model, even building the advised one to learn its size takes seconds.
+    may_fit = spec.detail != "brief" and spec.method != "bayes" and words.model.size <= WIDEST_SECOND_FIT
+    affordable = MAX_SECOND_FITS if may_fit else 0
     tried: list[Spec] = []
     failed: list[Spec] = []
     for check in checks:
