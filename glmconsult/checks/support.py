@@ -18,10 +18,10 @@ DURATION = re.compile(
     r"(?:(?:surv\w*|follow ?up|fu|event|os|pfs|dfs|rfs|s) ?)?(?:time|days|weeks|months|years|duration)"
     r"|surv\w*|follow ?up|(?:time|days|weeks|months|years) (?:to|until) .*"
 )
-ENDING = re.compile(
+ENDING_NAME = re.compile(
     r"(?:.* )?(?:cens(?:or\w*)?|event)|(?:fu|vital |os |pfs )?stat(?:us)?|dea(?:d|th)|died|delta"
 )
-ENDINGS = re.compile(r"[012]|yes|no|true|false|dead|died|deceased|alive|living|censored|event")
+ENDING_LABELS = re.compile(r"[012]|yes|no|true|false|dead|died|deceased|alive|living|censored|event")
 
 
 def few_events(look: Inspection) -> Check | None:
@@ -113,9 +113,9 @@ def censoring(look: Inspection) -> Check | None:
     table, outcome = look.model.sample.table, look.model.sample.outcome
     if isinstance(outcome, Factor) or not DURATION.fullmatch(phrase_of(outcome.name)):
         return None
-    for name in (name for name in table.names if ENDING.fullmatch(phrase_of(name))):
+    for name in (name for name in table.names if ENDING_NAME.fullmatch(phrase_of(name))):
         labels = table.column(name).examples(4)
-        if 1 < len(labels) < 4 and all(ENDINGS.fullmatch(label.casefold()) for label in labels):
+        if 1 < len(labels) < 4 and all(ENDING_LABELS.fullmatch(label.casefold()) for label in labels):
             return Check(
                 name="censoring",
                 status="warning",
