@@ -1,27 +1,17 @@
 """Whether the data can carry the model: enough events, clusters and effective rows, and whole times."""
 
-import re
-
 from glmconsult.checks.inspection import Inspection
 from glmconsult.combinations import takes_repairs
-from glmconsult.data.guessing.names import phrase_of
+from glmconsult.data.guessing.censoring import censoring_column
+from glmconsult.design.implied import as_rates, censored
 from glmconsult.design.scales import SERIAL_NUMBERS
 from glmconsult.design.variables import Factor
 from glmconsult.numerals import counted, listed, when
 from glmconsult.report import Check
-from glmconsult.shells import quoted
 
 EVENTS_PER_COEFFICIENT = 5
 FEW_CLUSTERS = 15
 FEW_EFFECTIVE_ROWS = 30
-DURATION = re.compile(
-    r"(?:(?:surv\w*|follow ?up|fu|event|os|pfs|dfs|rfs|s) ?)?(?:time|days|weeks|months|years|duration)"
-    r"|surv\w*|follow ?up|(?:time|days|weeks|months|years) (?:to|until) .*"
-)
-ENDING_NAME = re.compile(
-    r"(?:.* )?(?:cens(?:or\w*)?|event)|(?:fu|vital |os |pfs )?stat(?:us)?|dea(?:d|th)|died|delta"
-)
-ENDING_LABELS = re.compile(r"[012]|yes|no|true|false|dead|died|deceased|alive|living|censored|event")
 
 
 def few_events(look: Inspection) -> Check | None:
@@ -111,18 +101,12 @@ def identifiers(look: Inspection) -> Check | None:
 
 def censoring(look: Inspection) -> Check | None:
     table, outcome = look.model.sample.table, look.model.sample.outcome
-    if isinstance(outcome, Factor) or not DURATION.fullmatch(phrase_of(outcome.name)):
+    if isinstance(outcome, Factor) or not (name := censoring_column(table, outcome.name)):
         return None
-    for name in (name for name in table.names if ENDING_NAME.fullmatch(phrase_of(name))):
-        labels = table.column(name).examples(4)
-        if 1 < len(labels) < 4 and all(ENDING_LABELS.fullmatch(label.casefold()) for label in labels):
-            return Check(
-                name="censoring",
-                status="warning",
-                finding=f"{name} suggests that for some rows, {outcome.name} is only how long they were "
-                "followed without the event (censoring).",
-                meaning="This model takes every time as complete, so its results are not survival times.",
-                advice=f"To compare rates, predict a column that is 1 for the event and else 0, with "
-                f"--exposure {quoted(outcome.name)}. Hazards that change over time need a survival model.",
-            )
-    return None
+    return Check(
+        name="censoring",
+        status="warning",
+        finding=censored(outcome.name, name),
+        meaning="This model takes every time as complete, so its results are not survival times.",
+        advice=as_rates(outcome.name),
+    )

@@ -10,6 +10,7 @@ import numpy as np
 from glmconsult.arrays import Floats, Ints
 from glmconsult.combinations import refusal
 from glmconsult.data.derived import with_columns
+from glmconsult.data.guessing.censoring import censoring_column
 from glmconsult.data.guessing.names import phrase_of
 from glmconsult.data.guessing.scale import guess_scale
 from glmconsult.data.stops import stop
@@ -18,6 +19,7 @@ from glmconsult.data.values.cells import Cells
 from glmconsult.design.terms import Formula
 from glmconsult.errors import WayOut
 from glmconsult.names import loosely
+from glmconsult.shells import quoted
 from glmconsult.spec import Scale, Spec
 
 FREQUENCIES = re.compile(r"(?:cell )?(?:counts?|freq|frequency|frequencies)")
@@ -39,7 +41,7 @@ def with_implied_options(
     formula = Formula.of(formulas[0].predicted, (term for each in formulas for term in each.terms))
     if not table.reading.literal:
         table = _with_successes(table, spec, formula.predicted.column)
-        for rule in (_stored_weight, _frequencies, _trials, _case_control):
+        for rule in (_stored_weight, _frequencies, _trials, _case_control, _censoring):
             if implied := rule(table, spec, formula, used):
                 spec, note = implied
                 table = with_columns(table, {}, notes=[note])
@@ -154,6 +156,32 @@ def _case_control(table: Table, spec: Spec, formula: Formula, used: Collection[s
         return None
     note = "Cases and controls are taken to be sampled as such, so no probability is given."
     return replace(spec, case_control=True), f"{note} --as-asked turns this off."
+
+
+def _censoring(table: Table, spec: Spec, formula: Formula, used: Collection[str]) -> Implied | None:
+    """No cell allows for censored times. Whoever names the column that marks them gets only a warning."""
+    times = formula.predicted.column
+    if spec.as_asked or not (name := censoring_column(table, times)):
+        return None
+    if (
+        name in used
+        or any(name in text for text in spec.where)
+        or guess_scale(table.column(times)).scale.has_levels
+    ):
+        return None
+    ways = [WayOut("every time should count as complete", ["--literal"])]
+    raise stop(censored(times, name), ways, as_rates(times))
+
+
+def censored(times: str, marks: str) -> str:
+    return f"{marks} suggests that for some rows, {times} is only how long they were followed (censoring)."
+
+
+def as_rates(times: str) -> str:
+    return (
+        f"To compare rates, give --exposure {quoted(times)} and predict a column that is 1 for the event and "
+        "else 0. Hazards that change over time need a survival model."
+    )
 
 
 def _with_successes(table: Table, spec: Spec, name: str) -> Table:

@@ -1,11 +1,13 @@
 """Each check speaks on data made to fail it, and keeps quiet on data made to pass."""
 
+from contextlib import nullcontext
+
 import numpy as np
 import pandas as pd
 import pytest
 from tables import OUTCOMES, check, link_scale, simulated
 
-from glmconsult import DataError, consult
+from glmconsult import DataError, Reading, consult
 
 FRAME = simulated(400)
 NOISE = np.random.default_rng(1).normal(size=400)
@@ -126,8 +128,11 @@ def test_a_model_that_fails_is_advised_by_no_check(monkeypatch):
 )
 def test_a_time_beside_its_ending_is_called_censored(outcome, other, labels, is_censored):
     frame = pd.DataFrame({outcome: FRAME.positive, other: np.resize(labels, 400), "x": FRAME.x})
-    checks = consult(frame, predicted=outcome, predictors=["x"], detail="brief").checks
-    assert any(each.name == "censoring" for each in checks) == is_censored
+    asked = {"predicted": outcome, "predictors": ["x"], "detail": "brief"}
+    with pytest.raises(DataError, match=r"censoring.*--exposure") if is_censored else nullcontext():
+        consult(frame, **asked)
+    for aware in ({"reading": Reading(literal=True)}, {"as_asked": True}, {"predictors": ["x", other]}):
+        assert any(each.name == "censoring" for each in consult(frame, **asked | aware).checks) == is_censored
 
 
 def test_a_slow_advised_model_is_offered_but_not_fitted(monkeypatch):
