@@ -12,7 +12,7 @@ from glmconsult.checks.errors import Errors, with_right_errors
 from glmconsult.checks.groups import group_inference, regrouped
 from glmconsult.checks.influence import Deciding, influence, suspects
 from glmconsult.checks.inspection import Inspection
-from glmconsult.checks.separation import kept_finite
+from glmconsult.checks.separation import held_back, kept_finite
 from glmconsult.combinations import takes_repairs
 from glmconsult.design.design import design_of
 from glmconsult.design.sample import Sample, sample_of
@@ -98,6 +98,9 @@ class Stage:
         model = self.look.model.with_terms(bend.term for bend in bends)
         if not set(self.look.model.coding.terms) <= set(model.coding.terms):
             raise DataError("The curve repeats other predictors.", "Leave one of them out.")
+        # More terms leave a separated model separated.
+        if self.separation.repair and not model.grouping.terms and (fit := held_back(model, self.look.fit)):
+            return Stage(None, Inspection(fit), self.separation)
         return Stage.of(model)
 
     def settled(self) -> Settled:

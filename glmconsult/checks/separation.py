@@ -1,6 +1,6 @@
 """Separation: the predictors give some rows' outcome away, so a coefficient has no finite estimate."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
@@ -13,23 +13,31 @@ from glmconsult.errors import DataError
 from glmconsult.fitting.estimate import estimate
 from glmconsult.fitting.firth import firth
 from glmconsult.fitting.fit import Fit, moves_along
-from glmconsult.fitting.maximum import penalised
+from glmconsult.fitting.maximum import RunawayError, penalised
 from glmconsult.fitting.mixed.estimate import penalised_groups
 from glmconsult.models.model import Model
 from glmconsult.numerals import listed, when
 from glmconsult.report import Check
 
 GLANCE = 5000  # rows
+# In log-odds for each SD. A softmax that still climbs there can take hundreds of costly steps more.
+FARTHEST = 1000
 
 
 def kept_finite(model: Model) -> tuple[Fit | None, Fit, Check]:
-    """The plain fit, unless a level shows that it would run away; then as `separation`."""
+    """The plain fit, unless it is bound to run away; then as `separation`."""
     is_plain = model.pdf.is_discrete and not (model.grouping.terms or model.spec.matched)
-    # A level that has every outcome in some rows has them in all.
-    if is_plain and _may_penalise(model) and any(_one_sided_levels(model, model.rows.thinned(GLANCE))):
-        causes = list(_one_sided_levels(model, model.rows))
+    if is_plain and _may_penalise(model):
+        # A level that has every outcome in some rows has them in all.
+        is_suspect = any(_one_sided_levels(model, model.rows.thinned(GLANCE)))
+        causes = list(_one_sided_levels(model, model.rows)) if is_suspect else []
+        lacking = "finite" if causes else "usable"
+        if not causes and model.pdf.equations > 2:
+            with suppress(RunawayError):
+                return (plain := estimate(model, farthest=FARTHEST)), *separation(plain)
+            causes = [_predicts(model, model.coding.variables, "almost without error in some rows")]
         with suppress(LinAlgError, DataError):
-            if causes and (found := _penalised(model, None, causes)):
+            if causes and (found := _penalised(model, None, causes, lacking)):
                 return None, *found
     return (plain := estimate(model)), *separation(plain)
 
@@ -58,23 +66,29 @@ def _may_penalise(model: Model) -> bool:
     return model.spec.method == "auto" and not model.spec.as_asked
 
 
-def _finding(causes: list[str]) -> str:
-    return f"Separation: {listed(causes, 4)}, so maximum likelihood has no finite estimate there."
+def _finding(causes: list[str], lacking: str = "finite") -> str:
+    return f"Separation: {listed(causes, 4)}, so maximum likelihood has no {lacking} estimate there."
 
 
-def _penalised(model: Model, plain: Fit | None, causes: list[str]) -> tuple[Fit, Check] | None:
-    if plain and plain.groups:
-        finite = penalised_groups(plain)
+def held_back(model: Model, near: Fit | None) -> Fit | None:
+    if near and near.groups:
+        finite = penalised_groups(near)
     else:
-        finite = (firth if model.takes_firth else penalised)(model, plain)
-    if not finite.converged or finite.is_separated:
+        finite = (firth if model.takes_firth else penalised)(model, near)
+    return finite if finite.converged and not finite.is_separated else None
+
+
+def _penalised(
+    model: Model, plain: Fit | None, causes: list[str], lacking: str = "finite"
+) -> tuple[Fit, Check] | None:
+    if not (finite := held_back(model, plain)):
         return None
     cause = causes[0] + when(causes[1:], f" (and {len(causes) - 1:,} more such)")
     whose = "Firth's" if model.takes_firth else "a"
     return finite, Check(
         name="separation",
         status="repaired",
-        finding=_finding(causes),
+        finding=_finding(causes, lacking),
         meaning="The data say which way it goes, but hardly how far: trust the end of the interval that is "
         "nearer to no difference.",
         repair=f"Because {cause}, estimates are held back to stay finite ({whose} penalised fit).",
@@ -116,8 +130,9 @@ def _by_values(fit: Fit) -> str:
         return f"{model.sample.outcome.name} has no more zeros than its counts explain"
     if model.spec.zeros == "inflated":
         return f"some rows, by their {listed(names)}, are either never or always a sure zero"
+    return _predicts(model, names, "without error in some or all rows")
+
+
+def _predicts(model: Model, names: Collection[str], how: str) -> str:
     verb = "predicts" if len(names) == 1 else "together predict"
-    return (
-        f"{listed(names) or 'the predictors'} {verb} {model.sample.outcome.name} without error in some or "
-        "all rows"
-    )
+    return f"{listed(names) or 'the predictors'} {verb} {model.sample.outcome.name} {how}"

@@ -81,6 +81,10 @@ class Block:
             total += (matrix @ coefficients.T).T
         return total
 
+    def fingerprints(self) -> Floats:
+        """A number for each row, which only rows with the same values share."""
+        return self.linear(np.random.default_rng(0).random((1, self.coding.width)))[0]
+
     def sums(self, weights: Any) -> Floats:
         """(rows, ...) to (width, ...). The weights may be sparse."""
         places, full, entries, matrix = self._parts()

@@ -98,7 +98,9 @@ class Coding:
     def _standard(self, base: Atom) -> tuple[float, float]:
         metric = self.metrics[base.column]
         mean, sd = (
-            mean_and_sd(base.transformed(metric.values), metric.weight) if base.transform else metric.moments
+            mean_and_sd(base.transformed(metric.values), metric.weight)
+            if base.transform
+            else metric.usual_moments
         )
         # Centring leaves the model as it was only when every lower power is there to absorb it.
         if all(

@@ -61,6 +61,14 @@ class Metric:
         could_be = max(high - mean, mean - low) ** 2 > 0.05 * len(self.values) * sd**2
         return far_out(self.values) if could_be else np.empty(0, int)
 
+    @cached_property
+    def usual_moments(self) -> tuple[float, float]:
+        """Without the far rows, beside which all the others would look alike."""
+        if not len(self.far_rows):
+            return self.moments
+        weight = None if self.weight is None else np.delete(self.weight, self.far_rows)
+        return mean_and_sd(np.delete(self.values, self.far_rows), weight)
+
     def covers(self, value: float) -> bool:
         return self.range[0] <= value <= self.range[1]
 

@@ -1,5 +1,7 @@
 """The fit that the options ask for, with the model's own errors."""
 
+import math
+
 from numpy.linalg import LinAlgError
 
 from glmconsult.errors import DataError, UsageError
@@ -10,10 +12,10 @@ from glmconsult.fitting.mixed.estimate import grouped_fit
 from glmconsult.models.model import Model
 
 
-def estimate(model: Model, restricted: bool = True) -> Fit:
+def estimate(model: Model, restricted: bool = True, farthest: float = math.inf) -> Fit:
     """Models are compared by their full likelihood, which `restricted=False` keeps."""
     try:
-        fit = _point_estimate(model, restricted)
+        fit = _point_estimate(model, restricted, farthest)
     except LinAlgError:
         fit = None
     if not (fit and fit.converged):
@@ -27,7 +29,7 @@ def estimate(model: Model, restricted: bool = True) -> Fit:
     return fit
 
 
-def _point_estimate(model: Model, restricted: bool) -> Fit:
+def _point_estimate(model: Model, restricted: bool, farthest: float) -> Fit:
     spec = model.spec
     if model.grouping.terms:
         return grouped_fit(model, restricted)
@@ -38,7 +40,7 @@ def _point_estimate(model: Model, restricted: bool) -> Fit:
                 "It suits the bernoulli, binomial and poisson pdfs. --method bayes is finite for any pdf.",
             )
         return firth(model)
-    fit = maximum_likelihood(model)
+    fit = maximum_likelihood(model, farthest)
     if spec.method == "bayes":
         from glmconsult.fitting.bayes.sampler import posterior
 

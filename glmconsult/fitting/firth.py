@@ -70,13 +70,15 @@ class Jeffreys(Likelihood):
         return replace(super().search(free), tolerance=1e-13 * len(self.rows), level=0.0)
 
 
-def firth(model: Model, separated: Fit | None = None) -> Fit:
+def firth(model: Model, near: Fit | None = None) -> Fit:
+    """The `near` fit is the plain one that ran away, or Firth's with fewer terms."""
     likelihood = Jeffreys(model)
-    start = model.start(model.rows) if separated else warm_start(likelihood, model.free)
-    if separated and len(model.rows) > MANY_ROWS:
+    start = model.start(model.rows) if near else warm_start(likelihood, model.free)
+    if near and near.is_penalised:
+        start = near.start_for(model)
+    elif near and len(model.rows) > MANY_ROWS:
         # What the runaway directions leave of the plain fit is already close.
-        moved = np.linalg.lstsq(separated.runaways, separated.params - start)[0]
-        start = separated.params - 0.8 * separated.runaways @ moved
+        start = near.params - 0.8 * near.runaways @ np.linalg.lstsq(near.runaways, near.params - start)[0]
     peak = maximise(likelihood, start, model.free)
     plain = likelihood.sums(peak.params, expected=True)
     covariance = inverse(plain.information, model.free)

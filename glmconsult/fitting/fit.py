@@ -54,6 +54,12 @@ class Fit:
     def parameter_count(self) -> int:
         return int(self.model.free.sum())
 
+    def start_for(self, larger: Model) -> Floats:
+        """These estimates in a model with more terms."""
+        params = np.zeros(larger.size)
+        params[larger.over_parameters(larger.columns_of(self.model.coding.terms), True)] = self.params
+        return params * larger.free
+
     def eta(self, rows: Rows) -> Floats:
         """For rows of the fit: with their offset and their own groups' effects."""
         eta = self.model.pdf.with_offset(

@@ -22,7 +22,11 @@ FAR, WARM_UP_ROWS = 15, 40_000
 NEWTON = "glmconsult's Newton method"
 
 
-def maximum_likelihood(model: Model) -> Fit:
+class RunawayError(Exception):
+    """The fit was given up so far out that, if it has a peak at all, it is as good as separated."""
+
+
+def maximum_likelihood(model: Model, farthest: float = math.inf) -> Fit:
     """Any groups are ignored here; `groups` and `reml` start from this fit."""
     pdf, free = model.pdf, model.free.copy()
     free[model.spread_slice] = False
@@ -34,14 +38,14 @@ def maximum_likelihood(model: Model) -> Fit:
             "rows, which leaves too few to estimate the spread.",
             "Use fewer predictors or interactions, or more rows.",
         )
-    fit = _by_statsmodels(likelihood_of(model), free)
+    fit = _by_statsmodels(likelihood_of(model), free, farthest)
     if isinstance(pdf, Dispersed):
         fit = _with_dispersion(fit, pdf)
     _check_spread(fit)
     return fit
 
 
-def _by_statsmodels(likelihood: Likelihood, free: Bools) -> Fit:
+def _by_statsmodels(likelihood: Likelihood, free: Bools, farthest: float) -> Fit:
     """Newton's first pass checks that fit, and it carries on only if the score is not yet zero."""
     model, stock = likelihood.model, stock_fit(likelihood, free)
     # From far out, as after separation, Newton could not tell a flat likelihood from a peak.
@@ -55,7 +59,10 @@ def _by_statsmodels(likelihood: Likelihood, free: Bools) -> Fit:
                 unit = model.pdf.dispersion_of(fit.shape) if isinstance(model.pdf, Dispersed) else 1
                 fit.covariance[square(free)] = stock.covariance * unit
             return fit
-    return fit_at(likelihood, maximise(likelihood, warm_start(likelihood, free), free), free, NEWTON)
+    peak = maximise(likelihood, warm_start(likelihood, free), free, farthest=farthest)
+    if not peak.converged and np.abs(peak.params).max() > farthest:
+        raise RunawayError
+    return fit_at(likelihood, peak, free, NEWTON)
 
 
 def warm_start(likelihood: Likelihood, free: Bools) -> Floats:
@@ -75,13 +82,13 @@ def warm_start(likelihood: Likelihood, free: Bools) -> Floats:
     return np.clip(peak.params + step, *model.bounds) if is_short else peak.params
 
 
-def penalised(model: Model, plain: Fit | None) -> Fit:
-    """A separated fit, made finite. A pdf with a dispersion takes that from the `plain` one."""
+def penalised(model: Model, near: Fit | None) -> Fit:
+    """A separated fit, made finite. The `near` one is plain, or has fewer terms. It lends any dispersion."""
     likelihood, free = Penalised(likelihood_of(model)), model.free.copy()
     free[model.shape_slice] &= not isinstance(model.pdf, Dispersed)
-    start = warm_start(likelihood, free)
-    if plain and isinstance(model.pdf, Dispersed):
-        start[model.shape_slice] = plain.shape
+    start = near.start_for(model) if near and near.is_penalised else warm_start(likelihood, free)
+    if near and isinstance(model.pdf, Dispersed):
+        start[model.shape_slice] = near.shape
     peak = maximise(likelihood, start, free)._replace(drifting=False)  # the prior leaves nowhere to drift
     return likelihood.named(fit_at(likelihood, peak, free, NEWTON))
 
@@ -98,7 +105,7 @@ def fit_at(likelihood: Likelihood, peak: Peak, free: Bools, engine: str, expecte
     low, high = model.bounds
     free = free & (low < peak.params) & (peak.params < high)
     if peak.drifting or not peak.converged:
-        covariance, runaways = _apart_from_runaways(likelihood, information, free)
+        covariance, runaways = _apart_from_runaways(likelihood, peak.sums.value, information, free)
     else:
         covariance, runaways = inverse(information, free), np.zeros((model.size, 0))
     return Fit(
@@ -116,10 +123,14 @@ def fit_at(likelihood: Likelihood, peak: Peak, free: Bools, engine: str, expecte
     )
 
 
-def _apart_from_runaways(likelihood: Likelihood, information: Floats, free: Bools) -> tuple[Floats, Floats]:
+def _apart_from_runaways(
+    likelihood: Likelihood, value: float, information: Floats, free: Bools
+) -> tuple[Floats, Floats]:
     """Separation is a direction that moves some rows' predictions, yet about which they say nothing."""
     model, block = likelihood.model, square(free)
-    gram = likelihood.blocks.total(lambda each: (each.gram(np.ones(len(each.rows))),))[0]
+    # Whether a row is separated does not depend on how far out it lies, so a far one counts as a near one.
+    lengths = np.eye(model.coding.width) / FAR**2
+    gram = likelihood.blocks.total(lambda each: (each.gram(1 / np.maximum(each.quadratic(lengths), 1)),))[0]
     others = np.eye(model.size - model.coefficient_count) * len(likelihood.rows)
     movement = linalg.block_diag(*[gram / model.pdf.unit**2] * model.pdf.equations, others)
     # An imputed table may lack a combination of values that the first one had.
@@ -127,7 +138,8 @@ def _apart_from_runaways(likelihood: Likelihood, information: Floats, free: Bool
     sizes, found = linalg.eigh(information[block], movement[block])
     axes = np.zeros((model.size, len(sizes)))
     axes[free] = found
-    flat = np.abs(sizes) < 10 * likelihood.search(free).level
+    is_complete = model.pdf.is_discrete and value > -1e-6  # every outcome is certain
+    flat = is_complete | (np.abs(sizes) < 10 * likelihood.search(free).level)
     runaways = axes[:, flat] / np.abs(axes[:, flat]).max(axis=0)
     # A shape parameter that drifts is at a limit of its own, which is no separation.
     runaways[model.coefficient_count + model.pdf.thresholds :] = 0

@@ -11,7 +11,7 @@ from glmconsult.algebra import solve, square
 from glmconsult.arrays import Bools, Floats
 from glmconsult.models.likelihood import Likelihood, Search, Sums
 
-MAX_STEPS = 200
+MAX_STEPS, PATIENCE = 200, 25
 MAX_HALVINGS = 40
 MAX_SHAPE_STEP = 2.0
 CRAWL = 1e-4
@@ -56,6 +56,8 @@ def climb(objective: Callable[[Floats], Sums], params: Floats, search: Search) -
     for steps in range(MAX_STEPS if _is_finite(sums) else 0):
         step = _step(params, sums, search)
         gain, reach = float(step @ sums.score), np.abs(step / search.unit).max()
+        if steps >= PATIENCE and np.abs(params).max() > search.farthest:
+            break
         if not steps and reach < 1e-8:
             return Peak(params, sums, True, False, stood=True)
         # Far enough out, rounding leaves only a crawl: long steps, each gaining next to nothing.
@@ -74,7 +76,8 @@ def climb(objective: Callable[[Floats], Sums], params: Floats, search: Search) -
         hidden = 1e-6 + 1e-13 * abs(sums.value) + search.slack
         for halvings in range(MAX_HALVINGS):
             tried = np.clip(params + step, *search.bounds)
-            is_lower = halvings and search.probe and not search.probe(tried) >= sums.value - hidden
+            probe = search.probe if halvings or (steps and gain > 1) else None
+            is_lower = probe and not probe(tried) >= sums.value - hidden
             there = sums._replace(value=-np.inf) if is_lower else objective(tried)
             if _is_finite(there) and there.value >= sums.value - hidden * (gain < 10 * hidden):
                 break

@@ -7,20 +7,9 @@ import numpy as np
 
 from glmconsult.arrays import Bools, Floats, Ints
 from glmconsult.design.blocks import Block
-from glmconsult.design.coding import Coding
 from glmconsult.fitting.fit import Fit
 from glmconsult.models.likelihood import Likelihood, Search, Sums
 from glmconsult.models.links import LOGIT, Sigmoid
-
-
-def _usual_sizes(coding: Coding) -> Floats:
-    """Of each column. It is 1 unless a few far values have swollen the SD that the column is scaled by."""
-    sizes = np.ones(coding.width)
-    for term, own in coding.slices.items():
-        for metric in (coding.metrics[atom.column] for atom in coding.metric_atoms(term) if atom.is_plain):
-            if len(metric.far_rows):
-                sizes[own] *= np.delete(metric.values, metric.far_rows).std() / metric.moments[1]
-    return sizes
 
 
 class Penalised(Likelihood):
@@ -31,7 +20,7 @@ class Penalised(Likelihood):
         self.model, self.pdf, self.rows, self.blocks = plain.model, plain.pdf, plain.rows, plain.blocks
         link = self.pdf.link if isinstance(self.pdf.link, Sigmoid) else LOGIT
         in_log_odds = math.sqrt(LOGIT.latent_variance / link.latent_variance)
-        self._scale = self.model.over_parameters(_usual_sizes(self.model.coding) * in_log_odds / 2, 0)
+        self._scale = self.model.over_parameters(np.full(self.model.coding.width, in_log_odds / 2), 0)
         for own, predictor in zip(self.model.equation_slices, self.pdf.linear_predictors, strict=True):
             # Every outcome has rows, which keeps an intercept finite. Sure zeros are never seen as such.
             self._scale[own.start] *= predictor.part == "never"

@@ -177,7 +177,7 @@ def crossed(parts: Sequence[Adjusted], columns: str, independent: Floats) -> Adj
     units = {name: codes for part in parts for name, codes in part.units.items()}
     sandwich = replace(parts[0], covariance=between(root, total), errors=errors, units=units, unfloored=None)
     found = Adjusted.over(sandwich, root, noise)
-    return found if is_corrected else replace(found, df_rule=Wald.df_rule)
+    return found if is_corrected else replace(found, df_by_gradient=None)
 
 
 def _whitening(root: Floats) -> Floats:

@@ -103,10 +103,15 @@ def by_strata(fit: Fit) -> Wald:
 
 def around_scores(fit: Fit, scores: Floats, units: int, errors: str) -> Wald:
     """`around`, from each cluster's score. Where clusters are fewer than parameters, that is much quicker."""
-    if not fit.is_penalised and len(scores) < min(fit.free.sum(), len(fit.model.rows)):
+    if len(scores) < min(fit.free.sum(), len(fit.model.rows)):
         moved = scores @ fit.covariance
-        if np.count_nonzero(np.linalg.eigvalsh(moved @ scores.T) >= NO_VARIANCE) >= units - 1:
-            return Wald(fit, moved.T @ moved, "cluster", errors=errors, df=fit.df)
+        (sizes, axes), plain = np.linalg.eigh(moved @ scores.T), moved.T @ moved
+        if fit.is_penalised:
+            beyond = moved.T @ (axes * np.sqrt(1 - 1 / np.maximum(sizes, 1)))
+            floored = fit.covariance + beyond @ beyond.T
+            return Wald(fit, floored, "cluster", errors=errors, df=fit.df, unfloored=plain)
+        if np.count_nonzero(sizes >= NO_VARIANCE) >= units - 1:
+            return Wald(fit, plain, "cluster", errors=errors, df=fit.df)
     return around(fit, scores.T @ scores, units, "cluster", errors)
 
 

@@ -4,13 +4,13 @@ statsmodels holds the whole matrix and overflows in the tails, so this checks it
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from glmconsult.arrays import Bools, Floats, Ints
+from glmconsult.arrays import Bools, Floats, Ints, totals_by
 from glmconsult.design.blocks import Block, Blocks
 from glmconsult.design.rows import Rows
 from glmconsult.models.model import Model
@@ -37,6 +37,7 @@ class Search:
     slack: float = 0  # how far an approximate value may fall on a last, short step
     exact: bool = False  # one step reaches the peak
     probe: Callable[[Floats], float] | None = None  # the value alone, where that is far cheaper
+    farthest: float = np.inf  # a long search is given up once a parameter is this large
     fixing: Floats | None = None  # a combination of the parameters that must stay as it starts
 
 
@@ -116,10 +117,14 @@ class Likelihood:
         curvature, shared, count = terms.curvature(expected), terms.shared, self.model.coefficient_count
         if shared is None:
             return self.matrix(block, curvature, block.rows.weight)
-        # Near a separation, most rows are predicted so surely that they would add only rounding.
-        if 0 < len(live := np.flatnonzero(np.abs(terms.scores).max(axis=0) > 1e-15)) < 0.8 * len(block.rows):
-            block, shared = Block(block.coding, block.rows[live]), shared[:, live]
-            curvature = {pair: each[live] for pair, each in curvature.items()}
+        # Rows with the same predictors add the same. Near a separation, most would add only rounding.
+        keys = block.fingerprints() + 1j * shared[0]  # groups can give them other shares
+        _, first, alike = np.unique(keys, return_index=True, return_inverse=True)
+        weight = totals_by(alike, block.rows.weight * (np.abs(terms.scores).max(axis=0) > 1e-15), len(first))
+        if 0 < np.count_nonzero(weight) < 0.8 * len(block.rows):
+            live = first[weight > 0]
+            block = Block(block.coding, replace(block.rows[live], weight=weight[weight > 0]))
+            curvature, shared = {pair: each[live] for pair, each in curvature.items()}, shared[:, live]
         total = self.matrix(block, curvature, block.rows.weight)
         # The margin outweighs what rounding can leave of the difference when a share nears 1.
         total[np.diag_indices(count)] *= 1 + 1e-14

@@ -4,11 +4,16 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
-from scipy import optimize, stats
+from scipy import linalg, optimize, stats
 from scipy.special import expit
 from tables import OUTCOMES, check, coefficient, link_scale, matrix, simulated
 
-from glmconsult import DataError, consult
+from glmconsult import DataError, Spec, consult
+from glmconsult.analysis import sample_for, table_of
+from glmconsult.checks.separation import kept_finite
+from glmconsult.design.request import resolved
+from glmconsult.inference.sandwich import around_scores
+from glmconsult.models.model import model_of
 
 FRAME = simulated().assign(site=np.arange(300) % 25)
 X, EVENT = matrix(FRAME), (FRAME.event == "yes") * 1.0
@@ -87,6 +92,47 @@ def test_complete_separation_by_a_metric_is_found():
     assert link_scale(report) == [None, None]
     assert report.effects[0].estimate is None
     assert "x predicts event without error" in check(report, "separation").finding
+
+
+@pytest.mark.parametrize("far", [1e5, 1e7, 1e9])
+def test_a_far_row_on_the_expected_side_is_no_separation_and_moves_nothing(far):
+    expected = sm.GLM(EVENT, X, sm.families.Binomial()).fit()
+    row = FRAME[FRAME.event == "yes"].head(1).assign(x=far * np.sign(expected.params.iloc[1]))
+    report = consult(pd.concat([FRAME, row]), formula="event ~ x + g", method="ml", se="model")
+    assert link_scale(report) == pytest.approx(list(expected.params), rel=1e-5)
+    assert link_scale(report, "se") == pytest.approx(list(expected.bse), rel=1e-3)
+
+
+def test_a_softmax_that_crawls_towards_separation_is_penalised():
+    rng = np.random.default_rng(3)
+    points, centres = rng.random((1500, 2)), rng.random((12, 2))
+    nearest = np.square(points[:, None] - centres).sum(axis=2).argmin(axis=1)
+    frame = pd.DataFrame({"u": points[:, 0], "v": points[:, 1], "area": [f"area {k}" for k in nearest]})
+    frame.loc[frame.area == "area 1", "area"] = rng.choice(["area 1", "area 12"], (nearest == 1).sum())
+    report = consult(frame, formula="area ~ u + v", scales={"area": "nominal"}, se="model", detail="brief")
+    assert report.estimation.method == "penalised"
+    assert "almost without error" in check(report, "separation").repair
+
+
+def test_repeated_rows_give_a_softmax_the_errors_of_its_table_of_counts():
+    frame = pd.DataFrame(
+        {"y": list("pqrs") * 2, "g": list("AAAABBBB"), "n": [900, 50, 400, 7, 60, 800, 30, 500]}
+    )
+    rows = frame.loc[frame.index.repeat(frame.n), ["y", "g"]]
+    report = consult(rows, formula="y ~ g", references={"y": "p", "g": "A"})
+    slopes = [each.link_scale.se for each in report.coefficients if each.name == "g[B]"]
+    cells = 1 / frame.n.to_numpy().reshape(2, 4)
+    assert slopes == pytest.approx(np.sqrt(cells[:, 0].sum() + cells[:, 1:].sum(axis=0)))
+
+
+def test_a_penalised_fits_sandwich_is_raised_to_the_models_variance_in_each_direction():
+    frame = FRAME.assign(choice=FRAME.choice.where(FRAME.g != "C", "bus"))
+    fit = kept_finite(model_of(sample_for(resolved(table_of(frame), Spec(formula="choice ~ x + g")))))[1]
+    scores = np.random.default_rng(0).normal(size=(5, len(fit.params))) * [[0.1], [0.3], [1], [3], [9]]
+    sandwich = fit.covariance @ scores.T @ scores @ fit.covariance
+    floored = around_scores(fit, scores, 5, "").covariance
+    ratios, raised = (linalg.eigvalsh(each, fit.covariance) for each in (sandwich, floored))
+    assert raised == pytest.approx(np.maximum(ratios, 1))
 
 
 def test_type_two_tests_leave_out_the_terms_that_contain_each():
