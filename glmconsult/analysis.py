@@ -14,6 +14,7 @@ from glmconsult.data.table import Table
 from glmconsult.design.matching import as_matched
 from glmconsult.design.request import Request
 from glmconsult.design.sample import Sample, sample_of
+from glmconsult.errors import UsageError
 from glmconsult.models.cells import CELLS, check_names
 from glmconsult.progress import announce
 from glmconsult.spec import Reading
@@ -37,7 +38,11 @@ def computing() -> Iterator[None]:
 
 
 def table_of(data: "Table | DataFrame", reading: Reading | None = None) -> Table:
-    return data if isinstance(data, Table) else frame_table(data, reading or Reading())
+    if not isinstance(data, Table):
+        return frame_table(data, reading or Reading())
+    if reading not in (None, data.reading):
+        raise UsageError("This table was read with other options.", "Give the Reading to read_table.")
+    return data
 
 
 def sample_for(request: Request) -> Sample:

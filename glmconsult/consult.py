@@ -20,5 +20,5 @@ def consult(
     from glmconsult.analysis import table_of
     from glmconsult.assembly import report_of
 
-    spec, reading = replace(spec, **options) if spec else Spec(**options), reading or Reading()
-    return report_of(table_of(data, reading), spec, reading)
+    table = table_of(data, reading)
+    return report_of(table, replace(spec, **options) if spec else Spec(**options), table.reading)

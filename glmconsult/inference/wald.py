@@ -19,6 +19,8 @@ from glmconsult.inference.uncertain import Uncertain
 from glmconsult.models.links import IDENTITY, Link
 from glmconsult.numerals import counted
 
+ENDLESS_DF = 1000
+
 
 class Joint(NamedTuple):
     """A test of several combinations of the parameters at once."""
@@ -57,7 +59,10 @@ class Wald(Inference):
         values, covariance = axes @ self.fit.params, between(axes, self.covariance)
         if self.se == "cluster" and len(values) > self.df:
             return Joint(math.nan, len(values), self.df)
-        return Joint(float(values @ solve(covariance, values)), len(values), self._joint_df(axes, covariance))
+        # An F on more degrees of freedom than there are rows would only puzzle.
+        df = self._joint_df(axes, covariance)
+        df = math.inf if df > max(self.model.sample.observations, ENDLESS_DF) else df
+        return Joint(float(values @ solve(covariance, values)), len(values), df)
 
     def _joint_df(self, axes: Any, covariance: Floats) -> float:
         """That of the F whose mean matches that of independent t statistics (Fai and Cornelius)."""

@@ -204,3 +204,10 @@ def test_the_plot_shows_each_groups_line_and_effects():
     assert slopes.series[0].y == pytest.approx(
         sorted(each.estimate for each in report.groups.others[0].estimates)
     )
+
+
+def test_no_f_claims_thousands_more_degrees_of_freedom_than_there_are_rows():
+    rng = np.random.default_rng(1)
+    frame = pd.DataFrame({"who": np.arange(600) // 3, "when": list("abc") * 200, "y": rng.random(600) < 0.5})
+    (test,) = consult(frame, formula="y ~ when + (1 | who)").tests
+    assert (test.df_residual, test.p) == (None, pytest.approx(stats.chi2.sf(test.statistic, 2)))
