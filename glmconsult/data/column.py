@@ -1,6 +1,6 @@
 """One column, which can be read as numbers or as levels."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -36,6 +36,8 @@ class Numbers:
 class Column(Parsed):
     table: "Table"
     recoded: frozenset[str] = frozenset()  # the new names of the merges that are already among its recodes
+    merges: Mapping[str, Sequence[str]] = field(default_factory=dict)  # the other merges
+    listed: Sequence[str] = ()  # the order that --levels gives
     _levels: dict[Hashable, Levels] = field(default_factory=dict, init=False)
     _doubts: dict[Hashable, list[Doubt]] = field(default_factory=dict, init=False)
 

@@ -1,5 +1,6 @@
 """A table made from another: with columns added, or with its rows repeated."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
@@ -9,6 +10,7 @@ import pyarrow as pa
 from glmconsult.data.column import Column
 from glmconsult.data.table import Table
 from glmconsult.data.values.cells import Cells, Coded
+from glmconsult.data.values.merge import requested_levels
 from glmconsult.errors import DataError, WayOut
 from glmconsult.names import unused
 from glmconsult.spec import Scale
@@ -38,11 +40,16 @@ class DerivedTable(Table):
 
     def _column(self, name: str, cells: Cells) -> Column:
         if name in self._added:
-            return Column(name, cells, replace(self.reading, missing=()), self.usual_decimal, table=self)
+            column = Column(name, cells, replace(self.reading, missing=()), self.usual_decimal, table=self)
+            # One that replaces a column was made from its merged values.
+            return column if name in self._base.names else self.as_requested(column)
         column = self._base.column(name)
         if self._repeats == 1:
             return column
         return replace(column, cells=cells.take(np.arange(self.row_count) // self._repeats), table=self)
+
+    def as_requested(self, column: Column) -> Column:
+        return self._base.as_requested(column)
 
     def settle(self, name: str, named: Sequence[str], as_numbers: bool, as_levels: bool) -> None:
         if name not in self._added:
@@ -88,17 +95,32 @@ def _interleaved(name: str, columns: Sequence[Column]) -> Cells:
         raise DataError(
             f"--stack mixes the dates in {kinds['dates']!r} with others in {name!r}.", "Stack like with like."
         )
-    if "words" not in kinds and not any(column.cells.order for column in columns):
+    if "words" not in kinds and not any(column.cells.order or column.merges for column in columns):
         notes = [note for column in columns for note in column.numbers().notes if "dates" not in kinds]
         values = np.column_stack([column.values for column in columns]).ravel()
         return Cells.of_dates(values) if "dates" in kinds else Cells.of_numbers(values, notes)
-    levels = [column.settled_levels(nominal=column.kind == "words") for column in columns]
+    levels = [
+        requested_levels(column, nominal=column.kind == "words" or bool(column.cells.order))
+        for column in columns
+    ]
     labels = list(dict.fromkeys(label for each in levels for label in each.labels))
     codes = [np.array([*map(labels.index, each.labels), len(labels)])[each.codes] for each in levels]
-    cells = Cells.of_text(Coded(np.column_stack(codes).ravel(), [*labels, ""]))
+    coded = Coded(np.column_stack(codes).ravel(), [*labels, ""])
     fullest = max(columns, key=lambda column: len(column.cells.order)).cells
     notes = [note for each in levels for note in each.notes]
-    return replace(cells, order=fullest.order, declared=fullest.declared, notes=notes)
+    cells = replace(Cells.of_text(coded), order=fullest.order, declared=fullest.declared, notes=notes)
+    # Value labels keep their codes, if the columns agree on them.
+    pairs = {
+        (column.number_of(label), label)
+        for column, each in zip(columns, levels, strict=True)
+        for label in each.labels
+    }
+    number = {label: value for value, label in sorted(pairs) if math.isfinite(value)}
+    if not all(column.is_typed for column in columns) or len(set(number.values())) < len(pairs):
+        return cells
+    values = np.array([*map(number.get, labels), np.nan])[coded.codes]
+    known = {label: code for column in columns for label, code in column.cells.codes.items()}
+    return replace(cells, values=values, order=list(number), codes=known)
 
 
 def stacked(table: Table, stacks: Mapping[str, Sequence[str]]) -> tuple[Table, str, str]:

@@ -1,9 +1,10 @@
-"""A table as one request wants it read: under its --missing, --fill-down, --literal and numeric --merge."""
+"""A table as one request wants it read: under its --missing, --fill-down, --literal, --merge and --levels."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 from glmconsult.arrays import Bools
 from glmconsult.data.cleaning.doubts import Doubt
@@ -11,7 +12,7 @@ from glmconsult.data.column import Column
 from glmconsult.data.derived import DerivedTable
 from glmconsult.data.table import Table
 from glmconsult.data.values.cells import Cells
-from glmconsult.data.values.merge import recoded_column
+from glmconsult.data.values.merge import merge_levels, with_merges
 from glmconsult.errors import UsageError
 from glmconsult.names import column_named
 from glmconsult.spec import Spec
@@ -31,12 +32,20 @@ class _Unquestioned(DerivedTable):
         )
         super().__init__(table if reading == old else table.read_again(reading), {})
         self._spec = spec
-        self._merges = {column_named(name, self.names): merges for name, merges in spec.merges.items()}
-        self._scales = {column_named(name, self.names): scale for name, scale in spec.scales.items()}
+
+    def _given(self, option: Mapping[str, Any], name: str) -> Any:
+        """What an option says of a column, which may be one that is added to this table later."""
+        names = self.names if name in self.names else [*self.names, name]
+        return next((value for typed, value in option.items() if column_named(typed, names) == name), None)
+
+    def as_requested(self, column: Column) -> Column:
+        if listed := self._given(self._spec.levels, column.name):
+            column = replace(column, listed=listed)
+        merges = self._given(self._spec.merges, column.name)
+        return with_merges(column, merges, self._given(self._spec.scales, column.name)) if merges else column
 
     def _column(self, name: str, cells: Cells) -> Column:
-        column = replace(self._base.column(name), table=self)
-        return recoded_column(column, self._merges.get(name, {}), self._scales.get(name))
+        return self.as_requested(replace(self._base.column(name), table=self))
 
     def settle(self, name: str, named: Sequence[str], as_numbers: bool, as_levels: bool) -> None:
         pass
@@ -47,7 +56,10 @@ class _Questioned(_Unquestioned):
         super().__init__(table, spec)
         self._keeps = keeps
         self._named = {
-            (name, old) for name, merges in self._merges.items() for olds in merges.values() for old in olds
+            (column_named(name, self.names), old)
+            for name, merges in spec.merges.items()
+            for olds in merges.values()
+            for old in olds
         }
 
     def load(self, names: Iterable[str]) -> None:
@@ -56,12 +68,18 @@ class _Questioned(_Unquestioned):
             self._stop_at(doubt for doubt in self._base.row_doubts if doubt.level not in self._named)
 
     def _column(self, name: str, cells: Cells) -> Column:
-        if not self._keeps and name not in self._merges:
-            return self._base.column(name)  # which may be parsed already
-        column = super()._column(name, cells)
+        if self._keeps or self._given(self._spec.merges, name):
+            return super()._column(name, cells)
+        return self.as_requested(self._base.column(name))  # which may be parsed already
+
+    def as_requested(self, column: Column) -> Column:
+        column = super().as_requested(column)
         for old in column.recodes:
             if not column.rows_written(old):
-                raise UsageError(f"--merge names {old!r}, which {name!r} does not hold.", "Check the value.")
+                problem = f"--merge names {old!r}, which {column.name!r} does not hold."
+                raise UsageError(problem, "Check the value.")
+        if members := [old for olds in column.merges.values() for old in olds]:
+            merge_levels(column.levels(members, nominal=True), column.merges)  # refuses an unknown one
         return column
 
     @cached_property

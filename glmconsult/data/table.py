@@ -156,6 +156,10 @@ class Table(ABC):
         fills_down = any(column_named(each, self.names) == name for each in self.reading.fill_down)
         return column.filled_down() if fills_down else column
 
+    def as_requested(self, column: Column) -> Column:
+        """With what a request's --merge and --levels say of it."""
+        return column
+
     def load(self, names: Iterable[str]) -> None:
         """Reads these columns in one pass."""
         with self._lock:

@@ -1,6 +1,9 @@
 import numpy as np
+import pandas as pd
+import pyreadstat
 import pytest
 
+from glmconsult import Spec, consult, predict_rows, read_table
 from glmconsult.data.expressions.where import parse_where
 from glmconsult.data.values.merge import merge_levels
 from glmconsult.errors import UsageError
@@ -92,3 +95,75 @@ def test_merging_across_a_level_leaves_no_order(table_of):
 def test_a_level_cannot_go_two_ways(table_of):
     with pytest.raises(UsageError, match="into both"):
         merge_levels(table_of(PEOPLE).column("pain").levels(), {"a": ["mild"], "b": ["mild"]})
+
+
+VISITS = pd.DataFrame(
+    {
+        "y": [1.5, 2.5, 4.5, 8.5, 16.5, 32.5],
+        "site": ["Leeds", "leeds", "York", "Leeds", "leeds", "Hull"],
+        "job": ["porter", "clerk", "head", "porter", "clerk", "head"],
+        "race": [1, 2, 3, 1, 2, 3],
+        "q1": ["never", "often", "always", "never", "oftn", "always"],
+        "q2": ["never", "never", "often", "often", "always", "always"],
+    }
+)
+STAFF = {"job": {"staff": ["porter", "clerk"]}}
+
+
+def mean_of(data, predicted="y", **options):
+    scales = {predicted: "metric"}
+    return consult(data, predicted=predicted, scales=scales, **options).coefficients[0].link_scale.estimate
+
+
+@pytest.mark.parametrize(
+    ("where", "options", "rows"),
+    [
+        ("site = Leeds", {"merges": {"site": {"Leeds": ["leeds"]}}}, [0, 1, 3, 4]),
+        ("job = staff", {"merges": STAFF}, [0, 1, 3, 4]),
+        ("job != clerk", {"merges": STAFF}, [0, 2, 3, 5]),
+        ("race = other", {"merges": {"race": {"other": ["2", "3"]}}}, [1, 2, 4, 5]),
+        ("job >= clerk", {"levels": {"job": ["porter", "clerk", "head"]}}, [1, 2, 4, 5]),
+        ("job > typist", {"levels": {"job": ["porter", "typist", "clerk", "head"]}}, [1, 2, 4, 5]),
+        ("job + race > 3", {"levels": {"job": ["porter", "clerk", "head"]}}, [1, 2, 4, 5]),
+    ],
+)
+def test_a_condition_sees_merges_and_orders(where, options, rows):
+    assert mean_of(VISITS, where=where, **options) == pytest.approx(VISITS.y[rows].mean())
+
+
+def test_arithmetic_sees_merges():
+    merges = {"q1": {"often": ["oftn", "always"]}}
+    assert mean_of(VISITS, "s", compute="s = q1 + q2", merges=merges) == pytest.approx((10 + 12) / 6)
+
+
+def test_a_merge_of_an_unknown_level_is_refused_where_only_a_condition_uses_it():
+    with pytest.raises(UsageError, match="no level 'portr'"):
+        mean_of(VISITS, where="job = staff", merges={"job": {"staff": ["portr", "clerk"]}})
+
+
+def test_a_number_is_recoded_in_a_computed_column():
+    assert mean_of(VISITS, "r", compute="r = race / 2", merges={"r": {"4": ["1.5"]}}) == pytest.approx(11 / 6)
+
+
+@pytest.mark.parametrize(("test", "new"), [("job = staff", "head"), ("q2 < always", "always")])
+def test_new_rows_need_not_hold_the_level_that_is_tested(test, new):
+    spec = Spec(formula="y ~ t", compute=f"t = {test}", merges=STAFF, as_asked=True)
+    found = predict_rows(VISITS, spec, pd.DataFrame({(name := test.split()[0]): [new]}))
+    assert found.columns["predicted"] == pytest.approx(VISITS.y[VISITS[name] == new].mean())
+
+
+def test_stacked_value_labels_keep_their_codes(tmp_path):
+    frame = pd.DataFrame({"a": [1.0, 2, 5, 9, 1, 2], "b": [2.0, 2, 5, 5, 1, 1]})
+    labels = dict.fromkeys(frame, {1: "poor", 2: "fair", 5: "superb", 9: "Don't know"})
+    pyreadstat.write_sav(frame, path := tmp_path / "items.sav", variable_value_labels=labels)
+    found = mean_of(read_table(path), "q", stack="q=a,b", cluster="row")
+    assert found == pytest.approx(27 / 11)
+
+
+@pytest.mark.parametrize("where", ["q2 >= often", "q2 + race > 3", "s > 3"])
+def test_the_pinned_request_keeps_the_same_rows(where):
+    steps = ["never", "rarely", "often", "always"] * 6
+    frame = pd.DataFrame({"y": np.arange(24.0) ** 0.5, "q2": steps, "race": 2})
+    report = consult(frame, formula="y ~ q2", where=where, compute="s = q2 + race")
+    kept = 12 if "often" in where else 18
+    assert (report.data.rows_used, consult(frame, report.spec).data.rows_used) == (kept, kept)

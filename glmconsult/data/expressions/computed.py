@@ -80,9 +80,7 @@ def with_computed(table: Table, made: Mapping[str, Expression], levels: Mapping[
     table.load(name for name in everything if name not in made)
     for name, expression in made.items():
         items = columns_in(expression)
-        evaluation = Evaluation(
-            table, partial(scores_of, table, items=items, others=everything, declared=levels)
-        )
+        evaluation = Evaluation(table, partial(scores_of, table, items=items, others=everything))
         values = evaluation.of(expression)
         notes = [f"{name!r} is {text_of(expression)}."] * (name != text_of(expression))
         notes += [*evaluation.notes, *_scoring_notes(evaluation)]
@@ -101,7 +99,7 @@ def computed_alike(new: Table, fitted: Table, names: Sequence[str]) -> Table:
         if isinstance(cells, Computed) and not column_named(name, new.names):
             new = computed_alike(new, fitted, inputs := columns_in(cells.expression))
             if all(column_named(each, new.names) for each in inputs):
-                evaluation = Evaluation(new, partial(_scores_as_fitted, cells))
+                evaluation = Evaluation(new, partial(_scores_as_fitted, cells), fitted)
                 values = evaluation.of(cells.expression)
                 new = with_columns(new, {name: _cells(cells.expression, values, evaluation, ())})
                 forbid_undefined(new, name, lambda _: np.ones(1, bool))

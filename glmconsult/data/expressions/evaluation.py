@@ -3,6 +3,7 @@
 import math
 import operator
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import reduce
 
 import numpy as np
@@ -25,7 +26,9 @@ from glmconsult.data.table import Table
 from glmconsult.data.values.amounts import TIME, amount, form_of
 from glmconsult.data.values.dates import SECONDS, read_dates
 from glmconsult.data.values.levels import Levels
+from glmconsult.data.values.merge import requested_levels
 from glmconsult.errors import UsageError
+from glmconsult.names import loosely
 
 COMPARISONS = {"=": operator.eq, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
@@ -51,8 +54,9 @@ OPERATIONS: dict[str, Callable[..., Floats]] = {
 
 
 class Evaluation:
-    def __init__(self, table: Table, scores: Callable[[str], Scores]) -> None:
-        self.table, self._scores = table, scores
+    def __init__(self, table: Table, scores: Callable[[str], Scores], fitted: Table | None = None) -> None:
+        """New rows may lack some of the levels of the `fitted` table."""
+        self.table, self._scores, self._fitted = table, scores, fitted
         self.scored: dict[str, Scores] = {}  # the columns of words that stood for numbers
         self.unanswered: dict[str, dict[str, int]] = {}  # how often each of those holds each non-answer
         self.notes: list[str] = []  # on how the columns were read
@@ -108,16 +112,23 @@ class Evaluation:
         return numbers.values
 
     def _levels(self, column: Column, named: Sequence[str]) -> Levels:
-        levels = column.settled_levels(named)
+        levels = requested_levels(column, named)
         self.notes += levels.notes
         return levels
+
+    def _tested_levels(self, column: Column, labels: Sequence[str]) -> Levels:
+        levels = self._levels(_unmerged(column, labels), labels)
+        if self._fitted is None:
+            return levels
+        known = requested_levels(_unmerged(self._fitted.column(column.name), labels), labels)
+        return levels.among(known.labels, known.ordered)
 
     def _compared(self, test: Comparison) -> Floats:
         left, *right = test.parts
         column = self.table.column(left.column) if isinstance(left, Name) else None
         if test.sign == "is missing":
             if column and column.kind == "words":
-                return (column.levels().codes < 0).astype(float)
+                return (column.levels(column.listed).codes < 0).astype(float)
             return np.isnan(self.of(left)).astype(float)
         compare = COMPARISONS.get(test.sign, operator.eq)
         if column and (verdict := self._compared_as_cells(column, test, compare)) is not None:
@@ -135,7 +146,7 @@ class Evaluation:
         right = test.parts[1] if len(test.parts) > 1 else None
         has_columns = right is not None and bool(columns_in(right))
         if _has_labels(column, test):
-            levels = self._levels(column, test.values)
+            levels = self._tested_levels(column, test.values)
             if not has_columns or levels.matches(test.values[0]):
                 return _compared_levels(levels, test.values, compare)
             if isinstance(right, Name) and column.kind == "words" and compare is operator.eq:
@@ -154,9 +165,17 @@ class Evaluation:
         return np.where(np.isnan(values), np.nan, true)
 
 
+def _unmerged(column: Column, labels: Sequence[str]) -> Column:
+    """A test may also name a level that a merge would hide."""
+    needed = set(map(loosely, labels)).difference(map(loosely, column.merges))
+    merges = {new: olds for new, olds in column.merges.items() if needed.isdisjoint(map(loosely, olds))}
+    return column if merges == column.merges else replace(column, merges=merges)
+
+
 def _has_labels(column: Column, test: Comparison) -> bool:
     """Codes with leading zeros and value labels are matched as text, though the column holds numbers."""
-    if column.kind == "words" or (column.cells.order and not all(map(form_of, test.values))):
+    has_names = column.cells.order or column.merges
+    if column.kind == "words" or (has_names and not all(map(form_of, test.values))):
         return True
     are_codes = column.kind == "numbers" and column.has_leading_zeros
     return are_codes and test.sign in ("=", "!=") and all(value in column.counts for value in test.values)

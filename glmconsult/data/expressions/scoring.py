@@ -1,13 +1,14 @@
 """The numbers that ordered words stand for in arithmetic."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from itertools import filterfalse
 
 from glmconsult.command import level_list
 from glmconsult.data.cleaning.missing import is_non_answer
 from glmconsult.data.guessing.order import leading_numbers, real_order
 from glmconsult.data.table import Table
+from glmconsult.data.values.merge import given_order, merged_levels
 from glmconsult.errors import DataError, UsageError
 from glmconsult.names import column_named, loosely
 from glmconsult.numerals import listed
@@ -30,35 +31,30 @@ class Scores(dict[str, int]):
         return self[known]
 
 
-def scores_of(
-    table: Table,
-    name: str,
-    items: Iterable[str],
-    others: Iterable[str] = (),
-    declared: Mapping[str, Sequence[str]] = {},
-) -> Scores:
+def scores_of(table: Table, name: str, items: Sequence[str], others: Sequence[str] = ()) -> Scores:
     """An answer that nobody gave to this item keeps its step, if another of the `items` shows it.
 
     The `others` are columns of other expressions, which may be on another scale. So they can only add ends.
     """
-    levels = table.column(name).levels(declared.get(name, ()))
+    levels = merged_levels(column := table.column(name))
     labels = list(levels.labels) if levels.ordered else [*filterfalse(is_non_answer, levels.labels)]
     own = set(map(loosely, labels))
-    for item in (name, *items, *others):
-        if item in declared and (item == name or own <= set(map(loosely, declared[item]))):
-            return _counted(declared[item])
+    fellows = [table.column(item) for item in (*items, *others) if item in table.names]
+    for item in (column, *fellows):
+        if (given := given_order(item)) and (item is column or own <= set(map(loosely, given))):
+            return _counted(given)
     if pair := next((pair for pair in ANSWERS if own <= set(pair)), None):
         return _counted(pair, start=0)
     if numbers := leading_numbers(labels):
         return Scores(sorted(zip(labels, numbers, strict=True), key=lambda pair: pair[1]))
     if levels.ordered and labels != real_order(labels):
-        return _counted([label.strip() for label in table.column(name).cells.order] or labels)
-    for item in (*items, *others):
-        if item in table.names and table.column(item).kind == "words":
-            joined = {loosely(label): label for label in (*table.column(item).levels().labels, *labels)}
+        return _counted([label.strip() for label in column.cells.order if not column.merges] or labels)
+    for item in fellows:
+        if item.kind == "words":
+            joined = {loosely(label): label for label in (*merged_levels(item).labels, *labels)}
             order = real_order(list(joined.values())) or []
             steps = [step for step, label in enumerate(order) if label in labels]
-            if order and (item in items or steps[-1] - steps[0] < len(steps)):
+            if order and (item.name in items or steps[-1] - steps[0] < len(steps)):
                 labels = order
     if not real_order(labels):
         raise UsageError(

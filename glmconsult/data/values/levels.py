@@ -1,7 +1,7 @@
 """A column read as categories."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count, repeat
 
 import numpy as np
@@ -35,6 +35,13 @@ class Levels:
             near = [self.labels[index] for index in found] or self.labels
             raise UsageError(f"{column} has no level {label!r}.", suggest(label, near))
         return found[0]
+
+    def among(self, known: Sequence[str], ordered: bool) -> "Levels":
+        """With every `known` level, held or not, in its place. Any other comes last and leaves no order."""
+        own = (self.labels[found[0]] if len(found := self.matches(each)) == 1 else each for each in known)
+        labels = tuple(dict.fromkeys([*own, *self.labels]))
+        codes = recoded(self.codes, self.labels, labels)
+        return replace(self, codes=codes, labels=labels, ordered=ordered and len(labels) <= len(known))
 
 
 def recoded(codes: Ints, old: Sequence[str | None], labels: Sequence[str]) -> Ints:

@@ -38,17 +38,43 @@ def merge_levels(levels: Levels, merges: Mapping[str, Sequence[str]]) -> Levels:
     return Levels(recoded(levels.codes, names, labels), labels, ordered, tuple(notes), levels.name)
 
 
-def recoded_column(column: Column, merges: Mapping[str, Sequence[str]], scale: str | None) -> Column:
+def _named(column: Column) -> list[str]:
+    return [*column.listed, *(old for olds in column.merges.values() for old in olds)]
+
+
+def merged_levels(column: Column, named: Sequence[str] = (), nominal: bool = False) -> Levels:
+    """A member that no row holds is passed over, since new rows need not hold them all."""
+    levels = column.levels([*named, *_named(column)], nominal)
+    held = {new: list(filter(levels.matches, olds)) for new, olds in column.merges.items()}
+    return merge_levels(levels, {new: olds for new, olds in held.items() if olds}) if held else levels
+
+
+def given_order(column: Column) -> Sequence[str]:
+    """That of --levels, unless it only repeats part of the known one, as a repeat command's does."""
+    if not column.listed:
+        return ()
+    levels = merged_levels(column)
+    places = list(map(levels.matches, column.listed))
+    return () if levels.ordered and all(places) and places == sorted(places) else column.listed
+
+
+def requested_levels(column: Column, named: Sequence[str] = (), nominal: bool = False) -> Levels:
+    """The levels after --merge and in the order of --levels. It stops where they are in doubt."""
+    column.settled_levels([*named, *_named(column)], nominal)
+    levels, order = merged_levels(column, named, nominal), given_order(column)
+    return levels.among(order, ordered=True) if order else levels
+
+
+def with_merges(column: Column, merges: Mapping[str, Sequence[str]], scale: str | None) -> Column:
     """Where a column holds numbers and the new name is one, a merge recodes it and it stays numbers."""
     numbers = {new: olds for new, olds in merges.items() if isfinite(amount(new))}
     olds = [old for each in numbers.values() for old in each]
-    if not olds or len(set(olds)) < len(olds):
-        return column
     has_only_labels = column.cells.order and column.cells.codes.keys() >= set(column.cells.order)
-    is_amount = scale in ("metric", "count") or (column.kind == "numbers" and not has_only_labels)
-    if not is_amount:
-        return column
+    is_amount = olds and (scale in ("metric", "count") or (column.kind == "numbers" and not has_only_labels))
+    if not is_amount or len(set(olds)) < len(olds):
+        return replace(column, merges=merges)
     # Only the text shows which missing mark a cell held.
     cells = replace(column.cells, values=None) if column.cells.marks.keys() & olds else column.cells
     recodes = {old: cell_text(amount(new)) for new, each in numbers.items() for old in each}
-    return replace(column, cells=cells, recodes=recodes, recoded=frozenset(numbers))
+    others = {new: each for new, each in merges.items() if new not in numbers}
+    return replace(column, cells=cells, recodes=recodes, recoded=frozenset(numbers), merges=others)
