@@ -119,6 +119,8 @@ class Reading:
         "A blank in this column repeats the value above it.")
     literal: bool = _one(READING, "literal", "",
         "Take every cell as written: drop no row, merge no spellings and question no code.")
+    first_year: int | None = _one(READING, "first-year", "N",
+        "The earliest year that two digits stand for, such as 1930.")
 # fmt: on
 
 

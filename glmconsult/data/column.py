@@ -30,6 +30,17 @@ class Numbers:
     unit: str | None = None  # of dates, which are time elapsed since the origin
     origin: str | None = None
     notes: Sequence[str] = ()
+    written_unit: str = ""  # as in 12 kg
+
+    def admit(self, unit: str, subject: str) -> None:
+        """Refuses values in another unit. Beside shares, which are at most 1, a percentage is in another."""
+        if unit and self.written_unit not in ("", unit):
+            own = f"in {self.written_unit!r}"
+        elif unit == "%" and not self.written_unit and not np.any(np.abs(self.values) > 1):
+            own = "shares, such as 0.25"
+        else:
+            return
+        raise DataError(f"{subject} in {unit!r}, but its own values are {own}.", "Convert one to the other.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,14 +98,17 @@ class Column(Parsed):
             raise DataError(f"The new values of {self.name!r} are of another kind.", f"Give {wanted}.")
         values = self.values
         if self.kind != "dates":
-            return Numbers(values, notes=self._number_notes)
+            written = "" if self.is_typed else self._amounts.unit
+            if like:
+                like.admit(written, f"{self.name!r} is given new values")
+            return Numbers(values, notes=self.number_notes, written_unit=written)
         unit = (like and like.unit) or dates.unit_for(values)
         origin = (like and like.origin) or dates.date_text(np.floor(np.nanmin(values)))
-        notes = (*self._number_notes, f"{self.name!r} holds dates, which were read as {unit} since {origin}.")
+        notes = (*self.number_notes, f"{self.name!r} holds dates, which were read as {unit} since {origin}.")
         return Numbers((values - dates.seconds_of(origin)) / dates.SECONDS[unit], unit, origin, notes)
 
     @cached_property
-    def _number_notes(self) -> tuple[str, ...]:
+    def number_notes(self) -> tuple[str, ...]:
         style = [] if self.is_typed else self.read.style
         # The table's own note covers decimal commas that the whole file uses.
         style = [phrase for phrase in style if phrase != "decimal commas" or self.decimal != ","]

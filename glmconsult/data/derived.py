@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import permutations
 
 import numpy as np
 import pyarrow as pa
@@ -96,9 +97,12 @@ def _interleaved(name: str, columns: Sequence[Column]) -> Cells:
             f"--stack mixes the dates in {kinds['dates']!r} with others in {name!r}.", "Stack like with like."
         )
     if "words" not in kinds and not any(column.cells.order or column.merges for column in columns):
-        notes = [note for column in columns for note in column.numbers().notes if "dates" not in kinds]
+        read = {column.name: column.numbers() for column in columns}
+        for (own, numbers), (other, given) in permutations(read.items(), 2):
+            numbers.admit(given.written_unit, f"--stack joins {own!r} with {other!r}, which is")
+        notes = [note for column in columns for note in column.number_notes]
         values = np.column_stack([column.values for column in columns]).ravel()
-        return Cells.of_dates(values) if "dates" in kinds else Cells.of_numbers(values, notes)
+        return Cells.of_dates(values, notes) if "dates" in kinds else Cells.of_numbers(values, notes)
     levels = [
         requested_levels(column, nominal=column.kind == "words" or bool(column.cells.order))
         for column in columns

@@ -47,6 +47,8 @@ def _check(reading: Reading) -> None:
         one_of("--decimal", reading.decimal, (".", ","))
     if reading.date_order is not None:
         one_of("--date-order", reading.date_order, list(ORDERS))
+    if reading.first_year is not None and not 1000 <= reading.first_year <= 2900:
+        raise UsageError(f"--first-year cannot be {reading.first_year}.", "Give a year, such as 1930.")
     if not 0 <= (reading.skip_rows or 0) < 10**12:
         raise UsageError(
             f"--skip-rows cannot be {reading.skip_rows}.", "Count the lines above the column names."

@@ -3,7 +3,7 @@ import pandas as pd
 import pyreadstat
 import pytest
 
-from glmconsult import Spec, consult, predict_rows, read_table
+from glmconsult import DataError, Reading, Spec, consult, predict_rows, read_table
 from glmconsult.data.expressions.where import parse_where
 from glmconsult.data.values.merge import merge_levels
 from glmconsult.errors import UsageError
@@ -60,7 +60,7 @@ def test_rows_kept(table_of, text, rows):
         ("age >", "needs a value"),
         ("agee > 1", "Did you mean 'age'"),
         ("age > old", "compares the numbers"),
-        ("age > 1,200", "plain number"),
+        ("age > 1,200", "Write 1.2000 or 1200"),
         ("18 <= age < 65", "needs 'and' or 'or' at '< 65'"),
         ("sex = femal", "Did you mean 'female'"),
         ("sex > male", "no known order"),
@@ -154,7 +154,7 @@ def test_new_rows_need_not_hold_the_level_that_is_tested(test, new):
 
 def test_stacked_value_labels_keep_their_codes(tmp_path):
     frame = pd.DataFrame({"a": [1.0, 2, 5, 9, 1, 2], "b": [2.0, 2, 5, 5, 1, 1]})
-    labels = dict.fromkeys(frame, {1: "poor", 2: "fair", 5: "superb", 9: "Don't know"})
+    labels = {name: {1: "poor", 2: "fair", 5: "superb", 9: "Don't know"} for name in frame}
     pyreadstat.write_sav(frame, path := tmp_path / "items.sav", variable_value_labels=labels)
     found = mean_of(read_table(path), "q", stack="q=a,b", cluster="row")
     assert found == pytest.approx(27 / 11)
@@ -167,3 +167,38 @@ def test_the_pinned_request_keeps_the_same_rows(where):
     report = consult(frame, formula="y ~ q2", where=where, compute="s = q2 + race")
     kept = 12 if "often" in where else 18
     assert (report.data.rows_used, consult(frame, report.spec).data.rows_used) == (kept, kept)
+
+
+def test_two_digit_years_of_birth_need_their_century():
+    frame = pd.DataFrame({"born": ["25/03/55", "25-Mar-75", "25/03/85"], "seen": "25/03/15"})
+    ages = {"predicted": "age", "compute": "age = round((seen - born) / 365.25)"}
+    with pytest.raises(DataError, match="century") as stop:
+        mean_of(frame, **ages)
+    assert stop.value.ways_out[0].arguments == ["--first-year", "1930"]
+    assert mean_of(frame, **ages, reading=Reading(first_year=1930)) == pytest.approx((60 + 40 + 30) / 3)
+
+
+MEASURES = (
+    "y;pay;share;kg;lb\n1,5;1.200;0,1;60 kg;130 lb\n2,5;2.400;0,3;70 kg;150 lb\n5,5;900;0,4;85 kg;180 lb\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("options", "said"),
+    [
+        ({"where": "pay > 2.000"}, "two numbers"),
+        ({"where": "kg > 150 lb"}, "in 'lb', but"),
+        ({"where": "share > 25%"}, "shares"),
+        ({"stack": "weight=kg,lb"}, "in 'lb', but"),
+    ],
+)
+def test_a_number_in_another_style_or_unit_is_refused(table_of, options, said):
+    with pytest.raises((DataError, UsageError), match=said):
+        mean_of(table_of(MEASURES), **options)
+
+
+def test_new_rows_are_in_the_fitted_unit(table_of):
+    table, spec = table_of(MEASURES), Spec(formula="y ~ kg", as_asked=True)
+    assert mean_of(table, where="kg > 65 kg") == pytest.approx(4)
+    with pytest.raises(DataError, match="in 'lb', but"):
+        predict_rows(table, spec, pd.DataFrame({"kg": ["150 lb"]}))

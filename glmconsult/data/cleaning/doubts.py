@@ -11,7 +11,7 @@ from glmconsult.data.cleaning.codes import DATE_CODES, NUMBER_CODES, likely_code
 from glmconsult.data.stops import as_merged, as_missing, stop
 from glmconsult.data.values.amounts import TIME, amount, form_of
 from glmconsult.data.values.cells import cell_text
-from glmconsult.data.values.dates import ORDERS, Dates, date_text
+from glmconsult.data.values.dates import FIRST_YEARS, ORDERS, Dates, date_text
 from glmconsult.errors import DataError, WayOut
 from glmconsult.numerals import counted, exact, listed
 from glmconsult.shells import quoted
@@ -169,6 +169,11 @@ def stray_error(column: "Column") -> DataError:
 
 def ambiguity_error(column: "Column", text: str) -> DataError:
     cell = f"In {column.name!r}, {_first_of(column, [text])[0]} holds {text!r}"
+    if isinstance(column.read, Dates) and len(column.read.orders) == 1:
+        ways = [WayOut(f"the years run from {y} to {y + 99}", ["--first-year", str(y)]) for y in FIRST_YEARS]
+        return stop(
+            f"{cell}, and two digits do not settle its century.", ways, "It takes any other year too."
+        )
     if isinstance(column.read, Dates):
         ways = [
             WayOut(f"dates have the {ORDERS[order]}", ["--date-order", order]) for order in column.read.orders

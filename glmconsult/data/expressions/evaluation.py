@@ -23,7 +23,7 @@ from glmconsult.data.expressions.tree import (
     text_of,
 )
 from glmconsult.data.table import Table
-from glmconsult.data.values.amounts import TIME, amount, form_of
+from glmconsult.data.values.amounts import MARKS, TIME, amount, form_of, unit_of
 from glmconsult.data.values.dates import SECONDS, read_dates
 from glmconsult.data.values.levels import Levels
 from glmconsult.data.values.merge import requested_levels
@@ -91,9 +91,9 @@ class Evaluation:
             return self._scored(column)
         if column.kind != "dates":
             return self._values(column)
-        column.numbers()  # refuses stray cells
+        seconds = self._values(column)
         self.notes.append("In arithmetic, dates count as days since 1970-01-01.")
-        return column.values / SECONDS["days"]
+        return seconds / SECONDS["days"]
 
     def _scored(self, column: Column) -> Floats:
         scores = self.scored[column.name] = self._scores(column.name)
@@ -105,11 +105,9 @@ class Evaluation:
         return np.array([*by_level, np.nan])[levels.codes]
 
     def _values(self, column: Column) -> Floats:
-        numbers = column.numbers()
-        if column.kind == "dates":
-            return column.values
-        self.notes += numbers.notes
-        return numbers.values
+        column.numbers()  # refuses what is in doubt
+        self.notes += column.number_notes
+        return column.values
 
     def _levels(self, column: Column, named: Sequence[str]) -> Levels:
         levels = requested_levels(column, named)
@@ -134,7 +132,9 @@ class Evaluation:
         if column and (verdict := self._compared_as_cells(column, test, compare)) is not None:
             return verdict
         values = self.of(left)
-        others = [self.of(right[0])] if right else [_number(text, text_of(left)) for text in test.values]
+        others = (
+            [self.of(right[0])] if right else [_number(text, text_of(left), None) for text in test.values]
+        )
         # 2.3 - 1.8 falls short of 0.5 in binary, and must not here.
         slack = 0 if all(isinstance(part, Name) for part in test.parts) else 1e-13
         snapped = (np.where(np.isclose(values, each, slack, slack), each, values) for each in others)
@@ -193,8 +193,8 @@ def _compared_levels(levels: Levels, labels: Sequence[str], compare: Callable) -
 
 def _value(text: str, column: Column) -> float:
     if column.kind != "dates":
-        return column.time_of(text) if TIME.fullmatch(text) else _number(text, column.name)
-    read = read_dates([text], column.reading.date_order)
+        return column.time_of(text) if TIME.fullmatch(text) else _number(text, column.name, column)
+    read = read_dates([text], column.reading.date_order, column.reading.first_year)
     if read.ambiguous or math.isnan(read.values[0]):
         raise UsageError(
             f"A condition compares the dates in {column.name!r} with {text!r}.", "Write a date as 2024-01-31."
@@ -202,10 +202,18 @@ def _value(text: str, column: Column) -> float:
     return float(read.values[0])
 
 
-def _number(text: str, name: str) -> float:
-    if not (form := form_of(text)) or (form.ambiguous and "," in text):
+def _number(text: str, name: str, column: Column | None) -> float:
+    if not (form := form_of(text)):
         raise UsageError(
             f"A condition compares the numbers in {name!r} with {text!r}.",
             "Give a plain number, such as 1200.5. Join two tests with 'and' or 'or'.",
         )
+    if form.ambiguous and ("," in text or (column and column.decimal == ",")):
+        low, high = sorted(amount(text, mark) for mark in MARKS)
+        raise UsageError(
+            f"A condition compares {name!r} with {text!r}, which reads as two numbers.",
+            f"Write {low:.4f} or {high:.0f}.",
+        )
+    if column:
+        column.numbers().admit(unit_of(form), f"A condition compares {name!r} with a value")
     return amount(text)

@@ -108,6 +108,7 @@ class Amounts:
     like_numbers: Bools  # whether it is a number in any style or unit
     style: list[str]  # phrases for whatever is not plain
     ambiguous: str | None  # a text that reads as two numbers, if nothing settles which
+    unit: str = ""
 
 
 def read_amounts(texts: Sequence[str], counts: Ints, forced: str | None, usual: str | None) -> Amounts:
@@ -141,22 +142,23 @@ def read_amounts(texts: Sequence[str], counts: Ints, forced: str | None, usual: 
     example = (
         min((text for text, form in pairs if form and form.ambiguous), default=None) if unsettled else None
     )
-    return Amounts(values, like_numbers, _style(forms.values(), mark, has_flags), example)
+    unit = "" if has_flags else max(map(unit_of, forms.values()), default="")
+    return Amounts(values, like_numbers, _style(forms.values(), mark, has_flags), example, unit)
 
 
-def _unit(form: Form) -> str:
+def unit_of(form: Form) -> str:
     return form.unit.removesuffix("s") if len(form.unit) > 2 else form.unit
 
 
 def _in_one_unit(forms: dict[str, Form], rows: Mapping[str, int]) -> dict[str, Form]:
     units: Counter[str] = Counter()
     for shape, form in forms.items():
-        units[_unit(form)] += rows[shape]
+        units[unit_of(form)] += rows[shape]
     main = max(sorted(units.keys() - {""}), key=units.__getitem__, default="")
     # A bare 0.5 among percentages may be 50%, and one "5 lb" among bare numbers may be in another unit.
     mixes = re.fullmatch(CURRENCY, main) or (main != "%" and units[main] >= units[""])
     allowed = {main, ""} if mixes else {max(main, "", key=units.__getitem__)}
-    return {shape: form for shape, form in forms.items() if _unit(form) in allowed or shape == "0"}
+    return {shape: form for shape, form in forms.items() if unit_of(form) in allowed or shape == "0"}
 
 
 def _style(forms: Iterable[Form], mark: str, has_flags: bool) -> list[str]:

@@ -14,6 +14,7 @@ from glmconsult.data.guessing.ordered_words import MONTHS, WEEKDAYS
 
 ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 SECONDS = {"days": 86_400, "hours": 3600, "minutes": 60, "seconds": 1}
+FIRST_YEARS = (1930, 1969)  # of those that two digits stand for: in spreadsheets, and in R
 EPOCH = datetime(1970, 1, 1)
 COMPACT = re.compile(r"(?:19|20)\d\d[01]\d[0-3]\d$")
 DATE_NAME = re.compile(
@@ -48,15 +49,15 @@ class Dates:
     orders: list[str]  # those that fit the column
 
 
-def _year(text: str) -> int:
-    return int(text) if len(text) > 2 else int(text) + (1900 if int(text) >= 69 else 2000)
+def _year(text: str, first: int) -> int:
+    return int(text) if len(text) > 2 else first + (int(text) - first) % 100
 
 
-def _day(text: str, order: str) -> datetime:
+def _day(text: str, order: str, first_year: int) -> datetime:
     if found := NUMERIC.fullmatch(text):
         parts = dict(zip("ymd" if len(found[1]) == 4 else order, found.group(1, 3, 4), strict=True))
         if len(parts["y"]) in (2, 4) and (found[2] != "." or len(text) >= 8):  # 1.2.10 is a version
-            return datetime(_year(parts["y"]), int(parts["m"]), int(parts["d"]))
+            return datetime(_year(parts["y"], first_year), int(parts["m"]), int(parts["d"]))
     if found := YEAR_MONTH.fullmatch(text):
         return datetime(int(found[1]), int(found[2]), 1)
     if found := MONTH_YEAR.fullmatch(text):
@@ -64,25 +65,25 @@ def _day(text: str, order: str) -> datetime:
     text = WEEKDAY.sub("", text)
     for found in filter(None, (pattern.fullmatch(text) for pattern in NAMED)):
         month = [name.startswith(found["m"].lower()) for name in MONTHS].index(True) + 1
-        return datetime(_year(found["y"]), month, int(found["d"] or 1))
+        return datetime(_year(found["y"], first_year), month, int(found["d"] or 1))
     raise ValueError(text)
 
 
-def _moment(text: str, order: str) -> datetime:
+def _moment(text: str, order: str, first_year: int) -> datetime:
     if len(text) > 80 or not (clock := CLOCK.search(text)):
-        return _day(text, order)
+        return _day(text, order, first_year)
     hour, minute, second, half, zone_hours, zone_minutes = clock.groups("")
     hours = int(hour) % 12 + 12 * (half.lower() == "pm") if half else int(hour)
     zone = timedelta(hours=int(zone_hours or 0), minutes=int(zone_hours[:1] + zone_minutes or 0))
     time = timedelta(hours=hours, minutes=int(minute), seconds=float(second or 0))
-    return _day(text[: clock.start()], order) + time - zone
+    return _day(text[: clock.start()], order, first_year) + time - zone
 
 
-def seconds_of(text: str, order: str = "ymd") -> float:
+def seconds_of(text: str, order: str = "ymd", first_year: int | None = None) -> float:
     """Seconds since 1970, in UTC where the text has an offset, or NaN."""
     try:
         plain = ISO.match(text) and text[-1] not in "mMCT"
-        moment = datetime.fromisoformat(text) if plain else _moment(text, order)
+        moment = datetime.fromisoformat(text) if plain else _moment(text, order, first_year or FIRST_YEARS[1])
     except (ValueError, OverflowError):
         return math.nan
     return (moment - (EPOCH.replace(tzinfo=UTC) if moment.tzinfo else EPOCH)).total_seconds()
@@ -147,10 +148,17 @@ def _keep_clock_times(texts: Sequence[str], seconds: Floats) -> list[str]:
     return ["times as the local clock showed them"]
 
 
-def read_dates(texts: Sequence[str], order: str | None) -> Dates:
+def _in_either_century(texts: Sequence[str], seconds: Floats, order: str) -> str | None:
+    """A text that the two customs for two-digit years put a hundred years apart."""
+    late = np.flatnonzero(seconds >= seconds_of(f"{FIRST_YEARS[0] + 100}-01-01")).tolist()
+    differing = (texts[at] for at in late if seconds_of(texts[at], order, FIRST_YEARS[0]) < seconds[at])
+    return min(differing, default=None)
+
+
+def read_dates(texts: Sequence[str], order: str | None, first_year: int | None) -> Dates:
     open_to_doubt = [found for text in texts if (found := NUMERIC.match(text)) and len(found[1]) < 4]
     orders = [order] if order else _plausible_orders(open_to_doubt)
-    readings = {each: np.array([seconds_of(text, each) for text in texts]) for each in orders}
+    readings = {each: np.array([seconds_of(text, each, first_year) for text in texts]) for each in orders}
     first, *others = sorted(orders, key=lambda each: np.isnan(readings[each]).sum())
     seconds, ambiguous, fitting = readings[first], None, [first]
     for other in others:
@@ -161,9 +169,12 @@ def read_dates(texts: Sequence[str], order: str | None) -> Dates:
             fitting.append(other)
     if any(YEAR_MONTH.fullmatch(texts[index]) for index in np.flatnonzero(np.isnan(seconds)).tolist()):
         seconds[:] = math.nan  # 2012-13 is a season, so 2011-12 beside it is no December
+    if not (ambiguous or first_year):
+        ambiguous = _in_either_century(texts, seconds, first)
     style = [f"the {ORDERS[first]}"] if open_to_doubt else []
     if any(len(date[4]) <= 2 for date in open_to_doubt):
-        style.append("two-digit years as 1969 to 2068")
+        start = first_year or FIRST_YEARS[1]
+        style.append(f"two-digit years as {start} to {start + 99}")
     style += [*_read_serials(texts, seconds), *_keep_clock_times(texts, seconds)]
     return Dates(seconds, style, ambiguous, fitting)
 

@@ -84,7 +84,7 @@ class Parsed:
         return (
             float(text)
             if text in ("inf", "-inf")
-            else dates.seconds_of(text, self.reading.date_order or "dmy")
+            else dates.seconds_of(text, self.reading.date_order or "dmy", self.reading.first_year)
         )
 
     def _equal_to(self, marks: Collection[str]) -> dict[str, str]:
@@ -192,7 +192,7 @@ class Parsed:
 
     @cached_property
     def _dates(self) -> dates.Dates:
-        return dates.read_dates(self.filled, self.reading.date_order)
+        return dates.read_dates(self.filled, self.reading.date_order, self.reading.first_year)
 
     @property
     def read(self) -> Amounts | dates.Dates:
