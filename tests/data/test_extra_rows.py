@@ -94,3 +94,22 @@ def test_a_note_beside_the_table_is_no_error(table_of, row):
 def test_the_questions_of_a_survey_export_are_its_labels(table_of):
     table = table_of("Q1,Q2,Q3\nHow old are you?,How far  is it?,(km)\n" + "31,2.5,1\n45,7.5,2\n" * 3)
     assert [table.label(name) for name in table.names] == ["How old are you?", "How far is it?", None]
+
+
+@pytest.mark.parametrize(
+    ("text", "lines"),
+    [
+        ("g,x\na,1\na,2\na Average,1.5\nb,4\nb,9\nb,5\nb Average,6\nGrand Average,4.2\n", [2, 3, 5, 6, 7]),
+        ("g,id,x\na,p,1\na,q,3\na,Mean,2\na,SD,1.41\nb,Max,4\nb,s,8\nb,Mean,6\nb,SD,2.83\n", [2, 3, 6, 7]),
+        ("id,x\n1,1\n2,3\nMean,2\n3,4\n4,8\nMean,6\n5,1\n6,2\nMean,1.5\n", [2, 3, 5, 6, 8, 9]),
+        ("g,x\nPoor,1\nGood,3\nAverage,2\nPoor,2\nGood,7\nAverage,3\nGood,9\n", list(range(2, 9))),
+        ("g,x\nGood,5\nFine,3\nPoor,1\nBelow average,2.5\n", [2, 3, 4, 5]),
+    ],
+)
+def test_the_mean_below_each_block_is_left_out(table_of, text, lines):
+    assert lines_of(table_of(text)) == lines
+
+
+def test_means_deep_in_a_long_file_are_left_out(table_of):
+    rows = [f"a,{row % 2 + 1}\n" for row in range(30_000)]
+    assert table_of("".join(["g,x\n", *[*rows, "Mean,1.5\n"] * 3])).row_count == 90_000

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
-from itertools import takewhile
+from itertools import groupby, takewhile
 
 import numpy as np
 
@@ -15,12 +15,14 @@ SUMS = (
     "grand total|sub-?total|totals?|totale|totaal|totalt|sum|summe|somme|suma|soma|gesamt|insgesamt|"
     "合計|合计|итого"
 )
+MEANS = "mean|average|avg|median|mittelwert|moyenne|promedio|gemiddelde"
 # The kinds of label, in the order in which they are judged.
 KINDS = {
     "total": SUMS,
     "total of": rf"(?:{SUMS})\b.{{1,30}}|.{{1,40}} (?:sub)?total",
     "all": r"(?:all|overall|combined)(?: \w+)?",
-    "mean": "(?:overall |grand )?(?:mean|average|avg|median)|mittelwert|moyenne|media|promedio|gemiddelde",
+    "mean": f"(?:overall |grand )?(?:{MEANS})|media",
+    "mean of": rf"(?:{MEANS})\b.{{1,30}}|.{{1,40}} (?:{MEANS})",
     "other": r"min(?:imum)?|max(?:imum)?|s\.?d|sem?|st(?:d|andard)?[. ]*(?:dev|err)\w*|std|variance|count|n|"
     r"range|iqr|mode|cv|skew(?:ness)?|kurtosis|(?:\d\d% )?ci",
 }
@@ -93,7 +95,8 @@ class Rows:
 
     def _are_summaries(self, rows: Sequence[int], label: Label, data: Bools, at_foot: bool) -> bool:
         kind, position = label
-        sums = 0 if kind == "mean" else self._agreeing(rows, position, data, _is_sum)
+        is_mean = kind.startswith("mean")
+        sums = 0 if is_mean else self._agreeing(rows, position, data, _is_sum)
         if sums and kind != "all":
             return True  # its other columns may hold rates
         if len(rows) > 1 and kind == "total" and data.sum() >= 2 * len(rows):
@@ -105,7 +108,7 @@ class Rows:
         are_told_apart = len(wordings) == len(rows)
         means = self._agreeing(rows, position, data, _is_middle) if at_foot and are_told_apart else 0
         varied = sum(not np.isnan(x[rows[0]]) and len(np.unique(x[data])) > 1 for x in self.numbers)
-        return 2 * (sums + means) > varied and (kind == "mean" or sums > 0 or means > 1)
+        return 2 * (sums + means) > varied and (is_mean or sums > 0 or means > 1)
 
     def _ends_with_bare_summary(self) -> bool:
         """Whether the last row, with no label, holds the sum or the mean of each column that it fills."""
@@ -122,17 +125,37 @@ class Rows:
         column = self.words.get(position)
         return int(np.sum(column.codes[rows] == column.codes[row])) if column else 0
 
+    def _is_mean_of(self, row: int, block: slice) -> bool:
+        parts = [(x[row], _known(x[block])) for x in self.numbers if not np.isnan(x[row])]
+        varied = [(value, part) for value, part in parts if len(np.unique(part)) > 1]
+        hits = sum(_is_middle(value, part) or _is_rounded(value, part.mean()) for value, part in varied)
+        return 2 * hits > len(varied)
+
+    def _below_blocks(self, labels: Mapping[int, Label]) -> list[int]:
+        """The statistics below each of several blocks of rows, if every mean among them is its block's."""
+        runs = groupby(enumerate(sorted(labels)), lambda each: each[1] - each[0])
+        start, proved = 0, list[list[int]]()
+        for run in ([row for _, row in each] for _, each in runs):
+            if means := [row for row in run if labels[row][0].startswith("mean")]:
+                if not self._is_mean_of(means[0], slice(start, run[0])):
+                    return []
+                # A label that occurs once, such as Max, may be the name in the next block's first row.
+                proved.append([row for row in run if row in means or self._sharing(row, labels[row][1]) != 1])
+                start = proved[-1][-1] + 1
+        return [row for run in proved for row in run] if len(proved) > 1 else []
+
     @np.errstate(over="ignore", invalid="ignore")
     def summaries(self, labels: Mapping[int, Label]) -> tuple[list[int], list[int]]:
         """The rows that are proved to sum up others, and those that only look as if they did."""
         data = np.ones(self.count, bool)
+        data[self._below_blocks(labels)] = False
         # The foot is the run of last rows whose labels, such as N, Mean and SD, no row above them has.
         labelled = takewhile(labels.__contains__, range(self.count - 1, 0, -1)[:CHECKED])
         ending = list(labelled)[::-1]
         foot = [row for row in ending if not self._sharing(row, labels[row][1], slice(ending[0]))]
         groups: dict[Label, list[int]] = defaultdict(list)
         for row, label in sorted(labels.items(), key=lambda each: (list(KINDS).index(each[1][0]), each[0])):
-            if label[0] != "other" and (label[0] != "mean" or row in foot):
+            if data[row] and label[0] != "other" and (not label[0].startswith("mean") or row in foot):
                 groups[label].append(row)
         for label, rows in groups.items():
             # The rows that a summary covers may end at it, or at any statistic above it.

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from glmconsult.arrays import Ints
 from glmconsult.data.cleaning.header import Record
 from glmconsult.data.cleaning.rows import NOTE
-from glmconsult.data.cleaning.totals import SUMS
+from glmconsult.data.cleaning.totals import MEANS, SUMS
 from glmconsult.data.limits import MAX_LINE_BYTES
 from glmconsult.data.readers import dialect
 from glmconsult.data.readers.blocks import Block
@@ -125,7 +125,7 @@ class DelimitedTable(TextTable):
         quotes = rf'|[\n{mark}](?: +"|"(?:[^"\n]|"")*\n)' * (b'"' in data)  # padded, or open
         lone_return = r"|\r[^\n]|\r$" * (b"\r" in data)
         has_words = bool((is_letter[2:] & is_letter[1:-1] & is_letter[:-2]).any())  # as long as "sum"
-        totals = rf'[\n{mark}" *](?i:{SUMS})(?:\b|[{mark}"\r\n])'
+        totals = rf'[\n{mark}" *](?i:{SUMS}|{MEANS})(?:\b|[{mark}"\r\n])'
         # A row of separators, a note, or the names again.
         untidy = rf'\n(?:[{mark}" ]+[\r\n]|\x{{feff}}|[{mark}" ]*(?:{starts})){quotes}{lone_return}'
         try:
