@@ -10,13 +10,15 @@ from glmconsult.analysis import computing, sample_for, table_of
 from glmconsult.checks.judge import Judgement, judgement
 from glmconsult.data.table import Table
 from glmconsult.design.request import Request, resolved_together
-from glmconsult.design.terms import Formula, Term
+from glmconsult.design.terms import Formula, GroupTerm, Term
 from glmconsult.errors import UsageError
 from glmconsult.estimands.fit_measures import likelihood_measures
 from glmconsult.fitting.estimate import estimate
+from glmconsult.fitting.fit import Fit
 from glmconsult.inference.base import Inference
 from glmconsult.inference.term_tests import nested_tests
 from glmconsult.inference.wald import Wald
+from glmconsult.models.group_means import added_means
 from glmconsult.models.model import Model, model_of
 from glmconsult.narrate.grammar import sentence
 from glmconsult.narrate.inputs import data_summary
@@ -37,10 +39,13 @@ def compare(data: Table | pd.DataFrame, spec: Spec, formulas: Sequence[str]) -> 
         table = table_of(data)
         models = _on_shared_rows(table, spec, formulas)
         first, fits = _repaired_alike(models)
-        candidates = [_candidate(formulas, fits, place) for place in range(len(fits))]
+        measured = _with_groups_as_written(models, fits)
+        candidates = [_candidate(formulas, fits, place, fit) for place, fit in enumerate(measured)]
     notes = list(dict.fromkeys(check.repair for found in first for check in found.checks if check.repair))
     if any(model.design.groups for model in models):
         notes.append("The likelihoods are full ones, since restricted ones cannot compare predictors.")
+    if any(own.model is not fit.model for own, fit in zip(measured, fits, strict=True)):
+        notes.append("The formulas differ in their groups, so no likelihood includes a repair to those.")
     if len({model.sample.formula.predicted for model in models}) > 1:
         notes.append("The likelihood of a logged outcome is put back on the column's own scale.")
     trusts_aic = all(fit.se == "model" for fit in fits) and not spec.impute
@@ -58,7 +63,7 @@ def _on_shared_rows(table: Table, spec: Spec, texts: Sequence[str]) -> list[Mode
     if len(formulas) < 2 or len({formula.predicted.column for formula in formulas}) > 1:
         raise UsageError(
             "compare needs two or more formulas for the same predicted column.",
-            "Such as 'y ~ a' 'y ~ a + b'.",
+            "Such as 'y ~ a' 'y ~ a + b'. Of its transforms, only log(y) can be set against y.",
         )
     table, spec = requests[0].table, requests[0].spec
     if len({formula.predicted for formula in formulas}) > 1:
@@ -91,8 +96,25 @@ def _repaired_alike(models: Sequence[Model]) -> tuple[list[Judgement], list[Infe
     return first, fits
 
 
-def _candidate(formulas: Sequence[str], fits: Sequence[Inference], place: int) -> Candidate:
-    fit, model = fits[place].fit, fits[place].model
+def _asked_groups(model: Model) -> frozenset[GroupTerm]:
+    return frozenset(model.sample.formula.groups)
+
+
+def _with_groups_as_written(models: Sequence[Model], fits: Sequence[Inference]) -> list[Fit]:
+    """Where the formulas differ in their groups, a repair to those would answer another question."""
+    are_alike, found = len(set(map(_asked_groups, models))) == 1, []
+    for asked, repaired in zip(models, fits, strict=True):
+        model = repaired.model
+        if are_alike or (set(model.design.groups) == _asked_groups(asked) and not added_means(model)):
+            found.append(repaired.fit)
+        else:
+            bends = (term for term in model.coding.terms if term.has_bends)
+            found.append(estimate(asked.with_terms(bends), restricted=False))
+    return found
+
+
+def _candidate(formulas: Sequence[str], fits: Sequence[Inference], place: int, fit: Fit) -> Candidate:
+    model = fit.model
     full = fit if fit.method == "ml" else estimate(model, restricted=False)
     if full.log_likelihood is not None and model.sample.formula.predicted.transform:
         is_mixed = any(not other.model.sample.formula.predicted.transform for other in fits)
@@ -117,7 +139,8 @@ def _nested_test(one: Inference, other: Inference) -> Test | None:
     small, large = sorted((one, other), key=lambda fit: len(fit.model.coding.terms))
     kept, everything = (set(fit.model.coding.terms) for fit in (small, large))
     extra = [term for term in large.model.coding.terms if term not in kept]
-    if not kept < everything or small.model.sample.formula.predicted != large.model.sample.formula.predicted:
+    frames = {(fit.model.sample.formula.predicted, _asked_groups(fit.model)) for fit in (small, large)}
+    if not kept < everything or len(frames) > 1:
         return None
     # Without its margins, a term would mean something else in the larger model's centred columns.
     if any(term.contains(margin) for term in kept for margin in extra) or not isinstance(large, Wald):
@@ -126,15 +149,21 @@ def _nested_test(one: Inference, other: Inference) -> Test | None:
 
 
 def _verdict(candidates: Sequence[Candidate], spec: Spec, trusts_aic: bool) -> str:
-    tests = [each.test for each in candidates if each.test and each.test.p is not None]
-    if tests and not trusts_aic:
-        supports = ("does not clearly help", "clearly helps")
-        said = (
-            f"adding {t.term} {supports[(t.p or 0) < 1 - spec.confidence]} ({p_value(t.p)})" for t in tests
-        )
-        return sentence("; ".join(said))
-    if candidates[0].aic is None:
-        return "There is no verdict: weighted or imputed fits have no AIC, and these models do not nest."
+    """Where the AIC is in doubt the tests decide, as far as they link the models."""
+    tests = [each.test for each in candidates if each.test and each.test.p is not None and not trusts_aic]
+    supports = ("does not clearly help", "clearly helps")
+    said = (f"adding {t.term} {supports[(t.p or 0) < 1 - spec.confidence]} ({p_value(t.p)})" for t in tests)
+    by_tests = [sentence("; ".join(said))] if tests else []
+    if len(tests) == len(candidates) - 1:
+        return by_tests[0]
+    if any(each.aic is None for each in candidates):
+        opening = "There is no verdict on the rest" if tests else "There is no verdict"
+        rest = f"{opening}: weighted or imputed fits have no AIC, and these models do not nest."
+        return " ".join([*by_tests, rest])
+    return " ".join([_by_aic(candidates), *by_tests])
+
+
+def _by_aic(candidates: Sequence[Candidate]) -> str:
     aics, bics = ({n: getattr(each, name) for n, each in enumerate(candidates, 1)} for name in ("aic", "bic"))
     best, second, *_ = sorted(aics, key=aics.__getitem__)
     close = {n: candidates[n - 1].parameters for n in aics if aics[n] - aics[best] < CLOSE_AIC}

@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 import statsmodels.api as sm
 from tables import matrix, simulated
@@ -47,3 +48,29 @@ def test_a_curve_goes_into_every_model_unless_it_is_the_question():
     asked = compare(frame, replace(spec, se="model"), ["y ~ curve(z)", "y ~ curve(z) + x"]).models
     assert [each.aic for each in repaired] == pytest.approx([each.aic for each in asked])
     assert [each.parameters for each in compare(frame, spec, ["y ~ z", "y ~ curve(z)"]).models] == [3, 5]
+
+
+def test_groups_that_are_the_question_are_left_as_written():
+    rng = np.random.default_rng(1)
+    person, day = np.divmod(np.arange(120), 6)
+    y = rng.normal(0, 2, 20)[person] + rng.normal(1, 1, 20)[person] * day + rng.normal(size=120)
+    frame = pd.DataFrame({"y": y, "day": day + 0.5, "person": person})
+    formulas = ["y ~ day + (1 | person)", "y ~ day + (day | person)"]
+    found = compare(frame, Spec(formula=formulas[0]), formulas)
+    expected = [
+        sm.MixedLM.from_formula("y ~ day", frame, re_formula=terms, groups="person").fit(reml=False).llf
+        for terms in ("1", "day")
+    ]
+    assert [each.log_likelihood for each in found.models] == pytest.approx(expected, abs=0.01)
+    assert found.verdict.startswith("Model 2")
+
+
+def test_a_model_with_groups_does_not_nest_in_one_without():
+    frame = FRAME.assign(site=FRAME.index % 20)
+    assert compared(frame, "amount ~ x + (1 | site)", "amount ~ x + z").models[1].test is None
+
+
+def test_the_verdict_covers_a_model_that_no_test_reaches():
+    formulas = ["amount ~ 1", "amount ~ z", "amount ~ x + g"]
+    found = compare(FRAME, Spec(formula=formulas[0], se="robust"), formulas[::-1])
+    assert found.verdict.startswith("Model 1 (amount ~ x + g) should predict best")
