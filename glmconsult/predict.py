@@ -153,10 +153,16 @@ def predict_rows(
         if new is None:
             target, rows = predictor.model.sample.table if spec.stack else target, predictor.model.rows
             found = _spread_out(predictor.residuals(), rows, target.row_count)
+            if gaps := list(predictor.model.sample.gaps.values()):
+                # Imputed values are drawn with the outcome in view, so their residuals would flatter the fit.
+                imputed = rows.position[np.any(gaps, axis=0)]
+                for values in found.values():
+                    values[imputed] = "" if values.dtype == object else np.nan
+                predictor.notes.append(_left_blank(len(imputed), "a predictor was imputed"))
             if blank := target.row_count - len(rows):
                 predictor.notes.append(_left_blank(blank, "not in the fit"))
         else:
-            target = table_of(new)
+            target = table_of(new, target.reading)
             given = new_rows(predictor.model, target)
             found = _spread_out(predictor.on(given), given.rows, target.row_count)
             reasons = np.where(

@@ -3,7 +3,7 @@
 Each field declares its option. Parsing, help, man pages, plan keys and the repeat command follow from that.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from enum import StrEnum
 from typing import Any, Literal
@@ -75,9 +75,39 @@ class Option:
             return field(default_factory=dict, metadata={Option: self})
         return field(default=() if self.repeats else default if self.form else False, metadata={Option: self})
 
+    def settled(self, value: Any) -> Any:
+        """A caller in Python may give one value for a list, any sequence, and a number for a level."""
+        if self.form in ("COL=A,B,C", "COL=LEVEL", "COL:NEW=A,B"):
+            return {name: _as_levels(each, is_list="," in self.form) for name, each in value.items()}
+        if self.form == "A:B":
+            return tuple(tuple(each.split(":") if isinstance(each, str) else each) for each in several(value))
+        return as_texts(value) if self.repeats and not self.is_keyed else value
+
     @property
     def names_columns(self) -> bool:
         return self.form in ("COL", "A:B") or (self.is_keyed and self.form.startswith("COL"))
+
+
+def several(value: Any) -> Iterable[Any]:
+    return value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+
+
+def as_texts(value: Any) -> tuple[str, ...]:
+    return tuple(map(str, several(value)))
+
+
+def _as_levels(value: Any, is_list: bool) -> Any:
+    if isinstance(value, Mapping):
+        return {str(new): as_texts(olds) for new, olds in value.items()}
+    return as_texts(value) if is_list else str(value)
+
+
+def _settle(record: "Reading | Spec") -> None:
+    for name, option in declared(type(record)).items():
+        if (value := getattr(record, name)) is not None:
+            object.__setattr__(record, name, option.settled(value))
+            if option.choices:
+                one_of(f"--{option.name}", value, option.choices)
 
 
 def _one(section: Section, name: str, form: str, help: str, default: object = None, **more: Any) -> Any:
@@ -121,7 +151,10 @@ class Reading:
         "Take every cell as written: drop no row, merge no spellings and question no code.")
     first_year: int | None = _one(READING, "first-year", "N",
         "The earliest year that two digits stand for, such as 1930.")
-# fmt: on
+    # fmt: on
+
+    def __post_init__(self) -> None:
+        _settle(self)
 
 
 def declared(record: "type[Reading | Spec]") -> dict[str, Option]:
@@ -210,12 +243,7 @@ class Spec:
     # fmt: on
 
     def __post_init__(self) -> None:
-        for name, option in declared(Spec).items():
-            value = getattr(self, name)
-            if option.repeats and isinstance(value, str):
-                object.__setattr__(self, name, (value,))
-            if option.choices and value is not None:
-                one_of(f"--{option.name}", value, option.choices)
+        _settle(self)
         one_of("detail", self.detail, ("brief", "normal", "full"))
         for scale in self.scales.values():
             scale_named(scale)
@@ -241,6 +269,8 @@ class Spec:
         if not self.formula and not self.predicted:
             problem = "No column is named as the predicted one."
             raise UsageError(problem, "Give -y COLUMN, or --formula 'y ~ x'.")
+        if any(len(names) < 2 for names in self.interactions):
+            raise UsageError("An interaction needs two or more columns.", 'Give interactions=[("a", "b")].')
         if not 0.5 <= self.confidence < 1:
             problem = f"--confidence cannot be {self.confidence:g}."
             raise UsageError(problem, "Give a share from 0.5 to below 1, such as 0.95.")

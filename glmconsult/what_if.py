@@ -29,7 +29,7 @@ from glmconsult.narrate.wording import Wording
 from glmconsult.numerals import distinct, exact, interval, joined, listed, when
 from glmconsult.predict import Predictor
 from glmconsult.report import Estimate, Scenario, WhatIf
-from glmconsult.spec import Spec
+from glmconsult.spec import Spec, as_texts
 
 MAX_SCENARIOS = 1000
 
@@ -44,18 +44,17 @@ class Case:
     others: Mapping[str, str]  # what was named besides predictors and the exposure, as typed
 
 
-def what_if(data: Table | pd.DataFrame, spec: Spec, at: Mapping[str, Sequence[str]]) -> WhatIf:
+def what_if(data: Table | pd.DataFrame, spec: Spec, at: Mapping[str, object]) -> WhatIf:
     """For each combination of the values in `at`, which may name the exposure and the groups too."""
-    if math.prod(map(len, at.values())) > MAX_SCENARIOS:
+    given = {name: as_texts(values) for name, values in at.items()}
+    if math.prod(map(len, given.values())) > MAX_SCENARIOS:
         raise UsageError(
             f"--at makes more than {MAX_SCENARIOS:,} combinations.", "Put them in a file for --on."
         )
     with computing():
         predictor = Predictor(table_of(data), spec)
         words, table = predictor.words, predictor.model.sample.table
-        cases = _cases(
-            predictor.model, {table.find(name): list(map(str, texts)) for name, texts in at.items()}
-        )
+        cases = _cases(predictor.model, {table.find(name): texts for name, texts in given.items()})
         found = _scenarios(predictor, cases)
         meanings = [_meaning(words, case, scenarios) for case, scenarios in zip(cases, found, strict=True)]
     notes = list(dict.fromkeys(predictor.notes))
@@ -92,6 +91,12 @@ def _cases(model: Model, at: Mapping[str, Sequence[str]]) -> list[Case]:
                 f"--at cannot set {name!r}.",
                 f"In this model it can set {listed(dict.fromkeys(own)) or 'nothing'}.",
             )
+    for name in (name for name in own if name not in reached):
+        # Made of predictors alone, it cannot stay as observed while one of them changes.
+        parts = _sources(fitted, name)[1:]
+        if set(parts) & set(names) and all(part in own or expression_of(fitted, part) for part in parts):
+            unnamed = dict.fromkeys(part for part in parts if part in own and part not in reached)
+            raise UsageError(f"{name!r} changes with what --at sets.", f"Add --at for {listed(unnamed)}.")
     settable = (*model.coding.variables, exposure)
     values = {name: _values(model, table, name, at) for name in reached if name in settable}
     exposures = values.pop(exposure or "", [0.0] * len(grid))
@@ -122,7 +127,8 @@ def _values(model: Model, table: Table, name: str, at: Mapping[str, Sequence[str
     except DataError:
         values = np.array([np.nan])
     if np.isnan(values).any():
-        allowed = "a number that the model can take"
+        is_date = model.sample.table.column(name).kind == "dates"
+        allowed = "a date such as 2024-01-31" if is_date else "a number that the model can take"
         if factor:
             allowed = (
                 f"any of {level_list(factor.labels[:12])}{when(factor.labels[12:], ',…')}, quoted as in CSV"

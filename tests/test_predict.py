@@ -151,3 +151,27 @@ def test_a_curve_and_a_computed_column_are_made_afresh_for_new_rows():
 def test_cases_and_controls_give_no_probabilities():
     with pytest.raises(UsageError, match="Cases and controls"):
         what_if(people(), Spec(formula="event ~ x", case_control=True), {"x": ["0"]})
+
+
+def test_one_value_stands_for_a_list():
+    fit = sm.OLS(FRAME.amount, matrix(FRAME)).fit()
+    for value in ("0.25", 0.25):
+        (found,) = what_if(FRAME, SPEC, {"x": value, "g": "a"}).predictions
+        assert found.estimate == pytest.approx(fit.predict([[1, 0.25, 0, 0]])[0])
+
+
+def test_a_number_names_its_level():
+    frame = pd.DataFrame({"y": [1.5, 2.5, 4.5, 5.5, 8.5, 9.5], "g": [1, 1, 2, 2, 99, 99]})
+    report = consult(frame, formula="y ~ g", references={"g": 2}, missing=99, se="model")
+    assert [each.link_scale.estimate for each in report.coefficients] == pytest.approx([5, -3])
+
+
+def test_a_product_of_predictors_is_not_held_while_one_changes():
+    with pytest.raises(UsageError, match="Add --at for z"):
+        what_if(FRAME, Spec(formula="amount ~ x + z + I(x * z)"), {"x": [1]})
+
+
+def test_a_row_with_an_imputed_predictor_has_no_residual():
+    frame = FRAME.assign(x=FRAME.x.mask(FRAME.index < 5))
+    found = predict_rows(frame, Spec(formula="amount ~ x + g", impute=2)).columns["residual"]
+    assert np.flatnonzero(np.isnan(found)).tolist() == list(range(5))

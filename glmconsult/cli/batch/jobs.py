@@ -66,9 +66,9 @@ def _outcomes(analysis: Analysis, source: str) -> Sequence[str | None]:
     except ConsultError:
         return analysis.outcomes
     given = analysis.options.all
-    parts = [name for part in ("predictor", "focus", "curve", "group", *ROLES) for name in given(part)]
-    parts += (name for nested in given("group") for name in nested.split("/"))
-    used = {column_named(name, names) for name in parts}
+    parts = ("predictor", "focus", "curve", "interaction", "group", "slope", *ROLES)
+    texts = [text for part in parts for text in given(part)]
+    used = {column_named(name, names) for text in texts for name in (text, *re.split("[:/]", text))}
 
     def columns(written: str) -> list[str]:
         pattern = written.casefold().replace("[", "[[]")
