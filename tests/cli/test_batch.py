@@ -314,7 +314,9 @@ def test_one_signal_ends_a_batch_and_its_workers(batch, sent, status):
 
 
 def test_a_pattern_of_outcomes_leaves_out_the_groups(tmp_path):
-    (tmp_path / "a.csv").write_text("site,plot,arm,y1,y2\n1,1,a,2.5,3.5\n")
+    (tmp_path / "a.csv").write_text("site,plot,arm,age,y1,y2\n1,1,a,30,2.5,3.5\n")
     plan = tmp_path / "plan.toml"
-    plan.write_text('[[analysis]]\nfile = "a.csv"\npredicted = "*"\nfocus = "arm"\ngroup = "site/plot"\n')
+    plan.write_text(
+        '[[analysis]]\nfile = "a.csv"\npredicted = "*"\ninteraction = "arm:age"\ngroup = "site/plot"'
+    )
     assert [job.options.one("predicted") for job in jobs_of(read_plan(plan), tmp_path)] == ["y1", "y2"]
