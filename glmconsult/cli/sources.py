@@ -101,7 +101,7 @@ def load(source: str, options: Options, formulas: Sequence[str] = ()) -> tuple["
     """The columns are read while the slow imports run."""
     table = open_table(source, options.reading())
     spec = options.spec(table.names)
-    if not (spec.compute or spec.stack):
+    if not (spec.compute or spec.stack or spec.formula):  # which can make columns
         spec.renamed(table.find)  # a misspelt name is refused before the wait
     reader = in_background(partial(table.load, needed_columns(table, spec, formulas)))
     import_the_models()

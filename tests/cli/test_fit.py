@@ -40,6 +40,11 @@ def test_a_samples_command_repeats_its_numbers(cli, name):
     assert (again["coefficients"], again["command"]) == (first["coefficients"], first["command"])
 
 
+def test_the_command_of_a_formula_with_arithmetic_can_be_run(cli):
+    first = cli("fit sample:houses --formula 'price / area_m2 ~ garden' --brief --format json").json
+    assert cli(f"{first['command']} --format json").json["coefficients"] == first["coefficients"]
+
+
 def test_the_samples_are_what_their_script_simulates():
     folder = Path(resolve("sample:houses")).parent
     script = runpy.run_path(str(folder / "simulate.py"))
