@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import permutations
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -129,3 +130,12 @@ class Column(Parsed):
         present = self.words() if self.kind == "words" else set(self.filled)
         texts = (self.texts[code] for code in dict.fromkeys(self.written.codes[:GLANCE].tolist()))
         return [text for text in dict.fromkeys(texts) if text in present][:n]
+
+
+def check_units(columns: Sequence[Column]) -> None:
+    """Of columns that are added up or stacked."""
+    by_unit = {column.numbers().written_unit: column for column in columns}
+    for own, other in permutations(by_unit.values(), 2):
+        own.numbers().admit(
+            other.numbers().written_unit, f"{own.name!r} is joined with {other.name!r}, which is"
+        )

@@ -3,12 +3,11 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import permutations
 
 import numpy as np
 import pyarrow as pa
 
-from glmconsult.data.column import Column
+from glmconsult.data.column import Column, check_units
 from glmconsult.data.table import Table
 from glmconsult.data.values.cells import Cells, Coded
 from glmconsult.data.values.merge import requested_levels
@@ -97,9 +96,7 @@ def _interleaved(name: str, columns: Sequence[Column]) -> Cells:
             f"--stack mixes the dates in {kinds['dates']!r} with others in {name!r}.", "Stack like with like."
         )
     if "words" not in kinds and not any(column.cells.order or column.merges for column in columns):
-        read = {column.name: column.numbers() for column in columns}
-        for (own, numbers), (other, given) in permutations(read.items(), 2):
-            numbers.admit(given.written_unit, f"--stack joins {own!r} with {other!r}, which is")
+        check_units(columns)
         notes = [note for column in columns for note in column.number_notes]
         values = np.column_stack([column.values for column in columns]).ravel()
         return Cells.of_dates(values, notes) if "dates" in kinds else Cells.of_numbers(values, notes)

@@ -190,6 +190,9 @@ MEASURES = (
         ({"where": "kg > 150 lb"}, "in 'lb', but"),
         ({"where": "share > 25%"}, "shares"),
         ({"stack": "weight=kg,lb"}, "in 'lb', but"),
+        ({"compute": "gain = kg - lb"}, "in 'lb', but"),
+        ({"where": "y > 2024-01-01"}, "compares the numbers"),
+        ({"compute": "days = y - 01/02/2024"}, "a date written as"),
     ],
 )
 def test_a_number_in_another_style_or_unit_is_refused(table_of, options, said):
@@ -202,3 +205,31 @@ def test_new_rows_are_in_the_fitted_unit(table_of):
     assert mean_of(table, where="kg > 65 kg") == pytest.approx(4)
     with pytest.raises(DataError, match="in 'lb', but"):
         predict_rows(table, spec, pd.DataFrame({"kg": ["150 lb"]}))
+
+
+DAYS = pd.DataFrame(
+    {"y": [1.5, 2.5, 4.5, 8.5], "seen": ["2024-02-29", "2024-03-01", "2024-03-31", "2024-04-01"]}
+)
+
+
+@pytest.mark.parametrize(
+    ("where", "rows"),
+    [
+        ("seen = 2024-03", [1, 2]),
+        ("seen <= Mar 2024", [0, 1, 2]),
+        ("seen + 30 > 2024-04-01", [2, 3]),
+        ("due > 2024-04-01", [2, 3]),
+    ],
+)
+def test_a_written_date_is_no_arithmetic_and_a_month_has_all_its_days(where, rows):
+    assert mean_of(DAYS, where=where, compute="due = seen + 30") == pytest.approx(DAYS.y[rows].mean())
+
+
+def test_days_since_a_written_date():
+    assert mean_of(DAYS, "days", compute="days = seen - 2024-03-01") == pytest.approx((-1 + 0 + 30 + 31) / 4)
+
+
+def test_minutes_are_not_taken_from_hours():
+    times = {"first": [f"5{m % 9}:{m:02}" for m in range(15)], "last": [f"1:{m:02}:00" for m in range(15)]}
+    with pytest.raises(DataError, match="is joined with"):
+        mean_of(pd.DataFrame(times), "d", compute="d = last - first")

@@ -10,7 +10,7 @@ import numpy as np
 
 from glmconsult.arrays import Floats
 from glmconsult.data.cleaning.missing import is_non_answer
-from glmconsult.data.column import Column
+from glmconsult.data.column import Column, check_units
 from glmconsult.data.expressions.scoring import Scores
 from glmconsult.data.expressions.tree import (
     Call,
@@ -24,7 +24,7 @@ from glmconsult.data.expressions.tree import (
 )
 from glmconsult.data.table import Table
 from glmconsult.data.values.amounts import MARKS, TIME, amount, form_of, unit_of
-from glmconsult.data.values.dates import SECONDS, read_dates
+from glmconsult.data.values.dates import SECONDS, as_coarse, read_dates
 from glmconsult.data.values.levels import Levels
 from glmconsult.data.values.merge import requested_levels
 from glmconsult.errors import UsageError
@@ -69,8 +69,10 @@ class Evaluation:
             case Number(value):
                 return np.full(self.table.row_count, value)
             case Call(function, parts):
+                self._check_units(parts)
                 return self._applied(function, *map(self.of, parts))
             case Chain((first, *rest), signs):
+                self._check_units(expression.parts if signs[0] in "+-" else ())
                 result = self.of(first)
                 for sign, part in zip(signs, rest, strict=True):
                     result = self._applied(sign, result, self.of(part))
@@ -78,6 +80,10 @@ class Evaluation:
         assert isinstance(expression, Comparison)
         verdict = self._compared(expression)
         return 1 - verdict if expression.sign == "!=" else verdict
+
+    def _check_units(self, parts: Sequence[Expression]) -> None:
+        columns = (self.table.column(part.column) for part in parts if isinstance(part, Name))
+        check_units([column for column in columns if column.kind == "numbers"])
 
     def _applied(self, operation: str, *values: Floats) -> Floats:
         with np.errstate(all="ignore"):
@@ -156,12 +162,15 @@ class Evaluation:
                 return np.where(is_known, same[other.codes] == levels.codes, np.nan)
         if isinstance(right, Name) and (partner := self.table.column(right.column)).kind != "words":
             partner.numbers(like=column.numbers())  # refuses dates against numbers
-        if has_columns or (right and column.kind != "dates" and not form_of(test.values[0])):
+        # A computed column may count days, but one of the file's own that holds no dates does not.
+        is_date = isinstance(right, Number) and right.date and column.name in self.table.original.names
+        if has_columns or (right and column.kind != "dates" and not (is_date or form_of(test.values[0]))):
             return None
         values, true = self._values(column), np.zeros(self.table.row_count, bool)
         for text in test.values:
-            is_day = column.kind == "dates" and ":" not in text  # which stands for all its times
-            true |= compare(values - values % SECONDS["days"] if is_day else values, _value(text, column))
+            true |= compare(
+                as_coarse(values, text) if column.kind == "dates" else values, _value(text, column)
+            )
         return np.where(np.isnan(values), np.nan, true)
 
 

@@ -18,6 +18,7 @@ from glmconsult.data.expressions.tree import (
     text_of,
 )
 from glmconsult.data.table import Table
+from glmconsult.data.values.dates import ISO, SECONDS, is_date, seconds_of
 from glmconsult.errors import UsageError, suggest
 from glmconsult.names import column_named
 
@@ -26,6 +27,7 @@ OF_ITEMS = ("mean", "sum", "min", "max")
 MAX_DEPTH = 30
 
 NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,2})?(?![\w.])"
+DATE = r"(?:\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/]\d\d?[-/]\d{4})(?![\w.])"
 QUOTED = r""""((?:[^"]|"")*)"|'([^']*)'|`((?:[^`]|``)*)`|[“‘]([^”’]*)[”’]"""
 COMPARES = r"(?:==|!=|<>|<=|>=|[=<>≤≥≠]|\b(?:is\s+not|is|not\s+in|in)\b)"
 AND, OR, POWER = r"&&?|and\b", r"\|\|?|or\b", r"\^|\*\*"
@@ -196,6 +198,11 @@ class Parser:
     def primary(self) -> Expression:
         if known := self.known_name():
             return self._known_column(known)
+        if (date := self.peek(DATE)) and is_date(date[1]):
+            if not ISO.match(date[1]):
+                raise self.lacks("a date written as 2024-01-31")
+            self.at = date.end()
+            return Number(seconds_of(date[1]) / SECONDS["days"], date[1])
         if number := self.take(NUMBER):
             return Number(float(number))
         if self.take(r"(?-i:I)?\("):

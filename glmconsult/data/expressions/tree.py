@@ -16,6 +16,7 @@ class Name:
 @dataclass(frozen=True)
 class Number:
     value: float
+    date: str = ""  # as written, where the value is its days since 1970
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,7 @@ def text_of(expression: Expression) -> str:
     if isinstance(expression, Name):
         return backticked(expression.column)
     if isinstance(expression, Number):
-        return repr(expression.value).removesuffix(".0")
+        return expression.date or repr(expression.value).removesuffix(".0")
     if isinstance(expression, Call) and expression.function not in RANKS:
         return f"{expression.function}({', '.join(map(text_of, expression.parts))})"
     first, *rest = (

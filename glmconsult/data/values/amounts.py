@@ -209,9 +209,11 @@ def read_times(texts: Sequence[str]) -> Amounts:
     values = np.array([carried_value(text, colons) for text in texts])
     like_times = ~np.isnan(values)
     if colons:
-        return Amounts(values, like_times, ["times in minutes" if colons == 2 else "1:01 as 61"], None)
+        style, unit = ("times in minutes", "min") if colons == 2 else ("1:01 as 61", "")
+        return Amounts(values, like_times, [style], None, unit)
     # Beside 1:02:03, 12:10 may be minutes or hours, so the rarer form is not read.
     long = np.array([text.count(":") == 2 for text in texts])
     in_hours = 2 * np.sum(long & like_times) > like_times.sum()
     values[long != in_hours] = math.nan
-    return Amounts(values, like_times, [f"1:30{':00' * int(in_hours)} as 1.5"], None)
+    unit = "h" if in_hours else "min" * bool(24 < np.fmax.reduce(values) < 60)
+    return Amounts(values, like_times, [f"1:30{':00' * int(in_hours)} as 1.5"], None, unit)

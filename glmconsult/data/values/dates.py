@@ -179,6 +179,15 @@ def read_dates(texts: Sequence[str], order: str | None, first_year: int | None) 
     return Dates(seconds, style, ambiguous, fitting)
 
 
+def as_coarse(seconds: Floats, text: str) -> Floats:
+    """Rounded down to the day or the month, if this date names no more, so that it stands for all of it."""
+    if ":" in text:
+        return seconds
+    unit = "M" if len(re.findall(r"\d+|[a-zA-Z]+", text)) == 2 else "D"
+    moments = np.floor(np.nan_to_num(seconds)).astype("datetime64[s]")
+    return moments.astype(f"datetime64[{unit}]").astype("datetime64[s]").astype(float)
+
+
 def date_text(seconds: float) -> str:
     if math.isnan(seconds):
         return ""
