@@ -125,7 +125,9 @@ class DelimitedTable(TextTable):
         quotes = rf'|[\n{mark}](?: +"|"(?:[^"\n]|"")*\n)' * (b'"' in data)  # padded, or open
         lone_return = r"|\r[^\n]|\r$" * (b"\r" in data)
         has_words = bool((is_letter[2:] & is_letter[1:-1] & is_letter[:-2]).any())  # as long as "sum"
-        totals = rf'[\n{mark}" *](?i:{SUMS}|{MEANS})(?:\b|[{mark}"\r\n])'
+        # In a large file Average is a level, and to look at each such row would double the time.
+        labels = SUMS + f"|{MEANS}" * self.is_small
+        totals = rf'[\n{mark}" *](?i:{labels})(?:\b|[{mark}"\r\n])'
         # A row of separators, a note, or the names again.
         untidy = rf'\n(?:[{mark}" ]+[\r\n]|\x{{feff}}|[{mark}" ]*(?:{starts})){quotes}{lone_return}'
         try:
