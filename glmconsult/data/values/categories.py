@@ -33,7 +33,7 @@ def _slips(column: Parsed, named: Sequence[str]) -> tuple[dict[str, str], dict[s
 
 
 def doubtful_spellings(column: Parsed, named: Sequence[str]) -> dict[str, str]:
-    return {text: usual for text, usual in _slips(column, ())[1].items() if text not in named}
+    return {text: usual for text, usual in sorted(_slips(column, ())[1].items()) if text not in named}
 
 
 def _word_labels(column: Parsed, named: Sequence[str], notes: list[str]) -> dict[str, str]:
