@@ -1,8 +1,9 @@
 """One column, which can be read as numbers or as levels."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import permutations
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -30,12 +31,25 @@ class Numbers:
     unit: str | None = None  # of dates, which are time elapsed since the origin
     origin: str | None = None
     notes: Sequence[str] = ()
+    written_unit: str = ""  # as in 12 kg
+
+    def admit(self, unit: str, subject: str) -> None:
+        """Refuses values in another unit. Beside shares, which are at most 1, a percentage is in another."""
+        if unit and self.written_unit not in ("", unit):
+            own = f"in {self.written_unit!r}"
+        elif unit == "%" and not self.written_unit and not np.any(np.abs(self.values) > 1):
+            own = "shares, such as 0.25"
+        else:
+            return
+        raise DataError(f"{subject} in {unit!r}, but its own values are {own}.", "Convert one to the other.")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Column(Parsed):
     table: "Table"
     recoded: frozenset[str] = frozenset()  # the new names of the merges that are already among its recodes
+    merges: Mapping[str, Sequence[str]] = field(default_factory=dict)  # the other merges
+    listed: Sequence[str] = ()  # the order that --levels gives
     _levels: dict[Hashable, Levels] = field(default_factory=dict, init=False)
     _doubts: dict[Hashable, list[Doubt]] = field(default_factory=dict, init=False)
 
@@ -85,14 +99,17 @@ class Column(Parsed):
             raise DataError(f"The new values of {self.name!r} are of another kind.", f"Give {wanted}.")
         values = self.values
         if self.kind != "dates":
-            return Numbers(values, notes=self._number_notes)
+            written = "" if self.is_typed else self._amounts.unit
+            if like:
+                like.admit(written, f"{self.name!r} is given new values")
+            return Numbers(values, notes=self.number_notes, written_unit=written)
         unit = (like and like.unit) or dates.unit_for(values)
         origin = (like and like.origin) or dates.date_text(np.floor(np.nanmin(values)))
-        notes = (*self._number_notes, f"{self.name!r} holds dates, which were read as {unit} since {origin}.")
+        notes = (*self.number_notes, f"{self.name!r} holds dates, which were read as {unit} since {origin}.")
         return Numbers((values - dates.seconds_of(origin)) / dates.SECONDS[unit], unit, origin, notes)
 
     @cached_property
-    def _number_notes(self) -> tuple[str, ...]:
+    def number_notes(self) -> tuple[str, ...]:
         style = [] if self.is_typed else self.read.style
         # The table's own note covers decimal commas that the whole file uses.
         style = [phrase for phrase in style if phrase != "decimal commas" or self.decimal != ","]
@@ -113,3 +130,12 @@ class Column(Parsed):
         present = self.words() if self.kind == "words" else set(self.filled)
         texts = (self.texts[code] for code in dict.fromkeys(self.written.codes[:GLANCE].tolist()))
         return [text for text in dict.fromkeys(texts) if text in present][:n]
+
+
+def check_units(columns: Sequence[Column]) -> None:
+    """Of columns that are added up or stacked."""
+    by_unit = {column.numbers().written_unit: column for column in columns}
+    for own, other in permutations(by_unit.values(), 2):
+        own.numbers().admit(
+            other.numbers().written_unit, f"{own.name!r} is joined with {other.name!r}, which is"
+        )

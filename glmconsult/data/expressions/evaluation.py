@@ -3,13 +3,14 @@
 import math
 import operator
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import reduce
 
 import numpy as np
 
 from glmconsult.arrays import Floats
 from glmconsult.data.cleaning.missing import is_non_answer
-from glmconsult.data.column import Column
+from glmconsult.data.column import Column, check_units
 from glmconsult.data.expressions.scoring import Scores
 from glmconsult.data.expressions.tree import (
     Call,
@@ -22,10 +23,12 @@ from glmconsult.data.expressions.tree import (
     text_of,
 )
 from glmconsult.data.table import Table
-from glmconsult.data.values.amounts import TIME, amount, form_of
-from glmconsult.data.values.dates import SECONDS, read_dates
+from glmconsult.data.values.amounts import MARKS, TIME, amount, form_of, unit_of
+from glmconsult.data.values.dates import SECONDS, as_coarse, read_dates
 from glmconsult.data.values.levels import Levels
+from glmconsult.data.values.merge import requested_levels
 from glmconsult.errors import UsageError
+from glmconsult.names import loosely
 
 COMPARISONS = {"=": operator.eq, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
@@ -51,8 +54,9 @@ OPERATIONS: dict[str, Callable[..., Floats]] = {
 
 
 class Evaluation:
-    def __init__(self, table: Table, scores: Callable[[str], Scores]) -> None:
-        self.table, self._scores = table, scores
+    def __init__(self, table: Table, scores: Callable[[str], Scores], fitted: Table | None = None) -> None:
+        """New rows may lack some of the levels of the `fitted` table."""
+        self.table, self._scores, self._fitted = table, scores, fitted
         self.scored: dict[str, Scores] = {}  # the columns of words that stood for numbers
         self.unanswered: dict[str, dict[str, int]] = {}  # how often each of those holds each non-answer
         self.notes: list[str] = []  # on how the columns were read
@@ -65,8 +69,10 @@ class Evaluation:
             case Number(value):
                 return np.full(self.table.row_count, value)
             case Call(function, parts):
+                self._check_units(parts)
                 return self._applied(function, *map(self.of, parts))
             case Chain((first, *rest), signs):
+                self._check_units(expression.parts if signs[0] in "+-" else ())
                 result = self.of(first)
                 for sign, part in zip(signs, rest, strict=True):
                     result = self._applied(sign, result, self.of(part))
@@ -74,6 +80,10 @@ class Evaluation:
         assert isinstance(expression, Comparison)
         verdict = self._compared(expression)
         return 1 - verdict if expression.sign == "!=" else verdict
+
+    def _check_units(self, parts: Sequence[Expression]) -> None:
+        columns = (self.table.column(part.column) for part in parts if isinstance(part, Name))
+        check_units([column for column in columns if column.kind == "numbers"])
 
     def _applied(self, operation: str, *values: Floats) -> Floats:
         with np.errstate(all="ignore"):
@@ -87,9 +97,9 @@ class Evaluation:
             return self._scored(column)
         if column.kind != "dates":
             return self._values(column)
-        column.numbers()  # refuses stray cells
+        seconds = self._values(column)
         self.notes.append("In arithmetic, dates count as days since 1970-01-01.")
-        return column.values / SECONDS["days"]
+        return seconds / SECONDS["days"]
 
     def _scored(self, column: Column) -> Floats:
         scores = self.scored[column.name] = self._scores(column.name)
@@ -101,29 +111,36 @@ class Evaluation:
         return np.array([*by_level, np.nan])[levels.codes]
 
     def _values(self, column: Column) -> Floats:
-        numbers = column.numbers()
-        if column.kind == "dates":
-            return column.values
-        self.notes += numbers.notes
-        return numbers.values
+        column.numbers()  # refuses what is in doubt
+        self.notes += column.number_notes
+        return column.values
 
     def _levels(self, column: Column, named: Sequence[str]) -> Levels:
-        levels = column.settled_levels(named)
+        levels = requested_levels(column, named)
         self.notes += levels.notes
         return levels
+
+    def _tested_levels(self, column: Column, labels: Sequence[str]) -> Levels:
+        levels = self._levels(_unmerged(column, labels), labels)
+        if self._fitted is None:
+            return levels
+        known = requested_levels(_unmerged(self._fitted.column(column.name), labels), labels)
+        return levels.among(known.labels, known.ordered)
 
     def _compared(self, test: Comparison) -> Floats:
         left, *right = test.parts
         column = self.table.column(left.column) if isinstance(left, Name) else None
         if test.sign == "is missing":
             if column and column.kind == "words":
-                return (column.levels().codes < 0).astype(float)
+                return (column.levels(column.listed).codes < 0).astype(float)
             return np.isnan(self.of(left)).astype(float)
         compare = COMPARISONS.get(test.sign, operator.eq)
         if column and (verdict := self._compared_as_cells(column, test, compare)) is not None:
             return verdict
         values = self.of(left)
-        others = [self.of(right[0])] if right else [_number(text, text_of(left)) for text in test.values]
+        others = (
+            [self.of(right[0])] if right else [_number(text, text_of(left), None) for text in test.values]
+        )
         # 2.3 - 1.8 falls short of 0.5 in binary, and must not here.
         slack = 0 if all(isinstance(part, Name) for part in test.parts) else 1e-13
         snapped = (np.where(np.isclose(values, each, slack, slack), each, values) for each in others)
@@ -135,7 +152,7 @@ class Evaluation:
         right = test.parts[1] if len(test.parts) > 1 else None
         has_columns = right is not None and bool(columns_in(right))
         if _has_labels(column, test):
-            levels = self._levels(column, test.values)
+            levels = self._tested_levels(column, test.values)
             if not has_columns or levels.matches(test.values[0]):
                 return _compared_levels(levels, test.values, compare)
             if isinstance(right, Name) and column.kind == "words" and compare is operator.eq:
@@ -145,18 +162,29 @@ class Evaluation:
                 return np.where(is_known, same[other.codes] == levels.codes, np.nan)
         if isinstance(right, Name) and (partner := self.table.column(right.column)).kind != "words":
             partner.numbers(like=column.numbers())  # refuses dates against numbers
-        if has_columns or (right and column.kind != "dates" and not form_of(test.values[0])):
+        # A computed column may count days, but one of the file's own that holds no dates does not.
+        is_date = isinstance(right, Number) and right.date and column.name in self.table.original.names
+        if has_columns or (right and column.kind != "dates" and not (is_date or form_of(test.values[0]))):
             return None
         values, true = self._values(column), np.zeros(self.table.row_count, bool)
         for text in test.values:
-            is_day = column.kind == "dates" and ":" not in text  # which stands for all its times
-            true |= compare(values - values % SECONDS["days"] if is_day else values, _value(text, column))
+            true |= compare(
+                as_coarse(values, text) if column.kind == "dates" else values, _value(text, column)
+            )
         return np.where(np.isnan(values), np.nan, true)
+
+
+def _unmerged(column: Column, labels: Sequence[str]) -> Column:
+    """A test may also name a level that a merge would hide."""
+    needed = set(map(loosely, labels)).difference(map(loosely, column.merges))
+    merges = {new: olds for new, olds in column.merges.items() if needed.isdisjoint(map(loosely, olds))}
+    return column if merges == column.merges else replace(column, merges=merges)
 
 
 def _has_labels(column: Column, test: Comparison) -> bool:
     """Codes with leading zeros and value labels are matched as text, though the column holds numbers."""
-    if column.kind == "words" or (column.cells.order and not all(map(form_of, test.values))):
+    has_names = column.cells.order or column.merges
+    if column.kind == "words" or (has_names and not all(map(form_of, test.values))):
         return True
     are_codes = column.kind == "numbers" and column.has_leading_zeros
     return are_codes and test.sign in ("=", "!=") and all(value in column.counts for value in test.values)
@@ -174,8 +202,8 @@ def _compared_levels(levels: Levels, labels: Sequence[str], compare: Callable) -
 
 def _value(text: str, column: Column) -> float:
     if column.kind != "dates":
-        return column.time_of(text) if TIME.fullmatch(text) else _number(text, column.name)
-    read = read_dates([text], column.reading.date_order)
+        return column.time_of(text) if TIME.fullmatch(text) else _number(text, column.name, column)
+    read = read_dates([text], column.reading.date_order, column.reading.first_year)
     if read.ambiguous or math.isnan(read.values[0]):
         raise UsageError(
             f"A condition compares the dates in {column.name!r} with {text!r}.", "Write a date as 2024-01-31."
@@ -183,10 +211,18 @@ def _value(text: str, column: Column) -> float:
     return float(read.values[0])
 
 
-def _number(text: str, name: str) -> float:
-    if not (form := form_of(text)) or (form.ambiguous and "," in text):
+def _number(text: str, name: str, column: Column | None) -> float:
+    if not (form := form_of(text)):
         raise UsageError(
             f"A condition compares the numbers in {name!r} with {text!r}.",
             "Give a plain number, such as 1200.5. Join two tests with 'and' or 'or'.",
         )
+    if form.ambiguous and ("," in text or (column and column.decimal == ",")):
+        low, high = sorted(amount(text, mark) for mark in MARKS)
+        raise UsageError(
+            f"A condition compares {name!r} with {text!r}, which reads as two numbers.",
+            f"Write {low:.4f} or {high:.0f}.",
+        )
+    if column:
+        column.numbers().admit(unit_of(form), f"A condition compares {name!r} with a value")
     return amount(text)
