@@ -62,8 +62,10 @@ class Jeffreys(Likelihood):
 
         pull, firmness = plain.blocks.total(penalty)
         # A level far out has next to no curvature, and its step would be wild. This fades at the peak.
-        firmness[np.diag_indices(len(params))] += np.abs(score + pull) / np.maximum(np.abs(params), STRIDE)
-        return Sums(value + half_log_determinant, score + pull, information + firmness)
+        score, information = score + pull, information + firmness
+        least = np.abs(score) / np.maximum(np.abs(params), STRIDE)
+        np.fill_diagonal(information, np.maximum(information.diagonal(), least))
+        return Sums(value + half_log_determinant, score, information)
 
     def search(self, free: Bools) -> Search:
         # The steering is not exact, so the last digits take a few steps more.
@@ -71,14 +73,9 @@ class Jeffreys(Likelihood):
 
 
 def firth(model: Model, near: Fit | None = None) -> Fit:
-    """The `near` fit is the plain one that ran away, or Firth's with fewer terms."""
+    """A plain fit that ran away is no start: so far out, the penalty has many small peaks."""
     likelihood = Jeffreys(model)
-    start = model.start(model.rows) if near else warm_start(likelihood, model.free)
-    if near and near.is_penalised:
-        start = near.start_for(model)
-    elif near and len(model.rows) > MANY_ROWS:
-        # What the runaway directions leave of the plain fit is already close.
-        start = near.params - 0.8 * near.runaways @ np.linalg.lstsq(near.runaways, near.params - start)[0]
+    start = near.start_for(model) if near and near.is_penalised else warm_start(likelihood, model.free)
     peak = maximise(likelihood, start, model.free)
     plain = likelihood.sums(peak.params, expected=True)
     covariance = inverse(plain.information, model.free)
