@@ -69,7 +69,7 @@ class Jeffreys(Likelihood):
 
     def search(self, free: Bools) -> Search:
         # The steering is not exact, so the last digits take a few steps more.
-        return replace(super().search(free), tolerance=1e-13 * len(self.rows), level=0.0)
+        return replace(super().search(free), tolerance=1e-13 * len(self.rows), level=0.0, is_rough=True)
 
 
 def firth(model: Model, near: Fit | None = None) -> Fit:

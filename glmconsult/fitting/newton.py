@@ -47,6 +47,16 @@ def _is_finite(sums: Sums) -> bool:
     return bool(np.isfinite(sums.value + sums.score.sum() + sums.information.sum()))
 
 
+def _corrected(sums: Sums, move: Floats, change: Floats) -> Sums:
+    """Along the last move, the curvature becomes what the change of the score showed (damped BFGS)."""
+    assumed = sums.information @ move
+    if not (along := assumed @ move) > 0:
+        return sums
+    change = change + assumed * max(float(1 / LONGEST_STRIDE - change @ move / along), 0)
+    learnt = np.outer(change, change / (change @ move)) - np.outer(assumed, assumed / along)
+    return sums._replace(information=sums.information + learnt)
+
+
 def maximise(likelihood: Likelihood, start: Floats, free: Bools, **changes: Any) -> Peak:
     return climb(likelihood.sums, start, replace(likelihood.search(free), **changes))
 
@@ -90,5 +100,7 @@ def climb(objective: Callable[[Floats], Sums], params: Floats, search: Search) -
         else:
             break
         moves.append(np.abs(tried - params).max())
+        if search.is_rough and gain < 0.1:
+            there = _corrected(there, tried - params, sums.score - there.score)
         params, sums = tried, there
     return Peak(params, sums, False, False)

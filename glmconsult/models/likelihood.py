@@ -36,6 +36,7 @@ class Search:
     level: float  # the same, for calling the likelihood flat
     slack: float = 0  # how far an approximate value may fall on a last, short step
     exact: bool = False  # one step reaches the peak
+    is_rough: bool = False  # the information only approximates the curvature
     probe: Callable[[Floats], float] | None = None  # the value alone, where that is far cheaper
     farthest: float = np.inf  # a long search is given up once a parameter is this large
     fixing: Floats | None = None  # a combination of the parameters that must stay as it starts

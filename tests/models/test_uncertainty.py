@@ -56,6 +56,16 @@ def test_firth_adds_a_half_to_each_cell_of_a_saturated_table():
     assert link_scale(report) == pytest.approx(np.log([4.5 / 8.5, 10.5 / 0.5 * 8.5 / 4.5]), abs=1e-5)
 
 
+def test_firths_equations_are_solved_under_complete_separation_of_many_rows():
+    u, v = np.random.default_rng(0).normal(size=(2, 50_000))
+    report = consult(pd.DataFrame({"y": u > v, "u": u, "v": v}), formula="y ~ u + v", detail="brief")
+    x = np.column_stack([np.ones(len(u)), u, v])
+    p = expit(x @ link_scale(report))
+    leverage = p * (1 - p) * (x @ np.linalg.inv(x.T * p * (1 - p) @ x) * x).sum(axis=1)
+    score = ((u > v) - p + leverage * (0.5 - p)) @ x
+    assert score @ np.linalg.solve(x.T * p * (1 - p) @ x, score) < 1e-6
+
+
 def test_firths_interval_is_the_penalised_profile():
     def profile(slope):
         def loss(intercept):
