@@ -30,8 +30,6 @@ def computing() -> Iterator[None]:
 
     A trial step may overflow. Results are checked for that, so the libraries' warnings would add nothing.
     """
-    # Once glibc has freed a block this large, it keeps smaller ones for reuse instead of clearing new pages.
-    np.empty(4_000_000)
     with libraries().limit(limits=1), np.errstate(all="ignore"), warnings.catch_warnings():
         warnings.simplefilter("ignore", RuntimeWarning)
         yield

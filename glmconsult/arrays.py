@@ -8,6 +8,8 @@ Ints = NDArray[np.integer]
 Bools = NDArray[np.bool_]
 
 PIECE = 1 << 17  # rows
+# Once glibc has freed a block this large, it keeps smaller ones for reuse instead of clearing new pages.
+np.empty(4_000_000)
 
 
 def pieces(length: int, size: int = PIECE) -> list[slice]:
