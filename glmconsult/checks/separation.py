@@ -10,7 +10,7 @@ from numpy.linalg import LinAlgError
 from glmconsult.design.rows import Rows
 from glmconsult.design.variables import Factor
 from glmconsult.errors import DataError
-from glmconsult.fitting.estimate import estimate
+from glmconsult.fitting.estimate import estimate, not_converged
 from glmconsult.fitting.firth import firth
 from glmconsult.fitting.fit import Fit, moves_along
 from glmconsult.fitting.maximum import RunawayError, penalised
@@ -50,6 +50,8 @@ def separation(fit: Fit) -> tuple[Fit, Check]:
     causes = list(_one_sided_levels(model, model.rows)) or [_by_values(fit)]
     if is_wanted and (found := _penalised(model, fit, causes)):
         return found
+    if not fit.converged:
+        raise not_converged(model)
     return fit, Check(
         name="separation",
         status="warning",

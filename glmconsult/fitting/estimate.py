@@ -18,15 +18,20 @@ def estimate(model: Model, restricted: bool = True, farthest: float = math.inf) 
         fit = _point_estimate(model, restricted, farthest)
     except LinAlgError:
         fit = None
-    if not (fit and fit.converged):
-        raise DataError(
-            f"The {model.cell.name} did not converge, so there is no result to report.",
-            f"Groups that nearly fix the outcome do this. Try --cluster {model.grouping.terms[0].columns[0]}"
-            ", or --method bayes."
-            if model.grouping.terms
-            else "Try fewer predictors or interactions, look for extreme values, or choose another --pdf.",
-        )
+    # A separated fit that did not converge may yet be penalised.
+    if not (fit and (fit.converged or fit.is_separated)):
+        raise not_converged(model)
     return fit
+
+
+def not_converged(model: Model) -> DataError:
+    return DataError(
+        f"The {model.cell.name} did not converge, so there is no result to report.",
+        f"Groups that nearly fix the outcome do this. Try --cluster {model.grouping.terms[0].columns[0]}"
+        ", or --method bayes."
+        if model.grouping.terms
+        else "Try fewer predictors or interactions, look for extreme values, or choose another --pdf.",
+    )
 
 
 def _point_estimate(model: Model, restricted: bool, farthest: float) -> Fit:

@@ -99,6 +99,9 @@ def climb(objective: Callable[[Floats], Sums], params: Floats, search: Search) -
                 step /= max(1, np.abs(step).max() / radius)
         else:
             break
+        # An approximate score can keep promising a rise that no step, however short, delivers.
+        if search.slack and halvings > 3 and there.value - sums.value < CRAWL:
+            break
         moves.append(np.abs(tried - params).max())
         if search.is_rough and gain < 0.1:
             there = _corrected(there, tried - params, sums.score - there.score)

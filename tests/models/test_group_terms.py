@@ -16,7 +16,9 @@ from glmconsult.analysis import sample_for, table_of
 from glmconsult.design.request import resolved
 from glmconsult.fitting.estimate import estimate
 from glmconsult.fitting.mixed.elimination import Elimination
+from glmconsult.fitting.mixed.laplace import Laplace
 from glmconsult.fitting.mixed.layout import Gram, Layout
+from glmconsult.fitting.newton import maximise
 from glmconsult.models.model import model_of
 
 BOTH = "x + (x | person) + (1 | item)"
@@ -211,3 +213,24 @@ def test_no_f_claims_thousands_more_degrees_of_freedom_than_there_are_rows():
     frame = pd.DataFrame({"who": np.arange(600) // 3, "when": list("abc") * 200, "y": rng.random(600) < 0.5})
     (test,) = consult(frame, formula="y ~ when + (1 | who)").tests
     assert (test.df_residual, test.p) == (None, pytest.approx(stats.chi2.sf(test.statistic, 2)))
+
+
+def test_a_wild_trial_of_crossed_spreads_is_only_a_failed_step():
+    frame = uneven()
+    frame["y"] = frame.y > frame.y.median()
+    likelihood = Laplace(found := model(frame, "y ~ x + (1 | person) + (1 | item)"))
+    params = found.start(found.rows)
+    params[found.spread_slice] = np.nan
+    with np.errstate(all="ignore"):
+        assert likelihood.steered(params).value == -np.inf
+
+
+def test_a_separated_fit_that_never_settles_is_no_result(monkeypatch):
+    x = np.random.default_rng(0).normal(size=60)
+    frame = pd.DataFrame({"y": x > 0, "x": x, "who": np.arange(60) // 3})
+    monkeypatch.setattr(
+        "glmconsult.fitting.mixed.estimate.maximise",
+        lambda *given: maximise(*given)._replace(converged=False),
+    )
+    with pytest.raises(DataError, match="did not converge"):
+        consult(frame, formula="y ~ x + (1 | who)")

@@ -92,7 +92,7 @@ def penalised_groups(plain: Fit) -> Fit:
     """A finite fit in place of one that is separated."""
     model, own, start = plain.model, plain.likelihood, plain.model.start(plain.model.rows)
     assert isinstance(own, Laplace)
-    start[model.spread_slice] = _starting_spreads(model, plain) * model.pdf.unit
+    start[model.spread_slice] = _starting_spreads(model, plain if plain.converged else None) * model.pdf.unit
     likelihood = Penalised(own)
     if not (peak := maximise(likelihood, start, model.free)).converged:
         return plain
@@ -113,6 +113,5 @@ def _fit_at(likelihood: Laplace, peak: Peak, runaways: Floats) -> Fit:
     covariance = inverse(information + weight * runaways @ runaways.T, others)
     follows = np.eye(model.size)[:, spreads] - covariance @ information[:, spreads]
     covariance += follows @ spread_covariance(information[spreads] @ follows) @ follows.T
-    return replace(
-        fit, covariance=covariance, runaways=runaways, groups=likelihood.effects(params), converged=True
-    )
+    groups = likelihood.effects(params)
+    return replace(fit, covariance=covariance, runaways=runaways, groups=groups, converged=peak.converged)

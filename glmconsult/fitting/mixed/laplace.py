@@ -56,7 +56,8 @@ class Laplace(Likelihood):
         terms = self.pdf.terms(rows, eta[None], shape)
         for _ in range(MAX_STEPS):
             elimination, is_exact = self._eliminated(terms, root)
-            standardise = np.linalg.inv(elimination.root)
+            if not np.isfinite(standardise := np.linalg.inv(elimination.root)).all():
+                break
             target = layout.matrix.T @ (terms.scores[0] * rows.weight) + elimination.gram.times(effects)
             step, before = elimination.solve(target) - effects, joint(effects, standardise)
             reach = np.abs(shift := layout.matrix @ step).max() / unit
