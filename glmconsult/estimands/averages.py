@@ -22,6 +22,7 @@ Setting = Mapping[str, float]  # a value, or a level's code, by predictor
 # Changes some rows, and gives each a multiplier in the average.
 Change = Callable[[Rows], tuple[Rows, Floats | float]]
 FEW_ROWS = 20_000  # past this, they are averaged in bins
+ROUGH_ROWS = 1_000
 
 
 class Prediction(NamedTuple):
@@ -72,6 +73,16 @@ class Averages:
             else:
                 self._values[key] = self._over_all_rows(self._set_to(settings), with_gradient=False).value
         return self._values[key][:, : self.outputs]
+
+    def roughly(self, settings: Sequence[Setting]) -> Floats:
+        """`values` over a few of the rows, for a search among hundreds of settings."""
+        scenarios = self._set_to(settings)
+        points = self._some(ROUGH_ROWS, scenarios.terms)[1]
+        return self._sums(points, scenarios, with_gradient=False)[0][:, : self.outputs] / points.size.sum()
+
+    def _some(self, count: int, terms: Sequence[Term]) -> tuple[Block, Points]:
+        block = Block(self.coding, self.model.rows.thinned(count))
+        return block, self.population.of_block(block, block.linear(self.population.coefficients), terms)
 
     def _set_to(self, settings: Sequence[Setting]) -> Scenarios:
         def set_to(setting: Setting, rows: Rows) -> tuple[Rows, float]:
@@ -171,8 +182,7 @@ class Averages:
         """How far the averages at each draw lie from their tangents. That is small, so some rows will do."""
         model, terms, params = self.model, scenarios.terms, self.fit.params
         work = len(scenarios.changes) * self.outputs * len(draws) * (8 if self.means.over_groups else 1)
-        block = Block(self.coding, model.rows.thinned(max(3 * 10**7 // work, 100)))
-        points = self.population.of_block(block, block.linear(self.population.coefficients), terms)
+        block, points = self._some(max(3 * 10**7 // work, 100), terms)
         value, gradient = self._sums(points, scenarios, with_gradient=True)
         coefficients, found = model.split(draws)[0], []
         rest = np.array([block.linear(each) for each in coefficients * ~model.columns_of(terms)])

@@ -1,23 +1,28 @@
 """The shape of a curved relation, read from the fitted curve as a whole: its stretches and its turns."""
 
-from itertools import pairwise
+from abc import ABC, abstractmethod
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from glmconsult.arrays import Floats
 from glmconsult.estimands.averages import Setting
+from glmconsult.estimands.gaps import FEW_LEVELS, telling_output
 from glmconsult.estimands.results import Results
-from glmconsult.inference.uncertain import mapped
+from glmconsult.inference.base import Inference
+from glmconsult.inference.uncertain import Uncertain, mapped
 from glmconsult.models.links import IDENTITY, LOG
 from glmconsult.report import Estimate
 
 GRID, SHARPENINGS, EDGE = 81, 3, 0.02
+NEARBY = 1 / 8  # of the data's width
 
 
 class Turn(NamedTuple):
-    place: Estimate
     kind: Literal["peak", "low"]
+    about: float
+    place: Estimate | None  # only where the stretches on both sides are clear
 
 
 class Shape(NamedTuple):
@@ -25,85 +30,175 @@ class Shape(NamedTuple):
 
     column: str
     given: Setting
+    equation: int | None  # None where the output itself has this shape
+    output: int
     turns: list[Turn]
     stretches: list[int]
 
     @property
-    def clear_turns(self) -> list[Turn]:
-        sides = pairwise(self.stretches)
-        return [turn for turn, (before, after) in zip(self.turns, sides, strict=True) if before and after]
+    def clear_turns(self) -> list[tuple[Literal["peak", "low"], Estimate]]:
+        return [(turn.kind, turn.place) for turn in self.turns if turn.place]
 
 
-class _Curve:
-    """One equation's linear predictor along one predictor."""
+class _Curve(ABC):
+    """Several quantities along one predictor. Places are on its axis."""
 
-    def __init__(self, results: Results, name: str, equation: int, given: Setting) -> None:
-        self.results, self.name, self.equation, self.given = results, name, equation, given
-        self.coefficients = results.model.split(results.fit.params)[0][equation]
+    def __init__(self, results: Results, inference: Inference, name: str, given: Setting) -> None:
+        self.results, self.inference, self.name, self.given = results, inference, name, given
+        steps = results.steps.among(given)
         # A curve in log x is smooth in log x, and its turns lie above zero.
-        is_logged = any(atom.is_logarithm for atom in results.steps.atoms[name])
-        self.axis = LOG if is_logged else IDENTITY
+        self.axis = LOG if any(atom.is_logarithm for atom in steps.atoms[name]) else IDENTITY
+        bulk, span = self.axis.apply(np.array([steps.bulk(name), steps.span(name)]))
+        # A spline is straight beyond its outer knots, where a few rows would only blur the ends.
+        self.ends, self.width = bulk if steps.has_bends(name) else span, np.ptp(bulk)
+        # Each of the two grids would miss turns where the data are skewed or have far values.
+        places = np.unique([np.linspace(low, high, GRID) for low, high in (bulk, self.ends)])
+        self.grid = places[np.diff(places, prepend=-np.inf) > 1e-6 * self.width]
 
-    def columns(self, places: Floats) -> Floats:
-        """The fitted columns at each place on the axis, as (places, width)."""
+    @abstractmethod
+    def at(self, places: Floats) -> Uncertain:
+        """As (places, quantities)."""
+
+    @abstractmethod
+    def roughly(self, places: Floats) -> Floats:
+        """The same, cheaply enough to search for turns."""
+
+    @cached_property
+    def moves(self) -> Floats:
+        return np.diff(self.roughly(self.grid), axis=0)
+
+    def _sharpened(self, k: int, low: float, high: float, is_peak: bool) -> float:
+        for _ in range(SHARPENINGS):
+            places = np.linspace(low, high, GRID)
+            best = int(np.argmax(self.roughly(places)[:, k] * (1 if is_peak else -1)))
+            low, high = places[max(best - 1, 0)], places[min(best + 1, GRID - 1)]
+        return (low + high) / 2
+
+    def _estimated(self, k: int, place: float) -> Estimate | None:
+        """One Newton step towards a slope of zero carries the coefficients' uncertainty to the place."""
+        nudge = self.width / 4000
+        around = self.at(place + nudge * np.array([-1, 0, 1]))[:, k]
+        slopes = around[1:] - around[:-1]
+        root = self.inference.through(lambda f: place - nudge * (f[1] + f[0]) / 2 / (f[1] - f[0]), slopes)
+        (found,) = self.inference.estimates(root, "number")
+        return None if found.estimate is None else mapped(found, self.axis.inverse, "number")
+
+    def turns_and_stretches(self, k: int) -> tuple[list[Turn], list[int]]:
+        # Where a probability has reached its limit, rounding must not pass for a turn.
+        rises, (first, last) = self.moves[:, k] > 1e-12 * np.abs(self.moves[:, k]).max(), self.ends
+        found = [
+            (self._sharpened(k, self.grid[i], self.grid[i + 2], rises[i]), rises[i])
+            for i in np.flatnonzero(np.diff(rises))
+        ]
+        # A turn at the very edge of the data leaves no stretch to tell of.
+        found = [each for each in found if first + EDGE * self.width < each[0] < last - EDGE * self.width]
+        while True:
+            heights = self.at(np.array([first, *(place for place, _ in found), last]))[:, k]
+            changes = heights[1:] - heights[:-1]
+            stretches = [each.direction for each in self.inference.estimates(changes, "difference")]
+            if not (wiggles := [i for i in range(1, len(found)) if not stretches[i]]):
+                break
+            # An unclear stretch between two turns is a wiggle, which the stretches around it take in.
+            least = min(wiggles, key=lambda i: abs(changes.value[i]))
+            del found[least - 1 : least + 1]
+        turns = []
+        for i, (x, is_peak) in enumerate(found):
+            place = self._estimated(k, x) if stretches[i] and stretches[i + 1] else None
+            about = (place.estimate if place else None) or float(self.axis.inverse(x))
+            turns.append(Turn("peak" if is_peak else "low", about, place))
+        return turns, stretches
+
+
+class _Linear(_Curve):
+    """Each equation's linear predictor."""
+
+    def _columns(self, places: Floats) -> Floats:
         coding, rows = self.results.coding, self.results.model.rows[np.zeros(len(places), int)]
         rows = rows.setting({**self.given, self.name: self.axis.inverse(places)})
         return coding.column_sums(rows, np.eye(len(places)), coding.terms_with(self.name))
 
-    def turn(self, low: float, high: float, is_peak: bool) -> tuple[float, Turn]:
-        nudge = (high - low) / 100
-        for _ in range(SHARPENINGS):
-            places = np.linspace(low, high, GRID)
-            best = int(np.argmax(self.columns(places) @ self.coefficients * (1 if is_peak else -1)))
-            low, high = places[max(best - 1, 0)], places[min(best + 1, GRID - 1)]
-        place, inference = (low + high) / 2, self.results.inference
-        before, at, after = self.columns(place + nudge * np.array([-1, 0, 1]))
-        slope_and_bend = inference.of_columns(np.array([(after - before) / 2, after - 2 * at + before]))
-        # One Newton step towards a slope of zero carries the coefficients' uncertainty to the place.
-        root = inference.through(lambda f: place - nudge * f[0] / f[1], slope_and_bend[:, self.equation])
-        (found,) = inference.estimates(root, "number")
-        return place, Turn(mapped(found, self.axis.inverse, "number"), "peak" if is_peak else "low")
+    def at(self, places: Floats) -> Uncertain:
+        return self.inference.of_columns(self._columns(places))
+
+    def roughly(self, places: Floats) -> Floats:
+        return self._columns(places) @ self.results.typical.population.coefficients.T
 
 
-def shape(results: Results, name: str, equation: int = 0, given: Setting | None = None) -> Shape:
-    """Predictors that it interacts with stand at a typical value, unless `given`."""
-    given = {**results.steps.typical(results.steps.moderators(name)), **(given or {})}
-    curve, steps = _Curve(results, name, equation, given), results.steps.among(given)
-    low, high = curve.axis.apply(np.array(steps.bulk(name)))
-    # A spline is straight beyond its outer knots, where a few rows would only blur the ends.
-    first, last = (low, high) if steps.has_bends(name) else curve.axis.apply(np.array(steps.span(name)))
-    # Each of the two grids would miss turns where the data are skewed or have far values.
-    places = np.unique([np.linspace(low, high, GRID), np.linspace(first, last, GRID)])
-    places = places[np.diff(places, prepend=-np.inf) > 1e-6 * (high - low)]
-    rises = np.diff(curve.columns(places) @ curve.coefficients) > 0
-    found = [curve.turn(places[i], places[i + 2], bool(rises[i])) for i in np.flatnonzero(np.diff(rises))]
-    # A turn at the very edge of the data leaves no stretch to tell of.
-    edge = EDGE * (high - low)
-    found = [
-        (x, turn) for x, turn in found if turn.place.estimate is not None and first + edge < x < last - edge
-    ]
-    while True:
-        ends = np.array([first, *(place for place, _ in found), last])
-        changes = results.inference.of_columns(np.diff(curve.columns(ends), axis=0))[:, equation]
-        stretches = [each.direction for each in results.inference.estimates(changes, "difference")]
-        if not (wiggles := [k for k in range(1, len(found)) if not stretches[k]]):
-            break
-        # An unclear stretch between two turns is a wiggle, which the stretches around it take in.
-        least = min(wiggles, key=lambda k: abs(changes.value[k]))
-        del found[least - 1 : least + 1]
-    return Shape(name, given, [turn for _, turn in found], stretches)
+class _Averaged(_Curve):
+    """Each output's average prediction."""
+
+    def _settings(self, places: Floats) -> list[Setting]:
+        return [{**self.given, self.name: x} for x in self.axis.inverse(places).tolist()]
+
+    def at(self, places: Floats) -> Uncertain:
+        return self.results.averages.at(self._settings(places)).mean
+
+    def roughly(self, places: Floats) -> Floats:
+        return self.results.averages.roughly(self._settings(places))
 
 
-def course(results: Results, found: Shape, output: int) -> dict[float, float]:
+def shape(results: Results, name: str, equation: int, given: Setting) -> Shape:
+    """Of a linear predictor. What the curve interacts with stands at a typical value, unless `given`."""
+    given = {**results.steps.typical(results.steps.moderators(name)), **given}
+    found = _Linear(results, results.inference, name, given).turns_and_stretches(equation)
+    is_of_means = results.moves_one_way and results.has_means
+    return Shape(name, given, None if is_of_means else equation, results.output_of(equation), *found)
+
+
+def _can_average(results: Results, name: str, over: str) -> bool:
+    """Not where a level has bends of its own, and they would be carried far beyond its own rows."""
+    steps, factor = results.steps, results.coding.factors.get(over)
+    if not (factor and results.has_means):
+        return False
+    shared = (atom for term in results.coding.terms_with(over) for atom in term.atoms if atom.column == name)
+    if not any(atom.knots or atom.power > 1 for atom in shared):
+        return True
+    (low, high), values, codes = steps.bulk(name), steps.rows.columns[name], steps.rows.columns[over]
+    ends = values <= low + NEARBY * (high - low), values >= high - NEARBY * (high - low)
+    return all(len(np.unique(codes[end])) == len(factor.labels) for end in ends)
+
+
+def _settings(results: Results, name: str, by: str | None) -> list[Setting]:
+    """At each value of `by`, or else of a factor that cannot be averaged over: the largest levels of many."""
+    steps, factors = results.steps, results.coding.factors
+    held = steps.typical(each for each in steps.moderators(name) if not _can_average(results, name, each))
+    if not (by := by or next((each for each in held if each in factors), None)):
+        return [held]
+    values = steps.levels_or_ends(by)
+    if len(values) > FEW_LEVELS:
+        values = sorted(np.argsort(-factors[by].counts, kind="stable")[:FEW_LEVELS].tolist())
+    return [{by: x} | {each: held[each] for each in held if each != by} for x in values]
+
+
+def average_shapes(
+    results: Results, name: str, by: str | None = None, output: int | None = None
+) -> list[Shape]:
+    """Of the average predictions. Unless an output is named, of the one that rises and falls the most."""
+    settings = _settings(results, name, by)
+    if results.moves_one_way and len(settings[0]) == len(results.steps.moderators(name)):
+        # The predictions then rise and fall with the linear predictor, whose intervals are the better ones.
+        return [shape(results, name, 0, each) for each in settings]
+    curves = [_Averaged(results, results.averages.inference, name, each) for each in settings]
+    if output is None:
+        output = telling_output(results, np.abs(np.vstack([each.moves for each in curves])).sum(axis=0))
+    return [Shape(name, each.given, None, output, *each.turns_and_stretches(output)) for each in curves]
+
+
+def course(results: Results, found: Shape) -> dict[float, float]:
     """Average predictions at a low value, at each clear turn or else the middle, and at a high value."""
     if not results.has_means:
         return {}
     name, steps = found.column, results.steps.among(found.given)
-    low, middle, high = steps.quantiles(name, 0.05, 0.5, 0.95)
-    turns = [steps.near(name, turn.place.estimate or 0) for turn in found.clear_turns]
-    first, last = steps.span(name)
+    (first, last), shares = steps.span(name), (0.05, 0.5, 0.95)
+    own, common = steps.quantiles(name, *shares), results.steps.quantiles(name, *shares)
+    # Levels are easier to compare at the same values, where their own data allow.
+    low, middle, high = (
+        shared if first <= shared <= last and abs(shared - x) <= NEARBY * (own[-1] - own[0]) else x
+        for x, shared in zip(own, common, strict=True)
+    )
+    turns = [steps.near(name, turn.about) for turn in found.turns if turn.place]
     if turns:
         low, high = low if low < turns[0] else first, high if high > turns[-1] else last
     places = sorted({low, *(turns or [middle]), high})
-    means = results.averages.values([{**found.given, name: place} for place in places])[:, output]
+    means = results.averages.values([{**found.given, name: place} for place in places])[:, found.output]
     return dict(zip(places, means.tolist(), strict=True)) if np.isfinite(means).all() else {}

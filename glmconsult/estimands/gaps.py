@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from glmconsult.design.terms import Term
 from glmconsult.estimands.effects import for_every_pair
 from glmconsult.estimands.results import Results
 from glmconsult.estimands.steps import Step
@@ -84,6 +85,12 @@ def well_filled(results: Results, name: str) -> np.ndarray:
 def lists_every_level(results: Results, name: str) -> bool:
     """Whether a factor's levels are few enough to name, with none that rests on a few rows."""
     return len(results.coding.factors[name].labels) <= FEW_LEVELS and bool(well_filled(results, name).all())
+
+
+def few_valued(results: Results, term: Term, name: str) -> str:
+    """The other predictor of a product of two, if its values are few enough to name."""
+    other, *more = (each for each in term.columns if each != name)
+    return "" if more or len(results.steps.levels_or_ends(other)) > FEW_LEVELS else other
 
 
 def widest_step(results: Results, name: str) -> tuple[Step, int] | None:

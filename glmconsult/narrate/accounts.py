@@ -7,11 +7,10 @@ from collections.abc import Sequence
 
 from glmconsult.design.terms import Term
 from glmconsult.estimands.contrast import Contrast
-from glmconsult.estimands.curves import course, shape
 from glmconsult.estimands.evidence import Evidence
 from glmconsult.estimands.gaps import (
-    FEW_LEVELS,
     Gap,
+    few_valued,
     gaps,
     lists_every_level,
     telling_gap,
@@ -24,7 +23,7 @@ from glmconsult.narrate.contrast import claim, relation
 from glmconsult.narrate.grammar import PLAINLY, all_pairs, capitalised, clauses, comparison, unless_clear
 from glmconsult.narrate.vocabulary import PART_NAMES
 from glmconsult.narrate.wording import Wording
-from glmconsult.numerals import counted, interval, listed, p_value, when
+from glmconsult.numerals import counted, interval, joined, listed, p_value, when
 
 
 class Accounts:
@@ -153,23 +152,11 @@ class Accounts:
         return f"{self._differs(term)}. {capitalised(clauses(apart, ends))}{self._parts(found)}"
 
     def _of_curve(self, name: str) -> str:
-        results, words, evidence = self.results, self.words, self.evidence
+        words, evidence = self.words, self.evidence
         line, *bends = evidence.alone(name)
-        shapes = [shape(results, name, equation) for equation in range(len(results.equations))]
-
-        def interest(k: int) -> tuple[int, float]:
-            means = course(results, shapes[k], results.output_of(k)).values() if shapes[1:] else ()
-            return len(shapes[k].clear_turns), max(means, default=0) - min(means, default=0)
-
-        equation = max(range(len(shapes)), key=interest)
-        output = results.main if results.equations[equation].part else None
-        text = clauses(words.over_groups, curves.described(words, shapes[equation], equation, output))
-        if not (evidence.matters(name) and any(shapes[equation].stretches)):
-            output = results.output_of(equation) if output is None else output
-            means, given = listed(curves.predictions(words, shapes[equation], output)), shapes[equation].given
-            subject = "it" if results.moves_one_way else words.mean(output)
-            estimate = clauses(words.where(given), f"{subject} is estimated at {means}")
-            return self._differs(line) + when(means, f": {estimate}")
+        has_shape, text = curves.account(words, name, evidence.matters(name))
+        if not has_shape:
+            return joined(self._differs(line), text, by=": ")
         # Of bends that a repair added, the repair's own line tells.
         if not (bends := [term for term in bends if term in words.model.sample.formula.terms]):
             return text
@@ -187,14 +174,12 @@ class Accounts:
     def by_moderator(self, term: Term, name: str) -> str:
         """The same, with the relation at each value of the other. Nothing where there would be too many."""
         results, words, steps = self.results, self.words, self.results.steps
-        other, *more = (each for each in term.columns if each != name)
-        if more or len(results.equations) > 1 or not self.evidence.is_clear(term):
+        if not (other := few_valued(results, term, name)) or not self.evidence.is_clear(term):
             return ""
         if steps.can_turn(name):
-            said = [capitalised(curves.described(words, each, 0)) for each in curves.shapes(words, term, 0)]
-            return when(said, ". ".join([self.depends(term, name), *said]))
+            return f"{self.depends(term, name)}. {capitalised(curves.account(words, name, True, other)[1])}"
         lines, values = self.evidence.alone(name), steps.levels_or_ends(other)
-        if not lines or len(self.evidence.own(lines[0])) > 1 or len(values) > FEW_LEVELS:
+        if len(results.equations) > 1 or not lines or len(self.evidence.own(lines[0])) > 1:
             return ""
         contrast = Contrast(results, words.coding.slices[lines[0]].start, 0)
         sizes, also = contrast.by_moderator(other, values)

@@ -117,13 +117,11 @@ def _bends(words: Wording, term: Term, equation: int, tests: Sequence[Test]) -> 
     meaning = f"the bends that a spline adds to the straight trend of {linear} over {listed(bent)}"
     meaning = f"how {meaning} differ with {others}" if others else meaning
     has_others = words.results.has_others(*term.columns, *(found[0].given if found else ()))
-    said = " ".join(
-        sentence(when(has_others and not place, OTHERS_EQUAL), curves.described(words, each, equation))
-        for place, each in enumerate(found)
-    )
-    said = said or "There are too many curves to describe; predict --at gives any of them."
+    said = "There are too many curves to describe; predict --at gives any of them."
+    if found:
+        said = sentence(when(has_others, OTHERS_EQUAL), curves.described(words, found))
     link = LinkScale(p=p, meaning=sentence(meaning), gloss=when(not is_product, "bends off the trend"))
-    response = ResponseScale(kind="curve", meaning=said, gloss=curves.gloss(words, found, equation))
+    response = ResponseScale(kind="curve", meaning=said, gloss=curves.gloss(words, found))
     return replace(_row(words, term, equation, link, response), is_bend=True)
 
 

@@ -84,8 +84,7 @@ def on_response_scale(words: Wording, contrast: Contrast, means: Sequence[float]
     if means and contrast.size.estimate is not None:
         said.append(_two_predictions(words, contrast, means))
     if contrast.closes_a_curve:
-        shapes = curves.shapes(words, term, contrast.equation)
-        said += [sentence(curves.described(words, each, contrast.equation)) for each in shapes]
+        said.append(sentence(curves.described(words, curves.shapes(words, term, contrast.equation))))
     return " ".join(said)
 
 

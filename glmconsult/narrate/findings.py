@@ -134,7 +134,7 @@ def _paragraph(accounts: Accounts, name: str, told: set[frozenset[str]]) -> Iter
     told.update(frozenset(term.columns) for term in terms)
     sizes = [accounts.by_moderator(term, name) for term in terms]
     # An average over an interaction answers a planned question, and otherwise only blurs the sizes.
-    if is_planned or not any(sizes):
+    if (is_planned and not words.results.steps.can_turn(name)) or not any(sizes):
         yield accounts.of(name, is_planned)
     for term, text in zip(terms, sizes, strict=True):
         yield text or accounts.by_moderator(term, evidence.plainest(term)) or accounts.depends(term, name)

@@ -6,15 +6,16 @@ from glmconsult.estimands.contrast import Contrast
 from glmconsult.narrate.contrast import own_value, per, per_unit
 from glmconsult.narrate.grammar import LARGEST_PERCENT_RATIO, clauses, percent
 from glmconsult.narrate.wording import Wording
-from glmconsult.numerals import distinct, joined, listed, when
+from glmconsult.numerals import distinct, joined, when
 
 LINK_ROOM, RESPONSE_ROOM = 26, 36
 PART_TAGS: dict[str | None, str] = {"any": "any", "amount": "if any"}
 
 
 def condition(words: Wording, contrast: Contrast) -> str:
-    values = listed(f"{words.label(name)} = {words.brief(name, x)}" for name, x in contrast.given.items())
-    return when(values, f"where {values}{when(contrast.on_trend, ' on its trend')}")
+    return when(
+        contrast.given, words.briefly_where(contrast.given) + when(contrast.on_trend, " on its trend")
+    )
 
 
 def beyond(words: Wording, contrast: Contrast) -> str:

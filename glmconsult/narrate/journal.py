@@ -106,7 +106,7 @@ def _of_terms(statements: Statements, deciding: Deciding | None) -> Iterator[str
     products = evidence.products(*names)
     products.sort(key=lambda term: len(products) > MOST_PRODUCTS and not evidence.is_clear(term))
     for term in products[:MOST_PRODUCTS]:
-        name = next((each for each in asked if each in term.columns), evidence.plainest(term))
+        name = statements.teller(term)
         yield from statements.of_product(term, name)
         yield _without(words, deciding, term, name)
     rest = {"predictor": len(everyone) - MOST_PREDICTORS, "interaction": len(products) - MOST_PRODUCTS}

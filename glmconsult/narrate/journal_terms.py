@@ -9,10 +9,9 @@ from typing import NamedTuple
 from glmconsult.design.terms import Term
 from glmconsult.estimands.classical import Classical, Name
 from glmconsult.estimands.contrast import Contrast
-from glmconsult.estimands.curves import shape
 from glmconsult.estimands.effect_sizes import PARTIAL_R, RISK_DIFFERENCE, RISK_RATIO, D
 from glmconsult.estimands.evidence import Evidence, t_test
-from glmconsult.estimands.gaps import Gap, gaps, telling_gap, well_filled, widest_step
+from glmconsult.estimands.gaps import Gap, few_valued, gaps, telling_gap, well_filled, widest_step
 from glmconsult.estimands.interactions import moderator_values
 from glmconsult.estimands.steps import Step
 from glmconsult.narrate import curves
@@ -224,24 +223,42 @@ class Statements:
         if is_averaged:
             yield clauses(words.averaged_over(moderators), self._telling(name))
         if test and (not is_averaged or (test.effect_size is not None and not self.coding.metrics)):
-            aside = f"leaving aside its interaction with {listed(map(words.name, moderators))}"
-            yield clauses(aside, self._differed(term))
+            yield clauses(self._aside(name), self._differed(term))
+
+    def teller(self, term: Term) -> str:
+        """The predictor whose relation is told at each value of a product's others."""
+        return next((each for each in self.asked if each in term.columns), self.evidence.plainest(term))
+
+    def _curves_by(self, term: Term, name: str) -> str:
+        is_split = self.results.steps.can_turn(name) and self.evidence.is_clear(term)
+        return when(is_split and name == self.teller(term), few_valued(self.results, term, name))
 
     def _of_curve(self, name: str) -> Iterator[str]:
         words, results, (line, *bends) = self.words, self.results, self.evidence.alone(name)
         # The test of a spline's line covers the whole curve, but that of a polynomial's does not.
-        yield clauses(when(bends and not bends[0].has_bends, "as a straight line"), self._differed(line))
+        straight = when(bends and not bends[0].has_bends, "as a straight line")
+        yield clauses(self._aside(name), straight, self._differed(line))
         if bends:
             curved = f"the relation of {words.y} with {words.name(name)} was curved"
             yield self._tested(max(bends, key=self.evidence.is_clear), curved)
-        for k in range(min(len(results.equations), FEW_LEVELS if name in self.asked else 1)):
-            yield f"in the fitted curve, {curves.described(words, shape(results, name, k), k)}"
+        if any(self._curves_by(term, name) for term in self.evidence.products(name)):
+            return
+        lists_all = name in self.asked and 1 < len(results.equations) <= FEW_LEVELS
+        for output in range(len(results.outputs)) if lists_all else [None]:
+            text = curves.account(words, name, self.evidence.matters(name), output=output)[1]
+            yield when(text, f"in the fitted curve, {text}")
+
+    def _aside(self, name: str) -> str:
+        moderators = listed(map(self.words.name, self.results.steps.moderators(name)))
+        return when(moderators, f"leaving aside its interaction with {moderators}")
 
     def of_product(self, term: Term, name: str) -> Iterator[str]:
         """Its test, and then one predictor's size at the other's values, on the scale that is tested."""
         words, results, others = self.words, self.results, [each for each in term.columns if each != name]
         depended = f"depended on {listed(map(words.name, others))}{when(others[1:], ' together')}"
         yield self._tested(term, f"the relation of {words.y} with {words.name(name)} {depended}")
+        if other := self._curves_by(term, name):
+            yield curves.account(words, name, True, other)[1]
         alone, is_wanted = self.evidence.alone(name), self.asked or self.evidence.is_clear(term)
         if not (is_wanted and alone and results.moves_one_way) or others[1:] or results.steps.can_turn(name):
             return

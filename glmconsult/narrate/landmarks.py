@@ -24,9 +24,9 @@ def _turns(words: Wording) -> Iterator[Landmark]:
     results, names = words.results, filter(words.results.steps.can_turn, words.coding.metrics)
     for name, equation in product(names, range(len(results.equations))):
         widest = max(words.coding.terms_with(name), key=lambda term: len(term.columns))
-        subject, manner = curves.subject_of(words, equation)
         for found in curves.shapes(words, widest, equation):
-            for place, kind in found.clear_turns if found.column == name else ():
+            subject, manner = curves.subject_of(words, found)
+            for kind, place in found.clear_turns if found.column == name else ():
                 text = f"{subject} {manner.verb('comes')} to a {kind} at {words.place(name, place)}"
                 text = clauses(words.where(found.given), text)
                 yield _mark(place, text, kind=kind, predictor=name, inside_data=True)

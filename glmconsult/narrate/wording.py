@@ -133,6 +133,10 @@ class Wording:
     def where(self, values: Setting) -> str:
         return when(values, f"where {self.setting(values)}")
 
+    def briefly_where(self, values: Setting) -> str:
+        each = (f"{self.label(name)} = {self.brief(name, x)}" for name, x in values.items())
+        return when(values, f"where {listed(each)}")
+
     def tagged(self, column: str, values: Mapping[Value, str], short: bool = False) -> list[str]:
         """Each text with the value that it belongs to: "57% for drug", "49% at 55". In a sentence, the first
         names a metric column."""

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 from scipy.special import expit
-from tables import OUTCOMES, coefficient, said, simulated
+from tables import OUTCOMES, SAMPLES, coefficient, said, simulated
 
 from glmconsult import consult
 from glmconsult.analysis import table_of
@@ -115,8 +115,61 @@ def test_a_curve_inside_an_interaction_stays_within_each_levels_data():
     g, noise = np.repeat(["wide", "narrow"], 150), np.random.default_rng(0).normal(0, 0.1, 300)
     frame = pd.DataFrame({"x": x, "g": g, "y": -((x - 5) ** 2) * np.where(g == "wide", 0.1, 1) + noise})
     text = said(consult(frame, formula="y ~ curve(x) * g", as_asked=True), "curve(x):g")
-    narrow = text.split("g = narrow")[1].split("Where")[0].split("it is")[1]
+    narrow = text.split("g = narrow")[1].split("Where")[0].split(":")[1]
     assert all(4 <= place <= 6 for place in numbers(narrow)[1::2])
+
+
+def two_parabolas(gap):
+    """Peaks at 4 and at 4 + gap, with a third of the rows in the first level."""
+    x, g = np.tile(np.linspace(0, 10, 500), 3), np.repeat(["a", "b", "b"], 500)
+    y = 60 - (x - 4 - gap * (g == "b")) ** 2 + np.random.default_rng(0).normal(0, 3, 1500)
+    frame = pd.DataFrame({"x": x, "g": g, "y": y})
+    return frame, [np.polyfit(own.x, own.y, 2) for _, own in frame.groupby("g")]
+
+
+def assert_is_parabola(text, parabola):
+    peak = numbers(text.split("peak at")[1])[0]
+    means, places = np.reshape(numbers(text.split(":")[1])[:6], (3, 2)).T
+    assert peak == pytest.approx(-parabola[1] / (2 * parabola[0]), abs=0.006)
+    assert means == pytest.approx(np.polyval(parabola, places), abs=0.06)
+
+
+@pytest.mark.parametrize("focus", [[], ["x"]])
+def test_curves_that_differ_are_told_once_for_each_level(focus):
+    frame, parabolas = two_parabolas(2)
+    report = consult(frame, formula="y ~ poly(x, 2) * g", focus=focus, as_asked=True)
+    assert report.findings[0].startswith("The relation of y with x depends on g")
+    for text in (report.findings[0], report.results):
+        for own, parabola in zip(re.split("[Ww]here g = ", text)[1:], parabolas, strict=True):
+            assert_is_parabola(own, parabola)
+
+
+def test_curves_that_may_be_alike_are_averaged():
+    frame, (a, b) = two_parabolas(0)
+    report = consult(frame, formula="y ~ poly(x, 2) * g", focus=["x"], as_asked=True)
+    assert "It is unclear whether the relation of y with x depends on g" in report.findings[0]
+    for text in (report.findings[0], report.results):
+        assert_is_parabola(re.split("[Aa]veraged over g, as x grows", text)[1], (a + 2 * b) / 3)
+
+
+def test_no_levels_curve_is_averaged_beyond_its_own_rows():
+    frame, _ = two_parabolas(0)
+    frame = frame[(frame.g == "b") | (frame.x < 7)]
+    finding = consult(frame, formula="y ~ poly(x, 2) * g", focus=["x"], as_asked=True).findings[0]
+    for own, (_, rows) in zip(finding.split("Where g = ")[1:], frame.groupby("g"), strict=True):
+        assert_is_parabola(own, np.polyfit(rows.x, rows.y, 2))
+
+
+def test_a_categorys_curve_is_that_of_its_probability():
+    frame = pd.read_csv(SAMPLES / "commute.csv")
+    report = consult(frame, formula="mode ~ poly(distance_km, 2) + children", focus="distance_km")
+    # R: the mean of predict(nnet::multinom(...), type = "probs") at a distance of 1 is 0.0873.
+    assert "the probability of mode = car rises: it is 8.7% at distance_km = 1," in report.findings[0]
+
+
+def test_the_row_of_a_curve_inside_an_interaction_states_its_condition():
+    report = consult(two_parabolas(2)[0], formula="y ~ curve(x) * g", as_asked=True)
+    assert coefficient(report, "curve(x)").response_scale.gloss.startswith("where g = a: rises")
 
 
 def test_the_intercept_under_a_curve_is_of_its_trend():
