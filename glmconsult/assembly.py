@@ -69,7 +69,7 @@ def report_of(
             cell=cell,
             estimation=model_name.estimation(judged.inference, checks),
             focus=list(sample.spec.focus),
-            findings=[] if is_brief else findings(words, evidence, by_name, judged.deciding),
+            findings=[] if is_brief else findings(words, evidence, named, judged.deciding),
             coefficients=coefficients(words, tests, for_screen),
             thresholds=list(thresholds(words)),
             parameters=[*shapes(words), *group_parameters(words)],

@@ -38,6 +38,7 @@ class Classical(NamedTuple):
     test: Test
     size: EffectSize | None = None
     is_rough: bool = False  # Pearson's test of a sparse table
+    is_of_counts: bool = False  # by two factors, whose association the model of the margins cannot show
 
 
 def classical(results: Results, tests: Sequence[Test]) -> list[Classical]:
@@ -47,8 +48,11 @@ def classical(results: Results, tests: Sequence[Test]) -> list[Classical]:
         found += _one_predictor(results, tests[0])
     if table := contingency.independence(results):
         columns, pearson, size, is_sparse, fisher = table
-        found.append(Classical(Name.PEARSON, columns, pearson, None if fisher else size, is_sparse))
-        found += [Classical(Name.FISHER, columns, fisher, size)] if fisher else []
+        of_counts = results.model.sample.outcome.name not in columns
+        found.append(
+            Classical(Name.PEARSON, columns, pearson, None if fisher else size, is_sparse, of_counts)
+        )
+        found += [Classical(Name.FISHER, columns, fisher, size, is_of_counts=of_counts)] if fisher else []
     return [*found, *(each for name in results.asked for each in _trend(results, name))]
 
 

@@ -78,17 +78,25 @@ class Contrast:
             return mapped(self.link, link.inverse, results.mean_form(self.output))
         return None if self.on_trend else results.baseline_means[self.output]
 
-    def two_means(self) -> list[float]:
+    def two_means(self, output: int) -> list[float]:
         """The average predictions before and after a single step, where they help and the data give both."""
         results, (step,) = self.results, self.steps
         settings = [self.given | {step.column: end} for end in (step.before, step.after)]
         if not results.has_means or self.is_trend or self.on_trend or self.group_mean:
             return []
-        is_telling = results.is_linear or results.mean_form(self.output) == "share"
+        is_telling = results.is_linear or results.mean_form(output) == "share"
         if step.kind == "levels" and not self.given:
-            means = results.level_values(step.column)[[int(step.before), int(step.after)], self.output]
+            means = results.level_values(step.column)[[int(step.before), int(step.after)], output]
         elif (is_telling or step.kind in ("levels", "values")) and not results.steps.outside(settings[1]):
-            means = results.averages.values(settings)[:, self.output]
+            means = results.averages.values(settings)[:, output]
         else:
             return []
         return means.tolist() if np.isfinite(means).all() else []
+
+
+def contrasts(results: Results, term: Term, equations: int | None = None) -> list[Contrast]:
+    """Each of a term's coefficients, in every equation or in the first few."""
+    places = range(results.coding.width)[results.coding.slices[term]]
+    return [
+        Contrast(results, place, k) for k in range(len(results.equations))[:equations] for place in places
+    ]

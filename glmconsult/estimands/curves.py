@@ -61,7 +61,7 @@ class _Curve(ABC):
 
     @abstractmethod
     def roughly(self, places: Floats) -> Floats:
-        """The same, cheaply enough to search for turns."""
+        """What rises and falls with those, cheaply enough to search for turns."""
 
     @cached_property
     def moves(self) -> Floats:
@@ -131,7 +131,9 @@ class _Averaged(_Curve):
         return [{**self.given, self.name: x} for x in self.axis.inverse(places).tolist()]
 
     def at(self, places: Floats) -> Uncertain:
-        return self.results.averages.at(self._settings(places)).mean
+        means = self.results.averages.at(self._settings(places)).mean
+        # The error of a large mean would hide even its fall to nearly nothing, which its log shows.
+        return means if self.results.is_linear else self.inference.logarithm(means)
 
     def roughly(self, places: Floats) -> Floats:
         return self.results.averages.roughly(self._settings(places))
@@ -185,7 +187,7 @@ def average_shapes(
 
 
 def course(results: Results, found: Shape) -> dict[float, float]:
-    """Average predictions at a low value, at each clear turn or else the middle, and at a high value."""
+    """Average predictions at a low value, at the turns if one is clear or else the middle, and a high one."""
     if not results.has_means:
         return {}
     name, steps = found.column, results.steps.among(found.given)
@@ -196,7 +198,7 @@ def course(results: Results, found: Shape) -> dict[float, float]:
         shared if first <= shared <= last and abs(shared - x) <= NEARBY * (own[-1] - own[0]) else x
         for x, shared in zip(own, common, strict=True)
     )
-    turns = [steps.near(name, turn.about) for turn in found.turns if turn.place]
+    turns = [steps.near(name, turn.about) for turn in found.turns] if found.clear_turns else []
     if turns:
         low, high = low if low < turns[0] else first, high if high > turns[-1] else last
     places = sorted({low, *(turns or [middle]), high})

@@ -1,6 +1,7 @@
 """Which terms the data show clearly. Every verdict of a finding comes from here, so that none disagree."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import chain
 
 import numpy as np
@@ -10,16 +11,22 @@ from glmconsult.algebra import solve
 from glmconsult.design.terms import Term
 from glmconsult.estimands.contrast import Contrast
 from glmconsult.estimands.results import Results
+from glmconsult.inference.term_tests import type_two
 from glmconsult.inference.uncertain import Uncertain, finite
 from glmconsult.report import Estimate, Test
 
 
 class Evidence:
-    def __init__(self, results: Results, tests: Sequence[Test] = ()) -> None:
-        self.results, self.coding = results, results.coding
+    def __init__(self, results: Results, tests: Sequence[Test] | None = None) -> None:
+        """Tests take refits, so those that are not given are made only when one is needed."""
+        self.results, self.coding, self._given = results, results.coding, tests
         # Where predictions come from a freer fit, the reported coefficients cannot speak for them.
         self._is_freed = results.averages.inference is not results.inference
-        self._tests = {test.term: test for test in tests if test.p is not None and not self._is_freed}
+
+    @cached_property
+    def _tests(self) -> dict[str, Test]:
+        tests = type_two(self.results.inference)[0] if self._given is None else self._given
+        return {test.term: test for test in tests if test.p is not None and not self._is_freed}
 
     def test(self, term: Term) -> Test | None:
         return self._tests.get(term.name)

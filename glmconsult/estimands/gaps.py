@@ -1,17 +1,21 @@
 """The comparisons that findings quote: two average predictions, and the gap between them."""
 
 import math
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from glmconsult.design.terms import Term
+from glmconsult.design.variables import Factor
+from glmconsult.estimands.averages import Setting
 from glmconsult.estimands.effects import for_every_pair
 from glmconsult.estimands.results import Results
 from glmconsult.estimands.steps import Step
 from glmconsult.inference.uncertain import Uncertain, mapped
 from glmconsult.models.links import LOG
 from glmconsult.report import Estimate
+from glmconsult.spec import Scale
 
 FEW_LEVELS, ENOUGH_ROWS = 4, 10
 
@@ -23,7 +27,7 @@ class Gap(NamedTuple):
     size: Estimate  # a ratio under a log link, and else a difference
 
 
-def gaps(results: Results, step: Step, among: int = 2) -> list[Gap]:
+def gaps(results: Results, step: Step, among: int = 2, given: Setting | None = None) -> list[Gap]:
     """For each output. The intervals of a pair picked from `among` levels allow for every pair."""
     averages, name, ends = results.averages, step.column, [step.before, step.after]
     if not results.has_means:
@@ -31,10 +35,10 @@ def gaps(results: Results, step: Step, among: int = 2) -> list[Gap]:
         linear = results.inference.of_columns(results.steps.contrast([step], typical))
         (size,) = _allowing(results, linear, results.inference.estimates(linear, "difference"), name, among)
         return [Gap(step, 0, [], results.as_compared(size))]
-    if step.kind == "levels":
+    if step.kind == "levels" and not given:
         both = averages.levels(name).mean[list(map(int, ends))]
     else:
-        both = averages.at([{name: end} for end in ends]).mean
+        both = averages.at([{**(given or {}), name: end} for end in ends]).mean
     found = []
     for k, estimates in enumerate(zip(*results.means(both), strict=True)):
         means = [each.estimate for each in estimates if each.estimate is not None]
@@ -82,9 +86,9 @@ def well_filled(results: Results, name: str) -> np.ndarray:
     return sizes >= min(ENOUGH_ROWS, sizes @ sizes / sizes.sum() / 2)
 
 
-def lists_every_level(results: Results, name: str) -> bool:
+def lists_every_level(results: Results, name: str, most: int = FEW_LEVELS) -> bool:
     """Whether a factor's levels are few enough to name, with none that rests on a few rows."""
-    return len(results.coding.factors[name].labels) <= FEW_LEVELS and bool(well_filled(results, name).all())
+    return len(results.coding.factors[name].labels) <= most and bool(well_filled(results, name).all())
 
 
 def few_valued(results: Results, term: Term, name: str) -> str:
@@ -93,7 +97,34 @@ def few_valued(results: Results, term: Term, name: str) -> str:
     return "" if more or len(results.steps.levels_or_ends(other)) > FEW_LEVELS else other
 
 
-def widest_step(results: Results, name: str) -> tuple[Step, int] | None:
+def in_order(factor: Factor) -> list[int]:
+    """Levels as sentences list them: "drug against placebo", but more than two after their reference."""
+    order = [factor.reference, *factor.others] if factor.others[1:] else [*factor.others, factor.reference]
+    return sorted(order) if factor.scale is Scale.ORDINAL else order
+
+
+def factor_output(results: Results, name: str) -> int:
+    """The one that sentences about a factor speak of."""
+    if not results.model.pdf.categories:
+        return results.main
+    if not results.coding.factors[name].others[1:]:
+        return telling_gap(results, gaps(results, results.steps.across(name))).output
+    return widest[1] if (widest := _widest_step(results, name)) else results.main
+
+
+def widest_gaps(results: Results, name: str) -> tuple[Gap, list[Gap]] | None:
+    """The widest between a factor's levels, and that pair's for every output."""
+    if not (widest := _widest_step(results, name)):
+        return None
+    found = gaps(results, widest[0], len(results.coding.factors[name].labels))
+    gap = found[widest[1]]
+    # An interval over 100 points wide says nothing.
+    if gap.size.form == "points" and (gap.size.high or 0) - (gap.size.low or 0) > 1:
+        gap = gap._replace(size=replace(gap.size, low=None, high=None))
+    return gap, found
+
+
+def _widest_step(results: Results, name: str) -> tuple[Step, int] | None:
     """From the lowest of the well-filled levels to the highest, and the output in which they are."""
     prediction, inference = results.averages.levels(name), results.averages.inference
     values = inference.bounds(prediction.mean)["estimate"] if results.has_means else prediction.linear.value

@@ -86,7 +86,7 @@ def _coefficient(words: Wording, contrast: Contrast, in_words: bool) -> Coeffici
 
 
 def _compared(words: Wording, contrast: Contrast, in_words: bool) -> tuple[LinkScale, ResponseScale]:
-    means, in_rope = contrast.two_means() if len(contrast.steps) == 1 else [], None
+    means, in_rope = contrast.two_means(contrast.output) if len(contrast.steps) == 1 else [], None
     if words.spec.rope and not contrast.is_curved:
         draws = words.results.inference.raw.spread[contrast.place, contrast.equation]
         in_rope = float((abs(contrast.units * draws) < words.spec.rope).mean())

@@ -101,19 +101,19 @@ def claim(words: Wording, contrast: Contrast, quoted: bool = False) -> str:
     return comparison(subject, words.versus(*contrast.steps), contrast.size, vocabulary.manner, name)
 
 
-def relation(words: Wording, steps: Sequence[Step], equation: int) -> str:
+def _relation(words: Wording, steps: Sequence[Step], equation: int) -> str:
     """Such as "the odds ratio of y = yes for each extra unit of x"."""
-    vocabulary = words.vocabulary_of(equation)
-    text = vocabulary.ratio or f"the difference in {vocabulary.compared}"
     *own, last = map(words.subject, steps)
-    text = f"{words.phrase(text, words.results.output_of(equation))} for {listed(own) or last}"
-    return f"the {'ratio' if vocabulary.ratio else 'difference'}, for {last}, of {text}" if own else text
+    text = f"{words.measure(equation)} for {listed(own) or last}"
+    return (
+        f"the {'ratio' if words.results.is_ratio else 'difference'}, for {last}, of {text}" if own else text
+    )
 
 
 def _of_product(words: Wording, contrast: Contrast, interval_name: str) -> str:
     """The two slopes or differences that a product term sets apart, then the gap between them."""
     (*focal, last), size, gap = contrast.steps, contrast.size, kind(words, contrast)
-    subject, (ends, also, both) = relation(words, focal, contrast.equation), contrast.sides
+    subject, (ends, also, both) = _relation(words, focal, contrast.equation), contrast.sides
     pair = words.pair(ends, *distinct([each.estimate for each in both], both[0].form))
     pair += when(also, f" (where {words.setting(also)})")
     (value, low, high), step = parts(size), when(last.kind != "levels", f" for {words.subject(last)}")

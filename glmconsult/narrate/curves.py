@@ -80,7 +80,7 @@ def account(
     """Whether a curve has a shape to tell, and that shape or else only its predictions, with their scope."""
     results, found = words.results, average_shapes(words.results, name, by, output)
     first, factors = found[0], words.coding.factors
-    scope = words.averaged_over([each for each in results.steps.moderators(name) if each not in first.given])
+    scope = words.averaged_over(name, *first.given)
     if found[1:] and (split := next(iter(first.given))) in factors:
         count = len(factors[split].labels)
         scope = clauses(scope, when(count > len(found), f"in the {len(found)} largest of {count:,} levels"))

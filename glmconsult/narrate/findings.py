@@ -2,54 +2,52 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-
-import numpy as np
+from functools import partial
 
 from glmconsult.checks.influence import Deciding
 from glmconsult.data.guessing.reference import is_control
-from glmconsult.estimands.contingency import CHI_SQUARED
+from glmconsult.design.terms import INTERCEPT, Term
+from glmconsult.estimands.classical import Classical
 from glmconsult.estimands.evidence import Evidence
-from glmconsult.estimands.gaps import gaps, lists_every_level, telling_gap, widest_step
-from glmconsult.estimands.results import Results
 from glmconsult.narrate.accounts import Accounts
-from glmconsult.narrate.grammar import cases_and_controls, clauses, sentence
-from glmconsult.narrate.notation import is_of_counts, on_every_row, result
-from glmconsult.narrate.second_fit import without_them
+from glmconsult.narrate.grammar import capitalised, clauses, sentence
+from glmconsult.narrate.notation import explained, on_every_row, result
+from glmconsult.narrate.observed import seen
 from glmconsult.narrate.vocabulary import PART_NAMES
 from glmconsult.narrate.wording import OTHERS_EQUAL, Wording
-from glmconsult.numerals import exact, interval, joined, listed, parts, when
-from glmconsult.report import Test
-from glmconsult.spec import Scale
+from glmconsult.numerals import interval, joined, listed, parts, when
 
-MOST_LEADS, MOST_NAMED, MOST_FACTORS, MOST_LEVELS = 2, 5, 3, 6
+MOST_LEADS, MOST_NAMED, MOST_FACTORS = 2, 5, 3
 HIGHER_OR_LOWER = ((1, "higher"), (-1, "lower"))
 
 
 def findings(
-    words: Wording, evidence: Evidence, classical: Sequence[Test], deciding: Deciding | None
+    words: Wording, evidence: Evidence, classical: Sequence[Classical], deciding: Deciding | None
 ) -> list[str]:
-    by_name = [test.meaning for test in classical]
-    if words.coding.width == 1:
-        overall = joined(sentence(_overall(words)), _without(words, deciding) if deciding else "")
-        return [*unanswered(words), overall, *by_name]
-    # In a table of counts the question is the association, which a model of the margins cannot show.
-    if is_of_counts(words) and any(test.kind == CHI_SQUARED for test in classical):
+    by_name = [explained(words, each, deciding).meaning for each in classical]
+    if any(each.is_of_counts for each in classical):
         return by_name
     by_name += _factorial(words, evidence, deciding)
-    accounts = Accounts(words, evidence, with_p=not by_name)
+    accounts = Accounts(words, evidence, deciding, with_p=not by_name)
+    if words.coding.width == 1:
+        overall = _sentences(_overall(words), accounts.without(INTERCEPT, lambda rest: _overall(rest.words)))
+        return [*unanswered(words), overall, *by_name]
     told, said = set[frozenset[str]](), list[str]()
     decided = [name for term in deciding.terms for name in term.columns] if deciding else []
     leads = _leads(words, evidence, decided)
     for name in leads:
         # It is said once, so with several leads it must hold for each of them.
         alike = when(not said, words.alike(name, *words.results.steps.moderators(name)))
-        first, *rest = _paragraph(accounts, name, told)
-        texts = [sentence(OTHERS_EQUAL if alike and leads[1:] else alike, first)]
-        texts += [_without(words, deciding, name) if deciding and name in decided else ""]
-        texts += [_observed(words, name) if _is_planned(words, name) else "", *map(sentence, rest)]
-        said.append(joined(*texts))
+        first, without, *rest = _paragraph(accounts, name, told)
+        first = clauses(OTHERS_EQUAL if alike and leads[1:] else alike, first)
+        observed = seen(words, name) if _is_planned(words, name) else None
+        said.append(_sentences(first, without, observed.briefly() if observed else "", *rest))
     rest = [_other_predictors(accounts, leads), _other_products(accounts, told)]
     return list(filter(None, [*unanswered(words), *said, joined(*rest), *by_name]))
+
+
+def _sentences(*texts: str) -> str:
+    return " ".join(map(sentence, filter(None, texts)))
 
 
 def _factorial(words: Wording, evidence: Evidence, deciding: Deciding | None) -> Iterator[str]:
@@ -81,24 +79,6 @@ def _overall(words: Wording) -> str:
     return ". ".join([clauses(scope, f"{words.mean()} is {interval(means[results.main])}"), *parts])
 
 
-def _without(words: Wording, deciding: Deciding, name: str = "") -> str:
-    """The rows that decide a finding, and the finding without them."""
-
-    def account(rest: Wording) -> str:
-        if not name:
-            return _overall(rest)
-        evidence = Evidence(rest.results)
-        if not (terms := evidence.alone(name)):
-            return ""
-        text = next(_paragraph(Accounts(rest, evidence), name, set()))
-        theirs, ours = evidence.lone(terms[0]), Evidence(words.results).lone(terms[0])
-        if theirs and ours and not words.results.steps.can_turn(name):
-            text += f". The coefficient is then {interval(theirs.link)}, not {parts(ours.link)[0]}"
-        return text
-
-    return sentence(f"but that rests on {listed(deciding.places)}{without_them(words, deciding, account)}")
-
-
 def _is_planned(words: Wording, name: str) -> bool:
     """The focus; without one, a treatment, which its control gives away."""
     if words.spec.focus:
@@ -125,19 +105,40 @@ def _leads(words: Wording, evidence: Evidence, decided: Sequence[str]) -> list[s
 
 
 def _paragraph(accounts: Accounts, name: str, told: set[frozenset[str]]) -> Iterator[str]:
-    """A predictor's own account, and those of its interactions that have not been `told`."""
+    """A predictor's own account, and those of its interactions that have not been `told`.
+
+    Each is followed by any rows that decide it.
+    """
     words, evidence = accounts.words, accounts.evidence
-    is_planned, products = _is_planned(words, name), evidence.products(name)
+    is_planned, products, line = _is_planned(words, name), evidence.products(name), evidence.alone(name)[0]
+    terms = [term for term in products if evidence.is_clear(term) or accounts.is_decided(term)]
     # A lone interaction is usually the user's question, so an unclear one is mentioned too.
-    terms = list(filter(evidence.is_clear, products)) or products[: len(products) == 1]
+    terms = terms or products[: len(products) == 1]
     terms = [term for term in terms if frozenset(term.columns) not in told][:MOST_LEADS]
     told.update(frozenset(term.columns) for term in terms)
     sizes = [accounts.by_moderator(term, name) for term in terms]
-    # An average over an interaction answers a planned question, and otherwise only blurs the sizes.
-    if (is_planned and not words.results.steps.can_turn(name)) or not any(sizes):
+    # An average over an interaction answers a planned question, unless that is a curve's shape. Otherwise it
+    # only blurs the sizes.
+    is_averaged = not any(sizes) or (is_planned and not words.results.steps.can_turn(name))
+    if is_averaged:
         yield accounts.of(name, is_planned)
+        yield accounts.without(
+            line, lambda rest: rest.of(name, is_planned) + _coefficient(accounts, rest, line)
+        )
     for term, text in zip(terms, sizes, strict=True):
-        yield text or accounts.by_moderator(term, evidence.plainest(term)) or accounts.depends(term, name)
+        yield text or accounts.of_product(term, name)
+        yield accounts.without(
+            term, partial(Accounts.of_product, term=term, name=name), *[line] * (not is_averaged)
+        )
+
+
+def _coefficient(accounts: Accounts, rest: Accounts, term: Term) -> str:
+    """How the table's number changes without the rows that decide it."""
+    ours, theirs = accounts.evidence.lone(term), rest.evidence.lone(term)
+    if not (ours and theirs) or accounts.results.steps.can_turn(*term.columns):
+        return ""
+    change = f"the coefficient is then {interval(theirs.link)}, not {parts(ours.link)[0]}"
+    return f". {capitalised(clauses(accounts.words.where(ours.given), change))}"
 
 
 def _other_predictors(accounts: Accounts, leads: Sequence[str]) -> str:
@@ -196,40 +197,3 @@ def _more_of(words: Wording, names: Sequence[str]) -> str:
     values = (words.value(name, factors[name].others[0]) for name in names if name in factors)
     levels = listed(values, MOST_NAMED)
     return joined(when(amounts, f"with greater {amounts}"), when(levels, f"for {levels}"), by=", and ")
-
-
-def _observed(words: Wording, name: str) -> str:
-    """What was seen at each level, to stand beside what the model makes of it."""
-    results, spec, factor = words.results, words.spec, words.coding.factors.get(name)
-    if not factor or len(factor.labels) > MOST_LEVELS:
-        return ""
-    order = [factor.reference, *factor.others] if factor.others[1:] else [*factor.others, factor.reference]
-    order = sorted(order) if factor.scale is Scale.ORDINAL else order
-    seen, output = results.observed(name), _output(results, name)
-    counts = list(zip(seen.events[order, output].tolist(), seen.sizes[order, output].tolist(), strict=True))
-    title = when(results.outputs[output].outcome, words.phrase(" ({category})", output))
-    if not results.has_means:
-        texts = [cases_and_controls(*pair) for pair in counts]
-    elif (results.is_counted(output) or spec.exposure) and not spec.weights:
-        joint, unit = (" in ", f" {words.name(spec.exposure)}") if spec.exposure else (" of ", "")
-        texts = [joint.join(exact(round(each, 2), is_year=False) for each in pair) + unit for pair in counts]
-    elif lists_every_level(results, name) and np.allclose(results.level_values(name), seen.means):
-        # The finding has already given the observed means.
-        rows = words.tagged(name, {k: f"{seen.rows[k]:,.0f}{when(k == order[0], ' rows')}" for k in order})
-        return f"Observed in {listed(rows)}."
-    else:
-        means = words.means(seen.means[order, output].tolist(), output)
-        texts = [f"{mean} (n = {n:,.0f})" for mean, n in zip(means, seen.rows[order], strict=True)]
-        title += when(not results.is_counted(output), " rates" if spec.exposure else " means")
-        title += when(spec.weights, ", weighted")
-    by_level = words.tagged(name, dict(zip(order, texts, strict=True)))
-    return sentence(f"observed{title}: {(', ' if results.has_means else '; ').join(by_level)}")
-
-
-def _output(results: Results, name: str) -> int:
-    """The one that the factor's finding speaks of."""
-    if not results.model.pdf.categories:
-        return results.main
-    if not results.coding.factors[name].others[1:]:
-        return telling_gap(results, gaps(results, results.steps.across(name))).output
-    return widest[1] if (widest := widest_step(results, name)) else results.main

@@ -59,10 +59,6 @@ def unless_clear(is_clear: object, claim: str, verb: str = "is") -> str:
     return claim if is_clear else f"it {verb} unclear whether {claim}"
 
 
-def all_pairs(levels: int) -> str:
-    return f"allowing for all {counted(levels * (levels - 1) / 2, 'pair')}"
-
-
 def cases_and_controls(cases: float, total: float) -> str:
     return f"{counted(cases, 'case')} and {counted(total - cases, 'control')}"
 

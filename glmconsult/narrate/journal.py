@@ -5,31 +5,30 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from glmconsult.checks.influence import Deciding
-from glmconsult.design.terms import INTERCEPT, Atom, Term
+from glmconsult.design.terms import INTERCEPT, Term
 from glmconsult.estimands.classical import Classical, Name
 from glmconsult.estimands.evidence import Evidence
 from glmconsult.estimands.fit_measures import R_SQUARED
-from glmconsult.inference.term_tests import type_two
-from glmconsult.inference.uncertain import finite
-from glmconsult.narrate.findings import MOST_LEVELS, unanswered
+from glmconsult.narrate.findings import unanswered
 from glmconsult.narrate.grammar import cases_and_controls, clauses, sentence
 from glmconsult.narrate.journal_terms import MOST_SIZES, Extras, Statements
 from glmconsult.narrate.labels import groups_of
-from glmconsult.narrate.notation import OF_TABLES, Notation, doubted, in_turn, is_clear, is_of_counts, title
-from glmconsult.narrate.second_fit import without_them
+from glmconsult.narrate.notation import Notation, doubted, in_turn, is_clear, title
 from glmconsult.narrate.wording import Wording
-from glmconsult.numerals import counted, exact, listed, number, side_by_side, when
+from glmconsult.numerals import counted, exact, listed, number, when
 from glmconsult.report import Estimate, Report
 
 MOST_PREDICTORS, MOST_PRODUCTS = 6, 4
+OF_TABLES = (Name.PEARSON, Name.FISHER)
 
 
 def paragraph(
     words: Wording, report: Report, classical: Sequence[Classical], deciding: Deciding | None
 ) -> str:
     write, table = Notation(words), next((each for each in classical[::-1] if each.name in OF_TABLES), None)
-    if table and is_of_counts(words):
-        # The question is the association, which a model of the margins cannot show.
+    extras = Extras(classical, report.effect_sizes, report.unadjusted, report.pairwise, report.effects)
+    statements = Statements(words, Evidence(words.results, report.tests), deciding, extras)
+    if table and table.is_of_counts:
         rows, pair = words.model.rows, " and ".join(map(words.name, table.columns))
         claim = doubted(is_clear(words, table.test), f"{pair} were associated")
         said = [
@@ -37,16 +36,19 @@ def paragraph(
             clauses(f"by {title(words, table)}", claim, write.classical(table), _if_rough(table)),
         ]
     elif words.coding.width == 1:
-        said = [_included(words), *_overall(words, classical), _without(words, deciding)]
+        without = statements.without(INTERCEPT, lambda rest: _first(_overall(rest.words)))
+        said = [_included(words), *_overall(words, classical), without]
     else:
-        extras = Extras(classical, report.effect_sizes, report.unadjusted, report.pairwise, report.effects)
-        statements = Statements(words, Evidence(words.results, report.tests), extras)
-        said = [_included(words), *_of_terms(statements, deciding)]
+        said = [_included(words), *_of_terms(statements)]
         if table:
             said.append(clauses(f"{title(words, table)} gave {write.classical(table)}", _if_rough(table)))
         said += [when(not statements.asked, _of_fit(words, report))]
     said[1:1] = unanswered(words, "gave")
     return " ".join(map(sentence, filter(None, said)))
+
+
+def _first(texts: Iterator[str]) -> str:
+    return next(filter(None, texts), "")
 
 
 def _if_rough(table: Classical) -> str:
@@ -91,57 +93,36 @@ def _overall(words: Wording, classical: Sequence[Classical] = ()) -> Iterator[st
             yield clauses(by, claim, write.classical(found))
 
 
-def _of_terms(statements: Statements, deciding: Deciding | None) -> Iterator[str]:
+def _of_terms(statements: Statements) -> Iterator[str]:
     words, evidence, asked = statements.words, statements.evidence, statements.asked
     everyone = asked or words.results.predictors
     names, grouped = everyone[:MOST_PREDICTORS], words.within()
     yield when(not asked, clauses(grouped, "each estimate is adjusted for the other predictors"))
     for name in names:
-        yield _observed(words, name) if name in asked else ""
-        for place, text in enumerate(filter(None, statements.of_predictor(name))):
-            yield clauses(when(asked and not place, statements.scope(name)), text)
-        yield _without(words, deciding, Term((Atom(name),)), name)
-        trends = (each for each in statements.extras.classical if each.name is Name.TREND)
-        yield from (_trend(words, each) for each in trends if name in each.columns)
+        yield from _of_predictor(statements, name)
     products = evidence.products(*names)
     products.sort(key=lambda term: len(products) > MOST_PRODUCTS and not evidence.is_clear(term))
     for term in products[:MOST_PRODUCTS]:
-        name = statements.teller(term)
-        yield from statements.of_product(term, name)
-        yield _without(words, deciding, term, name)
+        yield from _of_product(statements, term)
     rest = {"predictor": len(everyone) - MOST_PREDICTORS, "interaction": len(products) - MOST_PRODUCTS}
     more = listed(counted(count, f"more {noun}") for noun, count in rest.items() if count > 0)
     yield when(more, f"the tables give {more}")
 
 
-def _observed(words: Wording, name: str) -> str:
-    """At each of a factor's few levels. Unordered categories are too many for a sentence."""
-    results, spec, factor, k = words.results, words.spec, words.coding.factors.get(name), words.results.main
-    is_unordered = words.model.pdf.categories and not words.model.pdf.thresholds
-    if not factor or len(factor.labels) > MOST_LEVELS or is_unordered or name in words.model.sample.gaps:
-        return ""
-    seen, is_counted = results.observed(name), results.is_counted(k)
-    means = side_by_side(seen.means[:, k].tolist(), "share" if is_counted else "number")
+def _of_predictor(statements: Statements, name: str) -> Iterator[str]:
+    if seen := statements.observed(name):
+        yield seen.in_journal()
+    for place, text in enumerate(filter(None, statements.of_predictor(name))):
+        yield clauses(when(statements.asked and not place, statements.scope(name)), text)
+    for line in statements.evidence.alone(name)[:1]:
+        yield statements.without(line, lambda rest: _first(rest.of_predictor(name)))
+    trends = (each for each in statements.extras.classical if each.name is Name.TREND)
+    yield from (_trend(statements.words, each) for each in trends if name in each.columns)
 
-    def at(code: int) -> str:
-        counts = [exact(round(each[code, k], 1), False) for each in (seen.events, seen.sizes)]
-        if not results.has_means:
-            return cases_and_controls(seen.events[code, k], seen.sizes[code, k])
-        detail = f"n = {exact(seen.rows[code], False)}"
-        if not (is_counted or spec.exposure):
-            detail = clauses(when(seen.rows[code] > 1, f"SD = {number(finite(seen.sds[code]))}"), detail)
-        elif not spec.weights:
-            detail = (" of " if is_counted else " in ").join(counts)
-        return f"{means[code]} ({detail})"
 
-    order = range(len(factor.labels)) if factor.others[1:] else [*factor.others, factor.reference]
-    told = words.tagged(name, {code: at(code) for code in order})
-    if not results.has_means:
-        return f"there were {in_turn(told)}"
-    share = "share of successes" if spec.trials else "share of {event}"
-    what = share if is_counted else "rate of {y} per unit of {exposure}" if spec.exposure else "mean of {y}"
-    text = f"the {'weighted' if spec.weights else 'observed'} {words.phrase(what)} was {listed(told)}"
-    return clauses(when(results.units and not spec.weights, "over all rows"), text)
+def _of_product(statements: Statements, term: Term) -> Iterator[str]:
+    yield from statements.of_product(term)
+    yield statements.without(term, lambda rest: _first(rest.of_product(term)))
 
 
 def _trend(words: Wording, found: Classical) -> str:
@@ -150,22 +131,6 @@ def _trend(words: Wording, found: Classical) -> str:
     way = when(is_clear(words, test), "rising " if (test.statistic or 0) > 0 else "falling ")
     claim = doubted(way, f"there was a {way}linear trend {ends}")
     return clauses(claim, Notation(words).classical(found))
-
-
-def _without(words: Wording, deciding: Deciding | None, term: Term = INTERCEPT, name: str = "") -> str:
-    """The rows that decide the result for a term, if any do, and that result without them."""
-    if not deciding or (name and set(term.columns) not in (set(each.columns) for each in deciding.terms)):
-        return ""
-
-    def account(rest: Wording) -> str:
-        statements = Statements(rest, Evidence(rest.results, type_two(rest.results.inference)[0]), Extras())
-        accounts = list(map(statements.of_predictor, term.columns)) or [_overall(rest)]
-        if term.columns[1:] and term in rest.coding.terms:
-            accounts.append(statements.of_product(term, name))
-        return in_turn([next(filter(None, each), "") for each in accounts])
-
-    rows = f"{counted(len(deciding.places), 'row')} ({listed(deciding.places)})"
-    return f"that result rested on {rows}{without_them(words, deciding, account)}"
 
 
 def _of_fit(words: Wording, report: Report) -> str:

@@ -17,7 +17,6 @@ from glmconsult.report import Estimate, Test
 ETA_SQUARED = "partial η²"
 SYMBOLS = {D: "d", D_Z: "d_z", ODDS_RATIO: "OR"}
 WITHIN_ONE = (ETA_SQUARED, R_SQUARED, R, PARTIAL_R, V)  # these lose their leading zero
-OF_TABLES = (Name.PEARSON, Name.FISHER)
 
 
 def doubted(is_clear: object, claim: str) -> str:
@@ -108,11 +107,6 @@ def is_clear(words: Wording, test: Test) -> bool:
     return (test.p or 0) < 1 - words.spec.confidence
 
 
-def is_of_counts(words: Wording) -> bool:
-    """Whether a table is of counts by two factors. The model then has no verdict on their association."""
-    return len(words.coding.factors) == 2
-
-
 def _size(name: str, size: Estimate) -> str:
     if size.estimate is None:
         return ""
@@ -135,7 +129,7 @@ def explained(words: Wording, found: Classical, deciding: Deciding | None) -> Te
     numbers = clauses(result(test), _size(found.size.name, found.size) if found.size else "")
     rough = when(found.is_rough, ", rough with expected counts this small")
     meaning = f"{name}{_subject(words, found, columns)}{on_every_row(deciding)}{rough}: {numbers}."
-    if found.name in OF_TABLES and is_of_counts(words) and not found.is_rough:
+    if found.is_of_counts and not found.is_rough:
         verdict = "are associated" if is_clear(words, test) else "show no clear association"
         meaning = f"{' and '.join(columns)} {verdict} ({name}: {numbers})."
     return replace(test, meaning=meaning)

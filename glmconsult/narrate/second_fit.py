@@ -1,13 +1,11 @@
 """How the conclusions fare in another fit: the advised one, the unrepaired one, or one without some rows."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
-from glmconsult.checks.influence import Deciding
 from glmconsult.design.terms import Term
 from glmconsult.estimands.effects import changes
 from glmconsult.estimands.evidence import Evidence
 from glmconsult.inference.base import Inference
-from glmconsult.inference.term_tests import type_two
 from glmconsult.narrate.contrast import kind, per
 from glmconsult.narrate.grammar import clauses
 from glmconsult.narrate.wording import Wording
@@ -65,10 +63,10 @@ def textbook_result(words: Wording, ours: Evidence, textbook: Inference) -> str:
     if textbook.fit.is_separated:
         return ""
     plain = Wording(words.results.beside(textbook))
-    theirs = Evidence(plain.results)
+    theirs = Evidence(plain.results, tests=())
     if not all(map(theirs.lone, _changed(ours, theirs))):
         # Tests take refits, so they are made only when one will be quoted.
-        theirs = Evidence(plain.results, type_two(textbook)[0])
+        theirs = Evidence(plain.results)
     changed = sorted(_changed(ours, theirs), key=lambda term: set(term.columns).isdisjoint(words.spec.focus))
     said = [_result(plain, theirs, term) for term in changed[:MOST_TERMS]]
     if more := listed(map(words.term_name, changed[MOST_TERMS:]), 3):
@@ -95,9 +93,3 @@ def _result(words: Wording, evidence: Evidence, term: Term) -> str:
     numbers = clauses(size, p_value(lone.link.p if lone and size else test.p if test else None))
     state = "clear" if evidence.is_clear(term) else "unclear"
     return joined(f"{words.term_name(term)} looks {state}", numbers, by=": ")
-
-
-def without_them(words: Wording, deciding: Deciding, account: Callable[[Wording], str]) -> str:
-    """What follows the naming of the rows that decide a result: its `account` in the fit without them."""
-    said = account(Wording(words.results.beside(deciding.without)))
-    return when(said, f". Without {'them' if deciding.places[1:] else 'it'}, {said}")

@@ -9,6 +9,7 @@ from glmconsult.data.values.dates import SECONDS, date_text, seconds_of
 from glmconsult.design.terms import Term
 from glmconsult.design.variables import Factor
 from glmconsult.estimands.averages import Setting
+from glmconsult.estimands.gaps import Gap
 from glmconsult.estimands.groups import is_within
 from glmconsult.estimands.results import Results
 from glmconsult.estimands.steps import Step
@@ -16,7 +17,7 @@ from glmconsult.models.group_means import added_means
 from glmconsult.narrate.grammar import PLAINLY, Manner, Versus, clauses
 from glmconsult.narrate.labels import WIDE_ROW, group_label, groups_of, labels_of, shortened
 from glmconsult.narrate.vocabulary import PART_MEANS, VOCABULARIES, Vocabulary, of_part
-from glmconsult.numerals import YEARS, exact, interval, listed, side_by_side, when
+from glmconsult.numerals import YEARS, counted, exact, interval, listed, side_by_side, when
 from glmconsult.report import Estimate
 
 Value = TypeVar("Value", bound=float)
@@ -153,6 +154,17 @@ class Wording:
     ) -> list[str]:
         return side_by_side(values, self.results.mean_form(output), with_gap, exactly=not short)
 
+    def against(self, gap: Gap, with_gap: bool = True) -> str:
+        """The two predictions of a gap, if it has them: "57% against 43%"."""
+        return " against ".join(
+            self.means(gap.means, gap.output, with_gap and gap.size.form != "ratio")[::-1]
+        )
+
+    def all_pairs(self, gap: Gap) -> str:
+        """Of a pair that was picked from a factor's levels. A posterior makes no allowance."""
+        count = len(self.coding.factors[gap.step.column].labels)
+        return when(gap.size.p is not None, f"allowing for all {counted(math.comb(count, 2), 'pair')}")
+
     def _amount(self, step: Step) -> str:
         unit = self.coding.metrics[step.column].numbers.unit or "units"
         return unit.removesuffix("s") if step.size == 1 else f"{exact(step.size, False)} {unit}"
@@ -230,6 +242,12 @@ class Wording:
         """What an equation's coefficients compare."""
         return self.phrase(self.vocabulary_of(equation).compared, self.results.output_of(equation))
 
+    def measure(self, equation: int = 0) -> str:
+        """What those comparisons are, such as "the odds ratio of y = yes"."""
+        own = self.vocabulary_of(equation)
+        difference = f"the difference in {own.compared}{when(own.manner.unit, ', in SDs,')}"
+        return self.phrase(own.ratio or difference, self.results.output_of(equation))
+
     def predictions(self, output: int | None = None) -> tuple[str, Manner]:
         """What a finding compares: one output, or else the outcome as a whole."""
         if not self.results.has_means:
@@ -242,7 +260,9 @@ class Wording:
         """Something differs by a factor, and with an amount."""
         return "by" if any(name in self.coding.factors for name in names) else "with"
 
-    def averaged_over(self, moderators: Sequence[str]) -> str:
+    def averaged_over(self, name: str, *held: str) -> str:
+        """What a predictor's predictions blend: whatever it interacts with that is not `held`, and groups."""
+        moderators = (each for each in self.results.steps.moderators(name) if each not in held)
         over = [*map(self.name, moderators), *["all groups"] * bool(self.over_groups)]
         return when(over, f"averaged over {listed(over, 4)}")
 
