@@ -134,7 +134,7 @@ class Accounts(Claims):
             low, high = words.means(gap.means, gap.output, with_gap=gap.size.form != "ratio")
             highest, lowest = f"{highest} ({high})", f"{lowest} ({low})"
         subject, manner = words.predictions(gap.output)
-        subject = manner.pronoun if results.moves_one_way and gap.output == results.main else subject
+        subject = manner.pronoun if results.moves_one_way else subject
         if not self.evidence.is_clear(term):
             subject, manner = "the estimate" + when(not results.moves_one_way, f" of {subject}"), PLAINLY
         ends = f"{subject} {manner.verb('is')} highest for {highest} and lowest for {lowest}"

@@ -15,7 +15,7 @@ from glmconsult.design.terms import Term
 from glmconsult.estimands.averages import Setting
 from glmconsult.estimands.contrast import contrasts
 from glmconsult.estimands.evidence import Evidence
-from glmconsult.estimands.gaps import Gap, few_valued, gaps, in_order, telling_output
+from glmconsult.estimands.gaps import Gap, factor_output, few_valued, gaps, in_order, telling_output
 from glmconsult.estimands.steps import Step
 from glmconsult.narrate import curves
 from glmconsult.narrate.grammar import PLAINLY, Manner, unless_clear
@@ -55,7 +55,10 @@ class Claims(ABC):
         return self.with_test(term, unless_clear(self.evidence.is_clear(term), claim, self.verb("is")))
 
     def differs(self, term: Term) -> str:
-        words, (name,), (subject, manner) = self.words, term.columns, self.words.predictions()
+        words, (name,) = self.words, term.columns
+        # Ordered categories shift together, so the one that is told next can stand for them all.
+        is_told = self.results.moves_one_way and name in self.coding.factors
+        subject, manner = words.predictions(factor_output(self.results, name) if is_told else None)
         verb = self.verb("differs", manner)
         return self.verdict(term, f"{subject} {verb} {words.by(name)} {words.name(name)}")
 

@@ -22,8 +22,8 @@ def kind(words: Wording, contrast: Contrast) -> str:
 
 def per(words: Wording, contrast: Contrast) -> str | None:
     steps = list(filter(None, map(words.per, contrast.steps)))
-    if len(steps) < 2:
-        return "".join(steps) or None
+    if not (steps[1:] and all(step.startswith("per ") for step in steps)):
+        return " × ".join(steps) or None
     if set(steps) == {"per unit"}:
         return "per unit of each"
     return f"per {' × '.join(step.removeprefix('per ') for step in steps)}"
@@ -121,7 +121,12 @@ def _of_product(words: Wording, contrast: Contrast, interval_name: str) -> str:
     if size.direction and is_known:
         quoted = when(interval_name, f" ({interval_name} {low} to {high})")
         return f"{subject} is {pair}: a {gap} of {value}{step}{quoted}"
-    text = unless_clear(size.direction, f"{subject} depends on {words.name(last.column)}")
+    # One product term compares two levels, and cannot speak for a factor's others.
+    between = (
+        f"differs between {words.value(last.column, last.after)} and {words.shown(last.column, last.before)}"
+    )
+    depends = between if last.kind == "levels" else f"depends on {words.name(last.column)}"
+    text = unless_clear(size.direction, f"{subject} {depends}")
     text += f": the {gap}{step} could be from {low} to {high}"
     return text + when(is_known, f". It is estimated at {pair}")
 

@@ -7,7 +7,7 @@ from glmconsult.inference.uncertain import finite
 from glmconsult.narrate.grammar import cases_and_controls, clauses
 from glmconsult.narrate.notation import in_turn
 from glmconsult.narrate.wording import Wording
-from glmconsult.numerals import exact, listed, number, side_by_side, when
+from glmconsult.numerals import counted, exact, listed, number, side_by_side, when
 
 MOST_LEVELS = 6
 
@@ -46,7 +46,8 @@ class Seen:
         if not texts:
             if lists_every_level(results, self.name) and self.is_fitted:
                 # The finding has already given the observed means.
-                return f"observed in {listed(self._tagged([f'{self.rows[0]} rows', *self.rows[1:]]))}"
+                first = counted(self.found.rows[self.order[0]], "row")
+                return f"observed in {listed(self._tagged([first, *self.rows[1:]]))}"
             means = words.means(self.means, self.output)
             texts = [f"{mean} (n = {n})" for mean, n in zip(means, self.rows, strict=True)]
             title += when(not self.is_counted, " rates" if self.spec.exposure else " means")

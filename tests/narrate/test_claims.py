@@ -77,3 +77,14 @@ def test_a_latent_difference_has_its_unit():
     shift = stats.norm.ppf(0.7) - stats.norm.ppf(0.2)
     for text in (report.findings[0], report.results):
         assert re.search(rf"tendency towards y = yes, in SDs,[^A-Z]*{shift:.2f}", text)
+
+
+@pytest.mark.parametrize("focus", [[], ["g"]])
+def test_the_lowest_category_is_named_where_its_probabilities_are_told(focus):
+    # Each level's shares are those of a normal shifted by 0, 0.6 or 1.2, and cut at 1.2 and 3.
+    shares = np.diff(stats.norm.cdf(np.array([-np.inf, 1.2, 3, np.inf]) - [[0], [0.6], [1.2]]))
+    frame = counted_rows(np.rint(2000 * shares).astype(int), g=list("ABC"), y=["low", "medium", "high"])
+    report = consult(frame, formula="y ~ g", focus=focus)
+    assert re.match(r"The probability of y = low differs by g\D*88[.%]", report.findings[0])
+    assert "y = high" not in report.findings[0]
+    assert "The probability of y = low differed by g" in report.results

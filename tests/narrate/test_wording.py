@@ -168,3 +168,16 @@ def test_a_range_of_levels_includes_one_with_only_zeros():
     frame = pd.DataFrame({"g": list("AAABBBCCC"), "y": [8, 9, 10, 2, 3, 4, 0, 0, 0]})
     report = consult(frame, formula="y ~ g", scales={"y": "count"}, method="ml")
     assert "highest for A (9.00) and lowest for C (0)" in report.findings[0]
+
+
+def test_one_product_term_does_not_speak_for_a_factors_other_levels():
+    frame = pd.DataFrame({"x": np.tile([0, 0, 1, 1, 2, 2], 3), "g": np.repeat(list("ABC"), 6)})
+    # The slopes are exactly 1, 1 and 9.
+    frame["y"] = frame.x * np.repeat([1, 1, 9], 6) + np.resize([-0.5, 0.5], 18)
+    report = consult(frame, formula="y ~ x * g", scales={"x": "metric"}, se="model")
+    assert "unit of x differs between g = B and A:" in said(report, "x:g[B]")
+
+
+def test_the_steps_of_two_curves_read_as_ranges():
+    report = consult(simulated(), formula="amount ~ curve(x) * curve(z)", as_asked=True)
+    assert re.fullmatch(r"from \S+ to \S+ × from \S+ to \S+", coefficient(report, "x:z").response_scale.per)
