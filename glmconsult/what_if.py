@@ -17,7 +17,8 @@ from glmconsult.data.table import Table
 from glmconsult.design.rows import Rows
 from glmconsult.errors import DataError, UsageError
 from glmconsult.estimands.averages import Setting
-from glmconsult.estimands.new_rows import as_fitted, group_codes, predictors_of, values_of, with_group_means
+from glmconsult.estimands.new_rows import as_fitted, group_codes, values_of, with_group_means
+from glmconsult.estimands.results import predictors_of
 from glmconsult.estimands.row_predictions import row_means
 from glmconsult.inference.uncertain import finite, numbers_of
 from glmconsult.models.group_means import added_means

@@ -182,7 +182,8 @@ def average_shapes(
         return [shape(results, name, 0, each) for each in settings]
     curves = [_Averaged(results, results.averages.inference, name, each) for each in settings]
     if output is None:
-        output = telling_output(results, np.abs(np.vstack([each.moves for each in curves])).sum(axis=0))
+        spans = np.abs(np.vstack([each.moves for each in curves])).sum(axis=0)
+        output = results.main if results.moves_one_way else telling_output(results, spans)
     return [Shape(name, each.given, None, output, *each.turns_and_stretches(output)) for each in curves]
 
 

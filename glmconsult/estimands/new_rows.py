@@ -16,6 +16,7 @@ from glmconsult.design.sample import forbid
 from glmconsult.design.scales import levels_of
 from glmconsult.design.variables import Factor
 from glmconsult.errors import DataError
+from glmconsult.estimands.results import predictors_of
 from glmconsult.models.group_means import added_means
 from glmconsult.models.grouping import NEW, Varying
 from glmconsult.models.model import Model
@@ -28,10 +29,6 @@ class NewRows:
     has_size: bool  # whether the trials or exposure, if the model has any, were given
     reasons: np.ndarray  # for each row of the table, why it is not among them; else ""
     new_groups: Mapping[str, Bools]  # for each group term that was given, the rows in an unseen group
-
-
-def predictors_of(model: Model) -> list[str]:
-    return [name for name in model.coding.variables if name in model.sample.formula.predictors]
 
 
 def as_fitted(model: Model, table: Table) -> Table:

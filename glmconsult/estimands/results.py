@@ -17,9 +17,16 @@ from glmconsult.inference.base import Inference
 from glmconsult.inference.uncertain import Uncertain, mapped
 from glmconsult.models.group_means import added_means
 from glmconsult.models.links import IDENTITY, LINKS, Link
+from glmconsult.models.model import Model
 from glmconsult.report import Estimate, Form
 
 ByOutput = Sequence[Estimate]
+
+
+def predictors_of(model: Model) -> list[str]:
+    """Without the variables that a repair added, such as a predictor's mean in each group."""
+    asked = set(model.sample.formula.predictors)
+    return [name for name in model.coding.variables if name in asked]
 
 
 class Results:
@@ -27,9 +34,7 @@ class Results:
         """Predictions come from `predicting`, where a freer fit gives better ones than the reported one."""
         self.inference, self.fit, self.model = inference, inference.fit, inference.model
         self.coding, self.spec = self.model.coding, self.model.spec
-        # A repair may add variables of its own, such as a predictor's mean in each group.
-        asked = set(self.model.sample.formula.predictors)
-        self.predictors = [name for name in self.coding.variables if name in asked]
+        self.predictors = predictors_of(self.model)
         self.equations, self.outputs = self.model.pdf.linear_predictors, self.model.outputs
         self.steps, self.averages = Steps(self.model), Averages(predicting or inference, over_groups=True)
         # The reported fit's own predictions, in a typical group.

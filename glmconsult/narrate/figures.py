@@ -251,8 +251,7 @@ class _Predictions:
 def _observed(words: Wording, name: str | None, output: int) -> Series:
     """Amounts as they are; events and categories as their shares within slices of the predictor."""
     model, is_factor = words.model, name not in words.coding.metrics
-    is_event = words.results.mean_form(output) == "share" and model.pdf.is_discrete
-    is_sliced = is_event or model.spec.exposure or model.spec.frequency
+    is_sliced = words.results.is_counted(output) or model.spec.exposure or model.spec.frequency
     rows = model.rows.thinned(100_000 if is_sliced else DATA_POINTS)
     x = rows.columns[name] if name else np.zeros(len(rows), int)
     y = np.exp(rows.y) if model.sample.formula.predicted.transform else rows.y
