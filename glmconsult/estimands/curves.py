@@ -10,13 +10,13 @@ from glmconsult.arrays import Floats
 from glmconsult.estimands.averages import Setting
 from glmconsult.estimands.gaps import FEW_LEVELS, telling_output
 from glmconsult.estimands.results import Results
+from glmconsult.estimands.steps import NEARBY
 from glmconsult.inference.base import Inference
 from glmconsult.inference.uncertain import Uncertain, mapped
 from glmconsult.models.links import IDENTITY, LOG
 from glmconsult.report import Estimate
 
 GRID, SHARPENINGS, EDGE = 81, 3, 0.02
-NEARBY = 1 / 8  # of the data's width
 
 
 class Turn(NamedTuple):
@@ -147,23 +147,11 @@ def shape(results: Results, name: str, equation: int, given: Setting) -> Shape:
     return Shape(name, given, None if is_of_means else equation, results.output_of(equation), *found)
 
 
-def _can_average(results: Results, name: str, over: str) -> bool:
-    """Not where a level has bends of its own, and they would be carried far beyond its own rows."""
-    steps, factor = results.steps, results.coding.factors.get(over)
-    if not (factor and results.has_means):
-        return False
-    shared = (atom for term in results.coding.terms_with(over) for atom in term.atoms if atom.column == name)
-    if not any(atom.knots or atom.power > 1 for atom in shared):
-        return True
-    (low, high), values, codes = steps.bulk(name), steps.rows.columns[name], steps.rows.columns[over]
-    ends = values <= low + NEARBY * (high - low), values >= high - NEARBY * (high - low)
-    return all(len(np.unique(codes[end])) == len(factor.labels) for end in ends)
-
-
 def _settings(results: Results, name: str, by: str | None) -> list[Setting]:
     """At each value of `by`, or else of a factor that cannot be averaged over: the largest levels of many."""
     steps, factors = results.steps, results.coding.factors
-    held = steps.typical(each for each in steps.moderators(name) if not _can_average(results, name, each))
+    averaged = [each for each in factors if results.has_means and not steps.overreaches(name, each)]
+    held = steps.typical(each for each in steps.moderators(name) if each not in averaged)
     if not (by := by or next((each for each in held if each in factors), None)):
         return [held]
     values = steps.levels_or_ends(by)

@@ -16,6 +16,7 @@ from glmconsult.design.variables import mean_and_sd
 from glmconsult.models.model import Model
 
 TYPICAL_ROWS = 20_000
+NEARBY = 1 / 8  # of the data's width
 
 
 def rounded(value: float, step: float) -> float:
@@ -181,6 +182,15 @@ class Steps:
 
     def moderators(self, name: str) -> list[str]:
         return list(self.condition(Term((Atom(name),))))
+
+    def overreaches(self, name: str, over: str) -> bool:
+        """Whether an average would carry the bends of a factor's levels far beyond their own rows."""
+        atoms = (atom for term in self.coding.terms_with(over) for atom in term.atoms if atom.column == name)
+        if over not in self.coding.factors or not any(atom.knots or atom.power > 1 for atom in atoms):
+            return False
+        (low, high), values, codes = self.bulk(name), self.rows.columns[name], self.rows.columns[over]
+        ends = values <= low + NEARBY * (high - low), values >= high - NEARBY * (high - low)
+        return any(len(np.unique(codes[end])) < len(self.coding.factors[over].labels) for end in ends)
 
     def on_trend(self, term: Term) -> list[str]:
         """The predictors whose bends this term leaves out: it holds for their straight trends."""

@@ -88,9 +88,9 @@ def account(
         return True, clauses(scope, described(words, found))
     said: list[str] = []
     for each in found:
-        subject = "the estimate" + when(not (said or results.moves_one_way), f" of {words.mean(each.output)}")
-        if means := listed(predictions(words, each)):
-            said.append(clauses(words.where(each.given), f"{subject} is {means}"))
+        subject = "the estimate" + when(not results.moves_one_way, f" of {words.mean(each.output)}")
+        if means := listed(predictions(words, each, short=bool(said))):
+            said.append(clauses(words.where(each.given), means if said else f"{subject} is {means}"))
     return False, when(said, clauses(scope, "; ".join(said)))
 
 

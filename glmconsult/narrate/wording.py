@@ -262,8 +262,13 @@ class Wording:
 
     def averaged_over(self, name: str, *held: str) -> str:
         """What a predictor's predictions blend: whatever it interacts with that is not `held`, and groups."""
-        moderators = (each for each in self.results.steps.moderators(name) if each not in held)
-        over = [*map(self.name, moderators), *["all groups"] * bool(self.over_groups)]
+        steps = self.results.steps
+        over = [
+            self.name(each) + when(steps.overreaches(each, name), " (beyond some levels' own values)")
+            for each in steps.moderators(name)
+            if each not in held
+        ]
+        over += ["all groups"] * bool(self.over_groups)
         return when(over, f"averaged over {listed(over, 4)}")
 
     def on_trend(self, names: Sequence[str]) -> str:

@@ -158,6 +158,8 @@ def test_no_levels_curve_is_averaged_beyond_its_own_rows():
     finding = consult(frame, formula="y ~ poly(x, 2) * g", focus=["x"], as_asked=True).findings[0]
     for own, (_, rows) in zip(finding.split("Where g = ")[1:], frame.groupby("g"), strict=True):
         assert_is_parabola(own, np.polyfit(rows.x, rows.y, 2))
+    of_levels = consult(frame, formula="y ~ poly(x, 2) * g", focus=["g"], as_asked=True).findings[0]
+    assert of_levels.startswith("Averaged over x (beyond some levels' own values), ")
 
 
 def test_a_categorys_curve_is_that_of_its_probability():
