@@ -22,8 +22,8 @@ def kind(words: Wording, contrast: Contrast) -> str:
 
 def per(words: Wording, contrast: Contrast) -> str | None:
     steps = list(filter(None, map(words.per, contrast.steps)))
-    if len(steps) < 2:
-        return "".join(steps) or None
+    if not (steps[1:] and all(step.startswith("per ") for step in steps)):
+        return " × ".join(steps) or None
     if set(steps) == {"per unit"}:
         return "per unit of each"
     return f"per {' × '.join(step.removeprefix('per ') for step in steps)}"
@@ -84,8 +84,7 @@ def on_response_scale(words: Wording, contrast: Contrast, means: Sequence[float]
     if means and contrast.size.estimate is not None:
         said.append(_two_predictions(words, contrast, means))
     if contrast.closes_a_curve:
-        shapes = curves.shapes(words, term, contrast.equation)
-        said += [sentence(curves.described(words, each, contrast.equation)) for each in shapes]
+        said.append(sentence(curves.described(words, curves.shapes(words, term, contrast.equation))))
     return " ".join(said)
 
 
@@ -102,19 +101,19 @@ def claim(words: Wording, contrast: Contrast, quoted: bool = False) -> str:
     return comparison(subject, words.versus(*contrast.steps), contrast.size, vocabulary.manner, name)
 
 
-def relation(words: Wording, steps: Sequence[Step], equation: int) -> str:
+def _relation(words: Wording, steps: Sequence[Step], equation: int) -> str:
     """Such as "the odds ratio of y = yes for each extra unit of x"."""
-    vocabulary = words.vocabulary_of(equation)
-    text = vocabulary.ratio or f"the difference in {vocabulary.compared}"
     *own, last = map(words.subject, steps)
-    text = f"{words.phrase(text, words.results.output_of(equation))} for {listed(own) or last}"
-    return f"the {'ratio' if vocabulary.ratio else 'difference'}, for {last}, of {text}" if own else text
+    text = f"{words.measure(equation)} for {listed(own) or last}"
+    return (
+        f"the {'ratio' if words.results.is_ratio else 'difference'}, for {last}, of {text}" if own else text
+    )
 
 
 def _of_product(words: Wording, contrast: Contrast, interval_name: str) -> str:
     """The two slopes or differences that a product term sets apart, then the gap between them."""
     (*focal, last), size, gap = contrast.steps, contrast.size, kind(words, contrast)
-    subject, (ends, also, both) = relation(words, focal, contrast.equation), contrast.sides
+    subject, (ends, also, both) = _relation(words, focal, contrast.equation), contrast.sides
     pair = words.pair(ends, *distinct([each.estimate for each in both], both[0].form))
     pair += when(also, f" (where {words.setting(also)})")
     (value, low, high), step = parts(size), when(last.kind != "levels", f" for {words.subject(last)}")
@@ -122,7 +121,12 @@ def _of_product(words: Wording, contrast: Contrast, interval_name: str) -> str:
     if size.direction and is_known:
         quoted = when(interval_name, f" ({interval_name} {low} to {high})")
         return f"{subject} is {pair}: a {gap} of {value}{step}{quoted}"
-    text = unless_clear(size.direction, f"{subject} depends on {words.name(last.column)}")
+    # One product term compares two levels, and cannot speak for a factor's others.
+    between = (
+        f"differs between {words.value(last.column, last.after)} and {words.shown(last.column, last.before)}"
+    )
+    depends = between if last.kind == "levels" else f"depends on {words.name(last.column)}"
+    text = unless_clear(size.direction, f"{subject} {depends}")
     text += f": the {gap}{step} could be from {low} to {high}"
     return text + when(is_known, f". It is estimated at {pair}")
 
