@@ -15,6 +15,7 @@ from glmconsult import ConsultError
 from glmconsult.data.guessing.scale import guess_scale
 from glmconsult.data.read import read_table
 from glmconsult.data.table import Table
+from glmconsult.data.values.merge import settled_levels
 
 MAX_CELLS = 300_000
 
@@ -22,7 +23,7 @@ MAX_CELLS = 300_000
 def stop_at(table: Table, name: str) -> str | None:
     try:
         column = table.column(name)
-        column.settled_levels() if guess_scale(column).scale.has_levels else column.numbers()
+        settled_levels(column) if guess_scale(column).scale.has_levels else column.numbers()
     except ConsultError as error:
         return error.problem
     return next((doubt.error.problem for doubt in table.row_doubts), None)

@@ -47,8 +47,7 @@ class Numbers:
 @dataclass(frozen=True, kw_only=True)
 class Column(Parsed):
     table: "Table"
-    recoded: frozenset[str] = frozenset()  # the new names of the merges that are already among its recodes
-    merges: Mapping[str, Sequence[str]] = field(default_factory=dict)  # the other merges
+    merges: Mapping[str, Sequence[str]] = field(default_factory=dict)  # those that are not among its recodes
     listed: Sequence[str] = ()  # the order that --levels gives
     _levels: dict[Hashable, Levels] = field(default_factory=dict, init=False)
     _doubts: dict[Hashable, list[Doubt]] = field(default_factory=dict, init=False)
@@ -70,11 +69,6 @@ class Column(Parsed):
         if key not in self._levels:
             self._levels[key] = read_levels(self, sorted(key[0]), nominal)
         return self._levels[key]
-
-    def settled_levels(self, named: Sequence[str] = (), nominal: bool = False) -> Levels:
-        """The levels for a model, which stops where they are in doubt."""
-        self.table.settle(self.name, named, as_numbers=not nominal and not self.cells.order, as_levels=True)
-        return self.levels(named, nominal)
 
     def doubts(self, named: Sequence[str], as_numbers: bool, as_levels: bool) -> list[Doubt]:
         key = frozenset(named), as_numbers, as_levels

@@ -10,7 +10,7 @@ from glmconsult.data.guessing.reference import default_non_event, default_refere
 from glmconsult.data.guessing.scale import guess_scale
 from glmconsult.data.limits import MAX_LEVELS
 from glmconsult.data.table import Table
-from glmconsult.data.values.merge import merge_levels
+from glmconsult.data.values.merge import settled_levels
 from glmconsult.design.terms import Formula
 from glmconsult.design.variables import Factor, Metric, Variable
 from glmconsult.errors import DataError, UsageError, suggest
@@ -34,24 +34,15 @@ class Typed:
         return np.isnan(self.cells.values) if isinstance(self.cells, Numbers) else self.cells.codes < 0
 
 
-def _without_recodes(name: str, table: Table, spec: Spec) -> Spec:
-    """A merge of numbers into a number is done as the column is read, and implies no levels."""
-    done = table.column(name).recoded
-    merges = {new: olds for new, olds in spec.merges.get(name, {}).items() if new not in done}
-    return replace(spec, merges={name: merges} if merges else {}) if done else spec
-
-
 def levels_of(name: str, table: Table, spec: Spec, nominal: bool = True) -> Levels:
     """Where the user has called a column `nominal`, no label of it is taken for a code or a non-answer."""
-    merges = _without_recodes(name, table, spec).merges.get(name, {})
-    named = [*spec.levels.get(name, ()), *(old for olds in merges.values() for old in olds)]
-    named += [spec.references[name]] if name in spec.references else []
-    levels = table.column(name).settled_levels(named, nominal)
-    return merge_levels(levels, merges) if merges else levels
+    reference = [spec.references[name]] if name in spec.references else []
+    return settled_levels(table.column(name), reference, nominal)
 
 
 def typed(name: str, table: Table, spec: Spec, formula: Formula, of_pdf: list[Scale]) -> Typed:
-    spec = _without_recodes(name, table, spec)
+    if name in spec.merges and not table.column(name).merges:
+        spec = replace(spec, merges={})  # a merge of numbers into a number implies no levels
     scale, reason = _scale(name, table, spec, _implied(name, spec, formula, of_pdf))
     if scale.has_levels:
         if any(atom.column == name and not atom.is_plain for atom in (formula.predicted, *formula.atoms)):

@@ -58,10 +58,16 @@ def given_order(column: Column) -> Sequence[str]:
     return () if levels.ordered and all(places) and places == sorted(places) else column.listed
 
 
+def settled_levels(column: Column, named: Sequence[str] = (), nominal: bool = False) -> Levels:
+    """The levels after --merge. It stops where they are in doubt."""
+    as_numbers = not nominal and not column.cells.order
+    column.table.settle(column.name, [*named, *_named(column)], as_numbers=as_numbers, as_levels=True)
+    return merged_levels(column, named, nominal)
+
+
 def requested_levels(column: Column, named: Sequence[str] = (), nominal: bool = False) -> Levels:
-    """The levels after --merge and in the order of --levels. It stops where they are in doubt."""
-    column.settled_levels([*named, *_named(column)], nominal)
-    levels, order = merged_levels(column, named, nominal), given_order(column)
+    """The settled levels, in the order of --levels."""
+    levels, order = settled_levels(column, named, nominal), given_order(column)
     return levels.among(order, ordered=True) if order else levels
 
 
@@ -77,4 +83,4 @@ def with_merges(column: Column, merges: Mapping[str, Sequence[str]], scale: str 
     cells = replace(column.cells, values=None) if column.cells.marks.keys() & olds else column.cells
     recodes = {old: cell_text(amount(new)) for new, each in numbers.items() for old in each}
     others = {new: each for new, each in merges.items() if new not in numbers}
-    return replace(column, cells=cells, recodes=recodes, recoded=frozenset(numbers), merges=others)
+    return replace(column, cells=cells, recodes=recodes, merges=others)
