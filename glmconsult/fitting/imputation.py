@@ -1,7 +1,7 @@
 """Missing predictors drawn by chained equations. statsmodels' MICE takes only numbers, and no groups."""
 
 from collections.abc import Iterator
-from itertools import product
+from dataclasses import replace
 
 import numpy as np
 from scipy import linalg
@@ -10,14 +10,17 @@ from scipy.special import softmax
 from glmconsult.arrays import Bools, Floats, Ints
 from glmconsult.design.blocks import matrix_of
 from glmconsult.design.coding import Coding
+from glmconsult.design.rows import Rows
 from glmconsult.design.sample import Sample
 from glmconsult.design.terms import Atom, Term
 from glmconsult.design.variables import Factor, Metric
 from glmconsult.errors import DataError
+from glmconsult.fitting.estimate import estimate
+from glmconsult.fitting.fit import Fit
 from glmconsult.models.model import Model
 from glmconsult.spec import Scale
 
-SWEEPS, DONORS, MOST_WEIGHTS, MOST_CELLS = 5, 5, 400, 100_000_000
+SWEEPS, DONORS, CANDIDATES, MOST_WEIGHTS, MOST_CELLS = 5, 5, 20, 400, 100_000_000
 
 
 def imputations(model: Model) -> Iterator[Sample]:
@@ -25,10 +28,43 @@ def imputations(model: Model) -> Iterator[Sample]:
     sample, random = model.sample, np.random.default_rng(model.spec.seed)
     equations = [Equation(model, name) for name in sample.gaps if name in model.coding.variables]
     values = dict(sample.rows.columns)
-    for _ in range(model.spec.impute or 0):
-        for _, equation in product(range(SWEEPS if equations[1:] else 1), equations):
-            values[equation.name] = equation.drawn(values, random)
-        yield sample.with_values({name: values[name] for name in sample.gaps})
+    is_tangled = any(equation.is_tangled for equation in equations)
+
+    def completed() -> Sample:
+        return sample.with_values({name: values[name] for name in sample.gaps})
+
+    for table in range(model.spec.impute or 0):
+        for sweep in range(SWEEPS if equations[1:] or is_tangled else 1):
+            # The first sweep has only arbitrary values to fit the model to.
+            fit = _drawn_fit(model.on(completed()), random) if is_tangled and (table or sweep) else None
+            for equation in equations:
+                values[equation.name] = equation.drawn(values, fit, random)
+        yield completed()
+
+
+def _drawn_fit(model: Model, random: np.random.Generator) -> Fit | None:
+    """With coefficients drawn around their estimates, if those are finite."""
+    try:
+        fit, count = estimate(model), model.coefficient_count
+    except DataError:
+        return None
+    if fit.is_separated:
+        return None
+    scatter = _scatter(fit, np.ones((len(model.rows), 1)))[0]
+    params, covariance = fit.params.copy(), fit.covariance[:count, :count] * scatter
+    params[:count] = random.multivariate_normal(params[:count], covariance, check_valid="ignore")
+    return replace(fit, params=params)
+
+
+def _scatter(fit: Fit, columns: Floats) -> Floats:
+    """Each row's variance over the pdf's. What the pdf does not expect must not be put down to the gaps."""
+    pdf, rows = fit.model.pdf, fit.model.rows
+    if "overdispersion" not in pdf.checks and (pdf.is_discrete or not pdf.has_leverage):
+        return np.ones(len(rows))
+    mean, variance, *_ = pdf.moments(rows, fit.eta(rows), fit.shape)
+    sizes = np.nan_to_num(np.abs(rows.y - mean) / np.sqrt(variance))
+    expected = np.maximum(columns @ np.linalg.lstsq(columns, sizes)[0], sizes.mean() / 4)
+    return np.maximum(expected**2 * np.mean((sizes / expected) ** 2), pdf.is_discrete)
 
 
 class Equation:
@@ -46,7 +82,11 @@ class Equation:
         self.design = [each for each in (rows.offset, np.log(rows.weight)) if np.ptp(each)]
         self.units = [*rows.groups.values(), *([] if rows.cluster is None else [rows.cluster])]
         self.owner = next(filter(self._is_constant_within, self.units), None)
-        self.coefficients: Floats | None = None
+        # No regression on the outcome suits a product or a curve. A row's own likelihood does, if it has one.
+        stands_alone = not (rows.groups or model.spec.matched) and self.owner is None
+        self.is_tangled = stands_alone and len(coding.terms_with(name)) > 1
+        self.atom = Atom(name, next((atom.transform for atom in coding.bases if atom.column == name), None))
+        self.coefficients: dict[int, Floats] = {}
         if len(rows) * (coding.width + len(self.outcome) * self.partners.width) > MOST_CELLS:
             raise DataError("The table is too large to impute for this model.", "Use fewer rows or levels.")
 
@@ -55,10 +95,9 @@ class Equation:
         pairs = np.unique([unit[seen], self.variable.values[seen]], axis=1)
         return len(np.unique(pairs[0])) == pairs.shape[1] < 0.75 * seen.sum()
 
-    def _predictors(self, values: dict[str, np.ndarray]) -> Floats:
-        rows = self.rows.setting(values)
+    def _predictors(self, rows: Rows, outcome: Floats) -> Floats:
         others, partners = (matrix_of(each, rows).T for each in (self.others, self.partners))
-        columns = [*others, *(self.outcome[:, None] * partners).reshape(-1, len(rows)), *self.design]
+        columns = [*others, *(outcome[:, None] * partners).reshape(-1, len(rows)), *self.design]
         means = []
         for unit in self.units:
             sizes = np.maximum(np.bincount(unit), 1)
@@ -68,13 +107,27 @@ class Equation:
         return np.array([*columns, *means]).T
 
     def _own_columns(self) -> Floats:
-        coding = Coding([Term((Atom(self.name),))], {self.name: self.variable}, {})
+        coding = Coding([Term((self.atom,))], {self.name: self.variable}, {})
         return matrix_of(coding, self.rows).T[1:]
 
-    def drawn(self, values: dict[str, np.ndarray], random: np.random.Generator) -> np.ndarray:
-        predictors, own, gaps = self._predictors(values), self.variable.values.copy(), self.gaps
+    def drawn(
+        self, values: dict[str, np.ndarray], fit: Fit | None, random: np.random.Generator
+    ) -> np.ndarray:
+        rows, own, gaps = self.rows.setting(values), values[self.name].copy(), self.gaps
+        if fit and self.is_tangled:
+            # Candidates know nothing of the outcome. They and the present value compete by its likelihood.
+            predictors, lacking = self._predictors(rows, self.outcome[:0]), rows[gaps]
+            drawn = self._draws(predictors, own, predictors[gaps], random, CANDIDATES)
+            candidates = np.array([own[gaps], *drawn])
+            tried = (lacking.setting({self.name: each}) for each in candidates)
+            scores = np.array([fit.model.pdf.terms(r, fit.eta(r), fit.shape).log_likelihood for r in tried])
+            scores /= _scatter(fit, predictors[:, : self.others.width])[gaps]
+            chosen = (np.nan_to_num(scores, nan=-np.inf) + random.gumbel(size=scores.shape)).argmax(axis=0)
+            own[gaps] = candidates[chosen, np.arange(len(lacking))]
+            return own
+        predictors = self._predictors(rows, self.outcome)
         if self.owner is None:
-            own[gaps] = self._draws(predictors[~gaps], own[~gaps], predictors[gaps], random)
+            own[gaps] = self._draws(predictors[~gaps], own[~gaps], predictors[gaps], random)[0]
             return own
         # A trait of a whole group is copied from its other rows, or else drawn once for the group.
         _, unit = np.unique(self.owner, return_inverse=True)
@@ -84,27 +137,30 @@ class Equation:
             own[: len(sizes)].copy(),
         )
         traits[unit[~gaps]] = own[~gaps]
-        traits[~is_known] = self._draws(means[is_known], traits[is_known], means[~is_known], random)
+        traits[~is_known] = self._draws(means[is_known], traits[is_known], means[~is_known], random)[0]
         return traits[unit]
 
     def _draws(
-        self, known: Floats, seen: np.ndarray, wanted: Floats, random: np.random.Generator
+        self, known: Floats, seen: np.ndarray, wanted: Floats, random: np.random.Generator, count: int = 1
     ) -> np.ndarray:
+        """`count` values for each wanted row, all under one draw of the coefficients."""
         variable = self.variable
         if isinstance(variable, Metric) or variable.scale is Scale.ORDINAL:
-            return _by_residuals(known, seen, wanted, random)
+            values: np.ndarray = np.unique(variable.values[~self.gaps])
+            steps, scaled = self.atom.transformed(values), self.atom.transformed(seen)
+            drawn = _by_residuals(known, scaled, wanted, random, count)
+            return values[np.searchsorted((steps[1:] + steps[:-1]) / 2, drawn)]
         if (len(variable.labels) - 1) * known.shape[1] > MOST_WEIGHTS:
             raise DataError(
                 f"{self.name!r} has too many levels to impute for this model.", "Join some with --merge."
             )
-        return self._by_softmax(variable, known, seen, wanted, random)
+        bounds = _shares(self._softmax(variable, known, seen, random), wanted).cumsum(axis=0)[:-1]
+        return (bounds < random.uniform(size=(count, 1, len(wanted)))).sum(axis=1)
 
-    def _by_softmax(
-        self, factor: Factor, known: Floats, seen: Ints, wanted: Floats, random: np.random.Generator
-    ) -> Ints:
+    def _softmax(self, factor: Factor, known: Floats, seen: Ints, random: np.random.Generator) -> Floats:
         """A weak normal prior keeps it finite. Each sweep starts from the last, so a few steps are enough."""
         count, width = len(factor.labels) - 1, known.shape[1]
-        weights = np.zeros((count, width)) if self.coefficients is None else self.coefficients
+        weights = self.coefficients.get(width, np.zeros((count, width)))
         chosen, ridge = seen == np.arange(1, count + 1)[:, None], 1 / 2.5**2
         for _ in range(50):
             shares = _shares(weights, known)[1:]
@@ -116,19 +172,19 @@ class Equation:
             weights = weights + step.reshape(weights.shape) / max(1, np.abs(step).max() / 2)
             if step @ score < 1:
                 break
-        self.coefficients = weights
-        weights = weights + linalg.solve_triangular(upper, random.normal(size=weights.size)).reshape(
-            weights.shape
-        )
-        return (_shares(weights, wanted).cumsum(axis=0)[:-1] < random.uniform(size=len(wanted))).sum(axis=0)
+        self.coefficients[width] = weights
+        noise = linalg.solve_triangular(upper, random.normal(size=weights.size))
+        return weights + noise.reshape(weights.shape)
 
 
 def _shares(weights: Floats, predictors: Floats) -> Floats:
     return softmax(np.vstack([np.zeros(len(predictors)), weights @ predictors.T]), axis=0)
 
 
-def _by_residuals(known: Floats, seen: np.ndarray, wanted: Floats, random: np.random.Generator) -> np.ndarray:
-    """A drawn prediction plus the residual of a row predicted alike, moved to the nearest observed value.
+def _by_residuals(
+    known: Floats, seen: np.ndarray, wanted: Floats, random: np.random.Generator, count: int
+) -> Floats:
+    """A drawn prediction plus the residual of a row predicted alike.
 
     Taking that row's value itself, as mean matching does, falls short where the gaps lie beyond the donors.
     """
@@ -143,9 +199,8 @@ def _by_residuals(known: Floats, seen: np.ndarray, wanted: Floats, random: np.ra
     order = np.argsort(fitted + random.normal(size=len(seen)) * 0.02 * fitted.std())
     reach = max(DONORS, round(len(seen) ** 0.5))
     nearest = np.clip(np.searchsorted(np.sort(fitted), predicted), reach, max(len(seen) - reach, reach))
-    donors = order[(nearest + random.integers(-reach, reach, len(wanted))) % len(seen)]
-    values = np.unique(seen)
-    return values[np.searchsorted((values[1:] + values[:-1]) / 2, predicted + scale * residuals[donors])]
+    donors = order[(nearest + random.integers(-reach, reach, (count, len(wanted)))) % len(seen)]
+    return predicted + scale * residuals[donors]
 
 
 def _of_the_others(unit: Ints, gaps: Bools, values: Floats) -> Floats:

@@ -176,6 +176,29 @@ def test_imputation_recovers_what_loss_by_the_outcome_hides(formula):
     assert check(dropped, "missing values").spec.impute
 
 
+@pytest.mark.parametrize(
+    ("formula", "name", "truth"),
+    [
+        ("logged ~ log(dose)", "log(dose)", 1),
+        ("crossed ~ x * w", "x:w", 1),
+        ("squared ~ x + x^2", "x^2", 1),
+        ("uneven ~ x * arm", "x:arm[1]", 0),
+    ],
+)
+def test_imputation_keeps_the_shape_that_the_model_gives_a_column(formula, name, truth):
+    random, arm = np.random.default_rng(0), np.arange(2000) % 2
+    x, w, noise = random.normal(size=(3, 2000))
+    holed = np.where(random.uniform(size=2000) < 0.35, np.nan, x)
+    frame = pd.DataFrame({"x": holed, "dose": np.exp(2 * holed), "w": w, "arm": arm}).assign(
+        logged=2 * x + noise,
+        crossed=x + x * w + noise,
+        squared=x**2 + noise / 2,
+        uneven=x + noise * (0.5 + 1.5 * arm),
+    )
+    found = coefficient(consult(frame, formula=formula, impute=5, detail="brief"), name).link_scale
+    assert abs(found.estimate - truth) < 2.5 * found.se < (0.1 if truth else 0.25)
+
+
 def test_a_trait_of_a_group_is_imputed_once_for_the_group():
     age = FRAME.groupby("pair").z.transform("first")
     frame = FRAME.assign(age=age.mask((FRAME.pair % 5 == 0) | (FRAME.index % 7 == 0)))
