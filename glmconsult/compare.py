@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 
 import pandas as pd
 
@@ -10,13 +11,14 @@ from glmconsult.analysis import computing, sample_for, table_of
 from glmconsult.checks.judge import Judgement, judgement
 from glmconsult.data.table import Table
 from glmconsult.design.request import Request, resolved_together
-from glmconsult.design.terms import Formula, GroupTerm, Term
+from glmconsult.design.sample import Sample
+from glmconsult.design.terms import Atom, Formula, GroupTerm, Term
 from glmconsult.errors import UsageError
 from glmconsult.estimands.fit_measures import likelihood_measures
 from glmconsult.fitting.estimate import estimate
 from glmconsult.fitting.fit import Fit
 from glmconsult.inference.base import Inference
-from glmconsult.inference.term_tests import nested_tests
+from glmconsult.inference.term_tests import nested_tests, spanned_test
 from glmconsult.inference.wald import Wald
 from glmconsult.models.group_means import added_means
 from glmconsult.models.model import Model, model_of
@@ -65,32 +67,44 @@ def _on_shared_rows(table: Table, spec: Spec, texts: Sequence[str]) -> list[Mode
             "compare needs two or more formulas for the same predicted column.",
             "Such as 'y ~ a' 'y ~ a + b'. Of its transforms, only log(y) can be set against y.",
         )
-    table, spec = requests[0].table, requests[0].spec
-    if len({formula.predicted for formula in formulas}) > 1:
-        spec = replace(spec, scales={formulas[0].predicted.column: "metric", **spec.scales})
-    terms = [term for formula in formulas for term in formula.terms]
+    is_mixed = len({formula.predicted for formula in formulas}) > 1
+    logged = {formulas[0].predicted.column: "metric"} if is_mixed else {}
     groups = dict.fromkeys(group for formula in formulas for group in formula.groups)
-    samples = {
-        predicted: sample_for(Request(table, spec, Formula.of(predicted, terms, groups)))
-        for predicted in dict.fromkeys(formula.predicted for formula in formulas)
-    }
+
+    @cache
+    def shared(predicted: Atom, scales: tuple[tuple[str, str], ...]) -> Sample:
+        """A formula that puts a column on another scale only takes part in choosing the rows."""
+        terms = (
+            term
+            for each in requests
+            for term in (
+                each.formula.terms
+                if each.spec.scales == dict(scales)
+                else (Term((Atom(name),)) for name in each.formula.predictors)
+            )
+        )
+        own = replace(requests[0].spec, scales=logged | dict(scales))
+        return sample_for(Request(requests[0].table, own, Formula.of(predicted, terms, groups)))
+
+    samples = (shared(each.formula.predicted, tuple(each.spec.scales.items())) for each in requests)
     # Groups that turn out to be matched sets leave the formula.
-    formulas = [
-        each if samples[each.predicted].formula.groups else replace(each, groups=()) for each in formulas
+    return [
+        model_of(replace(sample, formula=formula if sample.formula.groups else replace(formula, groups=())))
+        for sample, formula in zip(samples, formulas, strict=True)
     ]
-    return [model_of(replace(samples[formula.predicted], formula=formula)) for formula in formulas]
 
 
 def _repaired_alike(models: Sequence[Model]) -> tuple[list[Judgement], list[Inference]]:
     """A curve that one model needs goes into all. A shape that the formulas differ on is left to them."""
     atoms = {atom for model in models for atom in model.coding.bases}
-    shapes = Counter(atom.column for atom in atoms)
+    shapes = Counter([*(atom.column for atom in atoms), *{n for each in models for n in each.coding.factors}])
     first = [judgement(model, [name for name in shapes if shapes[name] > 1]) for model in models]
-    fitted = (atom for each in first for atom in each.inference.model.coding.bases)
-    added = (atom for atom in fitted if atom.knots and atom not in atoms)
-    bends, fits = {atom.column: Term((atom,)) for atom in added}, []
+    fitted = (term for each in first for term in each.inference.model.coding.terms)
+    added = [(term, atom) for term in fitted for atom in term.atoms if atom.knots and atom not in atoms]
+    bends, fits = {atom.column: atom for _, atom in added}, []
     for model, found in zip(models, first, strict=True):
-        own = [term for name, term in bends.items() if name in model.coding.metrics]
+        columns = [set(term.columns) for term in model.coding.terms]
+        own = [term.bent(bends[atom.column]) for term, atom in added if set(term.columns) in columns]
         is_alike = set(own) <= set(found.inference.model.coding.terms)
         fits.append((found if is_alike else judgement(model.with_terms(own), shapes)).inference)
     return first, fits
@@ -136,14 +150,19 @@ def _candidate(formulas: Sequence[str], fits: Sequence[Inference], place: int, f
 
 
 def _nested_test(one: Inference, other: Inference) -> Test | None:
-    small, large = sorted((one, other), key=lambda fit: len(fit.model.coding.terms))
+    small, large = sorted((one, other), key=lambda fit: fit.model.coding.width)
     kept, everything = (set(fit.model.coding.terms) for fit in (small, large))
     extra = [term for term in large.model.coding.terms if term not in kept]
     frames = {(fit.model.sample.formula.predicted, _asked_groups(fit.model)) for fit in (small, large)}
-    if not kept < everything or len(frames) > 1:
+    if len(frames) > 1 or not isinstance(large, Wald):
         return None
+    if freed := [name for name in small.model.coding.metrics if name in large.model.coding.factors]:
+        others = (term.name for term in extra if term.name not in freed)
+        return spanned_test(large, small.fit, listed([*(f"factor({name})" for name in freed), *others]))
     # Without its margins, a term would mean something else in the larger model's centred columns.
-    if any(term.contains(margin) for term in kept for margin in extra) or not isinstance(large, Wald):
+    if not kept < everything or any(term.contains(margin) for term in kept for margin in extra):
+        return None
+    if small.model.coding.factors.keys() & large.model.coding.metrics.keys():
         return None
     return nested_tests(large, [(listed(term.name for term in extra), frozenset(), frozenset(extra))])[0]
 

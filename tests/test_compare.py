@@ -74,3 +74,35 @@ def test_the_verdict_covers_a_model_that_no_test_reaches():
     formulas = ["amount ~ 1", "amount ~ z", "amount ~ x + g"]
     found = compare(FRAME, Spec(formula=formulas[0], se="robust"), formulas[::-1])
     assert found.verdict.startswith("Model 1 (amount ~ x + g) should predict best")
+
+
+DOSES = pd.DataFrame({"dose": np.repeat([1, 2, 4, 8], 3), "y": [2, 4, 3, 7, 9, 6, 12, 10, 15, 13, 11, 16]})
+
+
+@pytest.mark.parametrize(
+    ("line", "pdf", "statistic"),
+    [("dose", "normal", 6.24855), ("log(dose)", "normal", 1.45), ("dose", "poisson", 9.7008753)],
+)
+def test_a_line_is_tested_against_its_levels_for_lack_of_fit(line, pdf, statistic):
+    """The statistics are those of R's anova."""
+    formulas = [f"y ~ {line}", "y ~ factor(dose)"]
+    for order in (formulas, formulas[::-1]):
+        test = compared(DOSES, *order, pdf=pdf).models[1].test
+        assert (test.term, test.df, test.statistic) == ("factor(dose)", 2, pytest.approx(statistic, rel=1e-5))
+
+
+def test_levels_do_not_hold_a_model_with_another_predictor():
+    frame = DOSES.assign(age=np.arange(12) % 5 + 0.5)
+    assert compared(frame, "y ~ dose + age", "y ~ factor(dose)").models[1].test is None
+
+
+def test_what_sets_were_matched_on_adds_no_degree_of_freedom():
+    """R's clogit gives the statistic, with one coefficient against three."""
+    row = np.arange(120)
+    sets = row // 3 + 1
+    is_case = row % 3 == sets**2 // 3 % 3
+    frame = pd.DataFrame(
+        {"set": sets, "x": row * 7 % 11, "band": np.array(list("abc"))[sets % 3], "y": is_case}
+    )
+    test = compared(frame, "y ~ x", "y ~ x * band", matched="set").models[1].test
+    assert (test.df, test.statistic) == (2, pytest.approx(1.6009723, rel=1e-3))

@@ -28,7 +28,16 @@ def not_estimable(model: Model) -> Iterator[Check]:
     coding = model.coding
     if model.design.blind_spots.size:
         unknown = moves_along(coding.to_raw, model.design.blind_spots)
+        unknown[0] &= model.pdf.has_intercept
         names = listed((column.name for column, lost in zip(coding.columns, unknown, strict=True) if lost), 5)
+        if model.spec.matched:
+            yield Check(
+                name="not estimable",
+                status="warning",
+                finding=f"{names} cannot be estimated from comparisons within the matched sets.",
+                meaning="What the sets were matched on has no odds ratio of its own; the rest was fitted.",
+            )
+            return
         yield Check(
             name="not estimable",
             status="warning",

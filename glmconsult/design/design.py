@@ -121,8 +121,7 @@ def _check_size(sample: Sample, coding: Coding, equations: int) -> None:
 def _rank(sample: Sample, coding: Coding) -> tuple[Bools, Floats]:
     # What is independent in some rows is independent in all of them.
     for rows in dict.fromkeys([sample.rows.thinned(max(5000, 20 * coding.width)), sample.rows]):
-        gram = Blocks(coding, rows).gram()
-        gram = _within_sets(gram, coding, rows) if sample.spec.matched else gram
+        gram = informative_gram(sample, coding, rows)
         fitted = independent_columns(gram)
         if fitted.all():
             break
@@ -134,8 +133,11 @@ def _rank(sample: Sample, coding: Coding) -> tuple[Bools, Floats]:
     return fitted, blind_spots
 
 
-def _within_sets(gram: Floats, coding: Coding, rows: Rows) -> Floats:
-    """What is alike throughout each matched set says nothing about its cases."""
+def informative_gram(sample: Sample, coding: Coding, rows: Rows) -> Floats:
+    """The columns' cross-products, less what is alike throughout each matched set and so says nothing."""
+    gram = Blocks(coding, rows).gram()
+    if not sample.spec.matched:
+        return gram
     assert rows.cluster is not None
     sums = coding.sums_by(rows, rows.weight, rows.cluster, int(rows.cluster.max()) + 1)
     within = gram - sums.T / np.maximum(sums[:, 0], 1) @ sums

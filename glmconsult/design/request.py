@@ -55,7 +55,9 @@ def _resolved(table: Table, spec: Spec, texts: Sequence[str | None]) -> list[Req
     scope, row = _stacked(table, spec, stacks) if stacks else (_scope(table, spec.compute), None)
     parsers = [FormulaParser(text, scope) if text else None for text in texts]
     formulas = [formula_of(spec, scope, parser.formula() if parser else None) for parser in parsers]
-    spec = _with_factors(spec.renamed(scope.find), list(filter(None, parsers)))
+    spec = spec.renamed(scope.find)
+    scales = [_scales(spec, parser, list(filter(None, parsers))) for parser in parsers]
+    spec = replace(spec, scales=scales[0])
     _check_roles(spec, formulas)
     for formula in formulas:
         check_predictors(scope.table, stacks, formula)
@@ -74,7 +76,8 @@ def _resolved(table: Table, spec: Spec, texts: Sequence[str | None]) -> list[Req
     if any(each.groups for each in formulas) and (error := refusal(spec, "--group")):
         raise error
     table, spec = with_implied_options(table, spec, formulas, used)
-    return [Request(table, replace(spec, formula=t), f) for t, f in zip(texts, formulas, strict=True)]
+    each = zip(texts, scales, formulas, strict=True)
+    return [Request(table, replace(spec, formula=text, scales=own), formula) for text, own, formula in each]
 
 
 def _kept(spec: Spec, table: Table) -> Bools:
@@ -122,16 +125,17 @@ def _roles(spec: Spec) -> dict[str, str]:
     return {role: name for role in ROLES if (name := getattr(spec, role))}
 
 
-def _with_factors(spec: Spec, parsers: Sequence[FormulaParser]) -> Spec:
+def _scales(spec: Spec, own: FormulaParser | None, parsers: Sequence[FormulaParser]) -> dict[str, str]:
+    """A column that some formula writes as factor(x) is nominal, except in one that uses its numbers."""
     factors = sorted(name for parser in parsers for name in parser.factors)
-    for name in factors:
-        is_amount = spec.scales.get(name) in (Scale.METRIC, Scale.COUNT)
-        if is_amount or any(name in parser.bare for parser in parsers):
+    for name in sorted(own.factors) if own else ():
+        if spec.scales.get(name) in (Scale.METRIC, Scale.COUNT) or (own and name in own.bare):
             raise UsageError(
                 f"{name!r} is used both as factor({name}) and as it is.",
                 "A column has one scale. Keep one form.",
             )
-    return replace(spec, scales={**dict.fromkeys(factors, str(Scale.NOMINAL)), **spec.scales})
+    implied = {name: str(Scale.METRIC if own and name in own.bare else Scale.NOMINAL) for name in factors}
+    return {**implied, **spec.scales}
 
 
 def _check_roles(spec: Spec, formulas: Sequence[Formula]) -> None:

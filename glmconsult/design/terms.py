@@ -91,6 +91,10 @@ class Term:
     def lowered(self, atom: Atom) -> "Term":
         return Term.product([*self.atoms, replace(atom, power=-1)])
 
+    def bent(self, bends: Atom) -> "Term":
+        """With those bends in place of their column's line."""
+        return Term(tuple(bends if atom.column == bends.column else atom for atom in self.atoms))
+
     def divisors(self) -> Iterator["Term"]:
         for powers in product(*(range(atom.power + 1) for atom in self.atoms)):
             yield Term.product(replace(atom, power=p) for atom, p in zip(self.atoms, powers, strict=True))

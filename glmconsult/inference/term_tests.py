@@ -12,7 +12,8 @@ from scipy.special import chdtrc, fdtrc
 
 from glmconsult.algebra import solve, square
 from glmconsult.arrays import Bools, Floats
-from glmconsult.design.design import design_of, independent_columns
+from glmconsult.design.blocks import matrix_of
+from glmconsult.design.design import design_of, independent_columns, informative_gram
 from glmconsult.design.terms import INTERCEPT, Term
 from glmconsult.fitting.fit import Fit
 from glmconsult.fitting.maximum import WARM_UP_ROWS
@@ -74,10 +75,29 @@ def nested_tests(inference: Wald, pairs: Pairs) -> list[Test]:
     return list(map(_named_test, (name for name, *_ in pairs), joints, kinds))
 
 
+def spanned_test(inference: Wald, small: Fit, name: str) -> Test | None:
+    """Against a fit of the same rows whose columns this one's can make, as levels can make a line."""
+    fit, model = inference.fit, inference.model
+    wide, narrow = (matrix_of(each.coding, each.rows) for each in (model, small.model))
+    mixing = np.linalg.lstsq(wide, narrow)[0]
+    if not np.allclose(wide @ mixing, narrow, atol=1e-6):
+        return None
+    axes = linalg.null_space(np.hstack([mixing, model.design.blind_spots]).T, 1e-9).T
+    axes = np.kron(np.eye(model.pdf.equations), axes) @ np.eye(model.coefficient_count, model.size)
+    is_plain = inference.se == "model" and inference.trusts_likelihood and not inference.df_by_gradient
+    if is_plain and fit.method == small.method == "ml" and not isinstance(model.pdf, Dispersed):
+        drop = max(2 * (fit.value - small.value), 0)
+        return _named_test(name, Joint(drop, len(axes), math.inf), "likelihood ratio")
+    if fit.is_separated or not len(axes):
+        return None
+    is_exact = inference.trusts_likelihood and model.pdf.is_quadratic
+    return _named_test(name, inference.joint(axes), "" if is_exact else "Wald")
+
+
 def _by_refits(inference: Wald, pairs: Pairs) -> Iterator[tuple[Joint, str]]:
     """Each test, and its kind."""
     fit, model = inference.fit, inference.model
-    gram = fit.likelihood.blocks.gram() if model.design.blind_spots.size else None
+    gram = informative_gram(model.sample, model.coding, model.rows) if model.design.blind_spots.size else None
     frees = {omitted: _free_without(fit, omitted, gram) for _, *both in pairs for omitted in both}
     dfs = [int(frees[wider].sum() - frees[narrower].sum()) for _, wider, narrower in pairs]
     takes_score = fit.method == "penalised" and inference.se == "model" and not fit.groups
