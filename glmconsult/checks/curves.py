@@ -16,20 +16,25 @@ from glmconsult.errors import DataError
 from glmconsult.inference.base import Inference
 from glmconsult.inference.term_tests import nested_tests
 from glmconsult.inference.wald import Wald
-from glmconsult.numerals import listed, p_value
+from glmconsult.numerals import listed, p_value, when
 from glmconsult.report import Check
 
 # A bend is tried at the first level, and stays at the second, once the errors are repaired.
 TO_TRY, TO_STAY = 0.01, 0.025
 # One that would move another coefficient by this many standard errors needs less evidence.
 CONFOUNDING, TO_ADJUST, BEYOND_CHANCE = 0.5, 0.1, 3.5
-MORE_KNOTS, MAX_EQUATIONS, ROWS_A_PARAMETER, SKEWED = 7, 10, 10, 1.0
+MORE_KNOTS, MAX_EQUATIONS, MOST_PRODUCTS, ROWS_A_PARAMETER, SKEWED = 7, 10, 100, 10, 1.0
 
 
 class Bend(NamedTuple):
     term: Term
     p: float
     level: float  # at which it stays
+    products: Sequence[Term] = ()  # with factors, whose levels bend in their own ways
+
+    @property
+    def terms(self) -> tuple[Term, ...]:
+        return (self.term, *self.products)
 
 
 def straight_lines(look: Inspection) -> list[Atom]:
@@ -61,7 +66,15 @@ def bends(look: Inspection) -> Iterator[Bend]:
             atom = replace(atom, knots=MORE_KNOTS)
         # A series wanders by itself, so there only a clear bend is one.
         is_needed = confounds and not is_time(model.sample.table, line.column)
-        yield Bend(Term((atom,)), found.p, 1.0 if is_needed else TO_STAY / len(lines))
+        yield Bend(Term((atom,)), found.p, 1.0 if is_needed else TO_STAY / len(lines), _products(look, atom))
+
+
+def _products(look: Inspection, atom: Atom) -> list[Term]:
+    """Levels that have their own slopes may need their own bends, or their gaps would be forced on a line."""
+    coding = look.model.coding
+    own = [t for t in coding.terms_with(atom.column) if len(t.atoms) - 1 == len(coding.factors_of(t)) > 0]
+    width = look.model.columns_of(own).sum() * (atom.knots - 2) * look.pdf.equations
+    return [term.bent(atom) for term in own if width <= min(MOST_PRODUCTS, look.count / ROWS_A_PARAMETER)]
 
 
 def _for_skew(look: Inspection, name: str) -> str | None:
@@ -90,12 +103,28 @@ def _tested(look: Inspection, line: Atom, atom: Atom) -> Departure | None:
 
 
 def confirmed(inference: Inference, tried: Sequence[Bend]) -> list[Bend]:
+    """Products go first, and their bend is judged again without them."""
+    model = inference.model
+    kept = [bend for bend in tried if bend.term in model.coding.slices]
+    lean = [bend if _are_needed(inference, bend.products) else bend._replace(products=()) for bend in kept]
+    if any(one.terms != other.terms for one, other in zip(kept, lean, strict=True)):
+        return lean
     if not isinstance(inference, Wald):
         return list(tried)
-    kept = [bend for bend in tried if bend.term in inference.model.coding.slices]
-    tests = nested_tests(inference, [("", frozenset(), frozenset([bend.term])) for bend in kept])
+    tests = nested_tests(inference, [("", frozenset(), frozenset(bend.terms)) for bend in kept])
     tested = (bend._replace(p=test.p) for bend, test in zip(kept, tests, strict=True) if test.p is not None)
     return [bend for bend in tested if bend.p <= bend.level]
+
+
+def _are_needed(inference: Inference, products: Sequence[Term]) -> bool:
+    model = inference.model
+    is_there = bool(products) and model.coding.slices.keys() >= set(products)
+    if not is_there or not model.design.fitted[model.columns_of(products)].all():
+        return False
+    if not isinstance(inference, Wald):
+        return True
+    p = nested_tests(inference, [("", frozenset(), frozenset(products))])[0].p
+    return p is not None and p < TO_ADJUST
 
 
 def curve_check(look: Inspection, found: Sequence[Bend], is_repaired: bool) -> Iterator[Check]:
@@ -115,23 +144,32 @@ def curve_check(look: Inspection, found: Sequence[Bend], is_repaired: bool) -> I
         else f"A bend in {names} would bias the other results"
     )
     if is_repaired:
+        factors = dict.fromkeys(
+            n for b in found for t in b.products for n in t.columns if n not in b.term.columns
+        )
+        apart = when(factors, f" that can differ by {listed(factors)}")
         yield Check(
             name=name,
             status="repaired",
             finding=finding,
             meaning="Predictions and the other coefficients allow for the curve.",
-            repair=f"{cause}, so {'each' if found[1:] else 'it'} is fitted as a curve (a spline).",
+            repair=f"{cause}, so {'each' if found[1:] else 'it'} is fitted as a curve (a spline){apart}.",
             evidence={"p": p},
         )
         return
-    formula, atoms = look.model.sample.formula, [bend.term.atoms[0] for bend in found]
-    curves = [Term((each,)) for atom in atoms for each in (replace(atom, knots=0), atom)]
+    formula = look.model.sample.formula
+    terms = list(formula.terms)
+    for bend in found:
+        # A formula's curve brings its own line, which for a skewed predictor is that of the log.
+        line, bent = replace(bend.term.atoms[0], knots=0), {term: term for term in bend.terms}
+        pairs = ((term.bent(line), bent.get(term.bent(bend.term.atoms[0]))) for term in terms)
+        terms = [term for pair in pairs for term in pair if term]
     yield Check(
         name=name,
         status="warning",
         finding=finding,
         meaning="One slope is too steep over part of the range and too shallow over the rest.",
         advice="A curve follows it.",
-        spec=look.advice(Formula.of(formula.predicted, [*formula.terms, *curves], formula.groups)),
+        spec=look.advice(Formula.of(formula.predicted, terms, formula.groups)),
         evidence={"p": p},
     )

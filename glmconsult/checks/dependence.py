@@ -68,7 +68,7 @@ def _repeated_units(look: Inspection) -> Dependence | None:
     check = Check(
         name=name,
         status="warning",
-        finding=f"The {counted(len(first.codes), 'row')} hold only {first.codes.max() + 1:,} values of "
+        finding=f"The {counted(sample.observations, 'row')} hold only {first.codes.max() + 1:,} values of "
         f"{first.name}, and rows {same} look alike ({p_value(first.p)}).",
         advice=when(is_offered, "An intercept for each also says how much they differ."),
         spec=look.advice(group=[unit.name for unit in alike]) if is_offered else None,
@@ -102,7 +102,7 @@ def _unit(fit: Fit, name: str, beside: Ints | None = None) -> Unit | None:
     member = np.empty(int(codes.max()) + 1, int)
     member[codes] = np.arange(len(codes))
     compares_units = any((values == values[member][codes]).all() for values in columns.values())
-    if not (3 if compares_units else MIN_CLUSTERS) <= len(member) < len(codes):
+    if not (3 if compares_units else MIN_CLUSTERS) <= len(member) < fit.model.sample.observations:
         return None
     tests = [_likeness(fit, codes, equation, beside) for equation in range(min(fit.model.pdf.equations, 5))]
     p = min(min(tests) * len(tests), 1)
@@ -122,38 +122,37 @@ def _likeness(fit: Fit, codes: Ints, equation: int, beside: Ints | None) -> floa
         )
 
     score, information = fit.likelihood.blocks.joined(work) * model.rows.weight
+    repeats = model.rows.weight if model.spec.frequency else np.ones(len(codes))
+    size = model.sample.observations
     if beside is not None:
         means = np.bincount(beside, score) / np.maximum(np.bincount(beside, information), 1e-300)
         score = score - information * means[beside]
     totals, taken = np.maximum(np.bincount(codes, information), 1e-300), 1.0
-    squares, sizes = np.nan_to_num(score**2 / information, posinf=0), np.bincount(codes)
+    squares, sizes = np.nan_to_num(score**2 / information, posinf=0), np.bincount(codes, repeats)
     # A row's own square counts alike whatever its information, or one row could pass for its whole unit.
-    among = max(_pairs(codes, score) @ (1 / totals) + np.bincount(codes, squares) @ (1 / sizes), 0)
+    among = max(_pairs(codes, score, repeats) @ (1 / totals) + np.bincount(codes, squares) @ (1 / sizes), 0)
     within = max(squares.sum() - among, 1e-12 * among)
     if count * model.coding.width < MOST_CELLS:
         sums = model.coding.sums_by(model.rows, information, codes, count)
         (gram,) = fit.likelihood.blocks.total(lambda block: (block.gram(information[block.cut]),))
         taken = float(np.vdot(inverse(gram, fitted), times(sums.T, sums / totals[:, None])))
     df = count - taken
-    rest = len(codes) - fitted.sum() - df - (0 if beside is None else beside.max())
+    rest = size - fitted.sum() - df - (0 if beside is None else beside.max())
     if min(df, rest) <= 0.9:
         return 1.0
     # The ratio varies more where tails are heavy in small units of uneven size, as under a rare event,
     # and where some rows' variance is far above the rest's.
-    kurtosis = np.mean(squares**2) / np.mean(squares) ** 2 - 3
-    by_tails = 1 + kurtosis * ((1 / sizes).sum() - count**2 / len(codes)) / (
-        2 * df * (1 - count / len(codes))
-    )
-    by_variances = (
-        (_pairs(codes, score**2) / totals / totals).sum() / (1 - 1 / sizes).sum() / squares.mean() ** 2
-    )
+    kurtosis = (squares**2 / repeats).sum() * size / squares.sum() ** 2 - 3
+    by_tails = 1 + kurtosis * ((1 / sizes).sum() - count**2 / size) / (2 * df * (1 - count / size))
+    products = (_pairs(codes, score**2 / repeats, repeats) / totals / totals).sum()
+    by_variances = products / (1 - 1 / sizes).sum() / (squares.sum() / size) ** 2
     noise = max(1.0, float(by_tails), float(by_variances))
     return float(fdtrc(df / noise, rest / noise, among / df / (within / rest)))
 
 
-def _pairs(codes: Ints, values: Floats) -> np.ndarray:
-    """For each unit, the sum of the products of two different rows' values."""
-    return np.bincount(codes, values) ** 2 - np.bincount(codes, values**2)
+def _pairs(codes: Ints, totals: Floats, repeats: Floats) -> np.ndarray:
+    """For each unit, the sum of the products of two different observations. A row totals its repeats."""
+    return np.bincount(codes, totals) ** 2 - np.bincount(codes, totals**2 / repeats)
 
 
 def _outermost(units: Sequence[Unit]) -> list[Unit]:

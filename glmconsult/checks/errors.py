@@ -46,7 +46,9 @@ def with_right_errors(look: Inspection, checks: list[Check]) -> tuple[Inference,
         errors = _for_the_design if is_free else sandwiched
     elif is_free and failed:
         is_table, cause = _has_one_row_a_cell(look.model), CAUSES[failed[0].name]
-        errors = dispersed if is_table or fit.is_penalised or fit.is_separated else hc3
+        # Only a pdf with one predictor has one dispersion to scale its errors by.
+        is_scaled = look.pdf.has_leverage and (is_table or fit.is_penalised or fit.is_separated)
+        errors = dispersed if is_scaled else hc3
         failed[0] = _as_association(look, failed[0]) if is_table else failed[0]
     else:
         return model_based(fit), model_based, [*passed, *_left_standing([*standing, *failed], spec)]

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from glmconsult.checks.curves import CONFOUNDING
 from glmconsult.checks.inspection import SMALLEST_DEPARTURE, Inspection
-from glmconsult.design.terms import Atom
+from glmconsult.design.terms import Atom, Formula, Term
 from glmconsult.numerals import listed, number, p_value, when
 from glmconsult.report import Check
 from glmconsult.spec import Spec
@@ -91,6 +92,27 @@ def _proportions(look: Inspection) -> Check | None:
         meaning="Differences near those ends may be misdescribed.",
         advice="A beta pdf keeps the mean between 0 and 1.",
         spec=look.advice(pdf="beta", link=None),
+    )
+
+
+def zeros_by_exposure(look: Inspection) -> Check | None:
+    """A hurdle's zeros take no exposure, so a level that was only watched longer can seem to have more."""
+    model, name = look.model, look.model.spec.exposure
+    if model.spec.zeros != "hurdle" or not name or name in model.coding.variables:
+        return None
+    found = look.departure(look.rows.offset[None], np.eye(len(look.terms.scores))[1])
+    if found.p > LEVEL or found.shifts[model.equation_slices[1]][1:].max(initial=0) < CONFOUNDING:
+        return None
+    formula, logged = model.sample.formula, Term((Atom(name, "log"),))
+    return Check(
+        name="zeros and exposure",
+        status="warning",
+        finding=f"Whether there is any depends on {name} ({p_value(found.p)}), which differs with the "
+        "predictors, but the hurdle allows for it only in the amounts.",
+        meaning="Comparisons of whether there is any, and of the overall rate, are biased.",
+        advice=f"With log({name}) as a predictor, both parts allow for it.",
+        spec=look.advice(Formula.of(formula.predicted, [*formula.terms, logged])),
+        evidence={"p": found.p},
     )
 
 

@@ -45,14 +45,18 @@ class Inspection:
         self.residual_df = self.count - self.model.design.fitted.sum() * len(self.rows) / len(self.model.rows)
 
     def advice(self, formula: Formula | None = None, **changes: Any) -> Spec:
+        sample = self.model.sample
         if formula:
+            # A command that pins no scale must still read these numbers as levels.
+            nominal = (name for name in formula.predictors if sample.spec.scales.get(name) == "nominal")
+            factors = [name for name in nominal if sample.table.column(name).kind == "numbers"]
             changes |= {
-                "formula": formula_text(formula, self.model.sample.table),
+                "formula": formula_text(formula, sample.table, factors),
                 "predicted": None,
                 "predictors": (),
                 "interactions": (),
             }
-        return replace(self.model.sample.pinned, priors={}, **changes)
+        return replace(sample.pinned, priors={}, **changes)
 
     @property
     def has_positive_outcome(self) -> bool:

@@ -43,6 +43,7 @@ OF_SHAPE: dict[str, Checker] = {
     "few events": support.few_events,
 }
 OF_EVERY_PDF = (
+    form.zeros_by_exposure,
     overlap.collinearity,
     support.few_clusters,
     support.uneven_weights,
@@ -95,7 +96,7 @@ class Stage:
     def with_bends(self, bends: Sequence[Bend]) -> "Stage":
         if not bends:
             return self
-        model = self.look.model.with_terms(bend.term for bend in bends)
+        model = self.look.model.with_terms(term for bend in bends for term in bend.terms)
         if not set(self.look.model.coding.terms) <= set(model.coding.terms):
             raise DataError("The curve repeats other predictors.", "Leave one of them out.")
         # More terms leave a separated model separated.
@@ -140,12 +141,12 @@ def judgement(model: Model, straight: Collection[str] = ()) -> Judgement:
     ]
     deciding, without = None, None
     with suppress(ConsultError):
-        without = rest.with_bends(bends if repairs else ()).settled().inference if rest else None
+        without = rest.with_bends(bends if repairs else ()).settled() if rest else None
     if evidence and (without or not len(positions)):
-        check, deciding = influence(inference, positions, without, evidence)
+        check, deciding = influence(inference, positions, without.inference if without else None, evidence)
         checks.append(check)
     # Rows that decide a finding are told of once, and not again as skew.
-    shaped = rest.look if rest and deciding else look
+    shaped = without.look if without and deciding else look
     checks += _run(shaped, (OF_SHAPE[name] for name in model.pdf.checks if name in OF_SHAPE))
     checks += _run(look, OF_EVERY_PDF)
     probabilities, checks = (
@@ -197,9 +198,12 @@ def _curved(asked: Stage, bends: list[Bend]) -> tuple[Settled, list[Bend]]:
     with suppress(ConsultError):
         while bends:
             settled = asked.with_bends(bends).settled()
-            if len(kept := curves.confirmed(settled.inference, bends)) == len(bends):
+            kept = curves.confirmed(settled.inference, bends)
+            if [bend.terms for bend in kept] == [bend.terms for bend in bends]:
                 return settled, kept
             bends = kept
+    if any(bend.products for bend in bends):
+        return _curved(asked, [bend._replace(products=()) for bend in bends])
     return asked.settled(), []
 
 

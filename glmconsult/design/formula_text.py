@@ -1,7 +1,7 @@
 """A formula read from its text, which is understood whole or refused, and written back."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise, product
 from typing import ClassVar
@@ -256,12 +256,15 @@ def limit_crossing(columns: int) -> None:
         )
 
 
-def formula_text(formula: Formula, table: Table) -> str:
+def formula_text(formula: Formula, table: Table, factors: Collection[str] = ()) -> str:
     """As --formula reads it. `table` is the request's, which knows the columns that are arithmetic."""
 
     def written(atom: Atom) -> str:
         expression = expression_of(table, atom.column)
-        if not expression or text_of(expression) != atom.column:
+        is_column = not expression or text_of(expression) != atom.column
+        if atom.column in factors:
+            return f"factor({backticked(atom.column) if is_column else atom.column})"
+        if is_column:
             return atom.written(backticked(atom.column))
         stands_alone = atom is formula.predicted or atom.transform or atom.knots
         return atom.written(atom.column if stands_alone else f"I({atom.column})")

@@ -342,3 +342,61 @@ def test_a_few_doubling_doses_get_their_curve_and_not_wider_errors():
     report = consult(frame, formula="dead ~ dose + male", trials="n")
     assert (check(report, "curved relation").status, report.estimation.se) == ("repaired", "model")
     assert link(report, "male[1]").estimate == pytest.approx(1, abs=0.3)
+
+
+def test_levels_with_their_own_slopes_get_their_own_bends_if_they_need_them():
+    z, is_treated = FRAME.z.to_numpy(), FRAME.index.to_numpy() % 2
+    frame = FRAME.assign(arm=is_treated, y=is_treated * 6 * (1 - np.exp(2 - 2 * z)) + NOISE[0])
+    basis = spline(z, np.quantile(z, [0.05, 0.35, 0.65, 0.95]))
+    expected = sm.OLS(frame.y, np.hstack([basis, basis * is_treated[:, None]])).fit()
+    report = consult(frame, formula="y ~ arm * z")
+    assert report.parameters[0].estimate == pytest.approx(expected.scale**0.5)
+    assert "that can differ by arm." in check(report, "curved relation").repair
+    shared = consult(frame.assign(y=(z - 3) ** 2 + is_treated * z + NOISE[0]), formula="y ~ arm * z")
+    assert "(a spline)." in check(shared, "curved relation").repair
+
+
+def test_an_advised_curve_keeps_factors_and_can_be_in_the_log():
+    frame = FRAME.assign(dose=np.exp(FRAME.x), y=2 * FRAME.x + NOISE[0])
+    found = check(consult(frame, formula="y ~ dose + factor(tries)", as_asked=True), "curved relation")
+    assert "--formula 'y ~ curve(log(dose)) + factor(tries)'" in found.short_command
+
+
+def test_a_curve_is_not_taken_for_skew_once_a_deciding_row_is_set_aside():
+    y = 10 * np.hypot(FRAME.x, 1) + NOISE[0] + 900 * (FRAME.index == FRAME.x.idxmax())
+    report = consult(FRAME.assign(y=y), formula="y ~ x")
+    assert [check(report, name).status for name in ("influential rows", "heavy tails or skew")] == [
+        "warning",
+        "ok",
+    ]
+
+
+def test_counted_rows_show_their_repeated_units_as_the_rows_themselves_do():
+    rows = visits(30, 8).assign(y=lambda frame: frame.y > 0)
+    counted = rows.value_counts().rename("times").reset_index()
+    whole, short = consult(rows, formula="y ~ x"), consult(counted, formula="y ~ x", frequency="times")
+    assert check(short, "repeated units").status == "repaired"
+    assert np.log(check(short, "repeated units").evidence["p"]) == pytest.approx(
+        np.log(check(whole, "repeated units").evidence["p"])
+    )
+    assert link_scale(short, "se") == pytest.approx(link_scale(whole, "se"))
+
+
+def test_a_penalised_hurdle_allows_for_overdispersion():
+    """With large counts, a log ratio of means has the variance Σ s² / (n · mean²)."""
+    counts = 20 + np.random.default_rng(0).negative_binomial(2, 0.05, 400)
+    frame = FRAME.assign(y=counts * ((FRAME.g == "C") | (FRAME.event == "yes")))
+    report = consult(frame, formula="y ~ g", zeros="hurdle", scales={"y": "count"}, references={"g": "A"})
+    amounts = frame[frame.y > 0].groupby("g").y
+    expected = (amounts.var() / amounts.size() / amounts.mean() ** 2)[["A", "B"]].sum() ** 0.5
+    assert check(report, "separation").status == "repaired"
+    assert link(report, "g[B]").se == pytest.approx(expected, rel=0.02)
+
+
+def test_a_hurdle_warns_where_a_level_was_only_watched_longer():
+    arm = np.arange(400) % 2
+    for gap, expected in ((1.5, ["y ~ arm + log(time)"]), (0, [])):
+        time = np.exp(NOISE[0] / 2 + gap * arm)
+        frame = pd.DataFrame({"arm": arm, "time": time, "y": np.random.default_rng(0).poisson(time / 2)})
+        checks = consult(frame, formula="y ~ arm", exposure="time", zeros="hurdle").checks
+        assert [each.spec.formula for each in checks if each.name == "zeros and exposure"] == expected
