@@ -1,5 +1,6 @@
 import numpy as np
 import pandas as pd
+import pyreadstat
 import pytest
 import statsmodels.api as sm
 from grouped import people, spreads, uneven
@@ -7,6 +8,7 @@ from scipy import stats
 from tables import OUTCOMES, link_scale, matrix, simulated
 
 from glmconsult import Spec, UsageError, consult
+from glmconsult.data.read import read_table
 from glmconsult.predict import predict_rows
 from glmconsult.what_if import what_if
 
@@ -175,3 +177,24 @@ def test_a_row_with_an_imputed_predictor_has_no_residual():
     frame = FRAME.assign(x=FRAME.x.mask(FRAME.index < 5))
     found = predict_rows(frame, Spec(formula="amount ~ x + g", impute=2)).columns["residual"]
     assert np.flatnonzero(np.isnan(found)).tolist() == list(range(5))
+
+
+def test_new_rows_may_use_a_spelling_that_was_merged():
+    frame = pd.DataFrame({"sex": ["male", "M", "male", "female", "female", "F"], "y": [1.5, 2, 4, 5, 7, 9]})
+    found = predict_rows(frame, Spec(formula="y ~ sex"), pd.DataFrame({"sex": ["M", "F", "other"]}))
+    assert found.columns["predicted"] == pytest.approx([2.5, 7, np.nan], nan_ok=True)
+
+
+def test_new_rows_may_use_the_codes_of_a_labelled_file(tmp_path):
+    frame = pd.DataFrame({"sex": [2.0, 2, 2, 1, 1, 1], "y": [1.5, 2, 4, 5, 7, 9]})
+    pyreadstat.write_sav(frame, tmp_path / "s.sav", variable_value_labels={"sex": {1: "male", 2: "female"}})
+    new = pd.DataFrame({"sex": ["1", "2.0", "male", "3"]})
+    found = predict_rows(read_table(tmp_path / "s.sav"), Spec(formula="y ~ sex"), new)
+    assert found.columns["predicted"] == pytest.approx([7, 2.5, 7, np.nan], nan_ok=True)
+
+
+def test_an_unseen_word_is_not_taken_for_the_only_word_among_the_levels():
+    frame = pd.DataFrame({"g": ["1", "1", "2", "2", "other", "other"], "y": [1.5, 2, 4, 5, 7, 9]})
+    spec = Spec(formula="y ~ g", scales={"g": "nominal"})
+    found = predict_rows(frame, spec, pd.DataFrame({"g": ["other", "new"]}))
+    assert found.columns["predicted"] == pytest.approx([8, np.nan], nan_ok=True)

@@ -1,7 +1,9 @@
 """Rows that were not in the fit, read in the fit's units, levels and groups."""
 
-from collections.abc import Callable, Mapping, Sequence
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 
@@ -65,14 +67,25 @@ def _levels(model: Model, table: Table, name: str, known: Sequence[str]) -> tupl
         places |= dict.fromkeys(olds, places.get(new, NEW))
     levels = table.column(table.find(name)).levels(list(places))
     found = [places.get(label) for label in levels.labels]
-    looser: Sequence[Callable[[str], object]] = (loosely, amount)
-    for key in looser if None in found else ():
+    keys: Sequence[Callable[[str], object]] = (str, loosely, amount)
+    sources = (places, dict(_as_written(model, name, places))) if None in found else ()
+    for source, key in product(sources, keys):
         alike: dict[object, int] = {}
-        for label, place in places.items():
+        for label, place in source.items():
             alike[key(label)] = place if alike.get(key(label), place) == place else NEW
-        alike.pop(None, None)
+        alike.pop(math.nan, None)  # the amount of every word
         found = [alike.get(key(levels.labels[i])) if at is None else at for i, at in enumerate(found)]
     return levels.labels, levels.codes, np.array([NEW if place is None else place for place in found], int)
+
+
+def _as_written(model: Model, name: str, places: Mapping[str, int]) -> Iterator[tuple[str, int]]:
+    """Each spelling in the fitted file, and the code behind each label there, with its level's place."""
+    column, levels = model.sample.table.column(name), levels_of(name, model.sample.table, model.spec)
+    read_as = np.full(len(column.texts), -1)
+    read_as[column.written.codes] = levels.codes
+    for text, code in zip(column.texts, read_as.tolist(), strict=True):
+        if code >= 0 and (place := places.get(levels.labels[code])) is not None:
+            yield from ((text, place), (column.cells.codes.get(text, text), place))
 
 
 def group_codes(model: Model, table: Table, part: Varying) -> Ints | None:
