@@ -53,12 +53,11 @@ class Describer:
         self.each_row = Cases(slice(None), group, None if weight is None else repeats, weight)
 
     def description(self) -> Description:
-        names = [name for name in self.variables if not self.by or name != self.by.name]
         return Description(
             by=self.by.name if self.by else None,
             groups=["All", *(self.by.labels if self.by else ())],
             rows=[float(each) for each in self._sizes()],
-            entries=[entry for name in names for entry in self._entries(self.variables[name])],
+            entries=[entry for variable in self.variables.values() for entry in self._entries(variable)],
         )
 
     def _sizes(self) -> list[float]:
@@ -80,7 +79,9 @@ class Describer:
         total, split = self._cases(name)
         if name in sample.gaps:
             total, split = (_among(cases, ~sample.gaps[name]) for cases in (total, split))
-        if self.spec.trials and variable is sample.outcome:
+        if self.by and name == self.by.name:
+            pass  # its levels head the columns
+        elif self.spec.trials and variable is sample.outcome:
             yield self._successes(name)
         elif isinstance(variable, Factor):
             yield from self._levels(variable, total, split)

@@ -41,7 +41,8 @@ def observed_by(model: Model, codes: Ints, count: int) -> Observed:
         if model.pdf.categories:
             cells = np.bincount(codes * outputs + model.sample.outcome.values, by, (count + 1) * outputs)
             return np.array(np.broadcast_arrays(cells.reshape(-1, outputs)[:count], total(None, by)[:, None]))
-        parts = {None: (y, size), "any": (y > 0, None), "amount": (y, y > 0)}
+        exposed = y > 0 if size is None else (y > 0) * size
+        parts = {None: (y, size), "any": (y > 0, None), "amount": (y, exposed)}
         return np.transpose([[total(each, by) for each in parts[k.part]] for k in model.outputs], (1, 2, 0))
 
     weighted, n, weights = totals(weight), total(None, frequency), total(None, weight)

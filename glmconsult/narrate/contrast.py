@@ -22,8 +22,10 @@ def kind(words: Wording, contrast: Contrast) -> str:
 
 def per(words: Wording, contrast: Contrast) -> str | None:
     steps = list(filter(None, map(words.per, contrast.steps)))
-    if not (steps[1:] and all(step.startswith("per ") for step in steps)):
-        return " × ".join(steps) or None
+    if not steps[1:]:
+        return "".join(steps) or None
+    if contrast.is_curved:
+        return ", ".join(f"{words.label(s.column)} {text}" for s in contrast.steps if (text := words.per(s)))
     if set(steps) == {"per unit"}:
         return "per unit of each"
     return f"per {' × '.join(step.removeprefix('per ') for step in steps)}"

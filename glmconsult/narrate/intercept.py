@@ -32,7 +32,7 @@ def intercept(words: Wording, contrast: Contrast) -> tuple[LinkScale, ResponseSc
     trends = words.on_trend(contrast.on_trend)
     subject, whom = words.phrase(subject, contrast.output), clauses(_whom(words, baseline), trends)
     typical = when(words.over_groups, "in a typical group")
-    where = clauses(when(baseline, f"for rows with {whom}"), typical) or "over all rows"
+    where = clauses(when(baseline, f"for rows with {whom}"), typical) or words.over_rows
     said = sentence(where, f"{subject} {verb} {parts(mean)[0]}")
     gloss = clauses(when(trends, "on the trend, not the curve"), typical)
     if outside := results.steps.outside(baseline):
@@ -72,7 +72,15 @@ def _gloss(words: Wording, baseline: Setting) -> str:
     values = clauses(
         *(f"{words.label(n)} {words.cell(n, x)}" for n, x in baseline.items() if n not in factors)
     )
-    text = joined(levels, f"at {values}") if values else f"for {levels}" if levels else "all rows"
+    text = (
+        joined(levels, f"at {values}")
+        if values
+        else f"for {levels}"
+        if levels
+        else "the rows used"
+        if words.spec.where
+        else "all rows"
+    )
     if len(text) <= LINK_ROOM:
         return text
     zero = "0" if not any(baseline[name] for name in words.coding.metrics) else "its origin"

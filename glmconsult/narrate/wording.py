@@ -46,6 +46,8 @@ class Wording:
             self._labels[mean.name] = clauses(source, *levels, f"mean by {mean.group}")
         self.y = self.name(sample.outcome.name)
         self.predicted = sample.formula.predicted.written(self.y)  # with any transform
+        kept = " and ".join(f"({text})" if spec.where[1:] else text for text in spec.where)
+        self.over_rows = f"over the rows where {kept}" if kept else "over all rows"
         self.confidence = results.inference.confidence
         self.interval_name = f"{self.confidence} {results.inference.interval} interval"
 

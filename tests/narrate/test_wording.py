@@ -180,4 +180,6 @@ def test_one_product_term_does_not_speak_for_a_factors_other_levels():
 
 def test_the_steps_of_two_curves_read_as_ranges():
     report = consult(simulated(), formula="amount ~ curve(x) * curve(z)", as_asked=True)
-    assert re.fullmatch(r"from \S+ to \S+ × from \S+ to \S+", coefficient(report, "x:z").response_scale.per)
+    assert re.fullmatch(
+        r"x from \S+ to \S+, z from \S+ to \S+", coefficient(report, "x:z").response_scale.per
+    )

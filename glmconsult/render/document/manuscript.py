@@ -20,7 +20,7 @@ from glmconsult.render.document.cells import (
 )
 from glmconsult.report import Coefficient, Described, Estimate, Level, Report
 
-SUMMARIES = {"count": "n (%)", "mean": "mean (SD)", "median": "median (IQR)", "missing": "n"}
+SUMMARIES = {"count": "n (%)", "mean": "mean (SD)", "median": "median (IQR)", "missing": "missing, n"}
 
 
 def _mean_and_sd(mean: float, sd: float | None) -> Numeral:
@@ -75,8 +75,8 @@ def comparison_label(coefficient: Coefficient, name: str, usual_kind: str) -> st
 
 def _observed_headings(report: Report) -> list[str]:
     """Only a plain mean has an SD."""
-    mean = "Mean, if any" if report.spec.zeros else "Rate" if report.spec.exposure else "Mean (SD)"
-    return ["n", mean, "Events/n", "Cases", "Controls"]
+    mean = "Rate" if report.spec.exposure else "Mean" + when(not report.spec.zeros, " (SD)")
+    return ["n", mean + when(report.spec.zeros, ", if any"), "Events/n", "Cases", "Controls"]
 
 
 def _observed(report: Report, level: Level | None) -> list[Cell]:
@@ -157,7 +157,9 @@ def estimates(report: Report) -> list[Grid]:
         capitalised(joined(adjusted, shared)),
         p,
     ]
-    curves = (each.response_scale.meaning for each in shown if each.is_bend)
+    bends = [each for each in shown if each.is_bend]
+    # A product's sentence tells each level's curve, the reference's too.
+    curves = (b.response_scale.meaning for b in bends if not any(b.term in c.term != b.term for c in bends))
     note = joined(report.captions.get("unadjusted"), *curves, cuts)
     return grid("Predictor", headings, rows, report.short_title, note)
 
