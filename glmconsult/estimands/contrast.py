@@ -36,9 +36,8 @@ class Contrast:
         return self.results.as_compared(self.link, self.units)
 
     def size_of(self, steps: Sequence[Step], given: Setting) -> Estimate:
-        inference = self.results.inference
-        linear = inference.of_columns(self.results.steps.contrast(steps, given))[self.equation]
-        return self.results.as_compared(inference.estimates(linear, "difference")[0])
+        linear = self.results.inference.of_columns(self.results.steps.contrast(steps, given))
+        return self.results.compared(linear[self.equation])[0]
 
     def by_moderator(self, name: str, values: Iterable[float]) -> tuple[dict[float, Estimate], Setting]:
         """The size at each value of one moderator, and where any others stand."""

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from functools import cached_property
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from glmconsult.models.links import IDENTITY, LOG
 from glmconsult.report import Estimate
 
 GRID, SHARPENINGS, EDGE = 81, 3, 0.02
+NEGLIGIBLE, SLIGHT = 1e-3, 0.1  # of a curve's height
 
 
 class Turn(NamedTuple):
@@ -64,8 +66,15 @@ class _Curve(ABC):
         """What rises and falls with those, cheaply enough to search for turns."""
 
     @cached_property
-    def moves(self) -> Floats:
-        return np.diff(self.roughly(self.grid), axis=0)
+    def heights(self) -> Floats:
+        return self.roughly(self.grid)
+
+    def _directions(self, heights: Uncertain) -> list[int]:
+        return [each.direction for each in self.inference.estimates(heights[1:] - heights[:-1], "difference")]
+
+    def floor(self, k: int) -> float:
+        """Below it, nothing that the curve does is worth telling."""
+        return -np.inf
 
     def _sharpened(self, k: int, low: float, high: float, is_peak: bool) -> float:
         for _ in range(SHARPENINGS):
@@ -81,29 +90,33 @@ class _Curve(ABC):
         slopes = around[1:] - around[:-1]
         root = self.inference.through(lambda f: place - nudge * (f[1] + f[0]) / 2 / (f[1] - f[0]), slopes)
         (found,) = self.inference.estimates(root, "number")
-        return None if found.estimate is None else mapped(found, self.axis.inverse, "number")
+        # Where the curve is nearly flat, that step can land anywhere.
+        is_near = found.estimate is not None and abs(found.estimate - place) < NEARBY * self.width
+        return mapped(found, self.axis.inverse, "number") if is_near else None
 
     def turns_and_stretches(self, k: int) -> tuple[list[Turn], list[int]]:
+        moves, (first, last) = np.diff(np.maximum(self.heights[:, k], self.floor(k))), self.ends
         # Where a probability has reached its limit, rounding must not pass for a turn.
-        rises, (first, last) = self.moves[:, k] > 1e-12 * np.abs(self.moves[:, k]).max(), self.ends
+        moving = np.flatnonzero(np.abs(moves) > 1e-12 * np.abs(moves).max())
         found = [
-            (self._sharpened(k, self.grid[i], self.grid[i + 2], rises[i]), rises[i])
-            for i in np.flatnonzero(np.diff(rises))
+            (self._sharpened(k, self.grid[i], self.grid[j + 1], moves[i] > 0), moves[i] > 0)
+            for i, j in pairwise(moving)
+            if moves[i] * moves[j] < 0
         ]
         # A turn at the very edge of the data leaves no stretch to tell of.
         found = [each for each in found if first + EDGE * self.width < each[0] < last - EDGE * self.width]
         while True:
             heights = self.at(np.array([first, *(place for place, _ in found), last]))[:, k]
-            changes = heights[1:] - heights[:-1]
-            stretches = [each.direction for each in self.inference.estimates(changes, "difference")]
+            stretches = self._directions(heights)
             if not (wiggles := [i for i in range(1, len(found)) if not stretches[i]]):
                 break
             # An unclear stretch between two turns is a wiggle, which the stretches around it take in.
-            least = min(wiggles, key=lambda i: abs(changes.value[i]))
+            least = min(wiggles, key=lambda i: abs(heights.value[i + 1] - heights.value[i]))
             del found[least - 1 : least + 1]
         turns = []
         for i, (x, is_peak) in enumerate(found):
-            place = self._estimated(k, x) if stretches[i] and stretches[i + 1] else None
+            is_clear = stretches[i] and stretches[i + 1] and heights.value[i + 1] > self.floor(k)
+            place = self._estimated(k, x) if is_clear else None
             about = (place.estimate if place else None) or float(self.axis.inverse(x))
             turns.append(Turn("peak" if is_peak else "low", about, place))
         return turns, stretches
@@ -131,9 +144,15 @@ class _Averaged(_Curve):
         return [{**self.given, self.name: x} for x in self.axis.inverse(places).tolist()]
 
     def at(self, places: Floats) -> Uncertain:
-        means = self.results.averages.at(self._settings(places)).mean
-        # The error of a large mean would hide even its fall to nearly nothing, which its log shows.
-        return means if self.results.is_linear else self.inference.logarithm(means)
+        return self.results.averages.at(self._settings(places)).mean
+
+    def _directions(self, heights: Uncertain) -> list[int]:
+        # The error of a large mean can hide its fall to nearly nothing, and so can that of a tiny one's log.
+        logs = heights if self.results.is_linear else self.inference.logarithm(heights)
+        return [a or b for a, b in zip(super()._directions(logs), super()._directions(heights), strict=True)]
+
+    def floor(self, k: int) -> float:
+        return NEGLIGIBLE * self.heights[:, k].max() if self.results.mean_form(k) == "share" else -np.inf
 
     def roughly(self, places: Floats) -> Floats:
         return self.results.averages.roughly(self._settings(places))
@@ -170,9 +189,17 @@ def average_shapes(
         return [shape(results, name, 0, each) for each in settings]
     curves = [_Averaged(results, results.averages.inference, name, each) for each in settings]
     if output is None:
-        spans = np.abs(np.vstack([each.moves for each in curves])).sum(axis=0)
+        spans = np.abs(np.vstack([np.diff(each.heights, axis=0) for each in curves])).sum(axis=0)
         output = results.main if results.moves_one_way else telling_output(results, spans)
     return [Shape(name, each.given, None, output, *each.turns_and_stretches(output)) for each in curves]
+
+
+def are_alike(one: Results, other: Results, name: str) -> bool:
+    """Whether two fits give a curve the same stretches, and nearly the same course through most rows."""
+    ours, theirs = ([(s.output, s.stretches) for s in average_shapes(each, name)] for each in (one, other))
+    places = [{name: x} for x in np.linspace(*one.steps.bulk(name), 9).tolist()]
+    before, after = (each.averages.values(places) for each in (one, other))
+    return ours == theirs and bool((np.abs(before - after) < SLIGHT * np.ptp(after, axis=0)).all())
 
 
 def course(results: Results, found: Shape) -> dict[float, float]:
@@ -187,7 +214,8 @@ def course(results: Results, found: Shape) -> dict[float, float]:
         shared if first <= shared <= last and abs(shared - x) <= NEARBY * (own[-1] - own[0]) else x
         for x, shared in zip(own, common, strict=True)
     )
-    turns = [steps.near(name, turn.about) for turn in found.turns] if found.clear_turns else []
+    is_turning = found.clear_turns or found.turns[1:]  # the stretch between two turns is always clear
+    turns = [steps.near(name, turn.about) for turn in found.turns] if is_turning else []
     if turns:
         low, high = low if low < turns[0] else first, high if high > turns[-1] else last
     places = sorted({low, *(turns or [middle]), high})

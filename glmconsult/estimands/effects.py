@@ -103,28 +103,32 @@ def coefficient_disagrees(results: Results, change: Change) -> bool:
     return term.atoms[0].power == 1 and link.direction != change.per_step.direction
 
 
+def _all_pairs(results: Results, name: str) -> tuple[list[tuple[int, int]], Uncertain]:
+    """Each level with each earlier one, and their gaps in the means, or else in the linear predictor."""
+    count = len(results.coding.factors[name].labels)
+    if count > MAX_PAIRWISE_LEVELS:
+        raise UsageError(
+            f"--pairwise takes up to {MAX_PAIRWISE_LEVELS} levels, and {name!r} has {count:,}.",
+            "Join levels with --merge, or keep some with --where.",
+        )
+    earlier, later = map(list, zip(*combinations(range(count), 2), strict=True))
+    means, linear = results.averages.levels(name)
+    own = means if results.has_means else linear
+    return list(zip(later, earlier, strict=True)), own[later] - own[earlier]
+
+
 def pairwise(results: Results) -> Iterator[Pair]:
     for name in results.spec.pairwise:
         if (factor := results.coding.factors.get(name)) is None:
             continue
-        count = len(factor.labels)
-        if count > MAX_PAIRWISE_LEVELS:
-            raise UsageError(
-                f"--pairwise takes up to {MAX_PAIRWISE_LEVELS} levels, and {name!r} has {count:,}.",
-                "Join levels with --merge, or keep some with --where.",
-            )
-        earlier, later = map(list, zip(*combinations(range(count), 2), strict=True))
-        means, linear = results.averages.levels(name)
+        pairs, gaps = _all_pairs(results, name)
         if results.has_means:
-            gaps = means[later] - means[earlier]
             plain = [each for by_output in results.differences(gaps) for each in by_output]
-            sizes = for_every_pair(results, gaps, plain, count)
+            sizes = for_every_pair(results, gaps, plain, name)
         else:
-            gaps = linear[later] - linear[earlier]
             plain = results.inference.estimates(gaps, "difference")
-            sizes = list(map(results.as_compared, for_every_pair(results, gaps, plain, count)))
-        cases = product(zip(later, earlier, strict=True), results.outputs)
-        for ((level, against), output), size in zip(cases, sizes, strict=True):
+            sizes = list(map(results.as_compared, for_every_pair(results, gaps, plain, name)))
+        for ((level, against), output), size in zip(product(pairs, results.outputs), sizes, strict=True):
             yield Pair(
                 **numbers_of(size),
                 predictor=name,
@@ -135,14 +139,15 @@ def pairwise(results: Results) -> Iterator[Pair]:
             )
 
 
-def for_every_pair(
-    results: Results, gaps: Uncertain, plain: list[Estimate], count: int, by_tukey: bool = True
-) -> list[Estimate]:
-    """Gaps among `count` levels, allowing for every pair by Tukey's method or Bonferroni's."""
+def for_every_pair(results: Results, gaps: Uncertain, plain: list[Estimate], name: str) -> list[Estimate]:
+    """Gaps among a factor's levels, allowing for every pair by Tukey's method or Bonferroni's."""
     if all(each.p is None for each in plain):
         return plain
     value, se = np.array([(each.estimate, each.se) for each in plain], float).T
-    df = min(float(np.nanmin(results.averages.inference.degrees_of_freedom(gaps.spread))), 1e15)
+    # Tukey's quantile takes a tenth of a second, so it serves only a table of pairs and its quotations.
+    count, by_tukey = len(results.coding.factors[name].labels), name in results.spec.pairwise
+    family = _all_pairs(results, name)[1] if by_tukey else gaps
+    df = min(float(np.nanmin(results.averages.inference.degrees_of_freedom(family.spread))), 1e15)
     pairs, confidence, t = count * (count - 1) / 2, results.spec.confidence, np.abs(value / se)
     half, p = se * stdtrit(df, 1 - (1 - confidence) / 2 / pairs), np.minimum(2 * pairs * stdtr(df, -t), 1)
     if by_tukey:

@@ -76,8 +76,10 @@ class Evidence:
 
     def plainest(self, term: Term) -> str:
         """The predictor that is easiest to tell of at each value of the others: a slope, or two levels."""
-        factors = self.coding.factors
-        return min(term.columns, key=lambda name: len(factors[name].labels) if name in factors else 0)
+        factors, names = self.coding.factors, list(filter(self.results.varying.__contains__, term.columns))
+        return min(
+            names or term.columns, key=lambda name: len(factors[name].labels) if name in factors else 0
+        )
 
     def matters(self, name: str) -> bool:
         """Whether a predictor's own terms are clear. A bend's test is already within its line's."""

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from glmconsult.estimands.averages import Setting
 from glmconsult.estimands.effects import for_every_pair
 from glmconsult.estimands.results import Results
 from glmconsult.estimands.steps import Step
-from glmconsult.inference.uncertain import Uncertain, mapped
+from glmconsult.inference.uncertain import mapped
 from glmconsult.models.links import LOG
 from glmconsult.report import Estimate
 from glmconsult.spec import Scale
@@ -27,13 +28,15 @@ class Gap(NamedTuple):
     size: Estimate  # a ratio under a log link, and else a difference
 
 
-def gaps(results: Results, step: Step, among: int = 2, given: Setting | None = None) -> list[Gap]:
-    """For each output. The intervals of a pair picked from `among` levels allow for every pair."""
+def gaps(results: Results, step: Step, is_picked: bool = False, given: Setting | None = None) -> list[Gap]:
+    """For each output. The intervals of a pair that `is_picked` from many allow for every pair."""
     averages, name, ends = results.averages, step.column, [step.before, step.after]
     if not results.has_means:
-        typical = results.steps.typical(results.steps.moderators(name))
+        typical = {**results.steps.typical(results.steps.moderators(name)), **(given or {})}
         linear = results.inference.of_columns(results.steps.contrast([step], typical))
-        (size,) = _allowing(results, linear, results.inference.estimates(linear, "difference"), name, among)
+        if not is_picked:
+            return [Gap(step, 0, [], *results.compared(linear))]
+        (size,) = for_every_pair(results, linear, results.inference.estimates(linear, "difference"), name)
         return [Gap(step, 0, [], results.as_compared(size))]
     if step.kind == "levels" and not given:
         both = averages.levels(name).mean[list(map(int, ends))]
@@ -45,22 +48,28 @@ def gaps(results: Results, step: Step, among: int = 2, given: Setting | None = N
         # A level that is all zeros has no ratio, and a factor's levels are all compared alike.
         lowest = results.level_values(name)[:, k].min() if step.kind == "levels" else min(means, default=0)
         # A table of pairs holds differences, and the pair that is picked from it must agree.
-        is_tabled = among > 2 and name in results.spec.pairwise
+        is_tabled = is_picked and name in results.spec.pairwise
         is_ratio = results.outputs[k].link is LOG and lowest > 0 and not is_tabled
         own = averages.inference.logarithm(both[:, k]) if is_ratio else both[:, k]
         gap = own[1:] - own[:1]
         plain = averages.inference.estimates(gap, "difference" if is_ratio else results.difference_form(k))
-        (size,) = _allowing(results, gap, plain, name, among)
+        (size,) = for_every_pair(results, gap, plain, name) if is_picked else plain
         size = mapped(size, np.exp, "ratio") if is_ratio else size
         found.append(Gap(step, k, means if means[1:] else [], size))
     return found
 
 
-def _allowing(
-    results: Results, gap: Uncertain, plain: list[Estimate], name: str, among: int
-) -> list[Estimate]:
-    # Tukey's quantile takes a tenth of a second, so it is used only to agree with a table that was asked for.
-    return for_every_pair(results, gap, plain, among, name in results.spec.pairwise) if among > 2 else plain
+def stays(one: Results, other: Results, name: str, by: str = "") -> bool:
+    """Whether another fit leaves each of a predictor's gaps its verdict, and moves none by its error."""
+    factor = one.coding.factors.get(name)
+    steps = [one.steps.to_level(name, k) for k in factor.others] if factor else [one.steps.across(name)]
+    settings = [{by: x} for x in one.steps.levels_or_ends(by)] if by else [{}]
+    return all(
+        a.size.direction == b.size.direction
+        and abs((a.size.estimate or 0) - (b.size.estimate or 0)) <= (b.size.se or 0)
+        for step, given in product(steps, settings)
+        for a, b in zip(gaps(one, step, given=given), gaps(other, step, given=given), strict=True)
+    )
 
 
 def telling_output(results: Results, spans: np.ndarray) -> int:
@@ -116,7 +125,7 @@ def widest_gaps(results: Results, name: str) -> tuple[Gap, list[Gap]] | None:
     """The widest between a factor's levels, and that pair's for every output."""
     if not (widest := _widest_step(results, name)):
         return None
-    found = gaps(results, widest[0], len(results.coding.factors[name].labels))
+    found = gaps(results, widest[0], is_picked=len(results.coding.factors[name].labels) > 2)
     gap = found[widest[1]]
     # An interval over 100 points wide says nothing.
     if gap.size.form == "points" and (gap.size.high or 0) - (gap.size.low or 0) > 1:

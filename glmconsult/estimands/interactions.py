@@ -61,7 +61,7 @@ def simple_effects(results: Results, only_focus: bool = False) -> Iterator[Simpl
     for term in products.values():
         focus = [name for name in term.columns if name in results.spec.focus]
         for name in focus if focus or only_focus else term.columns:
-            if name in results.coding.factors:
+            if name in results.coding.factors and name in results.varying:
                 yield from _within_each(results, term, name)
 
 
@@ -78,10 +78,8 @@ def _within_each(results: Results, term: Term, name: str) -> Iterator[SimpleEffe
     sizes = _cell_sizes(results, name, moderator)
     for level in factor.others:
         own, base = places[level], places[factor.reference]
-        ratios: list[Estimate | None] = [None] * len(own)
-        if results.is_ratio and results.moves_one_way:
-            gaps = results.inference.estimates(linear[own] - linear[base], "difference")
-            ratios = list(map(results.as_compared, gaps))
+        has_ratios = results.is_ratio and results.moves_one_way
+        ratios = results.compared(linear[own] - linear[base]) if has_ratios else [None] * len(own)
         differences = results.differences(mean[own] - mean[base])
         for place, (at, ratio) in enumerate(zip(values[moderator], ratios, strict=True)):
             for size, output in zip(differences[place], results.outputs, strict=True):

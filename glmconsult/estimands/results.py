@@ -13,6 +13,7 @@ from glmconsult.errors import ConsultError
 from glmconsult.estimands.averages import Averages, Setting
 from glmconsult.estimands.observed import observed
 from glmconsult.estimands.steps import Steps
+from glmconsult.fitting.mixed.support import varies_within
 from glmconsult.inference.base import Inference
 from glmconsult.inference.uncertain import Uncertain, mapped
 from glmconsult.models.group_means import added_means
@@ -35,6 +36,11 @@ class Results:
         self.inference, self.fit, self.model = inference, inference.fit, inference.model
         self.coding, self.spec = self.model.coding, self.model.spec
         self.predictors = predictors_of(self.model)
+        # What the sets were matched on can moderate another predictor, but has no relation of its own.
+        sets, columns = self.model.rows.cluster if self.spec.matched else None, self.model.rows.columns
+        self.varying = [
+            name for name in self.predictors if sets is None or varies_within(columns[name], sets)
+        ]
         self.equations, self.outputs = self.model.pdf.linear_predictors, self.model.outputs
         self.steps, self.averages = Steps(self.model), Averages(predicting or inference, over_groups=True)
         # The reported fit's own predictions, in a typical group.
@@ -65,8 +71,8 @@ class Results:
     @property
     def asked(self) -> list[str]:
         """The focus, or else a predictor that stands alone."""
-        focus = [name for name in self.spec.focus if name in self.predictors]
-        return focus or ([] if self.predictors[1:] else self.predictors)
+        focus = [name for name in self.spec.focus if name in self.varying]
+        return focus or ([] if self.predictors[1:] else self.varying)
 
     @property
     def moves_one_way(self) -> bool:
@@ -132,6 +138,18 @@ class Results:
         if self.is_ratio:
             return mapped(linear, lambda value: np.exp(step * value), "ratio")
         return mapped(linear, lambda value: step * value, "difference")
+
+    def compared(self, linear: Uncertain) -> list[Estimate]:
+        """With intervals. A multiple of one coefficient keeps that one's, which may come from a profile."""
+        found = [self.as_compared(each) for each in self.inference.estimates(linear, "difference")]
+        for i, spread in enumerate(linear.spread.reshape(len(found), -1) if self.fit.is_penalised else ()):
+            axes = self.inference.raw.spread
+            multiples = axes @ spread / np.square(axes).sum(axis=-1)
+            is_along = multiples * (axes @ spread) > (1 - 1e-12) * (spread @ spread)
+            for place, equation in np.argwhere(is_along & (multiples > 0)):
+                own = self.inference.coefficients[place][equation]
+                found[i] = self.as_compared(own, multiples[place, equation])
+        return found
 
     def has_others(self, *names: str) -> bool:
         return any(name not in names for name in self.predictors)

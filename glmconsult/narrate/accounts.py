@@ -17,7 +17,7 @@ from glmconsult.estimands.gaps import (
     widest_gaps,
 )
 from glmconsult.models.group_means import added_means
-from glmconsult.narrate.claims import Claims
+from glmconsult.narrate.claims import MOST_SIZES, Claims
 from glmconsult.narrate.contrast import claim
 from glmconsult.narrate.grammar import PLAINLY, Manner, capitalised, clauses, comparison
 from glmconsult.narrate.vocabulary import PART_NAMES
@@ -42,14 +42,14 @@ class Accounts(Claims):
     def rests_on(self, places: Sequence[str]) -> str:
         return f"but that rests on {listed(places)}"
 
-    def of(self, name: str, is_planned: bool = False) -> str:
-        """A predictor that `is_planned` was the question, so its reference is the level to compare with."""
+    def of(self, name: str) -> str:
         results, words, factor = self.results, self.words, self.coding.factors.get(name)
         if results.steps.can_turn(name):
             return clauses(self._inside(name), self._of_curve(name))
         term, moderators = self.evidence.alone(name)[0], results.steps.moderators(name)
         if factor and factor.others[1:]:
-            lists_all = lists_every_level(results, name) and (is_planned or not self.evidence.is_clear(term))
+            is_wanted = self.is_planned(name) or not self.evidence.is_clear(term)
+            lists_all = is_wanted and lists_every_level(results, name)
             return clauses(self._averaged(name), (self._each_level if lists_all else self._extremes)(term))
         lone = None if moderators else self.evidence.lone(term)
         # A slope is the plainest account of a line, and where there are no means there is no other.
@@ -59,6 +59,8 @@ class Accounts(Claims):
             return self._by_coefficient(lone)
         found = gaps(results, results.steps.across(name))
         gap = telling_gap(results, found)
+        if text := self.no_average(name, gap):
+            return text
         # A coefficient's interval is better than an average's, so where they disagree it has the word.
         if lone and (results.fit.method == "firth" or abs(lone.link.direction) != abs(gap.size.direction)):
             return self._by_coefficient(lone, gap)
@@ -165,16 +167,23 @@ class Accounts(Claims):
         words, results, other = self.words, self.results, few_valued(self.results, term, name)
         if self.splits_curve(term, name):
             return f"{self.depends(term, name)}. {capitalised(self.each_curve(term, name))}"
-        if not (other and self.evidence.is_clear(term) and self.comparisons(term, name) == 1):
+        if not (other and (self.evidence.is_clear(term) or self.is_over_time(term, name))):
             return ""
-        (split,) = self.splits(name, other, results.steps.levels_or_ends(other))
+        values = results.steps.levels_or_ends(other)
+        most = MOST_SIZES // len(values) if self.is_planned(name) and results.moves_one_way else 1
+        if not 0 < self.comparisons(term, name) <= most:
+            return ""
+        split, *more = splits = list(self.splits(name, other, values))
         subject = f"{split.measure} for {words.subject(split.step)}"
-        sizes = listed(words.tagged(other, {x: interval(size) for x, size in split.sizes.items()}))
-        # The test is of the coefficients' scale, so it cannot vouch for a gap of predictions.
-        tested, told = ("", subject) if split.gaps else (subject, "it")
-        text = clauses(
-            f"{self.depends(term, name, tested)}: {told} is {sizes}", words.where(split.held), split.averaged
+        first, *rest = (
+            listed(words.tagged(other, {x: interval(y) for x, y in s.sizes.items()})) for s in splits
         )
+        # The test is of the whole term on the coefficients' scale, so it cannot vouch for a gap or a level.
+        tested, told = ("", subject) if split.gaps or more else (subject, "it")
+        text = f"{self.depends(term, name, tested)}: {told} is {first}"
+        for each, sizes in zip(more, rest, strict=True):
+            text += when(sizes, f"; for {words.subject(each.step)} it is {sizes}")
+        text = clauses(text, when(more and split.held, "all ") + words.where(split.held), split.averaged)
         return when(len(split.sizes) > 1, text + self._parts_by(other, split.gaps))
 
     def of_product(self, term: Term, name: str) -> str:

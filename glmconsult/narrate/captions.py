@@ -65,6 +65,7 @@ def _simple_effects_note(words: Wording, report: Report) -> Iterator[str]:
         yield when(not results.is_linear, "The interaction is tested on the link scale.")
     else:
         yield "Odds ratios."
+    yield when(results.fit.is_penalised, "Intervals are rough (Wald), except for a coefficient's own ratio.")
     counted = "trials" if words.spec.trials else "rows"
     has_more = any(each.rows and words.coding.factors[each.predictor].others[1:] for each in effects)
     yield when(has_more or words.spec.trials, f"n counts the {counted} of the two levels compared.")

@@ -4,6 +4,7 @@ Each text starts in lower case and has no last full stop, so that a scope can op
 An empty one is left out.
 """
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple, Self
@@ -11,17 +12,23 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from glmconsult.checks.influence import Deciding
+from glmconsult.data.guessing.reference import is_control
+from glmconsult.data.guessing.times import is_time
 from glmconsult.design.terms import Term
 from glmconsult.estimands.averages import Setting
 from glmconsult.estimands.contrast import contrasts
+from glmconsult.estimands.curves import are_alike
 from glmconsult.estimands.evidence import Evidence
-from glmconsult.estimands.gaps import Gap, factor_output, few_valued, gaps, in_order, telling_output
+from glmconsult.estimands.gaps import Gap, factor_output, few_valued, gaps, in_order, stays, telling_output
 from glmconsult.estimands.steps import Step
 from glmconsult.narrate import curves
 from glmconsult.narrate.grammar import PLAINLY, Manner, unless_clear
 from glmconsult.narrate.wording import Wording
 from glmconsult.numerals import listed, when
 from glmconsult.report import Estimate
+
+MOST_SIZES = 8
+BASELINE = re.compile(r"(?:.*[\W_])?(?:pre|base|before).*|\D*0", re.IGNORECASE)
 
 
 class Split(NamedTuple):
@@ -50,6 +57,13 @@ class Claims(ABC):
 
     @abstractmethod
     def rests_on(self, places: Sequence[str]) -> str: ...
+
+    def is_planned(self, name: str) -> bool:
+        """The focus; without one, a treatment, which its control gives away."""
+        if self.words.spec.focus:
+            return name in self.words.spec.focus
+        factor = self.coding.factors.get(name)
+        return bool(factor and is_control(factor.labels[factor.reference]))
 
     def verdict(self, term: Term, claim: str) -> str:
         return self.with_test(term, unless_clear(self.evidence.is_clear(term), claim, self.verb("is")))
@@ -90,6 +104,25 @@ class Claims(ABC):
             return 0
         return len(self.coding.columns[self.coding.slices[lines[0]]])
 
+    def is_over_time(self, term: Term, name: str) -> bool:
+        """Whether a product follows a planned comparison from a baseline, or as it clearly changes.
+
+        An average over those times would answer no question.
+        """
+        words, time = self.words, few_valued(self.results, term, name)
+        if not (time and self.is_planned(name) and is_time(words.model.sample.table, time)):
+            return False
+        factor = self.coding.factors.get(time)
+        labels = factor.labels if factor else [words.cell(time, self.coding.metrics[time].range[0])]
+        is_moving = self.evidence.is_clear(term) or any(map(BASELINE.fullmatch, labels))
+        return is_moving and bool(self.comparisons(term, name))
+
+    def no_average(self, name: str, gap: Gap) -> str:
+        over = listed(map(self.words.name, self.results.steps.moderators(name)))
+        text = f"there {self.verb('is')} no estimate for {self.words.name(name)} averaged over {over}"
+        is_blind = over and self.results.has_means and self.results.model.blind_spots.size
+        return when(is_blind and gap.size.estimate is None, f"{text}: some combinations have no rows")
+
     def splits(self, name: str, moderator: str, values: Sequence[float]) -> Iterator[Split]:
         """On the scale that is tested. Where no coefficient speaks for the outcome, as predictions."""
         words, results = self.words, self.results
@@ -128,11 +161,28 @@ class Claims(ABC):
             return ""
         words, places = Wording(self.results.beside(self.deciding.without)), self.deciding.places
         rest, is_left = type(self)(words, Evidence(words.results)), term in words.coding.terms
-        # An interaction that is unclear either way rests on nothing.
-        if term.columns[1:] and is_left and not any(each.evidence.is_clear(term) for each in (self, rest)):
+        if is_left and self._holds(rest, term):
             return ""
         said = account(rest) if is_left else ""
         return self.rests_on(places) + when(said, f". Without {'them' if places[1:] else 'it'}, {said}")
+
+    def _holds(self, rest: Self, term: Term) -> bool:
+        """Whether what is told stands without those rows, though a coefficient that is not told moves."""
+        one, other, is_clear = self.results, rest.results, self.evidence.is_clear(term)
+        if not term.columns or is_clear != rest.evidence.is_clear(term):
+            return False
+        if term.columns[1:] and not is_clear and not any(self.is_over_time(term, n) for n in term.columns):
+            return True
+        ours, theirs = ([*each.outputs, *(c.name for c in each.coding.columns)] for each in (one, other))
+        if ours != theirs:
+            return False
+        if term.columns[1:]:
+            sides = {name: by for name in term.columns if (by := few_valued(one, term, name))}
+            return bool(sides) and all(stays(one, other, name, by) for name, by in sides.items())
+        (name,) = term.columns
+        if one.steps.can_turn(name):
+            return are_alike(one, other, name)
+        return bool(one.steps.moderators(name)) and stays(one, other, name)
 
 
 def _known(sizes: Mapping[float, Estimate]) -> dict[float, Estimate]:

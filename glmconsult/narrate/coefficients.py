@@ -44,7 +44,8 @@ def coefficients(words: Wording, tests: Sequence[Test] = (), for_screen: bool = 
 
 def _row(words: Wording, term: Term, equation: int, link: LinkScale, response: ResponseScale) -> Coefficient:
     outcome, part, _ = words.results.equations[equation]
-    heading = PART_NAMES[part] if part else None
+    is_inflated = part == "amount" and words.spec.zeros == "inflated"
+    heading = "How many, if not a sure zero" if is_inflated else PART_NAMES.get(part or "")
     if outcome is not None:
         heading = words.phrase("{category} against {base}", words.results.output_of(equation))
     return Coefficient(
@@ -66,7 +67,10 @@ def _coefficient(words: Wording, contrast: Contrast, in_words: bool) -> Coeffici
         coefficient.spread, words.model.blind_spots
     )
     subject = listed(map(words.subject, contrast.steps)) or "the baseline"
-    if not is_unique:
+    if words.spec.matched and set(column.term.columns).isdisjoint(words.results.varying):
+        cause = f"No estimate for {subject}: it does not vary within any matched set."
+        scales = LinkScale(meaning=cause, gloss="matched on"), NOTHING
+    elif not is_unique:
         cause = f"No unique estimate for {subject}: no row has a combination of values that it needs."
         scales = LinkScale(meaning=cause, gloss="no rows to compare"), NOTHING
     elif contrast.link.estimate is None:
@@ -110,7 +114,9 @@ def _compared(words: Wording, contrast: Contrast, in_words: bool) -> tuple[LinkS
 def _bends(words: Wording, term: Term, equation: int, tests: Sequence[Test]) -> Coefficient:
     """A spline's columns mean nothing one by one, so they share a row that tells the curve's shape."""
     found, is_product = curves.shapes(words, term, equation), len(term.columns) > 1
-    p = next((test.p for test in tests if test.term == term.name and len(words.results.equations) == 1), None)
+    # The test covers every equation and every level's bends, so it cannot stand beside the shape of one.
+    is_whole = len(words.results.equations) == 1 and not any(t.contains(term) for t in words.coding.terms)
+    p = next((test.p for test in tests if test.term == term.name and is_whole), None)
     linear = words.phrase(words.vocabulary_of(equation).linear, words.results.output_of(equation))
     bent = [words.name(atom.column) for atom in term.atoms if atom.knots]
     others = listed(words.name(atom.column) for atom in term.atoms if not atom.knots)

@@ -31,6 +31,7 @@ def figures(words: Wording) -> list[Figure]:
     coding, focus = words.coding, words.spec.focus
     names = sorted(words.results.predictors, key=lambda name: name not in focus)
     drawn = [name for name in names if len(_grid(words, name)) <= MAX_LEVELS][:MAX_PREDICTORS]
+    axes = [name for name in drawn if name in words.results.varying]
 
     def legibility(pair: tuple[str, str]) -> tuple[bool, int, bool]:
         """A metric predictor runs along the axis, and the lines are few, or else the focus's."""
@@ -40,9 +41,11 @@ def figures(words: Wording) -> list[Figure]:
         frozenset(pair): pair
         for term in coding.terms
         for pair in sorted(permutations(term.columns, 2), key=legibility)
-        if set(pair) <= set(drawn) and len(moderator_values(words.results, pair[1])) <= MAX_PANELS
+        if pair[0] in axes
+        and pair[1] in drawn
+        and len(moderator_values(words.results, pair[1])) <= MAX_PANELS
     }
-    subjects: list[tuple[str, ...]] = [*((name,) for name in drawn), *list(pairs.values())[:MAX_PREDICTORS]]
+    subjects: list[tuple[str, ...]] = [*((name,) for name in axes), *list(pairs.values())[:MAX_PREDICTORS]]
     # The fullest picture of the focus, or one that holds every predictor, answers the question.
     main = max((each for each in subjects if set(focus[:1] or names) <= set(each)), key=len, default=None)
     found = [replace(_Predictions(words, *each).figure(), is_main=each is main) for each in subjects]
@@ -103,7 +106,7 @@ def _overall(words: Wording) -> Figure:
         x_label=words.label(words.model.sample.outcome.name) if categories else "",
         y_label=subject.removeprefix("the "),
         series=[*data, Series(kind="points", x=list(range(len(y))), y=y, low=low, high=high)],
-        x_levels=categories or ["all rows"],
+        x_levels=categories or ["the rows used" if words.spec.where else "all rows"],
         shares=results.mean_form(results.main) == "share",
     )
     caption = f"Estimated with {words.interval_name}s: {_courses(panel)}."

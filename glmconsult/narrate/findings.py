@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import partial
 
 from glmconsult.checks.influence import Deciding
-from glmconsult.data.guessing.reference import is_control
 from glmconsult.design.terms import INTERCEPT, Term
 from glmconsult.estimands.classical import Classical
 from glmconsult.estimands.evidence import Evidence
@@ -34,14 +33,12 @@ def findings(
         return [*unanswered(words), overall, *by_name]
     told, said = set[frozenset[str]](), list[str]()
     decided = [name for term in deciding.terms for name in term.columns] if deciding else []
-    leads = _leads(words, evidence, decided)
+    leads = _leads(accounts, decided)
     for name in leads:
         # It is said once, so with several leads it must hold for each of them.
         alike = when(not said, words.alike(name, *words.results.steps.moderators(name)))
-        first, without, *rest = _paragraph(accounts, name, told)
-        first = clauses(OTHERS_EQUAL if alike and leads[1:] else alike, first)
-        observed = seen(words, name) if _is_planned(words, name) else None
-        said.append(_sentences(first, without, observed.briefly() if observed else "", *rest))
+        first, *rest = _paragraph(accounts, name, told)
+        said.append(_sentences(clauses(OTHERS_EQUAL if alike and leads[1:] else alike, first), *rest))
     rest = [_other_predictors(accounts, leads), _other_products(accounts, told)]
     return list(filter(None, [*unanswered(words), *said, joined(*rest), *by_name]))
 
@@ -63,8 +60,9 @@ def _factorial(words: Wording, evidence: Evidence, deciding: Deciding | None) ->
 
 def unanswered(words: Wording, verb: str = "give") -> Iterator[str]:
     for name in words.spec.focus:
-        if name not in words.results.predictors:
-            cause = "it does not vary, or the other predictors determine it"
+        if name not in words.results.varying:
+            cause = f"it does not vary{when(words.spec.matched, ' within a set')}"
+            cause += ", or the other predictors determine it"
             yield f"These rows {verb} no estimate for {words.name(name)}: {cause}."
 
 
@@ -72,27 +70,23 @@ def _overall(words: Wording) -> str:
     results = words.results
     if not results.has_means:
         return "with no predictors, cases and controls have nothing to be compared on"
-    means, scope = results.overall(), words.over_groups or "over all rows"
+    means = results.overall()
+    scope = clauses(when(words.spec.where or not words.over_groups, words.over_rows), words.over_groups)
     if words.model.pdf.categories:
         return clauses(scope, words.probabilities(means))
     parts = (f"{PART_NAMES[o.part]}: {interval(means[k])}" for k, o in enumerate(results.outputs) if o.part)
     return ". ".join([clauses(scope, f"{words.mean()} is {interval(means[results.main])}"), *parts])
 
 
-def _is_planned(words: Wording, name: str) -> bool:
-    """The focus; without one, a treatment, which its control gives away."""
-    if words.spec.focus:
-        return name in words.spec.focus
-    factor = words.coding.factors.get(name)
-    return bool(factor and is_control(factor.labels[factor.reference]))
-
-
-def _leads(words: Wording, evidence: Evidence, decided: Sequence[str]) -> list[str]:
+def _leads(accounts: Accounts, decided: Sequence[str]) -> list[str]:
     """Never by the size of p, since a strong risk factor is seldom the question."""
-    names, factors = [name for name in words.results.predictors if evidence.alone(name)], words.coding.factors
-    planned = [name for name in names if _is_planned(words, name)]
+    words, evidence, factors = accounts.words, accounts.evidence, accounts.coding.factors
+    names = list(filter(evidence.alone, words.results.varying))
+    planned = list(filter(accounts.is_planned, names))
     if words.spec.focus:
-        return planned
+        # What the sets were matched on is asked about through the predictor that it moderates.
+        moderated = map(evidence.plainest, evidence.products(*words.spec.focus))
+        return planned or [name for name in dict.fromkeys(moderated) if name in names]
     products = [term for term in words.coding.terms if term.columns[1:] and evidence.is_clear(term)]
     clear = list(filter(evidence.matters, names))
     # What was named first may be an arm, and a factor of two levels may be an exposure.
@@ -110,21 +104,23 @@ def _paragraph(accounts: Accounts, name: str, told: set[frozenset[str]]) -> Iter
     Each is followed by any rows that decide it.
     """
     words, evidence = accounts.words, accounts.evidence
-    is_planned, products, line = _is_planned(words, name), evidence.products(name), evidence.alone(name)[0]
-    terms = [term for term in products if evidence.is_clear(term) or accounts.is_decided(term)]
+    is_planned, products, line = accounts.is_planned(name), evidence.products(name), evidence.alone(name)[0]
+    timed = [term for term in products if accounts.is_over_time(term, name)]
+    terms = timed + [
+        t for t in products if t not in timed and (evidence.is_clear(t) or accounts.is_decided(t))
+    ]
     # A lone interaction is usually the user's question, so an unclear one is mentioned too.
     terms = terms or products[: len(products) == 1]
     terms = [term for term in terms if frozenset(term.columns) not in told][:MOST_LEADS]
     told.update(frozenset(term.columns) for term in terms)
     sizes = [accounts.by_moderator(term, name) for term in terms]
-    # An average over an interaction answers a planned question, unless that is a curve's shape. Otherwise it
-    # only blurs the sizes.
-    is_averaged = not any(sizes) or (is_planned and not words.results.steps.can_turn(name))
+    # An average over an interaction answers a planned question, unless that is a shape or a course in time.
+    # Otherwise it only blurs the sizes.
+    is_averaged = not any(sizes) or (is_planned and not (timed or words.results.steps.can_turn(name)))
     if is_averaged:
-        yield accounts.of(name, is_planned)
-        yield accounts.without(
-            line, lambda rest: rest.of(name, is_planned) + _coefficient(accounts, rest, line)
-        )
+        yield accounts.of(name)
+        yield accounts.without(line, lambda rest: rest.of(name) + _coefficient(accounts, rest, line))
+        yield observed.briefly() if is_planned and (observed := seen(words, name)) else ""
     for term, text in zip(terms, sizes, strict=True):
         yield text or accounts.of_product(term, name)
         yield accounts.without(
@@ -146,7 +142,7 @@ def _other_predictors(accounts: Accounts, leads: Sequence[str]) -> str:
     words, evidence, results = accounts.words, accounts.evidence, accounts.results
     ways: dict[int, list[str]] = {1: [], -1: [], 0: []}
     unclear = []
-    for name in (name for name in results.predictors if name not in leads):
+    for name in (name for name in results.varying if name not in leads):
         is_crossed = any(map(evidence.is_clear, evidence.products(name)))
         if evidence.matters(name):
             ways[0 if is_crossed else _direction(evidence, name)].append(name)

@@ -9,9 +9,10 @@ from glmconsult.design.terms import INTERCEPT, Term
 from glmconsult.estimands.classical import Classical, Name
 from glmconsult.estimands.evidence import Evidence
 from glmconsult.estimands.fit_measures import R_SQUARED
+from glmconsult.narrate.claims import MOST_SIZES
 from glmconsult.narrate.findings import unanswered
 from glmconsult.narrate.grammar import cases_and_controls, clauses, sentence
-from glmconsult.narrate.journal_terms import MOST_SIZES, Extras, Statements
+from glmconsult.narrate.journal_terms import Extras, Statements
 from glmconsult.narrate.labels import groups_of
 from glmconsult.narrate.notation import Notation, doubted, in_turn, is_clear, title
 from glmconsult.narrate.wording import Wording
@@ -70,7 +71,9 @@ def _included(words: Wording) -> str:
     )
     lacking = sum(each.rows for each in sample.dropped if each.is_missing)
     left_out = when(lacking, f"leaving out {counted(lacking, 'row')} with missing values")
-    return clauses(f"the analysis included {count}{when(units, f' from {units}')}", left_out)
+    filled = listed(f"{words.name(name)} in {counted(gap.sum(), 'row')}" for name, gap in sample.gaps.items())
+    imputed = when(filled, f"with values imputed for {filled}")
+    return clauses(f"the analysis included {count}{when(units, f' from {units}')}", imputed, left_out)
 
 
 def _overall(words: Wording, classical: Sequence[Classical] = ()) -> Iterator[str]:
@@ -95,7 +98,7 @@ def _overall(words: Wording, classical: Sequence[Classical] = ()) -> Iterator[st
 
 def _of_terms(statements: Statements) -> Iterator[str]:
     words, evidence, asked = statements.words, statements.evidence, statements.asked
-    everyone = asked or words.results.predictors
+    everyone = asked or words.results.varying
     names, grouped = everyone[:MOST_PREDICTORS], words.within()
     yield when(not asked, clauses(grouped, "each estimate is adjusted for the other predictors"))
     for name in names:

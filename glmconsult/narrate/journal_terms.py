@@ -20,7 +20,7 @@ from glmconsult.estimands.gaps import (
 )
 from glmconsult.estimands.interactions import moderator_values
 from glmconsult.estimands.steps import Step
-from glmconsult.narrate.claims import Claims
+from glmconsult.narrate.claims import MOST_SIZES, Claims
 from glmconsult.narrate.grammar import PLAINLY, Manner, clauses
 from glmconsult.narrate.notation import Notation, doubted, in_turn
 from glmconsult.narrate.observed import Seen, seen
@@ -28,7 +28,7 @@ from glmconsult.narrate.wording import Wording
 from glmconsult.numerals import counted, joined, listed, when
 from glmconsult.report import Coefficient, Effect, EffectSize, Pair
 
-MOST_LEVELS, MOST_SIZES = 5, 8
+MOST_LEVELS = 5
 T_TESTS = {Name.PAIRED: "paired ", Name.WELCH: "Welch's ", Name.TWO_SAMPLES: "", Name.CORRELATION: ""}
 PAST = {"is": "was", "differs": "differed", "depends": "depended"}
 
@@ -72,7 +72,10 @@ class Statements(Claims):
     def observed(self, name: str) -> Seen | None:
         """Not of an imputed factor, whose counts would fall short of the rows analysed."""
         is_wanted = name in self.asked and name not in self.results.model.sample.gaps
-        return seen(self.words, name) if is_wanted else None
+        return seen(self.words, name) if is_wanted and not self._is_timed(name) else None
+
+    def _is_timed(self, name: str) -> bool:
+        return any(self.is_over_time(term, name) for term in self.evidence.products(name))
 
     def of_predictor(self, name: str) -> Iterator[str]:
         results, factor, terms = self.results, self.coding.factors.get(name), self.evidence.alone(name)
@@ -185,7 +188,9 @@ class Statements(Claims):
             step = results.steps.by_amount(name)
             found = [Gap(step, k, [], each.per_step) for k, each in enumerate(slopes)]
             return self._gap(telling_gap(results, found), "average slope")
-        return self._gap(telling_gap(results, gaps(results, results.steps.across(name))))
+        gap = telling_gap(results, gaps(results, results.steps.across(name)))
+        averaged = when(results.steps.moderators(name), self.words.averaged_over(name))
+        return self.no_average(name, gap) or clauses(averaged, self._gap(gap))
 
     def _gap(self, gap: Gap, name: str = "difference") -> str:
         words, means = self.words, self.words.against(gap)
@@ -223,8 +228,8 @@ class Statements(Claims):
         (name,), test = term.columns, self.evidence.test(term)
         factor = self.coding.factors.get(name)
         is_averaged = name in self.asked and self.results.has_means and not (factor and factor.others[1:])
-        if is_averaged:
-            yield clauses(self.words.averaged_over(name), self._telling(name))
+        if is_averaged and not self._is_timed(name):
+            yield self._telling(name)
         if test and (not is_averaged or (test.effect_size is not None and not self.coding.metrics)):
             yield clauses(self._aside(name), self.differs(term))
 
@@ -244,7 +249,10 @@ class Statements(Claims):
 
     def teller(self, term: Term) -> str:
         """The predictor whose relation is told at each value of a product's others."""
-        return next((each for each in self.asked if each in term.columns), self.evidence.plainest(term))
+        timed = (each for each in term.columns if self.is_over_time(term, each))
+        return next(
+            (each for each in (*self.asked, *timed) if each in term.columns), self.evidence.plainest(term)
+        )
 
     def of_product(self, term: Term) -> Iterator[str]:
         """Its test, and then one predictor's size at the other's values."""
@@ -253,7 +261,7 @@ class Statements(Claims):
         if self.splits_curve(term, name):
             yield self.each_curve(term, name)
         is_wanted = self.evidence.is_clear(term) or (self.asked and self.results.moves_one_way)
-        if not (is_wanted and (count := self.comparisons(term, name))):
+        if not ((is_wanted or self.is_over_time(term, name)) and (count := self.comparisons(term, name))):
             return
         (moderator,) = set(term.columns) - {name}
         values = list(moderator_values(self.results, moderator).values())
