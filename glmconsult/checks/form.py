@@ -6,6 +6,7 @@ import numpy as np
 
 from glmconsult.checks.curves import CONFOUNDING
 from glmconsult.checks.inspection import SMALLEST_DEPARTURE, Inspection
+from glmconsult.design.sample import Sample
 from glmconsult.design.terms import Atom, Formula, Term
 from glmconsult.numerals import listed, number, p_value, when
 from glmconsult.report import Check
@@ -103,17 +104,21 @@ def zeros_by_exposure(look: Inspection) -> Check | None:
     found = look.departure(look.rows.offset[None], np.eye(len(look.terms.scores))[1])
     if found.p > LEVEL or found.shifts[model.equation_slices[1]][1:].max(initial=0) < CONFOUNDING:
         return None
-    formula, logged = model.sample.formula, Term((Atom(name, "log"),))
     return Check(
         name="zeros and exposure",
         status="warning",
         finding=f"Whether there is any depends on {name} ({p_value(found.p)}), which differs with the "
-        "predictors, but the hurdle allows for it only in the amounts.",
+        "predictors, though an exposure belongs to the amounts alone.",
         meaning="Comparisons of whether there is any, and of the overall rate, are biased.",
         advice=f"With log({name}) as a predictor, both parts allow for it.",
-        spec=look.advice(Formula.of(formula.predicted, [*formula.terms, logged])),
+        spec=look.advice(with_log_exposure(model.sample)),
         evidence={"p": found.p},
     )
+
+
+def with_log_exposure(sample: Sample) -> Formula:
+    formula, logged = sample.formula, Term((Atom(str(sample.spec.exposure), "log"),))
+    return Formula.of(formula.predicted, [*formula.terms, logged], formula.groups)
 
 
 def common_slope(look: Inspection) -> Check | None:

@@ -83,7 +83,7 @@ def _left_over(
 
 def _dispersion(linear: Linearised, values: Floats) -> float:
     """Rows that scatter more than the pdf allows must not pass for groups that differ."""
-    free = 1 - linear.leverage - len(linear.information) / linear.model.sample.observations
+    free = np.maximum(1 - linear.leverage - len(linear.information) / linear.model.sample.observations, 1e-3)
     seen, expected = (
         np.array([linear.scores**2 / linear.model.rows.weight, linear.weights * free]) @ values**2
     )

@@ -128,6 +128,8 @@ def judgement(model: Model, straight: Collection[str] = ()) -> Judgement:
     model = model.on(imputed.pop(0)).with_terms() if imputed else model
     asked, repairs = Stage.of(model), takes_repairs(model.spec)
     announce("Checking the fit")
+    if repairs and (lack := form.zeros_by_exposure(asked.look)):
+        return _with_log_exposure(asked, lack, straight)
     positions, evidence = suspects(asked.look) or (model.rows.position[:0], {})
     # A bend is looked for among the other rows, so that one slip cannot make it.
     rest = _without(model, positions)
@@ -158,6 +160,16 @@ def judgement(model: Model, straight: Collection[str] = ()) -> Judgement:
     return Judgement(
         _pooled(inference, errors, imputed), checks, errors, imputed, textbook, probabilities, deciding
     )
+
+
+def _with_log_exposure(asked: Stage, lack: Check, straight: Collection[str]) -> Judgement:
+    sample, name = asked.look.model.sample, asked.look.model.spec.exposure
+    larger = sample_of(sample.table, sample.spec, form.with_log_exposure(sample), [sample.outcome.scale])
+    found = judgement(model_of(larger), straight)
+    repair = f"Whether there is any depends on {name}, so both parts also get log({name}) as a predictor."
+    mended = replace(lack, status="repaired", meaning="", advice="", spec=None, repair=repair)
+    textbook = model_based(asked.plain) if asked.plain and not sample.gaps else None
+    return replace(found, checks=[mended, *found.checks], textbook=textbook)
 
 
 def _pooled(first: Inference, errors: Errors, others: Sequence[Sample]) -> Inference:

@@ -11,10 +11,10 @@ from glmconsult.algebra import solve, square
 from glmconsult.arrays import Bools, Floats
 from glmconsult.models.likelihood import Likelihood, Search, Sums
 
-MAX_STEPS, PATIENCE = 200, 25
+MAX_STEPS, PATIENCE, STALL = 200, 25, 5  # steps
 MAX_HALVINGS = 40
 MAX_SHAPE_STEP = 2.0
-CRAWL = 1e-4
+CRAWL, NEGLIGIBLE = 1e-4, 1e-3  # gains
 LONGEST_STRIDE = 8
 WILD = 8  # a failed step this many times the recent ones would take too many halvings
 
@@ -62,8 +62,9 @@ def maximise(likelihood: Likelihood, start: Floats, free: Bools, **changes: Any)
 
 
 def climb(objective: Callable[[Floats], Sums], params: Floats, search: Search) -> Peak:
-    sums, flat_steps, gains, moves = objective(params), 0, [np.inf] * 2, list[float]()
-    for steps in range(MAX_STEPS if _is_finite(sums) else 0):
+    sums, flat_steps, gains, moves = objective(params), 0, [np.inf] * STALL, list[float]()
+    values = [-np.inf] * STALL
+    for steps in range((search.most_steps or MAX_STEPS) if _is_finite(sums) else 0):
         step = _step(params, sums, search)
         gain, reach = float(step @ sums.score), np.abs(step / search.unit).max()
         if steps >= PATIENCE and np.abs(params).max() > search.farthest:
@@ -77,9 +78,12 @@ def climb(objective: Callable[[Floats], Sums], params: Floats, search: Search) -
         if settled or flat_steps > 3:
             end = np.clip(params + step, *search.bounds) if settled else params
             return Peak(end, sums._replace(value=sums.value + gain / 2), True, not settled)
+        # An approximate score can keep promising a rise that no step delivers.
+        if sums.value - values[-STALL] < 1e-5 + search.slack and gain > gains[-STALL] / 2:
+            return Peak(params, sums, gain < NEGLIGIBLE, drifting=reach > 1)
+        gains, values = [*gains, gain], [*values, sums.value]
         # On the way to a separation, each step is as long as the last and gains 1/e as much.
-        gains = [*gains[-2:], gain]
-        if all(0.3 * earlier < later < 0.45 * earlier for earlier, later in pairwise(gains)):
+        if all(0.3 * earlier < later < 0.45 * earlier for earlier, later in pairwise(gains[-3:])):
             step *= np.clip(np.log(gain / (search.level or gain)), 1, LONGEST_STRIDE)
         step /= max(1, np.abs(step[search.cautious]).max(initial=0) / MAX_SHAPE_STEP)
         # Near the peak, rounding or quadrature can hide the rise.
@@ -91,16 +95,13 @@ def climb(objective: Callable[[Floats], Sums], params: Floats, search: Search) -
             there = sums._replace(value=-np.inf) if is_lower else objective(tried)
             if _is_finite(there) and there.value >= sums.value - hidden * (gain < 10 * hidden):
                 break
-            if gain < 1e-3 and halvings > 3:
+            if gain < NEGLIGIBLE and halvings > 3:
                 return Peak(params, sums, True, drifting=reach > 1)
             radius, step = 2 * max(moves[-3:], default=np.inf), step / 2
             if np.abs(step).max() > WILD * radius:
                 step = _step(params, sums, search, radius)
                 step /= max(1, np.abs(step).max() / radius)
         else:
-            break
-        # An approximate score can keep promising a rise that no step, however short, delivers.
-        if search.slack and halvings > 3 and there.value - sums.value < CRAWL:
             break
         moves.append(np.abs(tried - params).max())
         if search.is_rough and gain < 0.1:

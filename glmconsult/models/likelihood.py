@@ -34,6 +34,7 @@ class Search:
     cautious: Bools  # parameters far from quadratic, which take short steps
     tolerance: float  # on twice the gain that the next step promises
     level: float  # the same, for calling the likelihood flat
+    most_steps: int | None = None
     slack: float = 0  # how far an approximate value may fall on a last, short step
     exact: bool = False  # one step reaches the peak
     is_rough: bool = False  # the information only approximates the curvature

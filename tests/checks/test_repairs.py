@@ -393,10 +393,16 @@ def test_a_penalised_hurdle_allows_for_overdispersion():
     assert link(report, "g[B]").se == pytest.approx(expected, rel=0.02)
 
 
-def test_a_hurdle_warns_where_a_level_was_only_watched_longer():
+def test_a_hurdle_allows_for_it_where_a_level_was_only_watched_longer():
     arm = np.arange(400) % 2
     for gap, expected in ((1.5, ["y ~ arm + log(time)"]), (0, [])):
         time = np.exp(NOISE[0] / 2 + gap * arm)
         frame = pd.DataFrame({"arm": arm, "time": time, "y": np.random.default_rng(0).poisson(time / 2)})
-        checks = consult(frame, formula="y ~ arm", exposure="time", zeros="hurdle").checks
+        report, asked = (
+            consult(frame, formula="y ~ arm", exposure="time", zeros="hurdle", as_asked=each)
+            for each in (False, True)
+        )
+        assert all(each.low < 0.5 < each.high for each in report.levels if each.part is None)
+        assert any(each.name == "log(time)" for each in report.coefficients) == bool(expected)
+        checks = asked.checks
         assert [each.spec.formula for each in checks if each.name == "zeros and exposure"] == expected

@@ -28,7 +28,7 @@ def differenced(steered: Objective, params: Floats, which: Bools, nudges: Floats
 
 def peak_of(steered: Objective, exact: Objective, start: Floats, search: Search) -> Peak:
     """A rough information steers most of the way, and the exact one finishes."""
-    near = climb(steered, start, replace(search, tolerance=1e-2, level=1e-2))
+    near = climb(steered, start, replace(search, tolerance=1e-2, level=1e-2, most_steps=30))
     return climb(exact, near.params, search)
 
 
