@@ -82,9 +82,10 @@ class Equation:
         self.design = [each for each in (rows.offset, np.log(rows.weight)) if np.ptp(each)]
         self.units = [*rows.groups.values(), *([] if rows.cluster is None else [rows.cluster])]
         self.owner = next(filter(self._is_constant_within, self.units), None)
-        # No regression on the outcome suits a product or a curve. A row's own likelihood does, if it has one.
+        # No regression on the outcome suits a product, a curve or rows of unequal size. A likelihood does.
         stands_alone = not (rows.groups or model.spec.matched) and self.owner is None
-        self.is_tangled = stands_alone and len(coding.terms_with(name)) > 1
+        is_uneven = bool(np.ptp(rows.offset) or np.ptp(rows.trials))
+        self.is_tangled = stands_alone and (len(coding.terms_with(name)) > 1 or is_uneven)
         self.atom = Atom(name, next((atom.transform for atom in coding.bases if atom.column == name), None))
         self.coefficients: dict[int, Floats] = {}
         if len(rows) * (coding.width + len(self.outcome) * self.partners.width) > MOST_CELLS:
@@ -103,7 +104,9 @@ class Equation:
             sizes = np.maximum(np.bincount(unit), 1)
             means += [(np.bincount(unit, column) / sizes)[unit] for column in columns[1:]]
             if unit is not self.owner:
-                means += [_of_the_others(unit, self.gaps, column) for column in self._own_columns()]
+                # With their predictors too, so that it is their residuals that count.
+                known = (*self._own_columns(), *columns[1:])
+                means += [_of_the_others(unit, self.gaps, column) for column in known]
         return np.array([*columns, *means]).T
 
     def _own_columns(self) -> Floats:

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 import statsmodels.api as sm
 from scipy import stats
+from scipy.special import expit
 from statsmodels.discrete.conditional_models import ConditionalLogit
 from tables import (
     assert_exact_derivatives,
@@ -197,6 +198,18 @@ def test_imputation_keeps_the_shape_that_the_model_gives_a_column(formula, name,
     )
     found = coefficient(consult(frame, formula=formula, impute=5, detail="brief"), name).link_scale
     assert abs(found.estimate - truth) < 2.5 * found.se < (0.1 if truth else 0.25)
+
+
+@pytest.mark.parametrize("role", ["exposure", "trials"])
+def test_imputation_keeps_a_slope_where_rows_differ_in_size(role):
+    random = np.random.default_rng(0)
+    x, size = random.normal(size=3000), np.ceil(random.lognormal(1, 1.3, 3000)).astype(int)
+    y = random.poisson(size * np.exp(x / 2)) if role == "exposure" else random.binomial(size, expit(x / 2))
+    frame = pd.DataFrame({"y": y, "x": np.where(random.uniform(size=3000) < 0.4, np.nan, x), "size": size})
+    report = consult(
+        frame, formula="y ~ x", scales={"y": "count"}, impute=5, detail="brief", **{role: "size"}
+    )
+    assert coefficient(report, "x").link_scale.estimate == pytest.approx(0.5, abs=0.03)
 
 
 def test_a_trait_of_a_group_is_imputed_once_for_the_group():
