@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from weakref import WeakKeyDictionary
 
+from numpy.linalg import LinAlgError
+
 from glmconsult.checks.errors import CAUSES, allowed_for
 from glmconsult.checks.group_findings import (
     SLOPES,
@@ -76,7 +78,7 @@ def _mended(fit: Fit, wanted: Sequence[Lack]) -> tuple[Fit, list[Lack]] | None:
         return None
     try:
         found, _ = separation(likelihood_fit(model, near=fit))
-    except DataError:
+    except (DataError, LinAlgError):
         return None
     is_trusted = chosen[0].means or laplace_doubt(found) < TRUSTED_DOUBT
     return (found, chosen) if found.converged and not found.is_separated and is_trusted else None

@@ -18,6 +18,7 @@ from glmconsult.design.design import design_of
 from glmconsult.design.sample import Sample, sample_of
 from glmconsult.design.terms import GroupTerm, Term
 from glmconsult.errors import ConsultError, DataError
+from glmconsult.fitting.estimate import converging
 from glmconsult.fitting.fit import Fit, Sampled
 from glmconsult.fitting.imputation import imputations
 from glmconsult.inference.base import Inference
@@ -120,6 +121,11 @@ class Stage:
 
 def judgement(model: Model, straight: Collection[str] = ()) -> Judgement:
     """No curve is looked for in the `straight` columns."""
+    with converging(model):
+        return _judged(model, straight)
+
+
+def _judged(model: Model, straight: Collection[str]) -> Judgement:
     announce("Fitting")
     # The first imputed table decides the knots, the centres and the repairs for all.
     imputed = (

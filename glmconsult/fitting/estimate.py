@@ -1,6 +1,8 @@
 """The fit that the options ask for, with the model's own errors."""
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from numpy.linalg import LinAlgError
 
@@ -14,14 +16,21 @@ from glmconsult.models.model import Model
 
 def estimate(model: Model, restricted: bool = True, farthest: float = math.inf) -> Fit:
     """Models are compared by their full likelihood, which `restricted=False` keeps."""
-    try:
+    with converging(model):
         fit = _point_estimate(model, restricted, farthest)
-    except LinAlgError:
-        fit = None
     # A separated fit that did not converge may yet be penalised.
-    if not (fit and (fit.converged or fit.is_separated)):
+    if not (fit.converged or fit.is_separated):
         raise not_converged(model)
     return fit
+
+
+@contextmanager
+def converging(model: Model) -> Iterator[None]:
+    """Algebra fails only where the rows hardly determine the model."""
+    try:
+        yield
+    except LinAlgError:
+        raise not_converged(model) from None
 
 
 def not_converged(model: Model) -> DataError:

@@ -161,7 +161,7 @@ class Claims(ABC):
             return ""
         words, places = Wording(self.results.beside(self.deciding.without)), self.deciding.places
         rest, is_left = type(self)(words, Evidence(words.results)), term in words.coding.terms
-        if is_left and self._holds(rest, term):
+        if is_left and term.columns and self._holds(rest, term):
             return ""
         said = account(rest) if is_left else ""
         return self.rests_on(places) + when(said, f". Without {'them' if places[1:] else 'it'}, {said}")
@@ -169,7 +169,7 @@ class Claims(ABC):
     def _holds(self, rest: Self, term: Term) -> bool:
         """Whether what is told stands without those rows, though a coefficient that is not told moves."""
         one, other, is_clear = self.results, rest.results, self.evidence.is_clear(term)
-        if not term.columns or is_clear != rest.evidence.is_clear(term):
+        if is_clear != rest.evidence.is_clear(term):
             return False
         if term.columns[1:] and not is_clear and not any(self.is_over_time(term, n) for n in term.columns):
             return True

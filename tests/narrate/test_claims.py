@@ -236,3 +236,9 @@ def test_an_imputed_focus_is_counted_in_the_manuscript():
     report = consult(frame, formula="amount ~ g + x", focus="g", impute=5)
     assert "included 120 observations, with values imputed for g in 20 rows" in report.results
     assert "| g, missing, n | 20 | 0 | 0 | 0 |" in render(report, "markdown")
+
+
+def test_a_row_that_decides_a_lone_mean_is_named():
+    values = [*np.linspace(1, 3, 20), 900]
+    finding = consult(pd.DataFrame({"y": values}), formula="y ~ 1").findings[0]
+    assert re.search(r"rests on row 21\. Without it, .*\b2\.0", finding)

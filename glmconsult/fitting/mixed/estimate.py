@@ -14,7 +14,7 @@ from glmconsult.fitting.mixed.quadrature import Quadrature, grouped_likelihood
 from glmconsult.fitting.mixed.reml import normal_fit
 from glmconsult.fitting.mixed.search import peak_of, spread_covariance, tidied
 from glmconsult.fitting.mixed.support import check_grouping
-from glmconsult.fitting.newton import Peak, maximise
+from glmconsult.fitting.newton import PATIENCE, Peak, maximise
 from glmconsult.fitting.penalised import Penalised
 from glmconsult.models.group_means import with_fresh_means
 from glmconsult.models.model import Model
@@ -31,10 +31,12 @@ def grouped_fit(model: Model, restricted: bool = True) -> Fit:
 
 
 def likelihood_fit(model: Model, restricted: bool = True, near: Fit | None = None) -> Fit:
-    """A `near` fit of the same rows lends its spreads as a start."""
+    """A `near` fit of the same rows lends its spreads as a start, and can stand if this one crawls."""
     check_grouping(model)
     pooled, spreads = maximum_likelihood(model), _starting_spreads(model, near)
-    return normal_fit(pooled, spreads, restricted) if model.pdf.is_quadratic else _integrated(pooled, spreads)
+    if model.pdf.is_quadratic:
+        return normal_fit(pooled, spreads, restricted)
+    return _integrated(pooled, spreads, PATIENCE if near else None)
 
 
 def method_in_words(fit: Fit) -> str:
@@ -74,7 +76,7 @@ def _starting_spreads(model: Model, near: Fit | None) -> Floats:
     return grouping.lifted(grouping.spreads(root), 0.1)
 
 
-def _integrated(pooled: Fit, spreads: Floats) -> Fit:
+def _integrated(pooled: Fit, spreads: Floats, most_steps: int | None) -> Fit:
     model, start = pooled.model, pooled.params.copy()
     start[model.spread_slice] = spreads * model.pdf.unit
     start[model.shape_slice] = np.minimum(start[model.shape_slice], model.bounds[1][model.shape_slice] - 9)
@@ -82,7 +84,8 @@ def _integrated(pooled: Fit, spreads: Floats) -> Fit:
     if isinstance(likelihood, Quadrature):
         peak = maximise(likelihood, start, model.free)
     else:
-        peak = peak_of(likelihood.steered, likelihood.sums, start, likelihood.search(model.free))
+        search = replace(likelihood.search(model.free), most_steps=most_steps)
+        peak = peak_of(likelihood.steered, likelihood.sums, start, search)
     if not peak.converged and not pooled.is_separated:
         return replace(pooled, converged=False)
     return _fit_at(likelihood, peak, pooled.runaways)
