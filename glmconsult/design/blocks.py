@@ -13,7 +13,7 @@ from glmconsult.arrays import Floats, Ints, totals_by
 from glmconsult.design.coding import Coding, Entry
 from glmconsult.design.rows import Rows
 from glmconsult.design.terms import Term
-from glmconsult.threads import in_parallel
+from glmconsult.threads import in_parallel, libraries
 
 Result = TypeVar("Result")
 BLOCK_CELLS = 1_500_000
@@ -168,7 +168,9 @@ class Blocks:
             with np.errstate(all="ignore"):
                 return work(block)
 
-        return in_parallel(run, range(len(self._cuts)))
+        # Beside several blocks at once, any threads of BLAS would only wait for each other.
+        with libraries().limit(limits=1 if self._cuts[1:] else None):
+            yield from in_parallel(run, range(len(self._cuts)))
 
     def total(self, work: Callable[[Block], tuple[Any, ...]]) -> tuple[Any, ...]:
         return reduce(lambda a, b: tuple(x + y for x, y in zip(a, b, strict=True)), self.each(work))

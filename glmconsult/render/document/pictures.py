@@ -89,7 +89,7 @@ def _turns(panel: Panel, marks: Sequence[Landmark]) -> Iterator[Turn]:
             continue
         step = line.x[1] - line.x[0]
         before, at, after = np.interp([mark.estimate + side * step for side in (-1, 0, 1)], line.x, line.y)
-        if (at - before) * (at - after) > 0:
+        if at > max(before, after) or at < min(before, after):
             yield Turn(x=mark.estimate, y=float(at), low=mark.low, high=mark.high)
 
 
