@@ -12,7 +12,7 @@ from glmconsult.checks.errors import Errors, with_right_errors
 from glmconsult.checks.groups import group_inference, regrouped
 from glmconsult.checks.influence import Deciding, influence, suspects
 from glmconsult.checks.inspection import Inspection
-from glmconsult.checks.separation import held_back, kept_finite
+from glmconsult.checks.separation import kept_finite, penalised_alike
 from glmconsult.combinations import takes_repairs
 from glmconsult.design.design import design_of
 from glmconsult.design.sample import Sample, sample_of
@@ -101,7 +101,7 @@ class Stage:
         if not set(self.look.model.coding.terms) <= set(model.coding.terms):
             raise DataError("The curve repeats other predictors.", "Leave one of them out.")
         # More terms leave a separated model separated.
-        if self.separation.repair and not model.grouping.terms and (fit := held_back(model, self.look.fit)):
+        if fit := penalised_alike(model, self.look.fit):
             return Stage(None, Inspection(fit), self.separation)
         return Stage.of(model)
 
@@ -184,7 +184,8 @@ def _pooled(first: Inference, errors: Errors, others: Sequence[Sample]) -> Infer
     model, estimates, covariances = first.model, [first.fit.params], [first.covariance]
     for sample in tracked("Fitting the imputed tables", others, len(others)):
         values = {name: sample.rows.columns[name] for name in sample.gaps}
-        found = errors(kept_finite(model.on(model.sample.with_values(values)))[1])
+        other = model.on(model.sample.with_values(values))
+        found = errors(penalised_alike(other, first.fit) or kept_finite(other)[1])
         estimates.append(found.fit.params)
         covariances.append(found.covariance)
     return pooled(first, estimates, covariances)

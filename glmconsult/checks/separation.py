@@ -72,7 +72,12 @@ def _finding(causes: list[str], lacking: str = "finite") -> str:
     return f"Separation: {listed(causes, 4)}, so maximum likelihood has no {lacking} estimate there."
 
 
-def held_back(model: Model, near: Fit | None) -> Fit | None:
+def penalised_alike(model: Model, near: Fit) -> Fit | None:
+    """For more terms, or other imputed values, than a `near` fit that was penalised. It lends the start."""
+    return _held_back(model, near) if near.is_penalised and not near.groups else None
+
+
+def _held_back(model: Model, near: Fit | None) -> Fit | None:
     if near and near.groups:
         finite = penalised_groups(near)
     else:
@@ -83,7 +88,7 @@ def held_back(model: Model, near: Fit | None) -> Fit | None:
 def _penalised(
     model: Model, plain: Fit | None, causes: list[str], lacking: str = "finite"
 ) -> tuple[Fit, Check] | None:
-    if not (finite := held_back(model, plain)):
+    if not (finite := _held_back(model, plain)):
         return None
     cause = causes[0] + when(causes[1:], f" (and {len(causes) - 1:,} more such)")
     whose = "Firth's" if model.takes_firth else "a"

@@ -21,7 +21,7 @@ from glmconsult.threads import share_the_algebra
 # A column is redundant when the earlier ones leave less than this share of its sum of squares.
 REDUNDANT = 1e-11
 RESCALE = "Rescale the column to a size between 1e-100 and 1e100."
-WIDE = 1000  # from this many coefficients on, their square matrices cost more than the rows
+WIDE = 1500  # from this many coefficients on, their square matrices cost more than the rows
 
 
 @dataclass(frozen=True)

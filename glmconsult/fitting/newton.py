@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.linalg import solve_triangular
 
-from glmconsult.algebra import solve, square
+from glmconsult.algebra import cholesky, solve, square
 from glmconsult.arrays import Bools, Floats
 from glmconsult.models.likelihood import Likelihood, Search, Sums
 
@@ -57,6 +59,25 @@ def _corrected(sums: Sums, move: Floats, change: Floats) -> Sums:
     return sums._replace(information=sums.information + learnt)
 
 
+def _glide(params: Floats, sums: Sums, search: Search) -> Floats:
+    """Many steps by the score alone (L-BFGS), in the coordinates in which the information is the identity."""
+    from scipy.optimize import minimize
+
+    free, probe, step = search.free, search.probe, np.zeros(len(params))
+    if not probe or (lower := cholesky(sums.information[square(free)])) is None:
+        return _step(params, sums, search)
+    unwind = partial(solve_triangular, lower, lower=True, check_finite=False)
+
+    def loss(place: Floats) -> tuple[float, Floats]:
+        step[free] = unwind(place, trans="T")
+        value, score = probe(params + step)
+        return sums.value - float(value), -unwind(score[free])
+
+    found = minimize(loss, step[free], jac=True, method="L-BFGS-B", options={"maxfun": search.glides})
+    step[free] = unwind(found.x, trans="T")
+    return step
+
+
 def maximise(likelihood: Likelihood, start: Floats, free: Bools, **changes: Any) -> Peak:
     return climb(likelihood.sums, start, replace(likelihood.search(free), **changes))
 
@@ -85,13 +106,15 @@ def climb(objective: Callable[[Floats], Sums], params: Floats, search: Search) -
         # On the way to a separation, each step is as long as the last and gains 1/e as much.
         if all(0.3 * earlier < later < 0.45 * earlier for earlier, later in pairwise(gains[-3:])):
             step *= np.clip(np.log(gain / (search.level or gain)), 1, LONGEST_STRIDE)
+        if search.glides and gain > NEGLIGIBLE:
+            step = _glide(params, sums, search)
         step /= max(1, np.abs(step[search.cautious]).max(initial=0) / MAX_SHAPE_STEP)
         # Near the peak, rounding or quadrature can hide the rise.
         hidden = 1e-6 + 1e-13 * abs(sums.value) + search.slack
         for halvings in range(MAX_HALVINGS):
             tried = np.clip(params + step, *search.bounds)
             probe = search.probe if halvings or (steps and gain > 1) else None
-            is_lower = probe and not probe(tried) >= sums.value - hidden
+            is_lower = probe and not probe(tried)[0] >= sums.value - hidden
             there = sums._replace(value=-np.inf) if is_lower else objective(tried)
             if _is_finite(there) and there.value >= sums.value - hidden * (gain < 10 * hidden):
                 break

@@ -11,6 +11,8 @@ from glmconsult.fitting.fit import Fit
 from glmconsult.models.likelihood import Likelihood, Search, Sums
 from glmconsult.models.links import LOGIT, Sigmoid
 
+WIDE = 500  # parameters
+
 
 class Penalised(Likelihood):
     """Greenland and Mansournia's log-F(1, 1) prior on each slope, which is worth half an event each way."""
@@ -46,7 +48,14 @@ class Penalised(Likelihood):
         search = self.plain.search(free)
         if not (plain := search.probe):
             return search
-        return replace(search, probe=lambda params: plain(params) + self.penalty(params).value)
+
+        def probe(params: Floats) -> tuple[Floats, Floats]:
+            (value, score), prior = plain(params), self.penalty(params)
+            return value + prior.value, score + prior.score
+
+        # The information costs about as many probes as a fortieth of the parameters.
+        size = self.model.size
+        return replace(search, probe=probe, glides=size // 40 if size > WIDE else 0)
 
     def named(self, fit: Fit) -> Fit:
         """A fit at this objective's peak, with its method and its plain likelihood."""

@@ -195,7 +195,7 @@ def _peak_without(fit: Fit, free: Bools) -> Peak | None:
     # The full fit is the better start, unless the term was holding it up.
     starts = [plain] if fit.runaways[held].any() else [_held_at_zero(fit, fit.params, held), plain]
     if probe := fit.likelihood.search(free).probe:
-        starts.sort(key=lambda start: -probe(start))
+        starts.sort(key=lambda start: -float(probe(start)[0]))
     for start in starts:
         # A search never leaves a spread of exactly zero, and the omitted term may have been hiding one.
         start[model.spread_slice] = model.grouping.lifted(start[model.spread_slice], 0.3 * model.pdf.unit)

@@ -38,7 +38,8 @@ class Search:
     slack: float = 0  # how far an approximate value may fall on a last, short step
     exact: bool = False  # one step reaches the peak
     is_rough: bool = False  # the information only approximates the curvature
-    probe: Callable[[Floats], float] | None = None  # the value alone, where that is far cheaper
+    probe: Callable[[Floats], tuple[Floats, Floats]] | None = None  # the value and score, where far cheaper
+    glides: int = 0  # how many of those are spent between passes for the information
     farthest: float = np.inf  # a long search is given up once a parameter is this large
     fixing: Floats | None = None  # a combination of the parameters that must stay as it starts
 
@@ -81,7 +82,8 @@ class Likelihood:
             return (terms.log_likelihood * weight).sum(axis=-1), self.vector(block, terms.scores, weight)
 
         depth = 4 * self.pdf.equations * params.size // self.model.size
-        value, score = Blocks(self.model.coding, self.rows, depth).total(work)
+        blocks = self.blocks if params.ndim == 1 else Blocks(self.model.coding, self.rows, depth)
+        value, score = blocks.total(work)
         return value, score
 
     def _place(self, coordinate: int) -> slice:
@@ -90,15 +92,14 @@ class Likelihood:
             return self.model.equation_slices[coordinate]
         return slice(self.model.coefficient_count + beyond, self.model.coefficient_count + beyond + 1)
 
-    def vector(self, block: Block, scores: Sequence[Floats], weight: Floats) -> Floats:
+    def vector(self, block: Block, scores: Sequence[Floats] | Floats, weight: Floats) -> Floats:
         """The chain rule from each row's derivatives to the parameters'."""
         total = np.zeros((*scores[0].shape[:-1], self.model.size))
-        for a, score in enumerate(scores):
-            weighted = score * weight
-            is_linear = a < self.pdf.equations
-            total[..., self._place(a)] = (
-                block.sums(weighted.T).T if is_linear else weighted.sum(-1)[..., None]
-            )
+        linear = np.asarray(scores[: self.pdf.equations]) * weight
+        sums = block.sums(linear.reshape(-1, len(block.rows)).T).T.reshape(*linear.shape[:-1], -1)
+        total[..., : self.model.coefficient_count] = np.moveaxis(sums, 0, -2).reshape(*total.shape[:-1], -1)
+        for a, score in enumerate(scores[self.pdf.equations :], self.model.coefficient_count):
+            total[..., a] = (score * weight).sum(-1)
         return total
 
     def matrix(self, block: Block, curvature: Curvature, weight: Floats) -> Floats:
@@ -133,7 +134,7 @@ class Likelihood:
         total[:count, :count] -= block.stacked_gram(shared * np.sqrt(block.rows.weight))
         return total
 
-    def by_unit(self, block: Block, scores: Sequence[Floats], units: Ints) -> Floats:
+    def by_unit(self, block: Block, scores: Sequence[Floats] | Floats, units: Ints) -> Floats:
         """Each unit's score, from its rows' (..., rows), as (..., units, parameters). Units count from 0."""
         length, count = len(units), int(units.max()) + 1
         layers = scores[0].size // length
@@ -148,7 +149,7 @@ class Likelihood:
                 total[:, self._place(a)] = np.bincount(targets, weighted)[:, None]
         return total.reshape(*scores[0].shape[:-1], count, -1)
 
-    def by_group(self, block: Block, scores: Sequence[Floats]) -> Floats:
+    def by_group(self, block: Block, scores: Sequence[Floats] | Floats) -> Floats:
         return self.by_unit(block, scores, block.rows.group - block.rows.group[0])
 
     def unit_scores(self, block: Block, params: Floats, units: Ints) -> Floats:
@@ -165,5 +166,5 @@ class Likelihood:
             tolerance=float(np.clip(1e-16 * count**2, 1e-11, 1e-2)),
             level=max(1e-9, 1e-12 * count),
             exact=self.pdf.is_quadratic and not free[model.coefficient_count :].any(),
-            probe=(lambda params: float(self.slopes(params)[0])) if self.pdf.equations > 2 else None,
+            probe=self.slopes if self.pdf.equations > 2 else None,
         )

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 import statsmodels.api as sm
 from scipy import linalg, optimize, stats
-from scipy.special import expit
+from scipy.special import expit, softmax
 from tables import OUTCOMES, check, coefficient, link_scale, matrix, simulated
 
 from glmconsult import DataError, Spec, consult
@@ -186,3 +186,16 @@ def test_an_average_that_runs_off_with_a_coefficient_has_no_value():
     )
     options = {"scales": {"y": "count", "z": "metric"}, "method": "ml"}
     assert [level.estimate for level in consult(frame, formula="y ~ z * g", **options).levels][1:] == [None]
+
+
+def test_a_wide_penalised_softmax_reaches_the_peak_of_its_function():
+    rng = np.random.default_rng(0)
+    x, y = stats.zscore(rng.normal(size=(1500, 8))), rng.integers(60, size=1500)
+    arm = (rng.random(1500) < 0.5) & (y != 7)
+    frame = pd.DataFrame(x).add_prefix("x").assign(y=[f"k{each:02}" for each in y], arm=arm)
+    options = {"references": {"y": "k00"}, "se": "model", "detail": "brief"}
+    report = consult(frame, predicted="y", predictors=list(frame.columns.drop("y")), **options)
+    columns, found = np.column_stack([np.ones(1500), x, arm]), np.reshape(link_scale(report), (59, 10))
+    shares = softmax(np.vstack([np.zeros(1500), found @ columns.T]), axis=0)
+    score = ((y == np.arange(60)[:, None]) - shares)[1:] @ columns
+    assert score == pytest.approx(np.tanh(found / 2) / 2 * (np.arange(10) > 0), abs=1e-5)

@@ -28,7 +28,7 @@ class Terms(NamedTuple):
     """Each row's share. Derivatives are by each linear predictor, then by each shape parameter."""
 
     log_likelihood: Floats
-    scores: Sequence[Floats]
+    scores: Sequence[Floats] | Floats
     # Minus the second derivatives, for pairs (a, b) with a <= b; their expectations when given True.
     curvature: Callable[[bool], Curvature]
     # With many equations, the pairs are too many to list. Its outer product comes off the curvature.

@@ -43,9 +43,7 @@ class Softmax(Categorical):
         shares, chosen = everything[1:], rows.y == np.arange(1, self.equations + 1)[:, None]
         chosen = chosen if eta.ndim == 2 else chosen[:, None]
         diagonal = {(a, a): share for a, share in enumerate(shares)}
-        return Terms(
-            (chosen * eta).sum(axis=0) - log_total, list(chosen - shares), lambda _: diagonal, shares
-        )
+        return Terms((chosen * eta).sum(axis=0) - log_total, chosen - shares, lambda _: diagonal, shares)
 
 
 def _probabilities(eta: Floats) -> tuple[Floats, Floats]:
