@@ -75,8 +75,7 @@ class Jeffreys(Likelihood):
 def firth(model: Model, near: Fit | None = None) -> Fit:
     """A plain fit that ran away is no start: so far out, the penalty has many small peaks."""
     likelihood = Jeffreys(model)
-    start = near.start_for(model) if near and near.is_penalised else warm_start(likelihood, model.free)
-    peak = maximise(likelihood, start, model.free)
+    peak = maximise(likelihood, warm_start(likelihood, model.free, near), model.free)
     plain = likelihood.sums(peak.params, expected=True)
     covariance = inverse(plain.information, model.free)
     return Fit(

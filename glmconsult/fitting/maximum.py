@@ -19,6 +19,7 @@ from glmconsult.models.model import Model
 from glmconsult.models.pdfs.base import Dispersed
 
 FAR, WARM_UP_ROWS = 15, 40_000
+LONGEST_ROW = 15  # in SDs of the columns
 NEWTON = "glmconsult's Newton method"
 
 
@@ -65,8 +66,10 @@ def _by_statsmodels(likelihood: Likelihood, free: Bools, farthest: float) -> Fit
     return fit_at(likelihood, peak, free, NEWTON)
 
 
-def warm_start(likelihood: Likelihood, free: Bools) -> Floats:
-    """On many rows, the fit of a few leaves only the last steps to the rest."""
+def warm_start(likelihood: Likelihood, free: Bools, near: Fit | None = None) -> Floats:
+    """A `near` fit that was penalised; or on many rows a fit of a few, which leaves only the last steps."""
+    if near and near.is_penalised:
+        return near.start_for(likelihood.model)
     model, start = likelihood.model, likelihood.model.start(likelihood.rows)
     if len(model.rows) < 3 * WARM_UP_ROWS or model.pdf.is_quadratic or model.spec.matched:
         return start
@@ -86,7 +89,7 @@ def penalised(model: Model, near: Fit | None) -> Fit:
     """A separated fit, made finite. The `near` one is plain, or has fewer terms. It lends any dispersion."""
     likelihood, free = Penalised(likelihood_of(model)), model.free.copy()
     free[model.shape_slice] &= not isinstance(model.pdf, Dispersed)
-    start = near.start_for(model) if near and near.is_penalised else warm_start(likelihood, free)
+    start = warm_start(likelihood, free, near)
     if near and isinstance(model.pdf, Dispersed):
         start[model.shape_slice] = near.shape
     peak = maximise(likelihood, start, free)._replace(drifting=False)  # the prior leaves nowhere to drift
@@ -129,7 +132,7 @@ def _apart_from_runaways(
     """Separation is a direction that moves some rows' predictions, yet about which they say nothing."""
     model, block = likelihood.model, square(free)
     # Whether a row is separated does not depend on how far out it lies, so a far one counts as a near one.
-    lengths = np.eye(model.coding.width) / FAR**2
+    lengths = np.eye(model.coding.width) / LONGEST_ROW**2
     gram = likelihood.blocks.total(lambda each: (each.gram(1 / np.maximum(each.quadratic(lengths), 1)),))[0]
     others = np.eye(model.size - model.coefficient_count) * len(likelihood.rows)
     movement = linalg.block_diag(*[gram / model.pdf.unit**2] * model.pdf.equations, others)

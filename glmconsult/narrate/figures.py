@@ -106,7 +106,7 @@ def _overall(words: Wording) -> Figure:
         x_label=words.label(words.model.sample.outcome.name) if categories else "",
         y_label=subject.removeprefix("the "),
         series=[*data, Series(kind="points", x=list(range(len(y))), y=y, low=low, high=high)],
-        x_levels=categories or ["the rows used" if words.spec.where else "all rows"],
+        x_levels=categories or [words.all_rows],
         shares=results.mean_form(results.main) == "share",
     )
     caption = f"Estimated with {words.interval_name}s: {_courses(panel)}."

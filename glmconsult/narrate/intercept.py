@@ -72,15 +72,7 @@ def _gloss(words: Wording, baseline: Setting) -> str:
     values = clauses(
         *(f"{words.label(n)} {words.cell(n, x)}" for n, x in baseline.items() if n not in factors)
     )
-    text = (
-        joined(levels, f"at {values}")
-        if values
-        else f"for {levels}"
-        if levels
-        else "the rows used"
-        if words.spec.where
-        else "all rows"
-    )
+    text = joined(levels, f"at {values}") if values else f"for {levels}" if levels else words.all_rows
     if len(text) <= LINK_ROOM:
         return text
     zero = "0" if not any(baseline[name] for name in words.coding.metrics) else "its origin"

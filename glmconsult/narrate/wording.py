@@ -48,6 +48,7 @@ class Wording:
         self.predicted = sample.formula.predicted.written(self.y)  # with any transform
         kept = " and ".join(f"({text})" if spec.where[1:] else text for text in spec.where)
         self.over_rows = f"over the rows where {kept}" if kept else "over all rows"
+        self.all_rows = "the rows used" if kept else "all rows"
         self.confidence = results.inference.confidence
         self.interval_name = f"{self.confidence} {results.inference.interval} interval"
 
