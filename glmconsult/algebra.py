@@ -81,10 +81,9 @@ def between(axes: Any, matrix: Floats) -> Floats:
 def variances(gradients: Floats, covariance: Floats) -> Floats:
     """Of each gradient along the last axis."""
     flat = gradients.reshape(-1, gradients.shape[-1])
+    if covariance.size > 10_000 and (used := np.count_nonzero(flat, axis=0) > 0).mean() < 0.3:
+        flat, covariance = flat[:, used], covariance[square(used)]
     # The levels of a factor share most of their gradient.
     shared = np.nan_to_num(flat[:1]) * (flat.size > 100_000)
-    return (
-        ((times(flat - shared, covariance) + shared @ covariance) * flat)
-        .sum(axis=1)
-        .reshape(gradients.shape[:-1])
-    )
+    moved = times(flat - shared, covariance) + (shared @ covariance if shared.any() else 0)
+    return (moved * flat).sum(axis=1).reshape(gradients.shape[:-1])

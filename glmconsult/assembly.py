@@ -38,7 +38,7 @@ from glmconsult.spec import Reading, Spec
 from glmconsult.version import __version__
 
 MAX_SECOND_FITS, WIDEST_SECOND_FIT = 2, 500  # models; parameters
-SECOND_FIT_WORK = 2e9  # rows × parameters², which takes a few seconds
+SECOND_FIT_WORK = 2e9  # rows × parameters², which takes a few seconds. No row costs less than one of 30.
 
 
 def report_of(
@@ -126,7 +126,7 @@ def _with_textbook(words: Wording, evidence: Evidence, judged: Judgement) -> Seq
 def _is_quick(model: Model) -> bool:
     """By its size and not by the clock, so that a report is the same on any machine."""
     integrals = 25 * len(model.grouping.terms) * (not model.pdf.is_quadratic)
-    work = len(model.rows) * model.size**2 * (model.spec.impute or 1) * max(integrals, 1)
+    work = len(model.rows) * max(model.size, 30) ** 2 * (model.spec.impute or 1) * max(integrals, 1)
     return model.size <= WIDEST_SECOND_FIT and work <= SECOND_FIT_WORK
 
 

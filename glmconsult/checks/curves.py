@@ -55,8 +55,8 @@ def bends(look: Inspection) -> Iterator[Bend]:
         atom = replace(line, knots=KNOTS, transform=line.transform or _for_skew(look, line.column))
         if not (found := _tested(look, line, atom)) or found.size < SMALLEST_DEPARTURE or found.p > TO_ADJUST:
             continue
-        others = model.columns_of(term for term in model.coding.terms[1:] if line.column not in term.columns)
-        shift = found.shifts[model.over_parameters(others, False)].max(initial=0)
+        others = (term for term in model.coding.terms[1:] if line.column not in term.columns)
+        shift = found.shifts[model.parameters_of(others)].max(initial=0)
         # Its ratio to the bend's own z is about their correlation, which must be more than chance.
         confounds = shift > max(CONFOUNDING, BEYOND_CHANCE * math.sqrt(found.chi_squared / look.count))
         if not (confounds or found.p * len(lines) < TO_TRY):
@@ -73,7 +73,7 @@ def _products(look: Inspection, atom: Atom) -> list[Term]:
     """Levels that have their own slopes may need their own bends, or their gaps would be forced on a line."""
     coding = look.model.coding
     own = [t for t in coding.terms_with(atom.column) if len(t.atoms) - 1 == len(coding.factors_of(t)) > 0]
-    width = look.model.columns_of(own).sum() * (atom.knots - 2) * look.pdf.equations
+    width = coding.columns_of(own).sum() * (atom.knots - 2) * look.pdf.equations
     return [term.bent(atom) for term in own if width <= min(MOST_PRODUCTS, look.count / ROWS_A_PARAMETER)]
 
 
@@ -119,7 +119,7 @@ def confirmed(inference: Inference, tried: Sequence[Bend]) -> list[Bend]:
 def _are_needed(inference: Inference, products: Sequence[Term]) -> bool:
     model = inference.model
     is_there = bool(products) and model.coding.slices.keys() >= set(products)
-    if not is_there or not model.design.fitted[model.columns_of(products)].all():
+    if not is_there or not model.design.fitted[model.coding.columns_of(products)].all():
         return False
     if not isinstance(inference, Wald):
         return True

@@ -124,7 +124,7 @@ def with_log_exposure(sample: Sample) -> Formula:
 def common_slope(look: Inspection) -> Check | None:
     """Whether a term's coefficients drift from the lowest cut point to the highest."""
     model, cuts, coding = look.model, look.pdf.thresholds, look.model.coding
-    terms = [term for term in coding.terms[1:] if model.columns_of([term]).sum() <= MOST_COLUMNS]
+    terms = [term for term in coding.terms[1:] if coding.columns_of([term]).sum() <= MOST_COLUMNS]
     if not terms or cuts < 2 or look.fit.is_separated:
         return None
     drift, each_column = np.append(0, np.linspace(-1, 1, cuts)), np.eye(coding.width)

@@ -124,7 +124,7 @@ def _differing(linear: Linearised, unit: Division, term: Term) -> Lack | None:
         evidence = variance_test(linear, unit.codes, _column(model, term), part.count * width, level)
     if evidence:
         return Lack(evidence, unit, term, addition)
-    evidence = sphericity_test(linear, unit.codes, model.columns_of([term]))
+    evidence = sphericity_test(linear, unit.codes, model.coding.columns_of([term]))
     return Lack(evidence, unit, term) if evidence else None
 
 
@@ -163,7 +163,7 @@ def _unnamed(linear: Linearised, first: Division) -> Iterator[Lack]:
 
 def _confounded(linear: Linearised, unit: Division, term: Term) -> Lack | None:
     """Mundlak's test: whether a predictor's group means add to what the predictor gives."""
-    model, own = linear.model, linear.model.columns_of([term])
+    model, own = linear.model, linear.model.coding.columns_of([term])
     is_done = any((each.source.term, each.group) == (term, unit.term.name) for each in added_means(model))
     if is_done or not is_simple(term) or own.sum() > MOST_MEANS:
         return None

@@ -69,10 +69,10 @@ def collinearity(look: Inspection) -> Check | None:
     coding = look.model.coding
     # Powers and products overlap with their parts by construction, so each column enters once.
     plain = list({t.columns: t for t in reversed(coding.terms) if len(t.atoms) <= 1}.values())
-    single = [term for term in reversed(plain) if term.atoms and look.model.columns_of([term]).sum() == 1]
+    single = [term for term in reversed(plain) if term.atoms and coding.columns_of([term]).sum() == 1]
     if len(plain) < 3 or not single:
         return None
-    used = look.model.columns_of(plain) & look.model.design.fitted
+    used = coding.columns_of(plain) & look.model.design.fitted
     gram = look.block.gram(look.weight)
     spread = np.diag(gram) - gram[0] ** 2 / gram[0, 0]
     inflation = np.diag(inverse(gram, used)) * spread

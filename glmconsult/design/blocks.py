@@ -1,6 +1,6 @@
 """The design matrix, a block of rows at a time. Every pass over the rows goes through `Blocks`."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 from functools import cache, partial, reduce
 from itertools import combinations_with_replacement, pairwise
@@ -38,14 +38,16 @@ def _sparse_terms(coding: Coding, rows: Rows) -> list[Term]:
     return [t for t, own in coding.slices.items() if own.stop - own.start >= least * coding.entry_counts[t]]
 
 
-def _parts(coding: Coding, rows: Rows, sparse_terms: list[Term]) -> Parts:
-    is_full, length = np.ones(coding.width, bool), len(rows)
-    for term in sparse_terms:
-        is_full[coding.slices[term]] = False
-    full, start = np.empty((np.count_nonzero(is_full), length)), 0
-    for columns, place, value in coding.entries(rows, [t for t in coding.terms if t not in sparse_terms]):
+def matrix_of(coding: Coding, rows: Rows, without: Sequence[Term] = ()) -> Floats:
+    full, start = np.empty((np.count_nonzero(~coding.columns_of(without)), len(rows))), 0
+    for columns, place, value in coding.entries(rows, [t for t in coding.terms if t not in without]):
         own = full[start : (start := start + columns.stop - columns.start)]
         own[:] = value if place is None else (place == np.arange(len(own))[:, None]) * value
+    return full.T
+
+
+def _parts(coding: Coding, rows: Rows, sparse_terms: list[Term]) -> Parts:
+    full, length = matrix_of(coding, rows, sparse_terms).T, len(rows)
     if not (entries := list(coding.entries(rows, sparse_terms))):
         return Parts(slice(None), full, entries)
     at, values = np.empty((length, len(entries)), np.int32), np.empty((length, len(entries)))
@@ -54,11 +56,7 @@ def _parts(coding: Coding, rows: Rows, sparse_terms: list[Term]) -> Parts:
         at[:, number], values[:, number] = place + columns.start, value * (place >= 0)
     starts = np.arange(0, values.size + 1, len(entries), dtype=np.int32)
     matrix = sparse.csr_array((values.ravel(), at.ravel(), starts), (length, coding.width))
-    return Parts(np.flatnonzero(is_full), full, entries, matrix)
-
-
-def matrix_of(coding: Coding, rows: Rows) -> Floats:
-    return _parts(coding, rows, []).full.T
+    return Parts(np.flatnonzero(~coding.columns_of(sparse_terms)), full, entries, matrix)
 
 
 class Block:

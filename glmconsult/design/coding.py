@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from glmconsult.arrays import Floats, Ints, totals_by
+from glmconsult.arrays import Bools, Floats, Ints, totals_by
 from glmconsult.design.bases import Basis, Bends, Power
 from glmconsult.design.rows import Rows
 from glmconsult.design.terms import INTERCEPT, Atom, Term
@@ -88,6 +88,12 @@ class Coding:
         return [
             self.terms[place] for place in sorted({p for name in names for p in self._places.get(name, ())})
         ]
+
+    def columns_of(self, terms: Iterable[Term]) -> Bools:
+        chosen = np.zeros(self.width, bool)
+        for term in terms:
+            chosen[self.slices[term]] = True
+        return chosen
 
     def origin(self, atom: Atom) -> float:
         """The transformed value at which a raw column is zero."""

@@ -7,10 +7,11 @@ from typing import TypeVar
 
 import numpy as np
 
-from glmconsult.arrays import Bools, Floats, Ints, pieces
+from glmconsult.arrays import Bools, Floats, Ints, looked_up, pieces
 from glmconsult.threads import in_parallel
 
 Result = TypeVar("Result")
+GLANCE = 1000  # rows
 
 
 def constant(value: float, length: int) -> Floats:
@@ -60,15 +61,19 @@ class Rows:
         """On all the cores, for work that needs no matrix."""
         return in_parallel(work, pieces(len(self)))
 
+    @property
+    def _varying(self) -> list[np.ndarray]:
+        parts = (self.y, self.weight, self.trials, self.offset, *self.columns.values())
+        return [each for each in parts if each.strides[0]]
+
     @cached_property
     def _shuffled(self) -> Ints:
         """An order that the rows' values alone decide. Rows that tie in it are interchangeable."""
-        parts = [self.y, self.weight, self.trials, self.offset, *self.columns.values()]
         keys, low = np.zeros(len(self), np.uint64), np.uint64(2 ** len(self).bit_length() - 1)
 
         def scramble(cut: slice) -> None:
             key = keys[cut]
-            for values in (each[cut] for each in parts if each.strides[0]):
+            for values in (each[cut] for each in self._varying):
                 key += values.view(np.uint64) if values.dtype == float else values.astype(np.uint64)
                 key ^= key >> np.uint64(32)
                 key *= np.uint64(0x9E3779B97F4A7C15)
@@ -84,6 +89,21 @@ class Rows:
         if len(self) <= limit:
             return self
         return self[np.sort(self._shuffled[np.linspace(0, len(self) - 1, limit).astype(int)]).astype(np.intp)]
+
+    @cached_property
+    def merged(self) -> "Rows":
+        """For sums: rows that repeat as one with their total weight, where that leaves under half as many."""
+        if len(self) < 2 * GLANCE or self.groups:
+            return self
+        plain = replace(self, weight=constant(1, len(self))) if self.weight.strides[0] else self
+        for order in (plain._shuffled[:GLANCE], plain._shuffled):
+            is_first = np.arange(len(order)) == 0
+            for values in (looked_up(each, order) for each in plain._varying):
+                is_first[1:] |= values[1:] != values[:-1]
+            if is_first.mean() > 0.5:
+                return self
+        firsts = np.flatnonzero(is_first)
+        return replace(self[order[firsts]], weight=np.add.reduceat(self.weight[order], firsts))
 
     @property
     def group(self) -> Ints:

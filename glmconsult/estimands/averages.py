@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
 
 from glmconsult.arrays import Floats
 from glmconsult.design.blocks import Block, Blocks, matrix_of
-from glmconsult.design.rows import Rows
+from glmconsult.design.rows import Rows, constant
 from glmconsult.design.terms import Term
 from glmconsult.estimands.means import Means
 from glmconsult.estimands.points import Points, Population
@@ -47,13 +47,19 @@ class Averages:
         self.inference, self.fit, self.model = inference, inference.fit, inference.model
         self.coding = self.model.coding
         self.means, self.outputs = Means(self.fit, over_groups, as_rates=True), len(self.model.outputs)
-        self._blocks = Blocks(
-            self.coding, self.model.rows, 6 * self.outputs + self.model.size * (self.outputs > 1)
-        )
-        self.population = Population(self.fit)
+        self.population = Population(self.fit, self.model.rows)
         self._bins = lru_cache(2)(self.population.in_bins)
         self._predictions: dict[Hashable, Prediction] = {}
         self._values: dict[Hashable, Floats] = {}
+
+    @cached_property
+    def _merged(self) -> tuple[Population, Blocks]:
+        """Rows that differ only in their outcome or their group are predicted alike."""
+        rows = self.model.rows
+        merged = replace(rows, y=constant(0, len(rows)), groups={}).merged
+        population = Population(self.fit, merged) if len(merged) < len(rows) else self.population
+        depth = 6 * self.outputs + self.model.size * (self.outputs > 1)
+        return population, Blocks(self.coding, merged, depth)
 
     def levels(self, name: str) -> Prediction:
         return self.at([{name: code} for code in range(len(self.coding.factors[name].labels))])
@@ -116,7 +122,7 @@ class Averages:
             Scenarios([partial(nudged, side=side) for side in (1, -1)], terms, is_straight, True)
         ).mean
         slope = replace(ends[0] - ends[1], is_bounded=True)
-        runs_away = self.fit.runaways[self.model.over_parameters(self.model.columns_of(terms), False)].any()
+        runs_away = self.fit.runaways[self.model.parameters_of(terms)].any()
         return slope * np.nan if runs_away else slope
 
     def _average(self, scenarios: Scenarios) -> Prediction:
@@ -125,12 +131,16 @@ class Averages:
 
     def _over_all_rows(self, scenarios: Scenarios, with_gradient: bool = True) -> Uncertain:
         def work(block: Block) -> tuple[Floats, Floats]:
-            points = self.population.of_block(block, eta[:, block.cut], scenarios.terms)
+            points = population.of_block(block, eta[:, block.cut], scenarios.terms)
             return self._sums(points, scenarios, with_gradient)
 
-        bins, size = self._bins_for(scenarios), self.model.rows.size.sum()
-        eta = bins.rest if bins else self.population.eta
-        value, gradient = self._sums(bins, scenarios, with_gradient) if bins else self._blocks.total(work)
+        if bins := self._bins_for(scenarios):
+            value, gradient = self._sums(bins, scenarios, with_gradient)
+        else:
+            population, blocks = self._merged
+            eta = population.eta
+            value, gradient = blocks.total(work)
+        size = self.model.rows.size.sum()
         return Uncertain(value / size, gradient / size)
 
     def _sums(self, points: Points, scenarios: Scenarios, with_gradient: bool) -> tuple[Floats, Floats]:
@@ -148,8 +158,13 @@ class Averages:
             of_means, of_linear = np.split(gradient[:, : model.coefficient_count], [self.outputs])
             # Among many categories, a derivative for each pair of them in each row would be slow.
             if isinstance(model.pdf, Softmax) and not self.means.over_groups:
-                matrix = matrix_of(self.coding, moved)
-                of_means[:], totals = model.pdf.share_gradients(means, matrix, weight), weight @ matrix
+                # Columns that are alike in every row are multiples of the intercept's.
+                alike = terms if scenarios.is_alike and not scenarios.is_shift else ()
+                matrix = matrix_of(self.coding, moved, without=alike)
+                to_all = np.eye(self.coding.width)[~self.coding.columns_of(alike)]
+                to_all[0] += self.coding.column_sums(moved[:1], np.ones(1), alike)
+                by_column = model.pdf.share_gradients(means, matrix, weight) @ to_all
+                of_means[:], totals = by_column.reshape(self.outputs, -1), weight @ matrix @ to_all
             else:
                 by_eta, by_rest = self.means.slopes(eta, moved)
                 pulls = np.vstack([by_eta.swapaxes(0, 1).reshape(-1, len(weight)) * weight, weight])
@@ -185,7 +200,7 @@ class Averages:
         block, points = self._some(max(3 * 10**7 // work, 100), terms)
         value, gradient = self._sums(points, scenarios, with_gradient=True)
         coefficients, found = model.split(draws)[0], []
-        rest = np.array([block.linear(each) for each in coefficients * ~model.columns_of(terms)])
+        rest = np.array([block.linear(each) for each in coefficients * ~model.coding.columns_of(terms)])
         for change in scenarios.changes:
             moved, multiplier = change(block.rows)
             eta, weight = rest + self.coding.linear(moved, coefficients, terms), points.size * multiplier

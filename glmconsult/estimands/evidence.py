@@ -57,7 +57,7 @@ class Evidence:
     def _chance(self, terms: Sequence[Term]) -> float:
         """Where there is no test, as in a posterior: how far out zero lies in the coefficients' spread."""
         model, inference = self.results.averages.model, self.results.averages.inference
-        tested = np.flatnonzero(model.over_parameters(model.columns_of(terms), False))
+        tested = np.flatnonzero(model.parameters_of(terms))
         values = inference.fit.params[tested]
         distance = values @ solve(inference.covariance[np.ix_(tested, tested)], values)
         return float(chdtrc(len(values), distance))

@@ -42,7 +42,7 @@ def gaps(results: Results, step: Step, is_picked: bool = False, given: Setting |
         both = averages.levels(name).mean[list(map(int, ends))]
     else:
         both = averages.at([{**(given or {}), name: end} for end in ends]).mean
-    found = []
+    found, (differences,) = [], results.differences(both[1:] - both[:1])
     for k, estimates in enumerate(zip(*results.means(both), strict=True)):
         means = [each.estimate for each in estimates if each.estimate is not None]
         # A level that is all zeros has no ratio, and a factor's levels are all compared alike.
@@ -52,7 +52,7 @@ def gaps(results: Results, step: Step, is_picked: bool = False, given: Setting |
         is_ratio = results.outputs[k].link is LOG and lowest > 0 and not is_tabled
         own = averages.inference.logarithm(both[:, k]) if is_ratio else both[:, k]
         gap = own[1:] - own[:1]
-        plain = averages.inference.estimates(gap, "difference" if is_ratio else results.difference_form(k))
+        plain = averages.inference.estimates(gap, "difference") if is_ratio else [differences[k]]
         (size,) = for_every_pair(results, gap, plain, name) if is_picked else plain
         size = mapped(size, np.exp, "ratio") if is_ratio else size
         found.append(Gap(step, k, means if means[1:] else [], size))

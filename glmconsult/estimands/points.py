@@ -27,8 +27,8 @@ class Points(NamedTuple):
 class Population:
     """The rows of a fit, as points at which some `terms` can be changed."""
 
-    def __init__(self, fit: Fit) -> None:
-        self.model, self.coding, self.rows = fit.model, fit.model.coding, fit.model.rows
+    def __init__(self, fit: Fit, rows: Rows) -> None:
+        self.model, self.coding, self.rows = fit.model, fit.model.coding, rows
         self.coefficients = fit.model.split(fit.params)[0]
 
     @cached_property
@@ -40,7 +40,7 @@ class Population:
         return self.coding.linear(rows, self.coefficients, terms)
 
     def of_block(self, block: Block, eta: Floats, terms: Sequence[Term]) -> Points:
-        rows, kept = block.rows, ~self.model.columns_of(terms)
+        rows, kept = block.rows, ~self.coding.columns_of(terms)
         return Points(
             rows, eta - self.own(rows, terms), rows.size, lambda pulls: block.sums(pulls.T).T * kept
         )
@@ -53,7 +53,7 @@ class Population:
 
     def as_one(self, terms: Sequence[Term]) -> Points:
         """Exact under the identity link, and where no other term is left."""
-        means = self._column_means * ~self.model.columns_of(terms)
+        means = self._column_means * ~self.coding.columns_of(terms)
         rest, size = self.coefficients @ means[:, None], self.rows.size.sum(keepdims=True)
         return Points(self.rows[:1], rest, size, lambda pulls: pulls * means)
 
@@ -64,7 +64,7 @@ class Population:
         rows, eta, count = self.rows, self.eta[0], 2 * HALF_BINS + 1
         others, kept = (
             [term for term in self.coding.terms if term not in terms],
-            ~self.model.columns_of(terms),
+            ~self.coding.columns_of(terms),
         )
         first = HALF_BINS - np.rint((eta[0] - self.own(rows[:1], terms)[0, 0]) / BIN_WIDTH)
 

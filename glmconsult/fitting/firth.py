@@ -60,7 +60,7 @@ class Jeffreys(Likelihood):
             bend = (self.pdf.weight_slope(eta[0] - 1e-4) - slope) / 1e-4
             return block.sums(leverage * slope / 2), block.gram(leverage * np.abs(bend) / 2)
 
-        pull, firmness = plain.blocks.total(penalty)
+        pull, firmness = plain.merged.total(penalty)
         # A level far out has next to no curvature, and its step would be wild. This fades at the peak.
         score, information = score + pull, information + firmness
         least = np.abs(score) / np.maximum(np.abs(params), STRIDE)

@@ -57,7 +57,7 @@ class Fit:
     def start_for(self, larger: Model) -> Floats:
         """These estimates in a model with more terms."""
         params = np.zeros(larger.size)
-        params[larger.over_parameters(larger.columns_of(self.model.coding.terms), True)] = self.params
+        params[larger.over_parameters(larger.coding.columns_of(self.model.coding.terms), True)] = self.params
         return params * larger.free
 
     def eta(self, rows: Rows) -> Floats:

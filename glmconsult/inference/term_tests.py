@@ -125,7 +125,7 @@ def _named_test(name: str, joint: Joint, kind: str) -> Test:
 
 
 def _free_without(fit: Fit, omitted: Omitted, gram: Floats | None) -> Bools:
-    model, columns = fit.model, ~fit.model.columns_of(omitted)
+    model, columns = fit.model, ~fit.model.coding.columns_of(omitted)
     if gram is not None:
         # A column that the omitted terms made redundant counts again.
         columns[columns] = independent_columns(gram[square(columns)])
@@ -137,7 +137,7 @@ def _free_without(fit: Fit, omitted: Omitted, gram: Floats | None) -> Bools:
 
 def _estimable(model: Model, omitted: Omitted) -> Any:
     """The combinations of those terms' coefficients that the rows can tell, one in each row."""
-    places = np.flatnonzero(model.over_parameters(model.columns_of(omitted), False))
+    places = np.flatnonzero(model.parameters_of(omitted))
     chosen, spots = sparse.eye_array(model.size, format="csr")[places], model.blind_spots[places]
     return linalg.null_space(spots.T).T @ chosen if spots.any() else chosen
 

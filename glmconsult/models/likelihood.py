@@ -5,6 +5,7 @@ statsmodels holds the whole matrix and overflows in the tails, so this checks it
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -50,10 +51,15 @@ class Likelihood:
     def __init__(self, model: Model, rows: Rows | None = None) -> None:
         self.model, self.pdf = model, model.pdf
         self.rows = model.rows if rows is None else rows
-        self.blocks = self._blocks()
+        self.blocks = self._blocks(self.rows)
 
-    def _blocks(self) -> Blocks:
-        return Blocks(self.model.coding, self.rows, 4 * (self.pdf.equations + self.pdf.thresholds))
+    @cached_property
+    def merged(self) -> Blocks:
+        """Fewer rows with the same sums."""
+        return self.blocks if self.rows.merged is self.rows else self._blocks(self.rows.merged)
+
+    def _blocks(self, rows: Rows) -> Blocks:
+        return Blocks(self.model.coding, rows, 4 * (self.pdf.equations + self.pdf.thresholds))
 
     def eta(self, block: Block, params: Floats) -> Floats:
         coefficients = self.model.split(params)[0]
@@ -64,7 +70,7 @@ class Likelihood:
         return self.pdf.terms(block.rows, self.eta(block, params), self.model.split(params)[1])
 
     def sums(self, params: Floats, expected: bool = False) -> Sums:
-        return Sums(*self.blocks.total(lambda block: self.block_sums(block, params, expected)))
+        return Sums(*self.merged.total(lambda block: self.block_sums(block, params, expected)))
 
     def block_sums(self, block: Block, params: Floats, expected: bool) -> Sums:
         terms, weight = self.terms(block, params), block.rows.weight
@@ -82,7 +88,7 @@ class Likelihood:
             return (terms.log_likelihood * weight).sum(axis=-1), self.vector(block, terms.scores, weight)
 
         depth = 4 * self.pdf.equations * params.size // self.model.size
-        blocks = self.blocks if params.ndim == 1 else Blocks(self.model.coding, self.rows, depth)
+        blocks = self.merged if params.ndim == 1 else Blocks(self.model.coding, self.rows.merged, depth)
         value, score = blocks.total(work)
         return value, score
 

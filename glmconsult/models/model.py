@@ -129,11 +129,9 @@ class Model:
         tail = np.full(self.size - self.coefficient_count, rest)
         return np.concatenate([np.tile(by_column, self.pdf.equations), tail])
 
-    def columns_of(self, terms: Iterable[Term]) -> Bools:
-        chosen = np.zeros(self.coding.width, bool)
-        for term in terms:
-            chosen[self.coding.slices[term]] = True
-        return chosen
+    def parameters_of(self, terms: Iterable[Term]) -> Bools:
+        """Their coefficients in every equation."""
+        return self.over_parameters(self.coding.columns_of(terms), False)
 
     @cached_property
     def free(self) -> Bools:

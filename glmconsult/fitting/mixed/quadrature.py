@@ -12,6 +12,7 @@ from scipy.special import logsumexp
 
 from glmconsult.arrays import Bools, Floats, Ints
 from glmconsult.design.blocks import Block, Blocks
+from glmconsult.design.rows import Rows
 from glmconsult.fitting.mixed.laplace import Laplace
 from glmconsult.models.likelihood import Likelihood, Search, Sums
 from glmconsult.models.model import Model
@@ -37,9 +38,9 @@ class Quadrature(Laplace):
         super().__init__(model)
         self.refits = True
 
-    def _blocks(self) -> Blocks:
+    def _blocks(self, rows: Rows) -> Blocks:
         depth = self.node_count * (6 + self.pdf.thresholds)
-        return Blocks(self.model.coding, self.rows, whole_groups=True, depth=max(depth, self.model.size))
+        return Blocks(self.model.coding, rows, whole_groups=True, depth=max(depth, self.model.size))
 
     @cached_property
     def _rule(self) -> tuple[Floats, Floats]:

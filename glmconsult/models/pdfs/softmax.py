@@ -31,12 +31,12 @@ class Softmax(Categorical):
         return _probabilities(eta)[0][self.codes]
 
     def share_gradients(self, shares: Floats, matrix: Floats, weight: Floats) -> Floats:
-        """Of each category's weighted total, by the coefficients. Row by row it would cost far more."""
+        """Of each category's weighted total, as (categories, equations, columns). By rows it costs more."""
         weighted, others = shares * weight, self.outcome.others
         found = -weighted @ (shares[others, None] * matrix.T).reshape(-1, len(weight)).T
         found = found.reshape(len(shares), self.equations, -1)
         found[others, range(self.equations)] += weighted[others] @ matrix
-        return found.reshape(len(shares), -1)
+        return found
 
     def terms(self, rows: Rows, eta: Floats, shape: Floats) -> Terms:
         everything, log_total = _probabilities(eta)
