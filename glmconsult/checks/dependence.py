@@ -77,11 +77,11 @@ def _repeated_units(look: Inspection) -> Dependence | None:
 
     def errors(fit: Fit) -> Wald:
         parts = [cr2(fit, unit.name, unit.codes) for unit in alike]
-        return (
-            crossed(parts, listed(unit.name for unit in alike), hc3(fit).covariance)
-            if parts[1:]
-            else parts[0]
-        )
+        if not parts[1:]:
+            return parts[0]
+        # No sandwich of a penalised fit falls below the model's variance, so that is what they share.
+        shared = fit.covariance if fit.is_penalised else hc3(fit).covariance
+        return crossed(parts, listed(unit.name for unit in alike), shared)
 
     return Dependence(check, f"Rows {same} are alike", errors)
 

@@ -34,7 +34,10 @@ class Penalised(Likelihood):
         return Sums(value, -self._scale * np.tanh(half), (self._scale / np.cosh(half)) ** 2)
 
     def sums(self, params: Floats, expected: bool = False) -> Sums:
-        (value, score, information), prior = self.plain.sums(params, expected), self.penalty(params)
+        return self.added(self.plain.sums(params, expected), params, expected)
+
+    def added(self, plain: Sums, params: Floats, expected: bool = False) -> Sums:
+        (value, score, information), prior = plain, self.penalty(params)
         score = score + prior.score
         # The prior's tails are straight, and a step along one would never end. This fades at the peak.
         brake = np.minimum(np.abs(score), self._scale) / np.maximum(np.abs(params), 1) * (not expected)

@@ -142,6 +142,8 @@ def around(fit: Fit, meat: Floats, units: int, se: str, errors: str) -> Wald:
 
 def at_least(one: Floats, other: Floats) -> Floats:
     """A variance that is in no direction below either. Both are in units of the model's."""
+    if cholesky(one - other + NO_VARIANCE * np.diag(np.abs(np.diag(other)))) is not None:
+        return one
     sizes, axes = np.linalg.eigh(one - other)
     return other + axes * np.maximum(sizes, 0) @ axes.T
 

@@ -17,6 +17,7 @@ from glmconsult.fitting.mixed.support import check_grouping
 from glmconsult.fitting.newton import PATIENCE, Peak, maximise
 from glmconsult.fitting.penalised import Penalised
 from glmconsult.models.group_means import with_fresh_means
+from glmconsult.models.likelihood import Sums
 from glmconsult.models.model import Model
 
 
@@ -81,14 +82,20 @@ def _integrated(pooled: Fit, spreads: Floats, most_steps: int | None) -> Fit:
     start[model.spread_slice] = spreads * model.pdf.unit
     start[model.shape_slice] = np.minimum(start[model.shape_slice], model.bounds[1][model.shape_slice] - 9)
     likelihood = grouped_likelihood(model)
-    if isinstance(likelihood, Quadrature):
-        peak = maximise(likelihood, start, model.free)
-    else:
-        search = replace(likelihood.search(model.free), most_steps=most_steps)
-        peak = peak_of(likelihood.steered, likelihood.sums, start, search)
+    peak = _peak(likelihood, start, most_steps=most_steps)
     if not peak.converged and not pooled.is_separated:
         return replace(pooled, converged=False)
     return _fit_at(likelihood, peak, pooled.runaways)
+
+
+def _peak(own: Laplace, start: Floats, prior: Penalised | None = None, most_steps: int | None = None) -> Peak:
+    def steered(params: Floats) -> Sums:
+        return prior.added(own.steered(params), params) if prior else own.steered(params)
+
+    if isinstance(own, Quadrature):
+        return maximise(prior or own, start, own.model.free)
+    search = replace(own.search(own.model.free), most_steps=most_steps)
+    return peak_of(steered, (prior or own).sums, start, search)
 
 
 def penalised_groups(plain: Fit) -> Fit:
@@ -97,7 +104,7 @@ def penalised_groups(plain: Fit) -> Fit:
     assert isinstance(own, Laplace)
     start[model.spread_slice] = _starting_spreads(model, plain if plain.converged else None) * model.pdf.unit
     likelihood = Penalised(own)
-    if not (peak := maximise(likelihood, start, model.free)).converged:
+    if not (peak := _peak(own, start, likelihood)).converged:
         return plain
     return likelihood.named(replace(_fit_at(own, peak, plain.runaways[:, :0]), likelihood=likelihood))
 
