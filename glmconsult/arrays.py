@@ -23,6 +23,24 @@ def totals_by(codes: Ints, weights: Floats | int, count: int) -> np.ndarray:
     return totals
 
 
+def cross_table(down: Ints, across: Ints, counts: Floats | int) -> np.ndarray:
+    width = int(across.max(initial=0)) + 1
+    cells = down.astype(np.intp) * width + across
+    return totals_by(cells, counts, (int(down.max(initial=0)) + 1) * width).reshape(-1, width)
+
+
+def one_of_each(values: np.ndarray, codes: Ints) -> np.ndarray:
+    """For each code, the value in one of its rows."""
+    found = np.zeros(int(codes.max(initial=0)) + 1, values.dtype)
+    found[codes] = values
+    return found
+
+
+def varies_within(values: np.ndarray, codes: Ints) -> bool:
+    """If not, and the values are codes too, these groups are nested in those."""
+    return not np.array_equal(one_of_each(values, codes)[codes], values)
+
+
 # NumPy widens narrow codes to 64 bits before it uses them. A piece at a time, that copy stays in the cache.
 def tallied(codes: Ints, count: int) -> Ints:
     parts = (totals_by(codes[cut], 1, count) for cut in pieces(len(codes), max(PIECE, count)))

@@ -39,7 +39,7 @@ class Predictions:
 class Predictor:
     def __init__(self, table: Table, spec: Spec) -> None:
         sample = sample_for(resolved(table, spec))
-        if sample.spec.case_control or sample.spec.matched:
+        if sample.spec.case_control:
             hint = "`glmconsult fit` gives the odds ratios, which do hold."
             if not (spec.case_control or spec.matched):
                 hint += " If the rows were not sampled by their outcome, add --as-asked."

@@ -251,6 +251,11 @@ class Spec:
         if refused := refusal(self):
             raise refused
 
+    @property
+    def roles(self) -> dict[str, str]:
+        """The columns that are neither predicted nor predictors, by their option."""
+        return {role: name for role in ROLES if (name := getattr(self, role))}
+
     def renamed(self, find: Callable[[str], str]) -> "Spec":
         """With `find` applied to each name of a column that the analysis uses, outside free texts."""
 

@@ -1,13 +1,13 @@
 """Whether rows that nobody declared related are alike: those of one person or site, or neighbours in time."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import fdtrc
 
 from glmconsult.algebra import inverse, times
-from glmconsult.arrays import Floats, Ints
+from glmconsult.arrays import Floats, Ints, varies_within
 from glmconsult.checks.inspection import Inspection
 from glmconsult.combinations import refusal
 from glmconsult.data.guessing.times import time_columns
@@ -16,12 +16,13 @@ from glmconsult.design.blocks import Block
 from glmconsult.errors import ConsultError
 from glmconsult.fitting.fit import Fit
 from glmconsult.inference.few_units import cr2, crossed, hc3
+from glmconsult.inference.groups import outermost
 from glmconsult.inference.sandwich import MIN_CLUSTERS
 from glmconsult.inference.serial import Series
 from glmconsult.inference.wald import Wald
+from glmconsult.models.model import Model
 from glmconsult.numerals import counted, listed, number, p_value, when
 from glmconsult.report import Check
-from glmconsult.spec import ROLES
 
 # A false alarm costs little width. A comparison between units is much too sure if their likeness is missed.
 WITHIN_LEVEL, BETWEEN_LEVEL, SERIAL_LEVEL = 0.05, 0.25, 0.1
@@ -48,16 +49,23 @@ def dependence(look: Inspection) -> list[Dependence]:
     return found
 
 
+def unused_units(model: Model) -> list[str]:
+    """The likeliest of the columns that name a unit with several rows, and have no part in the model."""
+    sample, grouping = model.sample, (name for term in model.grouping.terms for name in term.columns)
+    return repeating_units(sample.table, [*sample.asked, *sample.spec.roles.values(), *grouping])[
+        :MOST_CANDIDATES
+    ]
+
+
 def _repeated_units(look: Inspection) -> Dependence | None:
     fit, sample = look.fit, look.model.sample
-    roles = filter(None, (getattr(sample.spec, role) for role in ROLES))
-    names = repeating_units(sample.table, [sample.outcome.name, *sample.predictors, *roles])
-    if not (units := [unit for name in names[:MOST_CANDIDATES] if (unit := _unit(fit, name))]):
+    if not (units := [unit for name in unused_units(look.model) if (unit := _unit(fit, name))]):
         return None
     if (clearest := min(units, key=lambda unit: unit.p)).is_alike:
         # How much people differ can hide how much items do.
         units = [each if each.is_alike else _unit(fit, each.name, clearest.codes) or each for each in units]
-    alike = _outermost([unit for unit in units if unit.is_alike])
+    by_name = {unit.name: unit for unit in units}
+    alike = [by_name[name] for name in outermost({unit.name: unit.codes for unit in units if unit.is_alike})]
     same = f"with the same {listed((unit.name for unit in alike or units), last='or')}"
     name, evidence = "repeated units", {"p": min(unit.p for unit in units)}
     if not alike:
@@ -99,10 +107,8 @@ def unit_codes(fit: Fit, name: str) -> Ints:
 
 def _unit(fit: Fit, name: str, beside: Ints | None = None) -> Unit | None:
     columns, codes = fit.model.rows.columns, unit_codes(fit, name)
-    member = np.empty(int(codes.max()) + 1, int)
-    member[codes] = np.arange(len(codes))
-    compares_units = any((values == values[member][codes]).all() for values in columns.values())
-    if not (3 if compares_units else MIN_CLUSTERS) <= len(member) < fit.model.sample.observations:
+    compares_units = not all(varies_within(values, codes) for values in columns.values())
+    if not (3 if compares_units else MIN_CLUSTERS) <= codes.max() + 1 < fit.model.sample.observations:
         return None
     tests = [_likeness(fit, codes, equation, beside) for equation in range(min(fit.model.pdf.equations, 5))]
     p = min(min(tests) * len(tests), 1)
@@ -153,16 +159,6 @@ def _likeness(fit: Fit, codes: Ints, equation: int, beside: Ints | None) -> floa
 def _pairs(codes: Ints, totals: Floats, repeats: Floats) -> np.ndarray:
     """For each unit, the sum of the products of two different observations. A row totals its repeats."""
     return np.bincount(codes, totals) ** 2 - np.bincount(codes, totals**2 / repeats)
-
-
-def _outermost(units: Sequence[Unit]) -> list[Unit]:
-    """Clusters of schools already hold their classes."""
-    kept: list[Unit] = []
-    for unit in sorted(units, key=lambda each: each.codes.max()):
-        count = unit.codes.max() + 1
-        if not any(len(np.unique(outer.codes * count + unit.codes)) == count for outer in kept):
-            kept.append(unit)
-    return kept
 
 
 def _neighbours(look: Inspection) -> Dependence | None:

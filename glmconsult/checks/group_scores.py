@@ -7,10 +7,9 @@ from scipy import sparse
 from scipy.special import chdtrc, fdtrc
 
 from glmconsult.algebra import solve, square
-from glmconsult.arrays import Bools, Floats, Ints
-from glmconsult.fitting.mixed.layout import dense, parents
+from glmconsult.arrays import Bools, Floats, Ints, varies_within
+from glmconsult.fitting.mixed.layout import dense
 from glmconsult.fitting.mixed.linear import Linearised
-from glmconsult.fitting.mixed.support import varies_within
 
 LEVEL, LENIENCE = 0.05, 1.3
 # Below these, a 95% interval still covers about 93 times in 100.
@@ -40,7 +39,7 @@ def variance_test(
     inner = [
         part.count
         for part in model.grouping.parts
-        if parents(groups[part.name], codes) is not None and not varies_within(values, groups[part.name])
+        if not (varies_within(codes, groups[part.name]) or varies_within(values, groups[part.name]))
     ]
     if min(inner, default=len(model.rows)) < effects + max(3, effects / 10):
         return None

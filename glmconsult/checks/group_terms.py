@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from glmconsult.arrays import Floats, Ints
+from glmconsult.arrays import Floats, Ints, varies_within
+from glmconsult.checks.dependence import unused_units
 from glmconsult.checks.group_scores import (
     LEVEL,
     Evidence,
@@ -14,18 +15,15 @@ from glmconsult.checks.group_scores import (
     sphericity_test,
     variance_test,
 )
-from glmconsult.data.guessing.units import repeating_units
 from glmconsult.design.scales import levels_of
 from glmconsult.design.terms import Atom, GroupTerm, Term
 from glmconsult.errors import ConsultError
-from glmconsult.fitting.mixed.layout import parents
 from glmconsult.fitting.mixed.linear import Linearised
-from glmconsult.fitting.mixed.support import FEWEST_GROUPS, varies_within
+from glmconsult.fitting.mixed.support import FEWEST_GROUPS
 from glmconsult.models.group_means import BALANCED, GroupMean, added_means, group_means, is_simple
 from glmconsult.models.model import Model
-from glmconsult.spec import ROLES
 
-MOST_UNITS, MOST_MEANS = 4, 8
+MOST_MEANS = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +43,7 @@ class Division:
     def is_in(self, model: Model) -> bool:
         """Perhaps under another name, as an item's number is beside its text."""
         alike = (part.name for part in model.grouping.parts if part.count == len(self.labels))
-        return any(parents(self.codes, model.rows.groups[name]) is not None for name in alike)
+        return not all(varies_within(model.rows.groups[name], self.codes) for name in alike)
 
     def added_to(self, model: Model) -> Model:
         sample, name = model.sample, self.term.name
@@ -135,11 +133,7 @@ def _column(model: Model, term: Term) -> Floats:
 
 def _unnamed(linear: Linearised, first: Division) -> Iterator[Lack]:
     model, sample = linear.model, linear.model.sample
-    used = {sample.outcome.name, *sample.formula.predictors, *(getattr(sample.spec, role) for role in ROLES)}
-    used |= {name for term in model.grouping.terms for name in term.columns}
-    for name in repeating_units(sample.table, list(filter(used.__contains__, sample.table.names)))[
-        :MOST_UNITS
-    ]:
+    for name in unused_units(model):
         try:
             levels = levels_of(name, sample.table, sample.spec)
         except ConsultError:

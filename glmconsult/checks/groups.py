@@ -21,8 +21,9 @@ from glmconsult.checks.group_terms import Lack, lacks
 from glmconsult.checks.separation import separation
 from glmconsult.combinations import takes_repairs
 from glmconsult.errors import DataError
+from glmconsult.fitting.estimate import estimate
 from glmconsult.fitting.fit import Fit, Sampled
-from glmconsult.fitting.mixed.estimate import doubt_left, grouped_fit, laplace_doubt, likelihood_fit
+from glmconsult.fitting.mixed.estimate import doubt_left, laplace_doubt, likelihood_fit
 from glmconsult.fitting.mixed.layout import plan_of
 from glmconsult.fitting.mixed.linear import Linearised
 from glmconsult.inference.base import Inference
@@ -62,7 +63,7 @@ def regrouped(fit: Fit) -> tuple[Fit, list[Check]]:
             break
         current, added = found[0], added + found[1]
     if added and isinstance(fit, Sampled):
-        current = grouped_fit(current.model)
+        current = estimate(current.model)
     return current, [repaired(current, name, alike) for name, alike in by_check(added).items()]
 
 

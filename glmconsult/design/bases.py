@@ -7,7 +7,7 @@ import numpy as np
 
 from glmconsult.arrays import Floats
 from glmconsult.design.terms import Atom
-from glmconsult.design.variables import Metric
+from glmconsult.design.variables import Metric, quantiles
 from glmconsult.errors import DataError
 
 
@@ -57,23 +57,12 @@ def _knots(atom: Atom, metric: Metric) -> Floats:
     """Where ties would make knots meet, they are spread over the distinct values instead."""
     shares = np.linspace(0.05, 0.95, atom.knots) if atom.knots > 3 else np.array([0.1, 0.5, 0.9])
     values = atom.transformed(metric.values)
-    knots = _quantiles(values, metric.weight, shares)
+    knots = quantiles(values, metric.weight, shares)
     if np.diff(knots).min() > 1e-3 * np.ptp(knots):
         return knots
     if len(distinct := np.unique(values)) < 3:
         raise _too_few_values(atom)
     return distinct if len(distinct) <= atom.knots else np.quantile(distinct, shares)
-
-
-def _quantiles(values: Floats, weight: Floats | None, shares: Floats) -> Floats:
-    """R's default ones, with each value repeated by its weight."""
-    if weight is None:
-        return np.quantile(values, shares)
-    order = np.argsort(values)
-    ends = weight[order].cumsum()
-    rank, part = np.divmod(shares * (ends[-1] - 1), 1)
-    below, above = (values[order][np.searchsorted(ends[:-1], rank + step, "right")] for step in (0, 1))
-    return below + part * (above - below)
 
 
 def _too_few_values(atom: Atom) -> DataError:

@@ -10,6 +10,7 @@ import numpy as np
 from glmconsult.arrays import Floats, Ints
 from glmconsult.combinations import refusal
 from glmconsult.data.derived import with_columns
+from glmconsult.data.expressions.where import parse_where
 from glmconsult.data.guessing.censoring import censoring_column
 from glmconsult.data.guessing.names import phrase_of
 from glmconsult.data.guessing.scale import guess_scale
@@ -165,7 +166,7 @@ def _censoring(table: Table, spec: Spec, formula: Formula, used: Collection[str]
         return None
     if (
         name in used
-        or any(name in text for text in spec.where)
+        or any(name in parse_where(text, table).columns for text in spec.where)
         or guess_scale(table.column(times)).scale.has_levels
     ):
         return None

@@ -26,7 +26,7 @@ def as_matched(sample: Sample) -> Sample:
     ):
         return sample
     named = [group.name for group in formula.groups] or [*filter(None, [spec.cluster])]
-    for name in named or unit_candidates(sample.table, [sample.outcome.name, *sample.predictors]):
+    for name in named or unit_candidates(sample.table, sample.asked):
         if _has_one_case_a_set(sample, name):
             formula = replace(formula, groups=())
             text = spec.formula and formula_text(formula, sample.table)

@@ -29,7 +29,7 @@ from glmconsult.design.stacks import (
 )
 from glmconsult.design.terms import Formula
 from glmconsult.errors import UsageError
-from glmconsult.spec import ROLES, Scale, Spec
+from glmconsult.spec import Scale, Spec
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ def _resolved(table: Table, spec: Spec, texts: Sequence[str | None]) -> list[Req
         check_predictors(scope.table, stacks, formula)
 
     named = (name for formula in formulas for name in _columns(formula))
-    used = scope.sources([*named, *_roles(spec).values()])
+    used = scope.sources([*named, *spec.roles.values()])
     tested = scope.sources(name for text in spec.where for name in parse_where(text, scope).columns)
     # The checks will look at the likely units, and a second pass over the file would cost as much again.
     units = unit_candidates(scope.table, used) if takes_repairs(spec) else []
@@ -121,10 +121,6 @@ def _columns(formula: Formula) -> list[str]:
     return [formula.predicted.column, *formula.predictors, *grouping]
 
 
-def _roles(spec: Spec) -> dict[str, str]:
-    return {role: name for role in ROLES if (name := getattr(spec, role))}
-
-
 def _scales(spec: Spec, own: FormulaParser | None, parsers: Sequence[FormulaParser]) -> dict[str, str]:
     """A column that some formula writes as factor(x) is nominal, except in one that uses its numbers."""
     factors = sorted(name for parser in parsers for name in parser.factors)
@@ -143,6 +139,6 @@ def _check_roles(spec: Spec, formulas: Sequence[Formula]) -> None:
     for option, names in (("--step", spec.steps), ("--center", spec.centers), ("--pairwise", spec.pairwise)):
         for name in set(names) - predictors:
             raise UsageError(f"{option} names {name!r}, which is not a predictor.", "Add it with -x.")
-    for role, name in _roles(spec).items():
+    for role, name in spec.roles.items():
         if name == formulas[0].predicted.column:
             raise UsageError(f"--{role} names the predicted column.", "Give it a column of its own.")

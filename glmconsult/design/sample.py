@@ -48,6 +48,11 @@ class Sample:
             self.table, self.rows.position, wrong, self.rows.y if values is None else values, problem, hint
         )
 
+    @property
+    def asked(self) -> dict[str, Variable]:
+        """The outcome, and then the predictors that no repair added."""
+        return {self.outcome.name: self.outcome} | {n: self.predictors[n] for n in self.formula.predictors}
+
     @cached_property
     def pinned(self) -> Spec:
         """The request with every guess written out, so that it means the same on other data."""

@@ -20,6 +20,17 @@ def mean_and_sd(values: Floats, weight: Floats | None) -> tuple[float, float]:
     return mean, math.sqrt(np.average((values - mean) ** 2, weights=weight))
 
 
+def quantiles(values: Floats, weight: Floats | None, shares: Floats) -> Floats:
+    """R's default ones, with each value repeated by its weight."""
+    if weight is None:
+        return np.quantile(values, shares)
+    order = np.argsort(values)
+    ends = weight[order].cumsum()
+    rank, part = np.divmod(shares * (ends[-1] - 1), 1)
+    below, above = (values[order][np.searchsorted(ends[:-1], rank + step, "right")] for step in (0, 1))
+    return below + part * (above - below)
+
+
 def far_out(values: Floats) -> Ints:
     """The few values that a wide gap parts from the rest, and that hold most of the variance."""
     apart, most = np.abs(values - np.median(values)), min(MOST_FAR, len(values) // 8)

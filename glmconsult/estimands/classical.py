@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from glmconsult.arrays import cross_table
 from glmconsult.data.expressions.computed import difference_in
 from glmconsult.errors import UsageError
 from glmconsult.estimands import contingency
 from glmconsult.estimands.effect_sizes import D_Z, D, cohens_d, correlations, named, of_differences
 from glmconsult.estimands.evidence import t_record, t_test
-from glmconsult.estimands.observed import crossed
 from glmconsult.estimands.results import Results
 from glmconsult.inference.uncertain import Uncertain
 from glmconsult.numerals import exact
@@ -119,7 +119,7 @@ def _paired(results: Results, name: str, own: Test) -> Test | None:
     """Where each unit has one row at each of two levels, and the fit's errors rest on just those units."""
     factor, rows = results.coding.factors[name], results.model.rows
     for codes in () if results.spec.impute else results.units.values():
-        counts, values = (crossed(codes, factor.values, each) for each in (rows.weight, rows.y))
+        counts, values = (cross_table(codes, factor.values, each) for each in (rows.weight, rows.y))
         if (counts == 1).all() and len(rows) == counts.size and abs(own.df - len(counts) + 1) < 0.5:
             from scipy.stats import ttest_rel
 

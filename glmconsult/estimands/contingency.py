@@ -7,11 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import chdtrc, gammaln
 
-from glmconsult.arrays import Floats, Ints
+from glmconsult.arrays import Floats, Ints, cross_table
 from glmconsult.data.guessing.names import phrase_of
 from glmconsult.design.implied import FREQUENCIES, SIZES
 from glmconsult.estimands.effect_sizes import V, cramers_v, named
-from glmconsult.estimands.observed import crossed
 from glmconsult.estimands.results import Results
 from glmconsult.report import EffectSize, Test
 
@@ -60,14 +59,14 @@ def _table(results: Results) -> tuple[Floats, list[str]] | None:
         return None
     if is_counts:
         # Sums over unequal numbers of rows are not a table of counts.
-        if np.ptp(crossed(factors[0].values, factors[1].values, rows.weight)) > 0:
+        if np.ptp(cross_table(factors[0].values, factors[1].values, rows.weight)) > 0:
             return None
-        table = crossed(factors[0].values, factors[1].values, rows.weight * rows.y)
+        table = cross_table(factors[0].values, factors[1].values, rows.weight * rows.y)
     elif len(factors) == 1 and spec.trials:
         sides = (rows.trials - rows.y, rows.y)
         table = np.array([np.bincount(factors[0].values, rows.weight * side) for side in sides])
     elif len(factors) == 1 and outcome.scale.has_levels:
-        table = crossed(rows.y.astype(int), factors[0].values, rows.weight)
+        table = cross_table(rows.y.astype(int), factors[0].values, rows.weight)
     else:
         return None
     names = names if is_counts else [outcome.name, *names]

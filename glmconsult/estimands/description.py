@@ -6,9 +6,9 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from glmconsult.arrays import Bools, Floats, Ints
+from glmconsult.arrays import Bools, Floats, Ints, varies_within
 from glmconsult.design.scales import levels_of, typed
-from glmconsult.design.variables import Factor, Metric, Variable, mean_and_sd
+from glmconsult.design.variables import Factor, Metric, Variable, mean_and_sd, quantiles
 from glmconsult.estimands.results import Results
 from glmconsult.inference.uncertain import finite
 from glmconsult.report import Described, Description
@@ -40,8 +40,8 @@ class Describer:
         sample, rows = self.sample, self.sample.rows
         self.by = by if isinstance(by, Factor) and len(by.labels) <= MOST_GROUPS else None
         self.groups = len(self.by.labels) if self.by else 0
-        self.variables = {name: sample.predictors[name] for name in sample.formula.predictors}
-        self.variables[sample.outcome.name] = sample.outcome
+        outcome, *predictors = sample.asked.values()
+        self.variables = {each.name: each for each in (*predictors, outcome)}
         self.units = _units(results, self.variables)
         group = self.by.values if self.by else np.zeros(len(rows), np.int8)
         if self.by and self.by.name in sample.gaps:
@@ -168,11 +168,8 @@ def _units(results: Results, variables: Mapping[str, Variable]) -> Units | None:
     if results.spec.weights:
         return None
     for name, codes in sorted(results.units.items(), key=lambda unit: -unit[1].max()):
-        member = np.empty(int(codes.max()) + 1, int)
-        member[codes] = np.arange(len(codes))
-        first = member[codes]
-        constants = [each.name for each in variables.values() if (each.values == each.values[first]).all()]
-        if constants and len(member) < len(codes):
+        constants = [each.name for each in variables.values() if not varies_within(each.values, codes)]
+        if constants and codes.max() + 1 < len(codes):
             return Units(name, codes, constants)
     return None
 
@@ -202,15 +199,9 @@ def _quartiles(values: Floats, weight: Floats | None, is_sampled: bool) -> Float
     """R's default, as if rows were repeated by their frequency; under sampling weights, that of `survey`."""
     if not len(values):
         return QUARTILES * np.nan
-    if weight is None:
-        return np.quantile(values, QUARTILES)
     if is_sampled:
         return np.quantile(values, QUARTILES, weights=weight, method="inverted_cdf")
-    order = np.argsort(values)
-    ends = weight[order].cumsum()
-    place = QUARTILES * (ends[-1] - 1)
-    below, above = (values[order[ends.searchsorted(at, "right")]] for at in (np.floor(place), np.ceil(place)))
-    return below + (above - below) * (place % 1)
+    return quantiles(values, weight, QUARTILES)
 
 
 def _largest(gaps: Iterable[float]) -> float | None:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from scipy.special import chndtr, ncfdtr, nctdtr, ndtri
+from scipy.special import chndtr, ncfdtr, nctdtr
 
 from glmconsult.arrays import Floats, Ints
 from glmconsult.design.terms import Atom, Term
@@ -15,7 +15,7 @@ from glmconsult.estimands.effects import changes, coefficient_disagrees
 from glmconsult.estimands.evidence import t_test
 from glmconsult.estimands.results import Results
 from glmconsult.inference.term_tests import type_two
-from glmconsult.inference.uncertain import finite, mapped, numbers_of
+from glmconsult.inference.uncertain import critical, finite, mapped, numbers_of
 from glmconsult.inference.wald import Wald
 from glmconsult.report import EffectSize, Estimate, Test
 
@@ -136,7 +136,7 @@ def correlations(results: Results, name: str) -> Iterator[EffectSize]:
     size = mapped(slope, lambda b: b / np.sqrt(b * b + noise), "difference")
     if results.inference.se == "model" and size.estimate is not None:
         # Fisher's z, as the textbooks and R have it.
-        half = ndtri((1 + results.spec.confidence) / 2) / math.sqrt(df - 1)
+        half = critical(results.spec.confidence) / math.sqrt(df - 1)
         low, high = np.tanh(np.arctanh(size.estimate) + np.array([-half, half])).tolist()
         size = replace(size, low=low, high=high)
     yield named(replace(size, se=None), PARTIAL_R if results.has_others(name) else R, name, None)

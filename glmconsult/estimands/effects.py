@@ -7,12 +7,11 @@ from itertools import combinations, product
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import stdtr, stdtrit
 
 from glmconsult.errors import UsageError
 from glmconsult.estimands.results import Results
 from glmconsult.estimands.steps import Step
-from glmconsult.inference.uncertain import Uncertain, finite, mapped, numbers_of
+from glmconsult.inference.uncertain import Uncertain, critical, finite, mapped, numbers_of, two_sided_p
 from glmconsult.report import Estimate, Level, Pair
 
 MAX_PAIRWISE_LEVELS, TINY_P = 40, 1e-8
@@ -149,7 +148,7 @@ def for_every_pair(results: Results, gaps: Uncertain, plain: list[Estimate], nam
     family = _all_pairs(results, name)[1] if by_tukey else gaps
     df = min(float(np.nanmin(results.averages.inference.degrees_of_freedom(family.spread))), 1e15)
     pairs, confidence, t = count * (count - 1) / 2, results.spec.confidence, np.abs(value / se)
-    half, p = se * stdtrit(df, 1 - (1 - confidence) / 2 / pairs), np.minimum(2 * pairs * stdtr(df, -t), 1)
+    half, p = se * critical(1 - (1 - confidence) / pairs, df), np.minimum(pairs * two_sided_p(t, df), 1)
     if by_tukey:
         from scipy.integrate import IntegrationWarning
         from scipy.stats import studentized_range

@@ -5,14 +5,14 @@ from functools import cached_property
 from itertools import chain
 
 import numpy as np
-from scipy.special import chdtrc, stdtr
+from scipy.special import chdtrc
 
 from glmconsult.algebra import solve
 from glmconsult.design.terms import Term
 from glmconsult.estimands.contrast import Contrast
 from glmconsult.estimands.results import Results
 from glmconsult.inference.term_tests import type_two
-from glmconsult.inference.uncertain import Uncertain, finite
+from glmconsult.inference.uncertain import Uncertain, finite, two_sided_p
 from glmconsult.report import Estimate, Test
 
 
@@ -101,5 +101,5 @@ def t_test(results: Results, quantity: Uncertain, term: str, null: float = 0) ->
 
 
 def t_record(term: str, t: float, df: float) -> Test:
-    p = finite(2 * stdtr(min(df, 1e15), -abs(t)))
+    p = finite(two_sided_p(t, df))
     return Test(term=term, kind="t" if finite(df) else "z", statistic=finite(t), df=finite(df) or 1, p=p)

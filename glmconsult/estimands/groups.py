@@ -5,12 +5,10 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from scipy.special import ndtri
 
-from glmconsult.arrays import Floats
+from glmconsult.arrays import Floats, varies_within
 from glmconsult.estimands.results import Results
-from glmconsult.fitting.mixed.support import varies_within
-from glmconsult.inference.uncertain import Uncertain
+from glmconsult.inference.uncertain import Uncertain, critical
 from glmconsult.models.group_means import BALANCED, added_means, group_means, is_simple
 from glmconsult.models.grouping import Varying
 from glmconsult.models.links import LOG, WITHIN_ONE, Sigmoid
@@ -59,7 +57,7 @@ def own_effects(results: Results, part: Varying, weights: Floats) -> tuple[Float
 
 
 def group_estimates(results: Results, part: Varying, column: int) -> list[GroupEstimate]:
-    model, reach = results.model, ndtri((1 + results.spec.confidence) / 2)
+    model, reach = results.model, critical(results.spec.confidence)
     rows = np.bincount(model.rows.groups[part.name], model.rows.weight).tolist()
     effects = own_effects(results, part, part.coding.to_raw[column])
     return [

@@ -5,9 +5,10 @@ from itertools import permutations, product
 
 import numpy as np
 
+from glmconsult.arrays import cross_table
 from glmconsult.design.terms import Term
 from glmconsult.estimands.effects import slopes
-from glmconsult.estimands.observed import crossed, observed_by
+from glmconsult.estimands.observed import observed_by
 from glmconsult.estimands.results import Results
 from glmconsult.inference.uncertain import finite, numbers_of
 from glmconsult.numerals import exact
@@ -106,7 +107,7 @@ def _cell_sizes(results: Results, name: str, moderator: str) -> np.ndarray | Non
             return None
         codes = np.searchsorted(own, codes)
     counts = rows.trials * rows.weight if results.spec.frequency else rows.trials
-    return crossed(results.coding.factors[name].values, codes, counts)
+    return cross_table(results.coding.factors[name].values, codes, counts)
 
 
 def cell_means(results: Results) -> Iterator[CellMean]:

@@ -49,9 +49,3 @@ def observed_by(model: Model, codes: Ints, count: int) -> Observed:
     squares = total((y - (total(y, weight) / weights).take(codes, mode="clip")) ** 2, weight)
     events, sizes = totals(frequency) if model.spec.weights else weighted
     return Observed(n, weighted[0] / weighted[1], events, sizes, np.sqrt(squares / weights * n / (n - 1)))
-
-
-def crossed(down: Ints, across: Ints, counts: Floats) -> Floats:
-    shape = int(down.max()) + 1, int(across.max()) + 1
-    cells = np.bincount(np.ravel_multi_index((down, across), shape), counts, np.prod(shape))
-    return cells.reshape(shape).astype(float)

@@ -6,14 +6,13 @@ from functools import cache, cached_property, partial
 
 import numpy as np
 
-from glmconsult.arrays import Floats
+from glmconsult.arrays import Floats, varies_within
 from glmconsult.checks.judge import Judgement
 from glmconsult.design.terms import Term
 from glmconsult.errors import ConsultError
 from glmconsult.estimands.averages import Averages, Setting
 from glmconsult.estimands.observed import observed
 from glmconsult.estimands.steps import Steps
-from glmconsult.fitting.mixed.support import varies_within
 from glmconsult.inference.base import Inference
 from glmconsult.inference.uncertain import Uncertain, mapped
 from glmconsult.models.group_means import added_means
@@ -46,7 +45,7 @@ class Results:
         # The reported fit's own predictions, in a typical group.
         self.typical = Averages(inference) if predicting or self.averages.means.over_groups else self.averages
         # Rows that were sampled by their outcome give no probability.
-        self.has_means = not (self.spec.case_control or self.spec.matched)
+        self.has_means = not self.spec.case_control
         self.is_linear = self.model.response_link is IDENTITY
         self.is_ratio = not self.is_linear and self.model.response_link is not LINKS["probit"]
         # The groups, or else what the errors are clustered by.

@@ -1,7 +1,7 @@
 """Each row's own prediction: the mean with its interval, and the range that a new value should fall in."""
 
 import numpy as np
-from scipy.special import ndtr, stdtrit
+from scipy.special import ndtr
 
 from glmconsult.arrays import Floats
 from glmconsult.design.blocks import Block, Blocks, matrix_of
@@ -10,14 +10,14 @@ from glmconsult.estimands.means import Means
 from glmconsult.fitting.mixed.linear import Linearised
 from glmconsult.inference.base import Inference
 from glmconsult.inference.posterior import Posterior
-from glmconsult.inference.uncertain import Uncertain
+from glmconsult.inference.uncertain import Uncertain, critical
 from glmconsult.models.grouping import NEW
 
 
 def _critical(inference: Inference) -> float:
     # Satterthwaite's df differ by row; the intercept's are among the fewest.
     df = inference.degrees_of_freedom(np.eye(1, inference.model.size))[0]
-    return float(stdtrit(min(df, 1e15), (1 + inference.model.spec.confidence) / 2))
+    return float(critical(inference.model.spec.confidence, df))
 
 
 class OverNewGroups(Means):
@@ -89,14 +89,14 @@ def _by_gradient(inference: Inference, means: Means, block: Block, linear: Linea
 
 def prediction_interval(inference: Inference, rows: Rows, means: Floats, output: int) -> Floats:
     """The pdf's own range, widened in quadrature by the doubt about its mean. Exact for a normal pdf."""
-    fit, model, pdf, critical = inference.fit, inference.model, inference.model.pdf, _critical(inference)
+    fit, model, pdf, reach = inference.fit, inference.model, inference.model.pdf, _critical(inference)
     center, low, high = model.outputs[output].link.apply(means[:, output])
     unseen = model.grouping.unseen_variance(rows, fit.spreads) if fit.groups else 0.0
-    doubts = np.hypot([center - low, high - center], critical * np.sqrt(unseen)) * [[-1], [1]]
+    doubts = np.hypot([center - low, high - center], reach * np.sqrt(unseen)) * [[-1], [1]]
     eta, link = fit.eta(rows), pdf.outputs[output].link
     distribution, own = pdf.distribution(rows, eta, fit.shape), pdf.mean(eta, fit.shape)[output]
     mean, ends = own * rows.trials, link.inverse(link.apply(own) + doubts) * rows.trials
-    ranges = [distribution.ppf(ndtr(side * critical)) for side in (-1, 1)]
+    ranges = [distribution.ppf(ndtr(side * reach)) for side in (-1, 1)]
     limits = mean + np.hypot(ranges - mean, ends - mean) * [[-1], [1]]
     limits = np.clip(np.rint(np.maximum(limits, 0)) if pdf.is_discrete else limits, *distribution.support())
     return np.exp(limits) if model.sample.formula.predicted.transform else limits

@@ -10,7 +10,9 @@ from glmconsult.errors import DataError, UsageError
 from glmconsult.fitting.firth import firth
 from glmconsult.fitting.fit import Fit
 from glmconsult.fitting.maximum import maximum_likelihood
-from glmconsult.fitting.mixed.estimate import grouped_fit
+from glmconsult.fitting.mixed.estimate import likelihood_fit
+from glmconsult.fitting.mixed.support import check_grouping
+from glmconsult.models.group_means import with_fresh_means
 from glmconsult.models.model import Model
 
 
@@ -45,8 +47,13 @@ def not_converged(model: Model) -> DataError:
 
 def _point_estimate(model: Model, restricted: bool, farthest: float) -> Fit:
     spec = model.spec
+    if spec.method == "bayes":
+        from glmconsult.fitting.bayes.sampler import posterior
+
+        check_grouping(model)
+        return posterior(maximum_likelihood(model))
     if model.grouping.terms:
-        return grouped_fit(model, restricted)
+        return likelihood_fit(with_fresh_means(model), restricted)
     if spec.method == "firth":
         if not model.pdf.takes_firth:
             raise UsageError(
@@ -54,9 +61,4 @@ def _point_estimate(model: Model, restricted: bool, farthest: float) -> Fit:
                 "It suits the bernoulli, binomial and poisson pdfs. --method bayes is finite for any pdf.",
             )
         return firth(model)
-    fit = maximum_likelihood(model, farthest)
-    if spec.method == "bayes":
-        from glmconsult.fitting.bayes.sampler import posterior
-
-        return posterior(fit)
-    return fit
+    return maximum_likelihood(model, farthest)

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import linalg
 from scipy.special import softmax
 
-from glmconsult.arrays import Bools, Floats, Ints
+from glmconsult.arrays import Bools, Floats, Ints, varies_within
 from glmconsult.design.blocks import matrix_of
 from glmconsult.design.coding import Coding
 from glmconsult.design.rows import Rows
@@ -92,9 +92,8 @@ class Equation:
             raise DataError("The table is too large to impute for this model.", "Use fewer rows or levels.")
 
     def _is_constant_within(self, unit: Ints) -> bool:
-        seen = ~self.gaps
-        pairs = np.unique([unit[seen], self.variable.values[seen]], axis=1)
-        return len(np.unique(pairs[0])) == pairs.shape[1] < 0.75 * seen.sum()
+        values, unit = self.variable.values[~self.gaps], unit[~self.gaps]
+        return not varies_within(values, unit) and len(np.unique(unit)) < 0.75 * len(unit)
 
     def _predictors(self, rows: Rows, outcome: Floats) -> Floats:
         others, partners = (matrix_of(each, rows).T for each in (self.others, self.partners))

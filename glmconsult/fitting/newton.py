@@ -14,11 +14,13 @@ from glmconsult.arrays import Bools, Floats
 from glmconsult.models.likelihood import Likelihood, Search, Sums
 
 MAX_STEPS, PATIENCE, STALL = 200, 25, 5  # steps
-MAX_HALVINGS = 40
+MAX_HALVINGS, FEW_HALVINGS = 40, 5
 MAX_SHAPE_STEP = 2.0
 CRAWL, NEGLIGIBLE = 1e-4, 1e-3  # gains
 LONGEST_STRIDE = 8
 WILD = 8  # a failed step this many times the recent ones would take too many halvings
+
+Objective = Callable[[Floats], Sums]
 
 
 class Peak(NamedTuple):
@@ -82,14 +84,35 @@ def maximise(likelihood: Likelihood, start: Floats, free: Bools, **changes: Any)
     return climb(likelihood.sums, start, replace(likelihood.search(free), **changes))
 
 
-def climb(objective: Callable[[Floats], Sums], params: Floats, search: Search) -> Peak:
-    sums, flat_steps, gains, moves = objective(params), 0, [np.inf] * STALL, list[float]()
-    values = [-np.inf] * STALL
+def _uphill(
+    objective: Objective, params: Floats, sums: Sums, search: Search, step: Floats, gain: float, radius: float
+) -> tuple[Floats, Sums] | None:
+    """The step, shortened until it goes up. `radius` is as far as the recent ones would suggest."""
+    step = step / max(1, np.abs(step[search.cautious]).max(initial=0) / MAX_SHAPE_STEP)
+    # Near the peak, rounding or quadrature can hide the rise.
+    hidden = 1e-6 + 1e-13 * abs(sums.value) + search.slack
+    for halvings in range(FEW_HALVINGS if gain < NEGLIGIBLE else MAX_HALVINGS):
+        tried = np.clip(params + step, *search.bounds)
+        probe = search.probe if halvings or (radius < np.inf and gain > 1) else None
+        if not probe or probe(tried)[0] >= sums.value - hidden:
+            there = objective(tried)
+            if _is_finite(there) and there.value >= sums.value - hidden * (gain < 10 * hidden):
+                return tried, there
+        if np.abs(step := step / 2).max() > WILD * radius:
+            step = _step(params, sums, search, radius)
+            step /= max(1, np.abs(step).max() / radius)
+    return None
+
+
+def climb(objective: Objective, params: Floats, search: Search) -> Peak:
+    """Until the steps settle, the likelihood is flat, no step rises, or patience ends."""
+    sums, flat_steps, moves = objective(params), 0, list[float]()
+    gains, values = [np.inf] * STALL, [-np.inf] * STALL
     for steps in range((search.most_steps or MAX_STEPS) if _is_finite(sums) else 0):
-        step = _step(params, sums, search)
-        gain, reach = float(step @ sums.score), np.abs(step / search.unit).max()
         if steps >= PATIENCE and np.abs(params).max() > search.farthest:
             break
+        step = _step(params, sums, search)
+        gain, reach = float(step @ sums.score), np.abs(step / search.unit).max()
         if not steps and reach < 1e-8:
             return Peak(params, sums, True, False, stood=True)
         # Far enough out, rounding leaves only a crawl: long steps, each gaining next to nothing.
@@ -100,34 +123,18 @@ def climb(objective: Callable[[Floats], Sums], params: Floats, search: Search) -
             end = np.clip(params + step, *search.bounds) if settled else params
             return Peak(end, sums._replace(value=sums.value + gain / 2), True, not settled)
         # An approximate score can keep promising a rise that no step delivers.
-        if sums.value - values[-STALL] < 1e-5 + search.slack and gain > gains[-STALL] / 2:
-            return Peak(params, sums, gain < NEGLIGIBLE, drifting=reach > 1)
+        is_stalled = sums.value - values[-STALL] < 1e-5 + search.slack and gain > gains[-STALL] / 2
         gains, values = [*gains, gain], [*values, sums.value]
         # On the way to a separation, each step is as long as the last and gains 1/e as much.
         if all(0.3 * earlier < later < 0.45 * earlier for earlier, later in pairwise(gains[-3:])):
             step *= np.clip(np.log(gain / (search.level or gain)), 1, LONGEST_STRIDE)
         if search.glides and gain > NEGLIGIBLE:
             step = _glide(params, sums, search)
-        step /= max(1, np.abs(step[search.cautious]).max(initial=0) / MAX_SHAPE_STEP)
-        # Near the peak, rounding or quadrature can hide the rise.
-        hidden = 1e-6 + 1e-13 * abs(sums.value) + search.slack
-        for halvings in range(MAX_HALVINGS):
-            tried = np.clip(params + step, *search.bounds)
-            probe = search.probe if halvings or (steps and gain > 1) else None
-            is_lower = probe and not probe(tried)[0] >= sums.value - hidden
-            there = sums._replace(value=-np.inf) if is_lower else objective(tried)
-            if _is_finite(there) and there.value >= sums.value - hidden * (gain < 10 * hidden):
-                break
-            if gain < NEGLIGIBLE and halvings > 3:
-                return Peak(params, sums, True, drifting=reach > 1)
-            radius, step = 2 * max(moves[-3:], default=np.inf), step / 2
-            if np.abs(step).max() > WILD * radius:
-                step = _step(params, sums, search, radius)
-                step /= max(1, np.abs(step).max() / radius)
-        else:
-            break
-        moves.append(np.abs(tried - params).max())
+        radius = 2 * max(moves[-3:], default=np.inf)
+        if is_stalled or not (found := _uphill(objective, params, sums, search, step, gain, radius)):
+            return Peak(params, sums, gain < NEGLIGIBLE, drifting=reach > 1)
+        move, score, (params, sums) = found[0] - params, sums.score, found
+        moves.append(np.abs(move).max())
         if search.is_rough and gain < 0.1:
-            there = _corrected(there, tried - params, sums.score - there.score)
-        params, sums = tried, there
+            sums = _corrected(sums, move, score - sums.score)
     return Peak(params, sums, False, False)

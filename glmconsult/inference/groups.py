@@ -6,9 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from glmconsult.algebra import variances
-from glmconsult.arrays import Floats, Ints
+from glmconsult.arrays import Floats, Ints, varies_within
 from glmconsult.fitting.fit import Fit
-from glmconsult.fitting.mixed.layout import parents
 from glmconsult.fitting.mixed.linear import Linearised, Solved
 from glmconsult.inference.few_units import Adjusted, cr2_of, crossed
 from glmconsult.inference.sandwich import at_least
@@ -82,7 +81,7 @@ def outermost(units: Mapping[str, Ints]) -> dict[str, Ints]:
     """Those that lie within no other, from the fewest groups to the most."""
     found: dict[str, Ints] = {}
     for name in sorted(units, key=lambda name: units[name].max()):
-        if all(parents(units[name], outer) is None for outer in found.values()):
+        if all(varies_within(outer, units[name]) for outer in found.values()):
             found[name] = units[name]
     return found
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy.special import stdtr, stdtrit
 
 from glmconsult.arrays import Floats
 from glmconsult.fitting.newton import maximise
+from glmconsult.inference.uncertain import critical, two_sided_p
 from glmconsult.inference.wald import Wald
 from glmconsult.numerals import listed
 from glmconsult.report import Estimate
@@ -59,7 +59,7 @@ class Profile:
     """The penalised likelihood as a function of one combination of the parameters."""
 
     def __init__(self, wald: Wald, combination: Floats) -> None:
-        fit, self.dispersion, self.df = wald.fit, wald.dispersion, min(wald.df, 1e15)
+        fit, self.dispersion, self.df = wald.fit, wald.dispersion, wald.df
         self.fit, self.combination = fit, combination
         self.estimate = float(combination @ fit.params)
         self.se = math.sqrt(combination @ fit.covariance @ combination)
@@ -82,7 +82,7 @@ class Profile:
 
     def end(self, side: int, confidence: float) -> float:
         """Newton's method on the root, which is nearly straight, kept inside a shrinking bracket."""
-        target = stdtrit(self.df, (1 + confidence) / 2) * math.sqrt(self.dispersion)
+        target = critical(confidence, self.df) * math.sqrt(self.dispersion)
         inside, outside, distance = 0.0, math.inf, 0.7 * target * self.se
         for _ in range(40):
             root, slope = self._root(self.estimate + side * distance)
@@ -98,4 +98,4 @@ class Profile:
         # A long way is walked in stages, so that each fit starts near its answer.
         stages = int(np.clip(abs(self.estimate) / self.se / 3, 1, 4))
         roots = [self._root(self.estimate * left)[0] for left in np.linspace(1, 0, stages + 1)[1:]]
-        return float(2 * stdtr(self.df, -roots[-1] / math.sqrt(self.dispersion)))
+        return float(two_sided_p(roots[-1] / math.sqrt(self.dispersion), self.df))

@@ -6,6 +6,7 @@ from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
+from scipy.special import stdtr, stdtrit
 
 from glmconsult.arrays import Floats
 from glmconsult.report import COMPARISONS, Estimate, Form
@@ -29,6 +30,15 @@ class Uncertain:
 
 def finite(number: Any) -> float | None:
     return float(number) if number is not None and math.isfinite(number) else None
+
+
+def critical(confidence: float, df: Any = math.inf) -> Any:
+    """How many standard errors an interval reaches to each side."""
+    return stdtrit(np.minimum(df, 1e15), (1 + confidence) / 2)
+
+
+def two_sided_p(t: Any, df: Any) -> Any:
+    return 2 * stdtr(np.minimum(df, 1e15), -np.abs(t))
 
 
 def mapped(estimate: Estimate, function: Callable[[Any], Any], form: Form) -> Estimate:

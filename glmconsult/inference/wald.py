@@ -8,14 +8,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import linalg
-from scipy.special import stdtr, stdtrit
 
 from glmconsult.algebra import between, inverse, solve, variances
 from glmconsult.arrays import Floats
 from glmconsult.design.blocks import Blocks
 from glmconsult.fitting.fit import Fit, moves_along
 from glmconsult.inference.base import Inference
-from glmconsult.inference.uncertain import Uncertain
+from glmconsult.inference.uncertain import Uncertain, critical, two_sided_p
 from glmconsult.models.links import IDENTITY, Link
 from glmconsult.numerals import counted
 
@@ -108,15 +107,15 @@ class Wald(Inference):
         se = np.sqrt(variances(spread, self.covariance))
         value, se = np.where(unknown, np.nan, value), np.where(unknown | (se == 0), np.nan, se)
         value = np.where(np.abs(value) < 1e-11 * se, 0, value)  # what rounding leaves of an exact zero
-        center, df = link.apply(value), np.minimum(self.degrees_of_freedom(spread), 1e15)
+        center, df = link.apply(value), self.degrees_of_freedom(spread)
         reach = se / link.slope(center)
-        half = reach * stdtrit(df, (1 + self.model.spec.confidence) / 2)
+        half = reach * critical(self.model.spec.confidence, df)
         return {
             "estimate": value,
             "se": se,
             "low": link.inverse(center - half),
             "high": link.inverse(center + half),
-            "p": 2 * stdtr(df, -np.abs(center / reach)),
+            "p": two_sided_p(center / reach, df),
         }
 
     def describe_intervals(self) -> str:

@@ -165,7 +165,7 @@ def model_of(sample: Sample) -> Model:
     _check_outcome(sample)
     is_amount = spec.zeros and outcome.scale is Scale.METRIC
     cell = look_up(outcome.scale, spec.pdf or ("gamma" if is_amount else None), spec.link, bool(spec.trials))
-    if (spec.case_control or spec.matched) and not (cell.is_event and cell.link == "logit"):
+    if spec.case_control and not (cell.is_event and cell.link == "logit"):
         raise UsageError(
             f"Cases and controls need logistic regression, but this is a {cell.name} of {outcome.name!r}.",
             "Predict a column with two values, and leave --link out.",

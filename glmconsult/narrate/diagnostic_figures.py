@@ -5,13 +5,13 @@ from itertools import islice, product
 
 import numpy as np
 from scipy import stats
-from scipy.special import ndtri
 
 from glmconsult.arrays import Floats, Ints
 from glmconsult.design.variables import Factor
 from glmconsult.estimands.groups import average_row, own_effects
 from glmconsult.figure import Figure, Panel, Series
 from glmconsult.fitting.fit import Sampled
+from glmconsult.inference.uncertain import critical
 from glmconsult.models.grouping import Varying
 from glmconsult.narrate.groups import effect_name, those
 from glmconsult.narrate.wording import Wording
@@ -187,7 +187,7 @@ def _shown(modes: Floats) -> Ints:
 def _ranked(words: Wording, part: Varying, effect: str, modes: Floats, ses: Floats) -> Panel:
     shown, is_named = _shown(modes), part.count <= MOST_NAMES
     ranks = np.arange(part.count) if is_named else 1 + np.argsort(np.argsort(modes))[shown]
-    reach = ses[shown] * ndtri((1 + words.spec.confidence) / 2)
+    reach = ses[shown] * critical(words.spec.confidence)
     low, y, high = (modes[shown] + reach * [[-1], [0], [1]]).tolist()
     return Panel(
         title=f"The {effect} by {words.label(part.name)}",

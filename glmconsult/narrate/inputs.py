@@ -83,13 +83,9 @@ def _briefly(dropped: Sequence[Dropped]) -> str:
     return "; ".join(said)
 
 
-def _asked(sample: Sample) -> list[Variable]:
-    return [sample.outcome, *(sample.predictors[name] for name in sample.formula.predictors)]
-
-
 def variables(words: Wording) -> Iterator[VariableRecord]:
     sample = words.model.sample
-    for each in _asked(sample):
+    for each in sample.asked.values():
         predicted, factor = each is sample.outcome, each if isinstance(each, Factor) else None
         has_reference = factor and not (predicted and words.model.pdf.thresholds)
         yield VariableRecord(
@@ -116,7 +112,7 @@ def variables(words: Wording) -> Iterator[VariableRecord]:
 def guesses(words: Wording) -> str:
     """The guessed scales in one line, with the way to change the most doubtful."""
     sample = words.model.sample
-    guessed = [each for each in _asked(sample) if each.reason]
+    guessed = [each for each in sample.asked.values() if each.reason]
     scales = dict.fromkeys(each.scale for each in guessed)
     by_scale = {scale: [words.name(each.name) for each in guessed if each.scale is scale] for scale in scales}
     said = "; ".join(

@@ -39,7 +39,7 @@ class Wording:
         sample, spec = self.model.sample, self.spec
         variant = ", logged" if sample.formula.predicted.transform else ", exposure" if spec.exposure else ""
         self.vocabulary = VOCABULARIES[self.model.cell.vocabulary + variant]
-        self._labels = labels_of(sample.table, [sample.outcome.name, *sample.formula.predictors])
+        self._labels = labels_of(sample.table, sample.asked)
         for mean in added_means(self.model):
             levels = [self.cell(*each) for each in mean.source.levels.items()]
             source = self.term_label(mean.source.term)

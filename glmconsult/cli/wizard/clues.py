@@ -6,7 +6,7 @@ from itertools import compress
 
 import numpy as np
 
-from glmconsult.arrays import Floats, Ints
+from glmconsult.arrays import Floats, Ints, cross_table, varies_within
 from glmconsult.cli.commands.columns import kind_of
 from glmconsult.cli.wizard.patterns import BASELINE, ITEM, first_called, is_called
 from glmconsult.cli.wizard.question import Choice, short_names
@@ -95,10 +95,7 @@ class Clues:
 
     def determines(self, name: str, other: str) -> bool:
         """Whether rows alike in the first column are always alike in the other."""
-        ours, theirs = self._known(name, other)
-        seen = np.zeros(ours.max(initial=0) + 1, np.int64)
-        seen[ours] = theirs
-        return bool(np.array_equal(seen[ours], theirs))
+        return not varies_within(*self._known(other, name))
 
     def is_a_copy(self, name: str, other: str) -> bool:
         """Whether one is the other recoded, cut into bands, or transformed."""
@@ -120,9 +117,7 @@ class Clues:
         if (self.codes(name).max() + 1) * (self.codes(other).max() + 1) > self.rows + 2:
             return np.zeros((0, 0), int)
         ours, theirs = (np.unique(codes, return_inverse=True)[1] for codes in self._known(name, other))
-        sizes = np.zeros((ours.max(initial=0) + 1, theirs.max(initial=0) + 1), int)
-        np.add.at(sizes, (ours, theirs), 1)
-        return sizes
+        return cross_table(ours, theirs, 1)
 
     def are_crossed(self, name: str, other: str) -> bool:
         """Whether their combinations have rows as evenly as only a plan gives, but for a lost row or two."""
@@ -150,9 +145,8 @@ class Clues:
     def are_strangers(self, name: str, outer: str, measure: str) -> bool:
         """Whether rows of one label in different arms are alike by less than a standard error."""
         labels, arms, values = self._known(name, outer, measure)
-        sums, sizes = np.zeros((2, labels.max(initial=0) + 1, arms.max(initial=0) + 1))
-        np.add.at(sizes, (labels, arms), 1)
-        np.add.at(sums, (labels, arms), values - np.bincount(arms, values)[arms] / sizes.sum(0)[arms])
+        sizes = cross_table(labels, arms, 1)
+        sums = cross_table(labels, arms, values - np.bincount(arms, values)[arms] / sizes.sum(0)[arms])
         squares = (means := sums / sizes.clip(1)) ** 2
         products = np.sum(means.sum(1) ** 2 - squares.sum(1))
         return bool(products < np.sqrt(2 * np.sum(squares.sum(1) ** 2 - (squares**2).sum(1))))

@@ -6,17 +6,12 @@ from functools import partial
 
 from glmconsult.cli.wizard.draft import Draft
 from glmconsult.cli.wizard.question import Choice, Question
-from glmconsult.design.sample import Sample
 from glmconsult.design.variables import Factor, Variable
 from glmconsult.errors import DataError, UsageError
 from glmconsult.numerals import counted, exact, listed, when
 from glmconsult.spec import Scale
 
 MOST_LEVELS_TO_SORT = 30
-
-
-def _variables_of(sample: Sample) -> dict[str, Variable]:
-    return {sample.outcome.name: sample.outcome, **sample.predictors}
 
 
 def _topics_about(label: str) -> list[str]:
@@ -46,7 +41,7 @@ def guesses(draft: Draft) -> list[Choice]:
     """A line for each column as `fit` will take it. Its value is the topics that change that."""
     sample = draft.sample()
     choices = []
-    for name, each in _variables_of(sample).items():
+    for name, each in sample.asked.items():
         label, is_logged = draft.label(name), name in draft.logged
         words = _in_words(each, each is sample.outcome) + when(is_logged, ", per doubling")
         choices.append(Choice((*_topics_about(label), *["Per doubling"] * is_logged), label, words))
@@ -64,7 +59,7 @@ class _Column:
         self.is_predicted = name == draft.sample().outcome.name
 
     def variable(self, **more: object) -> Variable:
-        return _variables_of(self.draft.sample(**more))[self.name]
+        return self.draft.sample(**more).asked[self.name]
 
     def factor(self, **more: object) -> tuple[Factor, list[Choice]]:
         factor = self.variable(**more)
@@ -158,5 +153,5 @@ class _Column:
 
 
 def ask_about_columns(draft: Draft) -> None:
-    for name in _variables_of(draft.sample()):
+    for name in draft.sample().asked:
         _Column(draft, name).ask()

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 
 import numpy as np
 
-from glmconsult.arrays import Ints
+from glmconsult.arrays import Ints, varies_within
 from glmconsult.data.column import Column
 from glmconsult.data.guessing.names import Hint, hint_in, phrase_of
 from glmconsult.data.guessing.order import real_order
@@ -150,10 +150,5 @@ def _heaps_like_an_amount(sizes: Ints) -> bool:
 
 def fixes_any(column: Column, others: Iterable[Column]) -> bool:
     """Whether another column, such as the arm of a trial, varies but is the same in each label's rows."""
-    codes = column.written.codes
-    for other in (each.written for each in others):
-        seen = np.zeros(len(column.written.texts), np.int64)
-        seen[codes] = other.codes
-        if np.bincount(other.codes).max() < 0.9 * len(codes) and np.array_equal(seen[codes], other.codes):
-            return True
-    return False
+    codes, written = column.written.codes, (each.written.codes for each in others)
+    return any(np.bincount(own).max() < 0.9 * len(own) and not varies_within(own, codes) for own in written)

@@ -10,8 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from glmconsult.arrays import Floats, Ints
-from glmconsult.fitting.mixed.layout import parents
+from glmconsult.arrays import Floats, Ints, varies_within
 from glmconsult.models.model import Model
 
 
@@ -52,7 +51,7 @@ class Effects:
         for a in sorted(range(len(owners)), key=lambda a: (-owners[a].count, -a)):
             count, reading = owners[a].count, weights * values[a]
             for later in self.strands:
-                if parents(codes[later.number], codes[a]) is not None:
+                if not varies_within(codes[a], codes[later.number]):
                     taken = later.sums(reading * later.values) / (
                         later.firmness + root[later.number, later.number] ** -2
                     )

@@ -16,19 +16,8 @@ from glmconsult.fitting.mixed.search import peak_of, spread_covariance, tidied
 from glmconsult.fitting.mixed.support import check_grouping
 from glmconsult.fitting.newton import PATIENCE, Peak, maximise
 from glmconsult.fitting.penalised import Penalised
-from glmconsult.models.group_means import with_fresh_means
 from glmconsult.models.likelihood import Sums
 from glmconsult.models.model import Model
-
-
-def grouped_fit(model: Model, restricted: bool = True) -> Fit:
-    """Models are compared by their full likelihood, which `restricted=False` keeps."""
-    if model.spec.method != "bayes":
-        return likelihood_fit(with_fresh_means(model), restricted)
-    from glmconsult.fitting.bayes.sampler import posterior
-
-    check_grouping(model)
-    return posterior(maximum_likelihood(model))
 
 
 def likelihood_fit(model: Model, restricted: bool = True, near: Fit | None = None) -> Fit:

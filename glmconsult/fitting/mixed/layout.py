@@ -12,20 +12,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from glmconsult.arrays import Floats, Ints
+from glmconsult.arrays import Floats, Ints, one_of_each, varies_within
 from glmconsult.design.rows import Rows
 from glmconsult.errors import DataError
 from glmconsult.models.grouping import NEW, Varying
 from glmconsult.models.model import Model
 
 MAX_CELLS = 8000**2  # of the blocks and the dense rest together
-
-
-def parents(inner: Ints, outer: Ints) -> Ints | None:
-    """For each inner group, the outer group that holds it; None unless they are nested."""
-    found = np.zeros(int(inner.max()) + 1, np.intp)
-    found[inner] = outer
-    return found if np.array_equal(found[inner], outer) else None
 
 
 class Plan(NamedTuple):
@@ -44,8 +37,9 @@ def plan_of(model: Model) -> Plan:
     """The cheapest choice of the leading term."""
     parts, groups, plans = model.grouping.parts, model.rows.groups, []
     for lead in parts:
-        nested = [(part, parents(groups[part.name], groups[lead.name])) for part in parts]
-        depths = [(int(np.bincount(home).max()), part, home) for part, home in nested if home is not None]
+        nested = (part for part in parts if not varies_within(groups[lead.name], groups[part.name]))
+        found = ((part, one_of_each(groups[lead.name], groups[part.name])) for part in nested)
+        depths = [(int(np.bincount(home).max()), part, home) for part, home in found]
         homes, depth, rest = {}, 0, sum(part.count for part in model.grouping.owners)
         for most, part, home in sorted(depths, key=lambda each: each[0]):
             homes[part.name] = home

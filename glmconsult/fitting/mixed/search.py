@@ -1,16 +1,14 @@
 """The search over a likelihood whose score is exact and whose information is dear."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
 from glmconsult.arrays import Bools, Floats
-from glmconsult.fitting.newton import Peak, climb
+from glmconsult.fitting.newton import Objective, Peak, climb
 from glmconsult.models.grouping import Grouping
 from glmconsult.models.likelihood import Search, Sums
 
-Objective = Callable[[Floats], Sums]
 NEGLIGIBLE = 2e-3  # a spread, in SDs of a group's mean, that is only what the search left of zero
 
 

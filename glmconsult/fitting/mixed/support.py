@@ -2,10 +2,8 @@
 
 from itertools import combinations
 
-import numpy as np
-
+from glmconsult.arrays import varies_within
 from glmconsult.errors import DataError
-from glmconsult.fitting.mixed.layout import parents
 from glmconsult.models.grouping import Varying
 from glmconsult.models.model import Model
 from glmconsult.numerals import counted
@@ -20,7 +18,7 @@ def check_grouping(model: Model) -> None:
         _check_groups(model, part)
         _check_slopes(model, part)
     for one, other in combinations(grouping.parts, 2):
-        if one.count == other.count and parents(groups[one.name], groups[other.name]) is not None:
+        if one.count == other.count and not varies_within(groups[other.name], groups[one.name]):
             raise DataError(
                 f"{one.name!r} and {other.name!r} divide the rows in the same way, so their spreads cannot "
                 "be told apart.",
@@ -73,9 +71,3 @@ def _check_slopes(model: Model, part: Varying) -> None:
             f"which {counted(model.sample.observations, 'row')} cannot tell from the scatter of the rows.",
             "Leave out a slope: with one row for each group and condition, that scatter already holds it.",
         )
-
-
-def varies_within(values: np.ndarray, codes: np.ndarray) -> bool:
-    one_of_each = np.zeros(int(codes.max()) + 1, values.dtype)
-    one_of_each[codes] = values
-    return not np.array_equal(one_of_each[codes], values)

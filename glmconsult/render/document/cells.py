@@ -45,10 +45,6 @@ def evidence_cell(estimate: Estimate) -> Numeral:
     return p_cell(estimate.p) if estimate.probability_of_direction is None else Numeral(evidence(estimate))
 
 
-def is_case_control(report: Report) -> bool:
-    return bool(report.spec.case_control or report.spec.matched)
-
-
 def cases_and_controls(level: Level) -> list[Cell]:
     return [count(level.events), count((level.trials or level.rows) - (level.events or 0))]
 

@@ -13,7 +13,6 @@ from glmconsult.render.document.cells import (
     evidence_cell,
     grid,
     grouped,
-    is_case_control,
     numeral,
     parameter_groups,
     shown_coefficients,
@@ -83,7 +82,7 @@ def _observed(report: Report, level: Level | None) -> list[Cell]:
     """The cells under those headings."""
     if not level:
         return [""] * 5
-    if is_case_control(report):
+    if report.spec.case_control:
         return ["", "", "", *cases_and_controls(level)]
     if level.events is not None:
         return ["", "", Numeral(f"{count(level.events)}/{count(level.trials or level.rows)}"), "", ""]

@@ -14,7 +14,6 @@ from glmconsult.render.document.cells import (
     evidence_cell,
     grid,
     grouped,
-    is_case_control,
     level_label,
     numeral,
 )
@@ -117,7 +116,7 @@ class Tables(NamedTuple):
         return {self.report.estimation.evidence: evidence_cell}
 
     def levels(self) -> list[Grid]:
-        if is_case_control(self.report):
+        if self.report.spec.case_control:
             rows = [
                 Row(f"{self._name(each)}: {each.level}", cases_and_controls(each))
                 for each in self.report.levels
