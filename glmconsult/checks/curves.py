@@ -23,6 +23,7 @@ from glmconsult.report import Check
 TO_TRY, TO_STAY = 0.01, 0.025
 # One that would move another coefficient by this many standard errors needs less evidence.
 CONFOUNDING, TO_ADJUST, BEYOND_CHANCE = 0.5, 0.1, 3.5
+WELL_FILLED = 30  # rows
 MORE_KNOTS, MAX_EQUATIONS, MOST_PRODUCTS, ROWS_A_PARAMETER, SKEWED = 7, 10, 100, 10, 1.0
 
 
@@ -111,17 +112,24 @@ def confirmed(inference: Inference, tried: Sequence[Bend]) -> list[Bend]:
         return lean
     if not isinstance(inference, Wald):
         return list(tried)
-    tests = nested_tests(inference, [("", frozenset(), frozenset(bend.terms)) for bend in kept])
-    tested = (bend._replace(p=test.p) for bend, test in zip(kept, tests, strict=True) if test.p is not None)
-    return [bend for bend in tested if bend.p <= bend.level]
+    return [bend._replace(p=p) for bend in kept if (p := _chance(inference, bend)) <= bend.level]
+
+
+def _chance(inference: Wald, bend: Bend) -> float:
+    """Of the whole, or of the bend that the levels share if that is clearer."""
+    omitted = dict.fromkeys([frozenset(), frozenset(bend.products)])
+    tests = nested_tests(inference, [("", each, frozenset(bend.terms)) for each in omitted])
+    return min((test.p for test in tests if test.p is not None), default=math.inf)
 
 
 def _are_needed(inference: Inference, products: Sequence[Term]) -> bool:
+    """A test often misses bends that matter, so it decides only where some level has few rows."""
     model = inference.model
     is_there = bool(products) and model.coding.slices.keys() >= set(products)
     if not is_there or not model.design.fitted[model.coding.columns_of(products)].all():
         return False
-    if not isinstance(inference, Wald):
+    fewest = min(factor.counts.min() for term in products for factor in model.coding.factors_of(term))
+    if fewest >= WELL_FILLED or not isinstance(inference, Wald):
         return True
     p = nested_tests(inference, [("", frozenset(), frozenset(products))])[0].p
     return p is not None and p < TO_ADJUST

@@ -52,9 +52,8 @@ def dependence(look: Inspection) -> list[Dependence]:
 def unused_units(model: Model) -> list[str]:
     """The likeliest of the columns that name a unit with several rows, and have no part in the model."""
     sample, grouping = model.sample, (name for term in model.grouping.terms for name in term.columns)
-    return repeating_units(sample.table, [*sample.asked, *sample.spec.roles.values(), *grouping])[
-        :MOST_CANDIDATES
-    ]
+    used = [*sample.asked, *sample.spec.roles.values(), *grouping]
+    return repeating_units(sample.table, used)[:MOST_CANDIDATES]
 
 
 def _repeated_units(look: Inspection) -> Dependence | None:

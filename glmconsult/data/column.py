@@ -18,11 +18,13 @@ from glmconsult.data.values.kinds import Parsed
 from glmconsult.data.values.levels import Levels
 from glmconsult.errors import DataError
 from glmconsult.numerals import counted, listed
+from glmconsult.shells import quoted
 
 if TYPE_CHECKING:
     from glmconsult.data.table import Table
 
 GLANCE = 10_000
+UNTICKED = "(blank)"
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,24 @@ class Column(Parsed):
             self._levels[key] = read_levels(self, sorted(key[0]), nominal)
         return self._levels[key]
 
+    @cached_property
+    def ticks(self) -> Levels | None:
+        """One label or a 1, and blanks, as a box to tick gives. To drop the blanks would leave a constant."""
+        if self.reading.literal or "" in self.reading.missing or self.merges:
+            return None
+        may_be = len(self.counts) < 9 if self.kind == "words" else np.all(self.ends == 1)
+        if not may_be or not (blank := self.blank()).any() or len((levels := self.levels()).labels) != 1:
+            return None
+        note = f"{self.name!r} holds only {levels.labels[0]!r} and blanks, so a blank is a level, {UNTICKED}."
+        notes = (*levels.notes, f"{note} --missing {quoted(f'{self.name}=')} leaves those rows out.")
+        codes = np.where(blank, 0, 2 * levels.codes + 1)  # a mark such as NA stays missing
+        return Levels(codes, (UNTICKED, *levels.labels), False, notes, self.name)
+
+    @property
+    def categories(self) -> Levels:
+        """As a model takes them."""
+        return self.ticks or self.levels()
+
     def doubts(self, named: Sequence[str], as_numbers: bool, as_levels: bool) -> list[Doubt]:
         key = frozenset(named), as_numbers, as_levels
         if key not in self._doubts and not self.reading.literal:
@@ -112,8 +132,8 @@ class Column(Parsed):
 
     @property
     def missing_count(self) -> int:
-        if self.kind == "words":
-            return int(np.sum(self.levels().codes < 0))
+        if self.ticks or self.kind == "words":
+            return int(np.sum(self.categories.codes < 0))
         return int(np.isnan(self.values).sum()) if self.is_typed else self.marks.total()
 
     def examples(self, n: int) -> list[str]:

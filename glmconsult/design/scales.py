@@ -37,7 +37,7 @@ class Typed:
 def levels_of(name: str, table: Table, spec: Spec, nominal: bool = True) -> Levels:
     """Where the user has called a column `nominal`, no label of it is taken for a code or a non-answer."""
     reference = [spec.references[name]] if name in spec.references else []
-    return settled_levels(table.column(name), reference, nominal)
+    return table.column(name).ticks or settled_levels(table.column(name), reference, nominal)
 
 
 def typed(name: str, table: Table, spec: Spec, formula: Formula, of_pdf: list[Scale]) -> Typed:

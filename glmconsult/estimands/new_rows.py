@@ -8,6 +8,7 @@ from itertools import product
 import numpy as np
 
 from glmconsult.arrays import Bools, Floats, Ints
+from glmconsult.data.column import UNTICKED
 from glmconsult.data.expressions.computed import computed_alike
 from glmconsult.data.requested import read_alike
 from glmconsult.data.table import Table
@@ -51,8 +52,12 @@ def values_of(model: Model, table: Table, name: str) -> tuple[Floats, np.ndarray
             f"{name} = {label} is not among the fitted levels" * (code == NEW)
             for label, code in zip(labels, fitted.tolist(), strict=True)
         ]
-        values = np.append(np.where(fitted == NEW, np.nan, fitted), np.nan)
-        return values[codes], np.array([*unseen, missing], object)[codes]
+        values = np.append(np.where(fitted == NEW, np.nan, fitted), np.nan)[codes]
+        reasons = np.array([*unseen, missing], object)[codes]
+        if UNTICKED in variable.labels:
+            blank = table.column(name).blank()
+            values[blank], reasons[blank] = variable.labels.index(UNTICKED), ""
+        return values, reasons
     values = table.column(table.find(name)).numbers(like=variable.numbers).values
     reasons = np.array(["", missing], object)[1 * np.isnan(values)]
     for atom in (atom for atom in model.sample.formula.atoms if atom.column == name and atom.transform):

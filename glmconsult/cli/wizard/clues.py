@@ -67,8 +67,8 @@ class Clues:
             outer, inner = map(self.codes, self.parts(name))
             return np.unique(outer * (self.rows + 1) + inner, return_inverse=True)[1]
         column = self.table.column(name)
-        if column.kind == "words" or column.strays:
-            return column.levels().codes.astype(np.int64)
+        if column.ticks or column.kind == "words" or column.strays:
+            return column.categories.codes.astype(np.int64)
         return np.where(np.isnan(column.values), -1, np.unique(column.values, return_inverse=True)[1])
 
     def _known(self, *names: str) -> list[Ints]:

@@ -147,7 +147,7 @@ def ask_case_control(draft: Draft) -> None:
     clues, name = draft.clues, draft.column
     if clues.columns[name].distinct != 2 or draft.spent or draft.fields.keys() & {"weights", *KINDS_OF_COUNT}:
         return
-    labels = clues.table.column(name).levels().labels
+    labels = clues.table.column(name).categories.labels
     with spinner("Looking for matched sets"):
         sets = next((each for each in _repeating(draft) if clues.once_a_set(name, each)), None)
     is_implied = {label.casefold().removesuffix("s") for label in labels} == {"case", "control"}

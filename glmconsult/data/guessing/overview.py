@@ -41,8 +41,8 @@ def _problem(column: Column, scale: Scale, distinct: int) -> str | None:
 
 def _summary(column: Column, table: Table) -> ColumnSummary:
     guess = guess_scale(column, table)
-    if guess.scale.has_levels and not column.is_typed:
-        distinct = len(column.levels().labels)
+    if column.ticks or (guess.scale.has_levels and not column.is_typed):
+        distinct = len(column.categories.labels)
     else:
         distinct = len(np.unique(column.values[np.isfinite(column.values)])) + len(column.strays)
     return ColumnSummary(

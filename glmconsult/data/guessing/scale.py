@@ -86,6 +86,8 @@ def guess_scale(column: Column, table: Table | None = None) -> Guess:
     """With its `table`, the column agrees with its siblings there."""
     if column.kind == "empty":
         return Guess(Scale.METRIC, "it has no values")
+    if column.ticks:
+        return Guess(Scale.DICHOTOMOUS, "it holds one value and blanks, like a box to tick")
     # Among numbered subjects, 207a is one more label.
     if column.kind == "words" or (
         column.strays and hint_in(column.name)[0] in (Hint.IDENTIFIER, Hint.CATEGORY)
