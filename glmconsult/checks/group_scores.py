@@ -107,7 +107,7 @@ def sphericity_test(linear: Linearised, codes: Ints, columns: Bools) -> Evidence
     return Evidence(float(p), bool(p < LEVEL and ratios.max() > VARIANCE_CHANGE), float(ratios.max()))
 
 
-def omission_test(linear: Linearised, added: Floats, harmed: Bools) -> Evidence | None:
+def omission_test(linear: Linearised, added: Floats, harmed: Bools, imputed: float) -> Evidence | None:
     """Whether the columns `added` belong in the model, and their lack biases the coefficients `harmed`."""
     model, weighted = linear.model, added * linear.weights
     with_groups = sparse.csr_array(linear.layout.matrix.T @ weighted.T)
@@ -119,7 +119,7 @@ def omission_test(linear: Linearised, added: Floats, harmed: Bools) -> Evidence 
     scores = added @ linear.scores
     coefficients = solve(left, scores)
     bias = np.abs(coefficients @ moved) / np.sqrt(np.diag(linear.covariance))
-    p = float(
-        chdtrc(len(added), scores @ coefficients / max(_dispersion(linear, np.ones(len(model.rows))), 1))
-    )
+    # One imputed table holds less than it seems to, and a noise of its own besides.
+    noise = max(_dispersion(linear, np.ones(len(model.rows))), 1) * (1 + imputed) / (1 - imputed)
+    p = float(chdtrc(len(added), scores @ coefficients / noise))
     return Evidence(p, bool(p < LEVEL and bias[harmed[model.design.fitted]].max(initial=0) > BIAS_IN_SES))

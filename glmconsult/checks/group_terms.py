@@ -166,5 +166,6 @@ def _confounded(linear: Linearised, unit: Division, term: Term) -> Lack | None:
     # Under dropout, a mean of time tells how long a group stayed. Holding that equal would bias the slope.
     if not means or any(np.corrcoef(each.by_group, sizes)[0, 1] ** 2 > 0.5 for each in means):
         return None
-    evidence = omission_test(linear, np.array([(m.values - m.moments[0]) / m.moments[1] for m in means]), own)
+    added = np.array([(each.values - each.moments[0]) / each.moments[1] for each in means])
+    evidence = omission_test(linear, added, own, float(np.mean(model.sample.gaps.get(term.columns[0], 0))))
     return Lack(evidence, unit, term, means=means) if evidence else None

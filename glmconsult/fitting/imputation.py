@@ -24,17 +24,18 @@ SWEEPS, DONORS, CANDIDATES, MOST_WEIGHTS, MOST_CELLS = 5, 5, 20, 400, 100_000_00
 
 
 def imputations(model: Model) -> Iterator[Sample]:
-    """One chain, from which every fifth sweep is kept. A lone incomplete column needs no more than one."""
+    """One chain, from which every fifth sweep is kept. One column of unrelated rows needs only one."""
     sample, random = model.sample, np.random.default_rng(model.spec.seed)
     equations = [Equation(model, name) for name in sample.gaps if name in model.coding.variables]
     values = dict(sample.rows.columns)
     is_tangled = any(equation.is_tangled for equation in equations)
+    is_chained = equations[1:] or is_tangled or any(equation.units for equation in equations)
 
     def completed() -> Sample:
         return sample.with_values({name: values[name] for name in sample.gaps})
 
     for table in range(model.spec.impute or 0):
-        for sweep in range(SWEEPS if equations[1:] or is_tangled else 1):
+        for sweep in range(SWEEPS if is_chained else 1):
             # The first sweep has only arbitrary values to fit the model to.
             fit = _drawn_fit(model.on(completed()), random) if is_tangled and (table or sweep) else None
             for equation in equations:
@@ -87,6 +88,9 @@ class Equation:
         is_uneven = bool(np.ptp(rows.offset) or np.ptp(rows.trials))
         self.is_tangled = stands_alone and (len(coding.terms_with(name)) > 1 or is_uneven)
         self.atom = Atom(name, next((atom.transform for atom in coding.bases if atom.column == name), None))
+        self.own = Coding([Term((self.atom,))], {name: self.variable}, {})
+        # Rows of one unit are drawn from each other, which keeps them alike only if they take turns.
+        self.turns = _in_two_turns(self.gaps, max(self.units, key=np.max)) if self.units else [self.gaps]
         self.coefficients: dict[int, Floats] = {}
         if len(rows) * (coding.width + len(self.outcome) * self.partners.width) > MOST_CELLS:
             raise DataError("The table is too large to impute for this model.", "Use fewer rows or levels.")
@@ -104,13 +108,9 @@ class Equation:
             means += [(np.bincount(unit, column) / sizes)[unit] for column in columns[1:]]
             if unit is not self.owner:
                 # With their predictors too, so that it is their residuals that count.
-                known = (*self._own_columns(), *columns[1:])
-                means += [_of_the_others(unit, self.gaps, column) for column in known]
+                known = (*matrix_of(self.own, rows).T[1:], *columns[1:])
+                means += [_of_the_others(unit, column) for column in known]
         return np.array([*columns, *means]).T
-
-    def _own_columns(self) -> Floats:
-        coding = Coding([Term((self.atom,))], {self.name: self.variable}, {})
-        return matrix_of(coding, self.rows).T[1:]
 
     def drawn(
         self, values: dict[str, np.ndarray], fit: Fit | None, random: np.random.Generator
@@ -127,10 +127,12 @@ class Equation:
             chosen = (np.nan_to_num(scores, nan=-np.inf) + random.gumbel(size=scores.shape)).argmax(axis=0)
             own[gaps] = candidates[chosen, np.arange(len(lacking))]
             return own
-        predictors = self._predictors(rows, self.outcome)
         if self.owner is None:
-            own[gaps] = self._draws(predictors[~gaps], own[~gaps], predictors[gaps], random)[0]
+            for turn in self.turns:
+                predictors = self._predictors(rows.setting({self.name: own}), self.outcome)
+                own[turn] = self._draws(predictors[~gaps], own[~gaps], predictors[turn], random)[0]
             return own
+        predictors = self._predictors(rows, self.outcome)
         # A trait of a whole group is copied from its other rows, or else drawn once for the group.
         _, unit = np.unique(self.owner, return_inverse=True)
         sizes, is_known = np.bincount(unit), np.bincount(unit, ~gaps) > 0
@@ -205,10 +207,15 @@ def _by_residuals(
     return predicted + scale * residuals[donors]
 
 
-def _of_the_others(unit: Ints, gaps: Bools, values: Floats) -> Floats:
-    """For each row, how far the other observed rows of its unit lie from the overall mean, shrunk to it."""
-    apart = np.where(gaps, 0, values - values[~gaps].mean())
-    return (np.bincount(unit, apart)[unit] - apart) / (np.bincount(unit, ~gaps)[unit] - ~gaps + 1)
+def _in_two_turns(gaps: Bools, unit: Ints) -> list[Ints]:
+    order = np.flatnonzero(gaps)[np.argsort(unit[gaps], kind="stable")]
+    return [order[::2], order[1::2]]
+
+
+def _of_the_others(unit: Ints, values: Floats) -> Floats:
+    """For each row, how far the other rows of its unit lie from the overall mean, shrunk to it."""
+    apart = values - values.mean()
+    return (np.bincount(unit, apart)[unit] - apart) / np.bincount(unit)[unit]
 
 
 def _outcome_columns(model: Model) -> Floats:

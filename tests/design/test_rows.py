@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from tables import check, coefficient, link_scale, simulated
+from tables import OUTCOMES, check, coefficient, link_scale, simulated
 
-from glmconsult import DataError, UsageError, consult
+from glmconsult import DataError, Spec, UsageError, consult, predict_rows
 
 FRAME = simulated(60)
 
@@ -97,3 +97,31 @@ def test_huge_offsets_keep_their_digits():
     slope = np.polyfit(np.arange(40), frame.y, 1)[0]
     report = consult(frame, formula="y ~ ms")
     assert [link_scale(report)[1], report.effects[0].estimate] == pytest.approx([slope, slope], rel=1e-4)
+
+
+@pytest.mark.parametrize("cell", OUTCOMES)
+def test_rows_that_repeat_many_times_count_as_their_frequency(cell):
+    times, frame = np.resize([20, 45, 70], 150), simulated(150)
+    options = {"predictors": ["x", "g"], "as_asked": True, **OUTCOMES[cell]}
+    options["scales"] = {"grade": "ordinal"} if options["predicted"] == "grade" else {}
+    expected = consult(frame.assign(times=times), frequency="times", **options)
+    found = consult(frame.loc[frame.index.repeat(times)], **options)
+    assert found.fit.log_likelihood == pytest.approx(expected.fit.log_likelihood)
+    for field in ("levels", "effects"):
+        ours, theirs = ([(x.estimate, x.se) for x in getattr(each, field)] for each in (found, expected))
+        np.testing.assert_allclose(ours, theirs, rtol=1e-4)
+
+
+@pytest.mark.parametrize("tick", ["x", "Daily smoker", 1])
+def test_the_blanks_of_a_box_to_tick_are_a_level(tick):
+    is_ticked = FRAME.z > 3
+    frame = FRAME.assign(box=pd.Series(tick, FRAME.index).where(is_ticked))
+    means = FRAME.amount.groupby(is_ticked).mean()
+    report = consult(frame, formula="amount ~ box")
+    assert [level.estimate for level in report.levels] == pytest.approx(means.tolist())
+    assert consult(frame, report.spec).levels == report.levels
+    predicted = predict_rows(frame, Spec(formula="amount ~ box"), frame[~is_ticked]).columns["predicted"]
+    assert predicted == pytest.approx(means[False])
+    share = consult(frame, predicted="box").coefficients[0].response_scale.estimate
+    assert share == pytest.approx(is_ticked.mean())
+    assert consult(frame, formula="amount ~ x + box", missing=["box="]).data.rows_used == is_ticked.sum()

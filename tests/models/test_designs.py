@@ -212,6 +212,16 @@ def test_imputation_keeps_a_slope_where_rows_differ_in_size(role):
     assert coefficient(report, "x").link_scale.estimate == pytest.approx(0.5, abs=0.03)
 
 
+def test_imputation_keeps_the_slope_within_pairs():
+    random, pair = np.random.default_rng(0), np.repeat(range(5000), 2)
+    x = random.normal(size=10_000) + 1.5 * random.normal(size=5000)[pair]
+    y = x + random.normal(size=10_000) + random.normal(size=5000)[pair]
+    frame = pd.DataFrame({"y": y, "x": np.where(random.random(10_000) < 0.5, np.nan, x), "pair": pair})
+    report = consult(frame, formula="y ~ x + (1 | pair)", impute=5, detail="brief")
+    assert report.coefficients[1].link_scale.estimate == pytest.approx(1, abs=0.025)
+    assert not report.estimation.repairs
+
+
 def test_a_trait_of_a_group_is_imputed_once_for_the_group():
     age = FRAME.groupby("pair").z.transform("first")
     frame = FRAME.assign(age=age.mask((FRAME.pair % 5 == 0) | (FRAME.index % 7 == 0)))
