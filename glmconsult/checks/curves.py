@@ -4,10 +4,12 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
+from glmconsult.arrays import tallied
 from glmconsult.checks.inspection import SMALLEST_DEPARTURE, Departure, Inspection
 from glmconsult.data.guessing.times import is_time
 from glmconsult.design.bases import Bends
@@ -16,6 +18,7 @@ from glmconsult.errors import DataError
 from glmconsult.inference.base import Inference
 from glmconsult.inference.term_tests import nested_tests
 from glmconsult.inference.wald import Wald
+from glmconsult.models.model import Model
 from glmconsult.numerals import listed, p_value, when
 from glmconsult.report import Check
 
@@ -23,7 +26,7 @@ from glmconsult.report import Check
 TO_TRY, TO_STAY = 0.01, 0.025
 # One that would move another coefficient by this many standard errors needs less evidence.
 CONFOUNDING, TO_ADJUST, BEYOND_CHANCE = 0.5, 0.1, 3.5
-WELL_FILLED = 30  # rows
+WELL_REACHED = 3  # rows of each level in each outer tenth of a predictor
 MORE_KNOTS, MAX_EQUATIONS, MOST_PRODUCTS, ROWS_A_PARAMETER, SKEWED = 7, 10, 100, 10, 1.0
 
 
@@ -75,7 +78,20 @@ def _products(look: Inspection, atom: Atom) -> list[Term]:
     coding = look.model.coding
     own = [t for t in coding.terms_with(atom.column) if len(t.atoms) - 1 == len(coding.factors_of(t)) > 0]
     width = coding.columns_of(own).sum() * (atom.knots - 2) * look.pdf.equations
-    return [term.bent(atom) for term in own if width <= min(MOST_PRODUCTS, look.count / ROWS_A_PARAMETER)]
+    is_borne = width <= min(MOST_PRODUCTS, look.count / ROWS_A_PARAMETER)
+    # A level's own spline runs wild beyond its rows.
+    return (
+        [term.bent(atom) for term in own] if is_borne and own and _fewest_at_an_end(look.model, own) else []
+    )
+
+
+def _fewest_at_an_end(model: Model, products: Sequence[Term]) -> int:
+    """The rows that any level of these products has in an outer tenth of their metric predictor."""
+    values = model.rows.columns[model.coding.metric_atoms(products[0])[0].column]
+    low, high = np.quantile(values, [0.1, 0.9])
+    factors = {each for term in products for each in model.coding.factors_of(term)}
+    ends = product(factors, (values <= low, values >= high))
+    return min(int(tallied(each.values[end], len(each.labels)).min()) for each, end in ends)
 
 
 def _for_skew(look: Inspection, name: str) -> str | None:
@@ -128,8 +144,7 @@ def _are_needed(inference: Inference, products: Sequence[Term]) -> bool:
     is_there = bool(products) and model.coding.slices.keys() >= set(products)
     if not is_there or not model.design.fitted[model.coding.columns_of(products)].all():
         return False
-    fewest = min(factor.counts.min() for term in products for factor in model.coding.factors_of(term))
-    if fewest >= WELL_FILLED or not isinstance(inference, Wald):
+    if _fewest_at_an_end(model, products) >= WELL_REACHED or not isinstance(inference, Wald):
         return True
     p = nested_tests(inference, [("", frozenset(), frozenset(products))])[0].p
     return p is not None and p < TO_ADJUST

@@ -344,7 +344,7 @@ def test_a_few_doubling_doses_get_their_curve_and_not_wider_errors():
     assert link(report, "male[1]").estimate == pytest.approx(1, abs=0.3)
 
 
-def test_levels_with_their_own_slopes_get_their_own_bends_unless_few_rows_show_none():
+def test_levels_with_their_own_slopes_get_their_own_bends_where_their_rows_reach():
     z, is_treated = FRAME.z.to_numpy(), FRAME.index.to_numpy() % 2
     frame = FRAME.assign(arm=is_treated, y=is_treated * 6 * (1 - np.exp(2 - 2 * z)) + NOISE[0])
     basis = spline(z, np.quantile(z, [0.05, 0.35, 0.65, 0.95]))
@@ -352,9 +352,9 @@ def test_levels_with_their_own_slopes_get_their_own_bends_unless_few_rows_show_n
     report = consult(frame, formula="y ~ arm * z")
     assert report.parameters[0].estimate == pytest.approx(expected.scale**0.5)
     assert "that can differ by arm." in check(report, "curved relation").repair
-    is_rare = FRAME.index.to_numpy() < 20
+    is_narrow = (z > 2) & (is_treated == 1)
     shared = consult(
-        frame.assign(arm=is_rare, y=(z - 3) ** 2 + is_rare * z + NOISE[0]), formula="y ~ arm * z"
+        frame.assign(arm=is_narrow, y=(z - 3) ** 2 + is_narrow * z + NOISE[0]), formula="y ~ arm * z"
     )
     assert "(a spline)." in check(shared, "curved relation").repair
 
