@@ -46,7 +46,7 @@ class Averages:
     def __init__(self, inference: Inference, over_groups: bool = False) -> None:
         self.inference, self.fit, self.model = inference, inference.fit, inference.model
         self.coding = self.model.coding
-        self.means, self.outputs = Means(self.fit, over_groups, as_rates=True), len(self.model.outputs)
+        self.means, self.outputs = Means(self.fit, over_groups, to_average=True), len(self.model.outputs)
         self.population = Population(self.fit, self.model.rows)
         self._bins = lru_cache(2)(self.population.in_bins)
         self._predictions: dict[Hashable, Prediction] = {}
@@ -54,9 +54,10 @@ class Averages:
 
     @cached_property
     def _merged(self) -> tuple[Population, Blocks]:
-        """Rows that differ only in their outcome or their group are predicted alike."""
+        """An average heeds no group, and of the outcome only whether it is zero."""
         rows = self.model.rows
-        merged = replace(rows, y=constant(0, len(rows)), groups={}).merged
+        y = np.sign(rows.y) if self.model.spec.zeros else constant(0, len(rows))
+        merged = replace(rows, y=y, groups={}).merged
         population = Population(self.fit, merged) if len(merged) < len(rows) else self.population
         depth = 6 * self.outputs + self.model.size * (self.outputs > 1)
         return population, Blocks(self.coding, merged, depth)

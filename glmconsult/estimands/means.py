@@ -8,7 +8,7 @@ from scipy.special import ndtri
 from glmconsult.arrays import Floats
 from glmconsult.design.rows import Rows
 from glmconsult.fitting.fit import Fit
-from glmconsult.models.links import IDENTITY, LOG
+from glmconsult.models.links import IDENTITY
 
 NUDGE = 1e-5
 NODES = 32
@@ -28,14 +28,17 @@ def _normal_rule(dimensions: int, sd: float) -> tuple[Floats, Floats]:
 
 
 class Means:
-    def __init__(self, fit: Fit, over_groups: bool, as_rates: bool = False) -> None:
-        """With `as_rates`, linear predictors come with no offset, and means are per unit of exposure."""
+    def __init__(self, fit: Fit, over_groups: bool, to_average: bool = False) -> None:
+        """Means `to_average` are per unit of exposure, from linear predictors with no offset."""
         self.fit, self.model = fit, fit.model
-        # The mean of two parts is not in proportion to the exposure, so it is taken at each row's own.
-        self._divides = as_rates and bool(fit.model.spec.exposure and fit.model.spec.zeros)
+        self._averages_parts = to_average and bool(fit.model.spec.zeros)
         self.over_groups = (
             over_groups and bool(fit.model.grouping.size) and fit.model.pdf.link is not IDENTITY
         )
+
+    @cached_property
+    def _share_above_zero(self) -> float:
+        return float(np.average(self.model.rows.y > 0, weights=self.model.rows.size))
 
     @cached_property
     def _rule(self) -> tuple[Floats, Floats]:
@@ -49,9 +52,12 @@ class Means:
         """(equations, ..., rows) to (outputs, ..., rows). A stack of `params` goes with the middle axis."""
         model, params = self.model, self.fit.params if params is None else params
         shape = model.split(params)[1]
-        if self._divides:
-            means = zip(model.mean(model.pdf.with_offset(eta, rows), shape), model.outputs, strict=True)
-            return np.array([mean * np.exp(-rows.offset * (output.link is LOG)) for mean, output in means])
+        if self._averages_parts:
+            # The mean of two parts is not in proportion to the exposure, so it is taken at each row's own.
+            overall, chance, amount = model.mean(model.pdf.with_offset(eta, rows), shape)
+            # A row that all but never has any would weigh in with an amount that no row bears out.
+            counts = (rows.y > 0) / self._share_above_zero
+            return np.array([overall / np.exp(rows.offset), chance, amount / np.exp(rows.offset) * counts])
         if not self.over_groups:
             return model.mean(eta, shape)
         sd = np.broadcast_to(np.sqrt(self.variance(rows, params[..., model.spread_slice])), eta.shape[1:])

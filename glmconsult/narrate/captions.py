@@ -30,8 +30,9 @@ def captions(words: Wording, report: Report) -> dict[str, str]:
     averaged += when(has_others, " with other predictors as observed")
     is_firth = results.fit.method == "firth"
     brackets = results.inference.describe_intervals() if is_firth else f"Brackets hold {words.interval_name}s"
+    amounts = when(spec.zeros, " The amount is averaged over the rows above zero.")
     rope = when(spec.rope, f"The ROPE is ±{exact(spec.rope or 0)} on the link scale, for the step shown.")
-    rough = when(is_firth, " These are Wald intervals, rough under separation.")
+    manner = amounts + when(is_firth, " These are Wald intervals, rough under separation.")
     is_apart = averaged and not results.is_linear and results.moves_one_way
     apart = when(is_apart, " Each scale is averaged on its own.")
     has_p = any(pair.p is not None for pair in report.pairwise)
@@ -41,8 +42,8 @@ def captions(words: Wording, report: Report) -> dict[str, str]:
         "coefficients": joined(f"{brackets}.", *cautions(words), rope),
         "thresholds": "A row falls in the higher category when its unseen (latent) value passes the cut "
         "point.",
-        "levels": f"With every row set to one level: {mean}{averaged}.{apart}{rough}",
-        "effects": f"The difference in {mean} per step or from the reference, averaged over {rows}.{rough}",
+        "levels": f"With every row set to one level: {mean}{averaged}.{apart}{manner}",
+        "effects": f"The difference in {mean} per step or from the reference, averaged over {rows}.{manner}",
         "pairwise": f"Differences in {mean}{averaged}.{tukey}",
         "simple_slopes": f"The slope of {mean} with every row set to one value, averaged over {rows}.",
         "cell_means": f"With every row set to one combination: {mean}, averaged over {rows}.",
@@ -52,7 +53,7 @@ def captions(words: Wording, report: Report) -> dict[str, str]:
     }
     if results.has_means:
         return found
-    levels = "Rows were sampled by their outcome, so the cases at each level give no probability."
+    levels = "The numbers of cases and controls at each level give no probability."
     return found | {"levels": levels, "pairwise": f"Odds ratios between levels.{tukey}"}
 
 

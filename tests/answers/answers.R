@@ -407,7 +407,10 @@ averages <- function(f, d, o, fit) {
   size <- d$w * (if (is.null(role <- o$trials %or% o$exposure)) 1 else d[[role]])
   at <- function(theta, name, value) {
     d[[name]][] <- value
-    apply(fit$means(theta, d), 2, weighted.mean, size)
+    means <- fit$means(theta, d)
+    found <- apply(means, 2, weighted.mean, size)
+    if (!is.null(o$zeros)) found["amount"] <- weighted.mean(means[, "amount"], size * (d[[all.vars(f)[1]]] > 0))
+    found
   }
   within_one <- list(linkfun = atanh, linkinv = tanh, mu.eta = function(eta) 1 / cosh(eta)^2)
   of_gaps <- lapply(fit$links, function(link) if (link$linkinv(9) <= 1) within_one else make.link("identity"))
