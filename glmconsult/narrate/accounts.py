@@ -162,12 +162,16 @@ class Accounts(Claims):
         )
         return f"{text}. {self.with_test(bend, verdict)}"
 
+    def has_no_average(self, term: Term, name: str) -> bool:
+        """Whether a planned comparison can be told only at each value of a product's other predictor."""
+        return self.is_over_time(term, name) or (self.is_planned(name) and not self.results.has_means)
+
     def by_moderator(self, term: Term, name: str) -> str:
         """A clear product, with one predictor's relation at each of a few values of the other."""
         words, results, other = self.words, self.results, few_valued(self.results, term, name)
         if self.splits_curve(term, name):
             return f"{self.depends(term, name)}. {capitalised(self.each_curve(term, name))}"
-        if not (other and (self.evidence.is_clear(term) or self.is_over_time(term, name))):
+        if not (other and (self.evidence.is_clear(term) or self.has_no_average(term, name))):
             return ""
         values = results.steps.levels_or_ends(other)
         most = MOST_SIZES // len(values) if self.is_planned(name) and results.moves_one_way else 1

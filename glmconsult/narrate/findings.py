@@ -105,9 +105,9 @@ def _paragraph(accounts: Accounts, name: str, told: set[frozenset[str]]) -> Iter
     """
     words, evidence = accounts.words, accounts.evidence
     is_planned, products, line = accounts.is_planned(name), evidence.products(name), evidence.alone(name)[0]
-    timed = [term for term in products if accounts.is_over_time(term, name)]
-    terms = timed + [
-        t for t in products if t not in timed and (evidence.is_clear(t) or accounts.is_decided(t))
+    parted = [term for term in products if accounts.has_no_average(term, name)]
+    terms = parted + [
+        t for t in products if t not in parted and (evidence.is_clear(t) or accounts.is_decided(t))
     ]
     # A lone interaction is usually the user's question, so an unclear one is mentioned too.
     terms = terms or products[: len(products) == 1]
@@ -116,7 +116,7 @@ def _paragraph(accounts: Accounts, name: str, told: set[frozenset[str]]) -> Iter
     sizes = [accounts.by_moderator(term, name) for term in terms]
     # An average over an interaction answers a planned question, unless that is a shape or a course in time.
     # Otherwise it only blurs the sizes.
-    is_averaged = not any(sizes) or (is_planned and not (timed or words.results.steps.can_turn(name)))
+    is_averaged = not any(sizes) or (is_planned and not (parted or words.results.steps.can_turn(name)))
     if is_averaged:
         yield accounts.of(name)
         yield accounts.without(line, lambda rest: rest.of(name) + _coefficient(accounts, rest, line))

@@ -1,6 +1,7 @@
 """How the numbers were made, in a paragraph ready for a paper."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from glmconsult.design.bases import Bends
 from glmconsult.design.stacks import stacks_of
@@ -36,7 +37,8 @@ def _model(words: Wording, report: Report) -> Iterator[str]:
     for spline in (basis for basis in coding.bases.values() if isinstance(basis, Bends)):
         name, transform = spline.atom.column, spline.atom.transform
         knots = listed(number(x) if transform else words.cell(name, x) for x in spline.knots)
-        axis = when(transform, f" in its {transform}")
+        has_other_line = replace(spline.atom, knots=0) not in coding.bases
+        axis = when(transform, f" in its {transform}") + when(has_other_line, " added to a straight line")
         at = f"at {knots}{when(transform, ' on that scale')}"
         yield f"The relation with {words.name(name)} was a natural cubic spline{axis}, with knots {at}."
     if model.pdf.thresholds:
@@ -65,8 +67,8 @@ def _design(words: Wording) -> Iterator[str]:
     }
     yield from (text.format(name) for text, name in roles.items() if name)
     yield when(spec.strata and spec.where, "The rows were analysed as a domain of the whole design.")
-    if not words.results.has_means:
-        yield "Rows were sampled by their outcome, so only odds ratios are reported."
+    cause = "That leaves out each set's own risk" if spec.matched else "Rows were sampled by their outcome"
+    yield when(spec.case_control, f"{cause}, so only odds ratios are reported.")
 
 
 def _extras(words: Wording, report: Report, classical: Sequence[Classical]) -> Iterator[str]:

@@ -52,6 +52,7 @@ class Seen:
             texts = [f"{mean} (n = {n})" for mean, n in zip(means, self.rows, strict=True)]
             title += when(not self.is_counted, " rates" if self.spec.exposure else " means")
             title += when(self.spec.weights, ", weighted")
+        title += when(not results.has_means and results.steps.moderators(self.name), " over all rows")
         return f"observed{title}: {(', ' if results.has_means else '; ').join(self._tagged(texts))}"
 
     def in_journal(self) -> str:

@@ -242,3 +242,20 @@ def test_a_row_that_decides_a_lone_mean_is_named():
     values = [*np.linspace(1, 3, 20), 900]
     finding = consult(pd.DataFrame({"y": values}), formula="y ~ 1").findings[0]
     assert re.search(r"rests on row 21\. Without it, .*\b2\.0", finding)
+
+
+def test_a_focus_of_cases_and_controls_is_told_at_each_level_that_it_interacts_with():
+    frame = simulated().assign(arm=np.resize(["drug", "placebo"], 300))
+    report = consult(frame, formula="event ~ arm * g", focus="arm", case_control=True)
+    cells = pd.crosstab([frame.g, frame.arm], frame.event)
+    odds = (cells.yes / cells.no).unstack()
+    for level, ratio in (odds.drug / odds.placebo).items():
+        assert re.search(rf"{ratio:#.3g}\d? \[[^]]*\] for {level}", report.findings[0])
+    assert "Observed" not in report.findings[0]
+
+
+def test_counts_of_all_the_rows_do_not_stand_under_a_subgroup():
+    frame = simulated().assign(arm=np.resize(["drug", "placebo"], 300))
+    counts = f"{(frame.event[frame.arm == 'drug'] == 'yes').sum()}/150"
+    assert counts in render(consult(frame, formula="event ~ arm + g", focus="arm"), "markdown")
+    assert counts not in render(consult(frame, formula="event ~ arm * g", focus="arm"), "markdown")

@@ -111,6 +111,7 @@ def _term_rows(report: Report, own: Sequence[Coefficient], kind: str) -> Iterato
         for level in report.levels
         if (level.predictor, level.part) == (first.term, first.part)
         and (level.outcome == first.outcome or level.events is None)
+        and not first.condition  # the levels' counts are of all the rows
     }
 
     def cells(each: Coefficient) -> list[Cell]:
