@@ -17,8 +17,8 @@ from glmconsult.data.values.categories import doubtful_spellings, read_levels
 from glmconsult.data.values.kinds import Parsed
 from glmconsult.data.values.levels import Levels
 from glmconsult.errors import DataError
+from glmconsult.names import loosely
 from glmconsult.numerals import counted, listed
-from glmconsult.shells import quoted
 
 if TYPE_CHECKING:
     from glmconsult.data.table import Table
@@ -75,15 +75,21 @@ class Column(Parsed):
     @cached_property
     def ticks(self) -> Levels | None:
         """One label or a 1, and blanks, as a box to tick gives. To drop the blanks would leave a constant."""
-        if self.reading.literal or "" in self.reading.missing or self.merges:
+        if self.reading.literal or "" in self.reading.missing:
             return None
         may_be = len(self.counts) < 9 if self.kind == "words" else np.all(self.ends == 1)
-        if not may_be or not (blank := self.blank()).any() or len((levels := self.levels()).labels) != 1:
+        if not may_be or not self.blank().any() or len(set(map(loosely, self.levels().labels))) != 1:
             return None
-        note = f"{self.name!r} holds only {levels.labels[0]!r} and blanks, so a blank is a level, {UNTICKED}."
-        notes = (*levels.notes, f"{note} --missing {quoted(f'{self.name}=')} leaves those rows out.")
-        codes = np.where(blank, 0, 2 * levels.codes + 1)  # a mark such as NA stays missing
-        return Levels(codes, (UNTICKED, *levels.labels), False, notes, self.name)
+        tick = max(self.levels().labels, key=lambda label: self.counts.get(label, 0))
+        note = f"{self.name!r} holds only {tick!r} and blanks, which were read as the level {UNTICKED}."
+        return self.ticked_like(Levels(np.empty(0, int), (UNTICKED, tick), False, [note], self.name))
+
+    def ticked_like(self, box: Levels) -> Levels:
+        """A mark such as NA stays missing, and so does any other label of a new row."""
+        levels = self.levels()
+        own = [code for code, label in enumerate(levels.labels) if loosely(label) == loosely(box.labels[1])]
+        is_tick = np.isin(levels.codes, own)
+        return replace(box, codes=np.select([self.blank(), is_tick], [0, 1], -1))
 
     @property
     def categories(self) -> Levels:

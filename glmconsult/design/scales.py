@@ -10,7 +10,7 @@ from glmconsult.data.guessing.reference import default_non_event, default_refere
 from glmconsult.data.guessing.scale import guess_scale
 from glmconsult.data.limits import MAX_LEVELS
 from glmconsult.data.table import Table
-from glmconsult.data.values.merge import settled_levels
+from glmconsult.data.values.merge import merge_levels, settled_levels
 from glmconsult.design.terms import Formula
 from glmconsult.design.variables import Factor, Metric, Variable
 from glmconsult.errors import DataError, UsageError, suggest
@@ -37,7 +37,12 @@ class Typed:
 def levels_of(name: str, table: Table, spec: Spec, nominal: bool = True) -> Levels:
     """Where the user has called a column `nominal`, no label of it is taken for a code or a non-answer."""
     reference = [spec.references[name]] if name in spec.references else []
-    return table.column(name).ticks or settled_levels(table.column(name), reference, nominal)
+    column = table.column(name)
+    return (
+        merge_levels(column.ticks, column.merges)
+        if column.ticks
+        else settled_levels(column, reference, nominal)
+    )
 
 
 def typed(name: str, table: Table, spec: Spec, formula: Formula, of_pdf: list[Scale]) -> Typed:

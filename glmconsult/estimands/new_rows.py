@@ -8,7 +8,6 @@ from itertools import product
 import numpy as np
 
 from glmconsult.arrays import Bools, Floats, Ints
-from glmconsult.data.column import UNTICKED
 from glmconsult.data.expressions.computed import computed_alike
 from glmconsult.data.requested import read_alike
 from glmconsult.data.table import Table
@@ -52,12 +51,8 @@ def values_of(model: Model, table: Table, name: str) -> tuple[Floats, np.ndarray
             f"{name} = {label} is not among the fitted levels" * (code == NEW)
             for label, code in zip(labels, fitted.tolist(), strict=True)
         ]
-        values = np.append(np.where(fitted == NEW, np.nan, fitted), np.nan)[codes]
-        reasons = np.array([*unseen, missing], object)[codes]
-        if UNTICKED in variable.labels:
-            blank = table.column(name).blank()
-            values[blank], reasons[blank] = variable.labels.index(UNTICKED), ""
-        return values, reasons
+        values = np.append(np.where(fitted == NEW, np.nan, fitted), np.nan)
+        return values[codes], np.array([*unseen, missing], object)[codes]
     values = table.column(table.find(name)).numbers(like=variable.numbers).values
     reasons = np.array(["", missing], object)[1 * np.isnan(values)]
     for atom in (atom for atom in model.sample.formula.atoms if atom.column == name and atom.transform):
@@ -70,7 +65,8 @@ def _levels(model: Model, table: Table, name: str, known: Sequence[str]) -> tupl
     places = {label: place for place, label in enumerate(known)}
     for new, olds in model.spec.merges.get(name, {}).items():
         places |= dict.fromkeys(olds, places.get(new, NEW))
-    levels = table.column(table.find(name)).levels(list(places))
+    column, box = table.column(name), model.sample.table.column(name).ticks
+    levels = column.ticked_like(box) if box and column.blank().any() else column.levels(list(places))
     found = [places.get(label) for label in levels.labels]
     keys: Sequence[Callable[[str], object]] = (str, loosely, amount)
     sources = (places, dict(_as_written(model, name, places))) if None in found else ()

@@ -125,3 +125,16 @@ def test_the_blanks_of_a_box_to_tick_are_a_level(tick):
     share = consult(frame, predicted="box").coefficients[0].response_scale.estimate
     assert share == pytest.approx(is_ticked.mean())
     assert consult(frame, formula="amount ~ x + box", missing=["box="]).data.rows_used == is_ticked.sum()
+
+
+def test_boxes_to_tick_can_be_tested_counted_and_renamed():
+    a, b = FRAME.z > 3, FRAME.x > 0
+    frame = FRAME.assign(a=np.where(a, np.resize(["x", "X"], 60), ""), b=np.where(b, 1, np.nan))
+    assert consult(frame, predicted="amount", where="a != x").data.rows_used == (~a).sum()
+    assert consult(frame, predicted="amount", where='b = "(blank)"').data.rows_used == (~b).sum()
+    total = consult(frame, predicted="n", compute="n = sum(a, b)", scales={"n": "metric"})
+    assert total.coefficients[0].link_scale.estimate == pytest.approx(a.mean() + b.mean())
+    renamed = Spec(formula="amount ~ a", merges={"a": {"no": ["(blank)"]}})
+    assert {level.level: level.rows for level in consult(frame, renamed).levels}["no"] == (~a).sum()
+    predicted = predict_rows(frame, renamed, frame[~a]).columns["predicted"]
+    assert predicted == pytest.approx(FRAME.amount[~a].mean())

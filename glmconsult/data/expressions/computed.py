@@ -87,7 +87,7 @@ def with_computed(table: Table, made: Mapping[str, Expression], levels: Mapping[
         for part in parts_of(expression):
             _check_reversal(part, evaluation.scored, levels)
             if isinstance(part, Call) and part.function in ("mean", "sum"):
-                notes += _item_notes(name, part, np.array([evaluation.of(item) for item in part.parts]))
+                notes += _item_notes(name, part, np.array(evaluation.items(part.parts)))
         table = with_columns(table, {name: _cells(expression, values, evaluation, notes)})
     return table
 

@@ -70,7 +70,7 @@ class Evaluation:
                 return np.full(self.table.row_count, value)
             case Call(function, parts):
                 self._check_units(parts)
-                return self._applied(function, *map(self.of, parts))
+                return self._applied(function, *self.items(parts))
             case Chain((first, *rest), signs):
                 self._check_units(expression.parts if signs[0] in "+-" else ())
                 result = self.of(first)
@@ -80,6 +80,19 @@ class Evaluation:
         assert isinstance(expression, Comparison)
         verdict = self._compared(expression)
         return 1 - verdict if expression.sign == "!=" else verdict
+
+    def items(self, parts: Sequence[Expression]) -> list[Floats]:
+        """Of a function. Several boxes to tick count their ticks."""
+        if parts[1:] and all(boxes := list(map(self._box, parts))):
+            self.notes.append("Each box to tick counts as 1 where it is ticked, and as 0 where it is blank.")
+            return [np.where(box.codes < 0, np.nan, box.codes) for box in filter(None, boxes)]
+        return list(map(self.of, parts))
+
+    def _box(self, part: Expression) -> Levels | None:
+        """Where the part is a column that holds a box to tick."""
+        if not isinstance(part, Name) or not (box := (self._fitted or self.table).column(part.column).ticks):
+            return None
+        return self.table.column(part.column).ticked_like(box)
 
     def _check_units(self, parts: Sequence[Expression]) -> None:
         columns = (self.table.column(part.column) for part in parts if isinstance(part, Name))
@@ -135,6 +148,9 @@ class Evaluation:
                 return (column.levels(column.listed).codes < 0).astype(float)
             return np.isnan(self.of(left)).astype(float)
         compare = COMPARISONS.get(test.sign, operator.eq)
+        if compare is operator.eq and (box := self._box(left)) and all(map(box.matches, test.values)):
+            self.notes += box.notes
+            return _compared_levels(box, test.values, compare)
         if column and (verdict := self._compared_as_cells(column, test, compare)) is not None:
             return verdict
         values = self.of(left)
