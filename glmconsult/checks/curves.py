@@ -4,12 +4,15 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
 from glmconsult.arrays import tallied
+from glmconsult.checks.group_scores import departure
+from glmconsult.checks.groups import linearised
 from glmconsult.checks.inspection import SMALLEST_DEPARTURE, Departure, Inspection
 from glmconsult.data.guessing.times import is_time
 from glmconsult.design.bases import Bends
@@ -110,11 +113,15 @@ def _tested(look: Inspection, line: Atom, atom: Atom) -> Departure | None:
         )
     except DataError:
         return None
+    ways = np.eye(len(look.terms.scores))[: min(look.pdf.equations, MAX_EQUATIONS)]
+    tests = [partial(look.departure, direction=way) for way in ways]
+    if look.fit.groups and len(ways) == 1 and not look.fit.is_separated:
+        # Groups that were held where they are would hide any bend between them.
+        values, tests = look.model.rows.columns[line.column], [partial(departure, linearised(look.fit))]
     added = np.array(basis.at(values))
-    directions = np.eye(len(look.terms.scores))[: min(look.pdf.equations, MAX_EQUATIONS)]
-    whole = [look.departure(added, direction) for direction in directions]
+    whole = [test(added) for test in tests]
     # The log alone is the commonest shape of a dose, and a few rows can show it though not a whole spline.
-    logged = [look.departure(added[:1], way) for way in directions if atom.transform != line.transform]
+    logged = [test(added[:1]) for test in tests if atom.transform != line.transform]
     p = min(each.p for each in (*whole, *logged)) * (len(whole) + len(logged))
     return min(whole, key=lambda each: each.p)._replace(p=min(p, 1))
 
@@ -167,10 +174,14 @@ def curve_check(look: Inspection, found: Sequence[Bend], is_repaired: bool) -> I
         else f"A bend in {names} would bias the other results"
     )
     if is_repaired:
+        varying = [bend for bend in found if bend.products]
         factors = dict.fromkeys(
-            n for b in found for t in b.products for n in t.columns if n not in b.term.columns
+            n for b in varying for t in b.products for n in t.columns if n not in b.term.columns
         )
-        apart = when(factors, f" that can differ by {listed(factors)}")
+        some = f"; that of {listed(bend.term.columns[0] for bend in varying)}"
+        apart = when(
+            factors, f"{' that' if varying == list(found) else some} can differ by {listed(factors)}"
+        )
         yield Check(
             name=name,
             status="repaired",

@@ -8,6 +8,7 @@ from scipy.special import chdtrc, fdtrc
 
 from glmconsult.algebra import solve, square
 from glmconsult.arrays import Bools, Floats, Ints, varies_within
+from glmconsult.checks.inspection import Departure
 from glmconsult.fitting.mixed.layout import dense
 from glmconsult.fitting.mixed.linear import Linearised
 
@@ -107,19 +108,24 @@ def sphericity_test(linear: Linearised, codes: Ints, columns: Bools) -> Evidence
     return Evidence(float(p), bool(p < LEVEL and ratios.max() > VARIANCE_CHANGE), float(ratios.max()))
 
 
-def omission_test(linear: Linearised, added: Floats, harmed: Bools, imputed: float) -> Evidence | None:
-    """Whether the columns `added` belong in the model, and their lack biases the coefficients `harmed`."""
-    model, weighted = linear.model, added * linear.weights
+def departure(linear: Linearised, added: Floats) -> Departure:
+    """Whether the columns `added` belong in the model. It has no degrees of freedom if they add nothing."""
+    model, weighted, shifts = linear.model, added * linear.weights, np.zeros(linear.model.size)
     with_groups = sparse.csr_array(linear.layout.matrix.T @ weighted.T)
-    left, moved = _left_over(
-        linear, weighted @ added.T, with_groups, model.coding.column_sums(model.rows, weighted)
-    )
+    with_columns = model.coding.column_sums(model.rows, weighted)
+    left, moved = _left_over(linear, weighted @ added.T, with_groups, with_columns)
     if np.linalg.eigvalsh(left)[0] < 1e-9 * linear.weights.sum():
-        return None
-    scores = added @ linear.scores
-    coefficients = solve(left, scores)
-    bias = np.abs(coefficients @ moved) / np.sqrt(np.diag(linear.covariance))
+        return Departure(0, 0, 1, 0, shifts)
+    step = solve(left, scores := added @ linear.scores)
+    shifts[np.flatnonzero(model.design.fitted)] = np.abs(step @ moved) / np.sqrt(np.diag(linear.covariance))
+    statistic = float(scores @ step) / max(_dispersion(linear, np.ones(len(model.rows))), 1)
+    size = np.sqrt(np.average((step @ added) ** 2 * linear.curvature, weights=model.rows.weight))
+    return Departure(statistic, len(added), float(chdtrc(len(added), statistic)), float(size), shifts)
+
+
+def omission_test(linear: Linearised, added: Floats, harmed: Bools, imputed: float) -> Evidence | None:
+    """The same, and whether their lack biases the parameters `harmed`."""
+    found = departure(linear, added)
     # One imputed table holds less than it seems to, and a noise of its own besides.
-    noise = max(_dispersion(linear, np.ones(len(model.rows))), 1) * (1 + imputed) / (1 - imputed)
-    p = float(chdtrc(len(added), scores @ coefficients / noise))
-    return Evidence(p, bool(p < LEVEL and bias[harmed[model.design.fitted]].max(initial=0) > BIAS_IN_SES))
+    p = float(chdtrc(len(added), found.chi_squared * (1 - imputed) / (1 + imputed)))
+    return Evidence(p, bool(p < LEVEL and found.shifts[harmed].max() > BIAS_IN_SES)) if found.df else None

@@ -157,7 +157,7 @@ def _unnamed(linear: Linearised, first: Division) -> Iterator[Lack]:
 
 def _confounded(linear: Linearised, unit: Division, term: Term) -> Lack | None:
     """Mundlak's test: whether a predictor's group means add to what the predictor gives."""
-    model, own = linear.model, linear.model.coding.columns_of([term])
+    model, own = linear.model, linear.model.parameters_of([term])
     is_done = any((each.source.term, each.group) == (term, unit.term.name) for each in added_means(model))
     if is_done or not is_simple(term) or own.sum() > MOST_MEANS:
         return None

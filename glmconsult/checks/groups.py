@@ -39,14 +39,16 @@ ROUNDS, MOST_SPREADS = 4, 12
 MOST_WORK, ROW_WORK, MANY_GROUPS = 1e9, 4000, 50
 TRUSTED_DOUBT = 1.0  # past this, a repair does better to cluster than to rest on Laplace's method
 
-_inspected: WeakKeyDictionary[Fit, tuple[Linearised, list[Lack]]] = WeakKeyDictionary()
+_linearised: WeakKeyDictionary[Fit, Linearised] = WeakKeyDictionary()
+_lacking: WeakKeyDictionary[Fit, list[Lack]] = WeakKeyDictionary()
 
 
-def _inspect(fit: Fit) -> tuple[Linearised, list[Lack]]:
-    if fit not in _inspected:
-        linear = Linearised(fit)
-        _inspected[fit] = linear, lacks(linear)
-    return _inspected[fit]
+def linearised(fit: Fit) -> Linearised:
+    return _linearised.get(fit) or _linearised.setdefault(fit, Linearised(fit))
+
+
+def _lacks(fit: Fit) -> list[Lack]:
+    return _lacking[fit] if fit in _lacking else _lacking.setdefault(fit, lacks(linearised(fit)))
 
 
 def regrouped(fit: Fit) -> tuple[Fit, list[Check]]:
@@ -55,7 +57,7 @@ def regrouped(fit: Fit) -> tuple[Fit, list[Check]]:
         return fit, []
     current, added = fit, list[Lack]()
     for _ in range(ROUNDS):
-        wanted = [lack for lack in _inspect(current)[1] if lack.evidence.matters]
+        wanted = [lack for lack in _lacks(current) if lack.evidence.matters]
         # A lack of one kind can pass for the other, so the clearest kind has a round to itself.
         kinds = dict.fromkeys(bool(lack.means) for lack in wanted)
         tried = (_mended(current, [lack for lack in wanted if bool(lack.means) == kind]) for kind in kinds)
@@ -100,7 +102,7 @@ def _with_errors(fit: Fit, failed: list[Check]) -> tuple[Inference, list[Check]]
     model, is_robust = fit.model, fit.model.spec.se == "robust"
     if model.pdf.equations > 1 or fit.is_separated:
         return model_based(fit), failed
-    linear, found = _inspect(fit)
+    linear, found = linearised(fit), _lacks(fit)
     checks = [*failed, *(seen(name, alike) for name, alike in by_check(found).items())]
     if isinstance(fit, Sampled) or not (takes_repairs(model.spec) or is_robust):
         return model_based(fit), [_left_alone(check, fit) for check in checks]

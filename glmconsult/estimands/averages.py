@@ -43,11 +43,11 @@ def _key(settings: Sequence[Setting]) -> Hashable:
 
 
 class Averages:
-    def __init__(self, inference: Inference, over_groups: bool = False) -> None:
+    def __init__(self, inference: Inference, over_groups: bool = False, rows: Rows | None = None) -> None:
         self.inference, self.fit, self.model = inference, inference.fit, inference.model
-        self.coding = self.model.coding
-        self.means, self.outputs = Means(self.fit, over_groups, to_average=True), len(self.model.outputs)
-        self.population = Population(self.fit, self.model.rows)
+        self.coding, self.rows = self.model.coding, self.model.rows if rows is None else rows
+        self.means, self.outputs = Means(self.fit, over_groups, averaged=self.rows), len(self.model.outputs)
+        self.population = Population(self.fit, self.rows)
         self._bins = lru_cache(2)(self.population.in_bins)
         self._predictions: dict[Hashable, Prediction] = {}
         self._values: dict[Hashable, Floats] = {}
@@ -55,7 +55,7 @@ class Averages:
     @cached_property
     def _merged(self) -> tuple[Population, Blocks]:
         """An average heeds no group, and of the outcome only whether it is zero."""
-        rows = self.model.rows
+        rows = self.rows
         y = np.sign(rows.y) if self.model.spec.zeros else constant(0, len(rows))
         merged = replace(rows, y=y, groups={}).merged
         population = Population(self.fit, merged) if len(merged) < len(rows) else self.population
@@ -74,7 +74,7 @@ class Averages:
     def values(self, settings: Sequence[Setting]) -> Floats:
         """The means of `at` without their uncertainty, which costs several times as much."""
         if (key := _key(settings)) not in self._values:
-            is_cheap = len(self.model.rows) * self.coding.width <= 20 * FEW_ROWS or key in self._predictions
+            is_cheap = len(self.rows) * self.coding.width <= 20 * FEW_ROWS or key in self._predictions
             if is_cheap or self.fit.is_separated or self.model.blind_spots.size:
                 self._values[key] = self.inference.bounds(self.at(settings).mean)["estimate"]
             else:
@@ -88,7 +88,7 @@ class Averages:
         return self._sums(points, scenarios, with_gradient=False)[0][:, : self.outputs] / points.size.sum()
 
     def _some(self, count: int, terms: Sequence[Term]) -> tuple[Block, Points]:
-        block = Block(self.coding, self.model.rows.thinned(count))
+        block = Block(self.coding, self.rows.thinned(count))
         return block, self.population.of_block(block, block.linear(self.population.coefficients), terms)
 
     def _set_to(self, settings: Sequence[Setting]) -> Scenarios:
@@ -141,7 +141,7 @@ class Averages:
             population, blocks = self._merged
             eta = population.eta
             value, gradient = blocks.total(work)
-        size = self.model.rows.size.sum()
+        size = self.rows.size.sum()
         return Uncertain(value / size, gradient / size)
 
     def _sums(self, points: Points, scenarios: Scenarios, with_gradient: bool) -> tuple[Floats, Floats]:
@@ -182,7 +182,7 @@ class Averages:
             return None
         if model.pdf.categories and scenarios.terms == self.coding.terms[1:] and not scenarios.is_shift:
             return self.population.as_one(scenarios.terms)
-        if model.pdf.equations > 1 or (len(model.rows) <= FEW_ROWS and model.response_link is not IDENTITY):
+        if model.pdf.equations > 1 or (len(self.rows) <= FEW_ROWS and model.response_link is not IDENTITY):
             return None
         bins = self._bins(() if scenarios.is_shift else scenarios.terms)
         if not (bins and scenarios.is_shift):

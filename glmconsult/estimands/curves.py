@@ -56,6 +56,9 @@ class _Curve(ABC):
         # Each of the two grids would miss turns where the data are skewed or have far values.
         places = np.unique([np.linspace(low, high, GRID) for low, high in (bulk, self.ends)])
         self.grid = places[np.diff(places, prepend=-np.inf) > 1e-6 * self.width]
+        # A spline through each of a few values turns between them as its basis has it, not as the data do.
+        knots = max(atom.knots for atom in steps.atoms[name])
+        self.joins_dots = knots >= len(np.unique(steps.rows.columns[name]))
 
     @abstractmethod
     def at(self, places: Floats) -> Uncertain:
@@ -116,7 +119,7 @@ class _Curve(ABC):
         turns = []
         for i, (x, is_peak) in enumerate(found):
             is_clear = stretches[i] and stretches[i + 1] and heights.value[i + 1] > self.floor(k)
-            place = self._estimated(k, x) if is_clear else None
+            place = self._estimated(k, x) if is_clear and not self.joins_dots else None
             about = (place.estimate if place else None) or float(self.axis.inverse(x))
             turns.append(Turn("peak" if is_peak else "low", about, place))
         return turns, stretches

@@ -11,8 +11,8 @@ from glmconsult.design.terms import Term
 from glmconsult.design.variables import Factor
 from glmconsult.estimands.averages import Setting
 from glmconsult.estimands.effects import for_every_pair
-from glmconsult.estimands.results import Results
-from glmconsult.estimands.steps import Step
+from glmconsult.estimands.results import Results, rows_within
+from glmconsult.estimands.steps import Ranges, Step
 from glmconsult.inference.uncertain import mapped
 from glmconsult.models.links import LOG
 from glmconsult.report import Estimate
@@ -93,6 +93,22 @@ def well_filled(results: Results, name: str) -> np.ndarray:
     factor, rows = results.coding.factors[name], results.model.rows
     sizes = np.bincount(factor.values, rows.trials * rows.weight) if results.spec.trials else factor.counts
     return sizes >= min(ENOUGH_ROWS, sizes @ sizes / sizes.sum() / 2)
+
+
+def shared_ranges(results: Results, name: str) -> Ranges:
+    if name not in results.coding.factors or results.ranges:
+        return {}
+    levels = np.flatnonzero(well_filled(results, name))
+    return results.steps.shared_ranges(name, levels) if len(levels) > 1 else {}
+
+
+def where_levels_meet(results: Results, name: str) -> Results | None:
+    """Levels with slopes of their own are compared where all have rows. None if they never meet."""
+    if not (ranges := shared_ranges(results, name)):
+        return results
+    is_wide = all(low < high for low, high in ranges.values())
+    is_filled = is_wide and len(rows_within(results.model.rows, ranges)) >= ENOUGH_ROWS
+    return results.within(*ranges.items()) if is_filled else None
 
 
 def lists_every_level(results: Results, name: str, most: int = FEW_LEVELS) -> bool:

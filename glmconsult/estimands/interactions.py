@@ -8,6 +8,7 @@ import numpy as np
 from glmconsult.arrays import cross_table
 from glmconsult.design.terms import Term
 from glmconsult.estimands.effects import slopes
+from glmconsult.estimands.gaps import where_levels_meet
 from glmconsult.estimands.observed import observed_by
 from glmconsult.estimands.results import Results
 from glmconsult.inference.uncertain import finite, numbers_of
@@ -23,7 +24,8 @@ def _own_values(results: Results, name: str) -> list[float]:
     for some in (values[:1000], values):
         if len(found := np.unique(some)) > FEW_VALUES:
             return []
-    return found.tolist() if 2 * len(found) <= len(values) else []
+    low, high = results.ranges.get(name, (-np.inf, np.inf))
+    return found[(low <= found) & (found <= high)].tolist() if 2 * len(found) <= len(values) else []
 
 
 def moderator_values(results: Results, name: str) -> dict[str, float]:
@@ -62,8 +64,9 @@ def simple_effects(results: Results, only_focus: bool = False) -> Iterator[Simpl
     for term in products.values():
         focus = [name for name in term.columns if name in results.spec.focus]
         for name in focus if focus or only_focus else term.columns:
-            if name in results.coding.factors and name in results.varying:
-                yield from _within_each(results, term, name)
+            is_compared = name in results.coding.factors and name in results.varying
+            if is_compared and (fair := where_levels_meet(results, name)):
+                yield from _within_each(fair, term, name)
 
 
 def _within_each(results: Results, term: Term, name: str) -> Iterator[SimpleEffect]:
@@ -105,7 +108,7 @@ def _cell_sizes(results: Results, name: str, moderator: str) -> np.ndarray | Non
     if moderator in results.coding.metrics:
         if not (own := _own_values(results, moderator)):
             return None
-        codes = np.searchsorted(own, codes)
+        codes = np.where(np.isin(codes, own), np.searchsorted(own, codes), len(own))
     counts = rows.trials * rows.weight if results.spec.frequency else rows.trials
     return cross_table(results.coding.factors[name].values, codes, counts)
 

@@ -28,17 +28,15 @@ def _normal_rule(dimensions: int, sd: float) -> tuple[Floats, Floats]:
 
 
 class Means:
-    def __init__(self, fit: Fit, over_groups: bool, to_average: bool = False) -> None:
-        """Means `to_average` are per unit of exposure, from linear predictors with no offset."""
+    def __init__(self, fit: Fit, over_groups: bool, averaged: Rows | None = None) -> None:
+        """Means that are `averaged` over some rows are per unit of exposure, and get no offset."""
         self.fit, self.model = fit, fit.model
-        self._averages_parts = to_average and bool(fit.model.spec.zeros)
+        self._share_above_zero = (
+            np.average(averaged.y > 0, weights=averaged.size) if averaged and fit.model.spec.zeros else None
+        )
         self.over_groups = (
             over_groups and bool(fit.model.grouping.size) and fit.model.pdf.link is not IDENTITY
         )
-
-    @cached_property
-    def _share_above_zero(self) -> float:
-        return float(np.average(self.model.rows.y > 0, weights=self.model.rows.size))
 
     @cached_property
     def _rule(self) -> tuple[Floats, Floats]:
@@ -52,7 +50,7 @@ class Means:
         """(equations, ..., rows) to (outputs, ..., rows). A stack of `params` goes with the middle axis."""
         model, params = self.model, self.fit.params if params is None else params
         shape = model.split(params)[1]
-        if self._averages_parts:
+        if self._share_above_zero is not None:
             # The mean of two parts is not in proportion to the exposure, so it is taken at each row's own.
             overall, chance, amount = model.mean(model.pdf.with_offset(eta, rows), shape)
             # A row that all but never has any would weigh in with an amount that no row bears out.

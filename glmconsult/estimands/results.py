@@ -8,11 +8,12 @@ import numpy as np
 
 from glmconsult.arrays import Floats, varies_within
 from glmconsult.checks.judge import Judgement
+from glmconsult.design.rows import Rows
 from glmconsult.design.terms import Term
 from glmconsult.errors import ConsultError
 from glmconsult.estimands.averages import Averages, Setting
 from glmconsult.estimands.observed import observed
-from glmconsult.estimands.steps import Steps
+from glmconsult.estimands.steps import Ranges, Steps
 from glmconsult.inference.base import Inference
 from glmconsult.inference.uncertain import Uncertain, mapped
 from glmconsult.models.group_means import added_means
@@ -29,9 +30,20 @@ def predictors_of(model: Model) -> list[str]:
     return [name for name in model.coding.variables if name in asked]
 
 
+def rows_within(rows: Rows, ranges: Ranges) -> Rows:
+    for name, (low, high) in ranges.items():
+        rows = rows[(low <= rows.columns[name]) & (rows.columns[name] <= high)]
+    return rows
+
+
 class Results:
-    def __init__(self, inference: Inference, predicting: Inference | None = None) -> None:
-        """Predictions come from `predicting`, where a freer fit gives better ones than the reported one."""
+    def __init__(
+        self, inference: Inference, predicting: Inference | None = None, ranges: Ranges | None = None
+    ) -> None:
+        """Predictions come from `predicting`, where a freer fit gives better ones than the reported one.
+
+        They are averaged over the rows within any `ranges`.
+        """
         self.inference, self.fit, self.model = inference, inference.fit, inference.model
         self.coding, self.spec = self.model.coding, self.model.spec
         self.predictors = predictors_of(self.model)
@@ -41,7 +53,10 @@ class Results:
             name for name in self.predictors if sets is None or varies_within(columns[name], sets)
         ]
         self.equations, self.outputs = self.model.pdf.linear_predictors, self.model.outputs
-        self.steps, self.averages = Steps(self.model), Averages(predicting or inference, over_groups=True)
+        self.ranges = ranges or {}
+        rows = rows_within(self.model.rows, self.ranges)
+        self.steps = Steps(self.model, rows)
+        self.averages = Averages(predicting or inference, True, rows if ranges else None)
         # The reported fit's own predictions, in a typical group.
         self.typical = Averages(inference) if predicting or self.averages.means.over_groups else self.averages
         # Rows that were sampled by their outcome give no probability.
@@ -56,6 +71,7 @@ class Results:
         self.level_means = cache(lambda name: self.means(self.averages.levels(name).mean))
         self.level_values = cache(self._level_values)
         self.observed = cache(partial(observed, self.model))
+        self.within = cache(lambda *ranges: Results(inference, predicting, dict(ranges)))
 
     def _level_values(self, name: str) -> Floats:
         """`level_means` without intervals, as (levels, outputs)."""
@@ -63,7 +79,7 @@ class Results:
 
     def beside(self, other: Inference) -> "Results":
         """Another fit of these data, to be read over the same steps."""
-        results = Results(other)
+        results = Results(other, ranges=self.ranges)
         results.steps = Steps(other.model, self.steps.rows)
         return results
 

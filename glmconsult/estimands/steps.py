@@ -16,7 +16,10 @@ from glmconsult.design.variables import mean_and_sd
 from glmconsult.models.model import Model
 
 TYPICAL_ROWS = 20_000
+FAR_BEYOND, STRAYS = 0.5, 0.05  # of a level's own range, and of its rows at each end
 NEARBY = 1 / 8  # of the data's width
+
+Ranges = Mapping[str, tuple[float, float]]
 
 
 def rounded(value: float, step: float) -> float:
@@ -34,10 +37,9 @@ class Step(NamedTuple):
 
 
 class Steps:
-    def __init__(self, model: Model, rows: Rows | None = None) -> None:
-        """Typical values are taken from `rows`, or else from all the model's."""
-        self.model, self.coding = model, model.coding
-        self.rows = model.rows.thinned(TYPICAL_ROWS) if rows is None else rows
+    def __init__(self, model: Model, rows: Rows) -> None:
+        """Typical values are taken from `rows`."""
+        self.model, self.coding, self.rows = model, model.coding, rows.thinned(TYPICAL_ROWS)
         self.quantiles, self.bulk = cache(self._quantiles), cache(self._bulk)
         self.natural = cache(self._natural)
         self._in_order = lru_cache(8)(self._sorted)  # np.quantile would sort again at every call
@@ -191,6 +193,21 @@ class Steps:
         (low, high), values, codes = self.bulk(name), self.rows.columns[name], self.rows.columns[over]
         ends = values <= low + NEARBY * (high - low), values >= high - NEARBY * (high - low)
         return any(len(np.unique(codes[end])) < len(self.coding.factors[over].labels) for end in ends)
+
+    def shared_ranges(self, name: str, levels: Iterable[int]) -> Ranges:
+        """The range of a moderator that all levels cover, where the rows lie far beyond some level's own."""
+        members = [own for level in levels if (own := self.rows.columns[name] == level).any()]
+        found = {}
+        for other in filter(self.atoms.__contains__, self.moderators(name)):
+            values, scale = self.rows.columns[other], self.atoms[other][0].transformed
+            # A few stray rows can stretch a level's range over all the others.
+            for tails in ([0, 1], [STRAYS, 1 - STRAYS]):
+                ends = np.array([np.quantile(values[own], tails, method="nearest") for own in members])
+                x = scale(values.clip(*np.quantile(values, tails)))
+                beyond = ((np.mean((x - x.clip(*own)) ** 2) ** 0.5, np.ptp(own)) for own in scale(ends))
+                if any(distance > FAR_BEYOND * width for distance, width in beyond):
+                    found[other] = float(ends[:, 0].max()), float(ends[:, 1].min())
+        return found
 
     def on_trend(self, term: Term) -> list[str]:
         """The predictors whose bends this term leaves out: it holds for their straight trends."""

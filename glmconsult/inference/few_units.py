@@ -11,7 +11,7 @@ from functools import partial, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import linalg
+from scipy import linalg, sparse
 
 from glmconsult.algebra import between, cholesky, times, variances
 from glmconsult.arrays import Floats, Ints
@@ -65,18 +65,29 @@ class Adjusted(Wald):
     def metric(self) -> Floats:
         return self.fit.covariance
 
+    @property
+    def _part_scales(self) -> Floats:
+        """Amounts can scatter far more than their pdf says, which must not drown what the zeros show."""
+        seen, assumed = (
+            self.model.split(np.diag(each))[0].sum(axis=1) for each in (self.covariance, self.metric)
+        )
+        scales = np.ones(self.model.size)
+        scales[: self.model.coefficient_count] = np.repeat(np.sqrt(seen / assumed), self.model.coding.width)
+        return scales
+
     def joint(self, axes: Any) -> Joint:
         """The model's statistic over the mean of the sandwich's ratios to it (Rao and Scott).
 
         Inverting a sandwich would magnify its noise, the more so the more levels there are.
         """
-        if (lower := cholesky(between(axes, self.metric))) is None:
+        scaled = axes @ sparse.diags_array(self._part_scales) if self.model.spec.zeros else axes
+        if (lower := cholesky(between(scaled, self.metric))) is None:
             return Joint(math.nan, axes.shape[0], self.df)
         whitened = partial(linalg.solve_triangular, lower, lower=True, check_finite=False)
         # Fewer clusters than directions heap their variance into some. There only the total is raised.
         seen = self.covariance if self.unfloored is None or len(lower) <= self.df else self.unfloored
         ratios = whitened(whitened(between(axes, seen)).T)
-        doubt, inflation, bias = (float(each[0]) for each in self.noise(whitened(axes @ self.root)[None]))
+        doubt, inflation, bias = (float(each[0]) for each in self.noise(whitened(scaled @ self.root)[None]))
         total, count = np.trace(ratios), len(ratios)
         df = round(float(1 / np.clip(np.square(ratios).sum() / total**2 - inflation, 1 / count, 1)), 9)
         total = total if seen is self.covariance else max(total, count)

@@ -7,6 +7,7 @@ An empty one is left out.
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from copy import copy
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -19,7 +20,17 @@ from glmconsult.estimands.averages import Setting
 from glmconsult.estimands.contrast import contrasts
 from glmconsult.estimands.curves import are_alike
 from glmconsult.estimands.evidence import Evidence
-from glmconsult.estimands.gaps import Gap, factor_output, few_valued, gaps, in_order, stays, telling_output
+from glmconsult.estimands.gaps import (
+    Gap,
+    factor_output,
+    few_valued,
+    gaps,
+    in_order,
+    shared_ranges,
+    stays,
+    telling_output,
+    where_levels_meet,
+)
 from glmconsult.estimands.steps import Step
 from glmconsult.narrate import curves
 from glmconsult.narrate.grammar import PLAINLY, Manner, unless_clear
@@ -57,6 +68,20 @@ class Claims(ABC):
 
     @abstractmethod
     def rests_on(self, places: Sequence[str]) -> str: ...
+
+    def comparing(self, name: str) -> Self | None:
+        """The same claims, where a factor's levels meet."""
+        if not (results := where_levels_meet(self.results, name)):
+            return None
+        claims = copy(self)
+        if results is not self.results:
+            claims.results, claims.words = results, Wording(results)
+        return claims
+
+    def never_meet(self, name: str) -> str:
+        others = listed(map(self.words.name, shared_ranges(self.results, name)))
+        levels = f"{when(self.coding.factors[name].labels[2:], 'all ')}the levels of {self.words.name(name)}"
+        return f"there {self.verb('is')} too little overlap in {others} to compare {levels} at equal values"
 
     def is_planned(self, name: str) -> bool:
         """The focus; without one, a treatment, which its control gives away."""

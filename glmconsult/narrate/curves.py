@@ -31,12 +31,13 @@ def subject_of(words: Wording, found: Shape) -> tuple[str, Manner]:
 def outline(words: Wording, found: Shape, manner: Manner = PLAINLY) -> str:
     """Such as "rises to a peak at 47 [44, 50], then falls"."""
     name, turns, told = found.column, [None, *found.turns, None], []
-    for way, start, end in zip(found.stretches, turns, turns[1:], strict=False):
+    for before, way, start, end in zip(
+        [0, *found.stretches], found.stretches, turns, turns[1:], strict=False
+    ):
         if not way:
             continue
         text = manner.verb("rises" if way > 0 else "falls")
-        # A clear turn was told with the stretch before it.
-        since = _about(words, name, start) if start and not start.place else ""
+        since = _about(words, name, start) if start and not before else ""
         if end and not end.place:
             text += f" between about {since} and " if since else " until about "
             text += _about(words, name, end)

@@ -104,6 +104,14 @@ def _paragraph(accounts: Accounts, name: str, told: set[frozenset[str]]) -> Iter
     Each is followed by any rows that decide it.
     """
     words, evidence = accounts.words, accounts.evidence
+    if not (fair := accounts.comparing(name)):
+        yield accounts.never_meet(name)
+        yield observed.briefly() if (observed := seen(words, name)) else ""
+        for term in (term for term in evidence.products(name) if frozenset(term.columns) not in told):
+            told.add(frozenset(term.columns))
+            yield accounts.of_product(term, next(each for each in term.columns if each != name))
+        return
+    accounts = fair
     is_planned, products, line = accounts.is_planned(name), evidence.products(name), evidence.alone(name)[0]
     parted = [term for term in products if accounts.has_no_average(term, name)]
     terms = parted + [

@@ -115,6 +115,10 @@ def _of_terms(statements: Statements) -> Iterator[str]:
 def _of_predictor(statements: Statements, name: str) -> Iterator[str]:
     if seen := statements.observed(name):
         yield seen.in_journal()
+    if not (fair := statements.comparing(name)):
+        yield statements.never_meet(name)
+        return
+    statements = fair
     for place, text in enumerate(filter(None, statements.of_predictor(name))):
         yield clauses(when(statements.asked and not place, statements.scope(name)), text)
     for line in statements.evidence.alone(name)[:1]:
@@ -124,6 +128,7 @@ def _of_predictor(statements: Statements, name: str) -> Iterator[str]:
 
 
 def _of_product(statements: Statements, term: Term) -> Iterator[str]:
+    statements = statements.comparing(statements.teller(term)) or statements
     yield from statements.of_product(term)
     yield statements.without(term, lambda rest: _first(rest.of_product(term)))
 

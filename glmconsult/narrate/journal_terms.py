@@ -250,9 +250,8 @@ class Statements(Claims):
     def teller(self, term: Term) -> str:
         """The predictor whose relation is told at each value of a product's others."""
         timed = (each for each in term.columns if self.is_over_time(term, each))
-        return next(
-            (each for each in (*self.asked, *timed) if each in term.columns), self.evidence.plainest(term)
-        )
+        likely = (each for each in (*self.asked, *timed) if each in term.columns and self.comparing(each))
+        return next(likely, self.evidence.plainest(term))
 
     def of_product(self, term: Term) -> Iterator[str]:
         """Its test, and then one predictor's size at the other's values."""

@@ -266,11 +266,13 @@ class Wording:
     def averaged_over(self, name: str, *held: str) -> str:
         """What a predictor's predictions blend: whatever it interacts with that is not `held`, and groups."""
         steps = self.results.steps
-        over = [
-            self.name(each) + when(steps.overreaches(each, name), " (beyond some levels' own values)")
-            for each in steps.moderators(name)
-            if each not in held
-        ]
+
+        def reach(other: str) -> str:
+            if ends := [self.cell(other, end) for end in self.results.ranges.get(other, ())]:
+                return f" from {ends[0]} to {ends[1]}, which the levels share"
+            return when(steps.overreaches(other, name), " (beyond some levels' own values)")
+
+        over = [self.name(each) + reach(each) for each in steps.moderators(name) if each not in held]
         over += ["all groups"] * bool(self.over_groups)
         return when(over, f"averaged over {listed(over, 4)}")
 

@@ -163,3 +163,12 @@ def test_the_order_of_rows_plays_no_part():
         for each in (frame, frame.sample(frac=1, random_state=0))
     )
     assert spreads(one) == pytest.approx(spreads(other), rel=1e-3)
+
+
+def test_a_bend_between_groups_is_not_hidden_by_their_own_effects():
+    rng = np.random.default_rng(0)
+    x = np.linspace(-2, 2, 60)
+    own = x**2 + rng.normal(size=60) / 2
+    frame = pd.DataFrame({"person": np.repeat(np.arange(60), 12), "x": np.repeat(x, 12)})
+    report = by_person(frame.assign(y=np.repeat(own, 12) + rng.normal(size=720) / 2), "y ~ x")
+    assert check(report, "curved relation").status == "repaired"

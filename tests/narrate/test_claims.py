@@ -259,3 +259,51 @@ def test_counts_of_all_the_rows_do_not_stand_under_a_subgroup():
     counts = f"{(frame.event[frame.arm == 'drug'] == 'yes').sum()}/150"
     assert counts in render(consult(frame, formula="event ~ arm + g", focus="arm"), "markdown")
     assert counts not in render(consult(frame, formula="event ~ arm * g", focus="arm"), "markdown")
+
+
+def two_ranges(start):
+    """Level a covers 0 to 10, and b ten times as much from `start`, with another slope."""
+    x = np.r_[np.linspace(0, 10, 101), np.linspace(start, start + 100, 201)]
+    frame = pd.DataFrame({"x": x, "g": ["a"] * 101 + ["b"] * 201})
+    return frame.assign(y=np.where(frame.g == "a", 3 * x, 10 + x) + np.resize([-1, 0, 1], len(x)))
+
+
+def test_levels_with_their_own_slopes_are_compared_where_both_have_rows():
+    frame = two_ranges(start=-3)
+    report = consult(frame, formula="y ~ g * x", focus="g")
+    low, high = map(
+        float, re.search(r"x from (\S+) to (\S+), which the levels share", report.findings[0]).groups()
+    )
+    assert 0 <= low < high <= 10
+    lines = {g: np.poly1d(np.polyfit(own.x, own.y, 1)) for g, own in frame.groupby("g")}
+    assert len(report.simple_effects) == 3
+    for effect in report.simple_effects:
+        assert low <= float(effect.at) <= high
+        assert effect.estimate == pytest.approx((lines["b"] - lines["a"])(float(effect.at)))
+
+
+@pytest.mark.parametrize("strays", [[], [0, -1]])
+def test_levels_that_never_meet_are_not_compared(strays):
+    frame = two_ranges(start=50)
+    frame.loc[frame.index[strays], "g"] = ["b", "a"][: len(strays)]
+    report = consult(frame, formula="y ~ g * x", focus="g")
+    assert report.findings[0].startswith("There is too little overlap in x to compare the levels of g")
+    assert "There was too little overlap in x" in report.results
+    assert not report.simple_effects
+
+
+def test_a_spline_through_three_values_does_not_place_its_peak():
+    frame = pd.DataFrame(
+        {"x": np.repeat([1, 2, 3], 30), "y": np.repeat([2, 9, 1], 30) + np.resize([-1, 0, 1.5], 90)}
+    )
+    assert "rises until about 2, then falls:" in consult(frame, formula="y ~ curve(x)").findings[0]
+
+
+def test_scattered_amounts_do_not_drown_a_clear_gap_in_the_zeros():
+    amounts = np.resize([1] * 14 + [2] * 5 + [90], 400)
+    frame = pd.DataFrame(
+        {"y": np.r_[amounts[:200], [0] * 200, amounts[:280], [0] * 120], "arm": np.repeat(["a", "b"], 400)}
+    )
+    zeros_alone = stats.chi2_contingency([[200, 200], [280, 120]]).statistic
+    (test,) = consult(frame, formula="y ~ arm", zeros="hurdle", pdf="poisson").tests
+    assert test.p < 100 * stats.chi2.sf(zeros_alone, 2)
