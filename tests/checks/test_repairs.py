@@ -409,3 +409,14 @@ def test_a_hurdle_allows_for_it_where_a_level_was_only_watched_longer():
         assert any(each.name == "log(time)" for each in report.coefficients) == bool(expected)
         checks = asked.checks
         assert [each.spec.formula for each in checks if each.name == "zeros and exposure"] == expected
+
+
+@pytest.mark.parametrize(("rows_each", "is_advised"), [(2, False), (10, True)])
+def test_crossed_groups_are_advised_only_where_laplaces_method_can_fit_them(rows_each, is_advised):
+    rng = np.random.default_rng(0)
+    person, item = np.arange(1200) // rows_each, rng.integers(30, size=1200)
+    leaning = 2 * rng.normal(size=600)[person] + rng.normal(size=30)[item] + rng.logistic(size=1200)
+    frame = pd.DataFrame({"person": person, "item": item, "x": rng.normal(size=1200), "y": leaning > 0})
+    found = check(consult(frame, formula="y ~ x"), "repeated units")
+    assert "item or person" in found.repair
+    assert bool(found.command) == is_advised
