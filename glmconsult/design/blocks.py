@@ -30,9 +30,9 @@ class Parts(NamedTuple):
     sparse: Any = None  # the same, at their places among all the columns
 
 
-def _sparse_terms(coding: Coding, rows: Rows) -> list[Term]:
+def _sparse_terms(coding: Coding, rows: Rows, copies: int = 1) -> list[Term]:
     """Each pair of them costs a pass over the rows, so the more there are, the wider each must be."""
-    if len(rows) * coding.width <= SMALL_CELLS:
+    if len(rows) * coding.width * copies <= SMALL_CELLS:
         return []
     least = max(4, sum(count for term, count in coding.entry_counts.items() if coding.factors_of(term)) / 2)
     return [t for t, own in coding.slices.items() if own.stop - own.start >= least * coding.entry_counts[t]]
@@ -118,15 +118,25 @@ class Block:
 
     def stacked_gram(self, scales: Floats) -> Floats:
         """Of copies of the matrix side by side, each with its rows scaled by one row of `scales`."""
-        count, width, parts = len(scales), self.coding.width, self._parts()
-        if not parts.entries or width**2 < 10 * count:
-            matrix = matrix_of(self.coding, self.rows).T if parts.entries else parts.full
-            stacked = (scales[:, None] * matrix).reshape(-1, len(self.rows))
-            return stacked @ stacked.T
-        total = np.empty((count, width, count, width))
-        for a, b in combinations_with_replacement(range(count), 2):
-            total[a, :, b] = total[b, :, a] = self.gram(scales[a] * scales[b])
-        return total.reshape(count * width, -1)
+        count, width, coding, rows = len(scales), self.coding.width, self.coding, self.rows
+        places, full, entries, matrix = _parts(coding, rows, _sparse_terms(coding, rows, count))
+        if not entries:
+            return _stacked_gram(scales, full)
+        at, values = (each.reshape(len(rows), -1) for each in (matrix.indices, matrix.data))
+        keys = at @ np.random.default_rng(0).random(len(entries))
+        _, firsts, cells = np.unique(keys, return_index=True, return_inverse=True)
+        total, held = np.zeros((count * width,) * 2), np.vstack([full, values.T])
+        # One product for each pair of copies or for each cell of the factors, whichever are fewer.
+        if len(firsts) > count**2 / 4:
+            for a, b in combinations_with_replacement(range(count), 2):
+                parted = total.reshape(count, width, count, width)
+                parted[a, :, b] = parted[b, :, a] = self.gram(scales[a] * scales[b])
+            return total
+        for cell, pattern in enumerate(at[firsts]):
+            used = held[:, own := np.flatnonzero(cells == cell)].any(axis=1)
+            columns = (width * np.arange(count)[:, None] + np.r_[places, pattern][used]).ravel()
+            total[np.ix_(columns, columns)] += _stacked_gram(scales[:, own], held[np.ix_(used, own)])
+        return total
 
     def quadratic(self, inner: Floats) -> Floats:
         """x'·inner·x for each row x."""
@@ -138,6 +148,11 @@ class Block:
             for column, value in zip(at.T, values.T, strict=True):
                 total += value * np.einsum("ij,ij->i", inner[column[:, None], at], values)
         return total
+
+
+def _stacked_gram(scales: Floats, columns: Floats) -> Floats:
+    stacked = (scales[:, None] * columns).reshape(-1, columns.shape[1])
+    return stacked @ stacked.T
 
 
 def _times(weights: Floats, value: Floats | float) -> Floats:

@@ -12,7 +12,9 @@ from glmconsult.models.model import model_of
 ROWS = 6000
 
 
-@pytest.fixture(scope="module", params=["x + a + b + c", "x * b + a * c + z", "b * c + curve(x) * b"])
+@pytest.fixture(
+    scope="module", params=["x + c", "x * c", "x + a + b + c", "x * b + a * c + z", "b * c + curve(x) * b"]
+)
 def both(request):
     """A block that holds its wider factors by their codes, and the same columns written out."""
     random = np.random.default_rng(3)
@@ -36,7 +38,8 @@ def test_products_agree_with_the_full_matrix(both):
     np.testing.assert_allclose(block.quadratic(inner), (matrix @ inner * matrix).sum(axis=1), atol=1e-9)
 
 
-def test_stacked_copies_agree_with_the_full_matrix(both):
-    (block, matrix), scales = both, np.random.default_rng(5).uniform(size=(2, ROWS))
+@pytest.mark.parametrize("copies", [2, 11])
+def test_stacked_copies_agree_with_the_full_matrix(both, copies):
+    (block, matrix), scales = both, np.random.default_rng(5).uniform(size=(copies, ROWS))
     stacked = np.hstack([matrix * each[:, None] for each in scales])
     np.testing.assert_allclose(block.stacked_gram(scales), stacked.T @ stacked, atol=1e-9)
