@@ -15,6 +15,7 @@ from glmconsult.data.guessing.units import repeating_units
 from glmconsult.design.blocks import Block
 from glmconsult.errors import ConsultError
 from glmconsult.fitting.fit import Fit
+from glmconsult.fitting.mixed.estimate import bears_laplace
 from glmconsult.inference.few_units import cr2, crossed, hc3
 from glmconsult.inference.groups import outermost
 from glmconsult.inference.sandwich import MIN_CLUSTERS
@@ -26,7 +27,7 @@ from glmconsult.report import Check
 
 # A false alarm costs little width. A comparison between units is much too sure if their likeness is missed.
 WITHIN_LEVEL, BETWEEN_LEVEL, SERIAL_LEVEL = 0.05, 0.25, 0.1
-MOST_CANDIDATES, MOST_CELLS, SHORTEST_SERIES, LAPLACE_ROWS = 4, 30_000_000, 10, 4
+MOST_CANDIDATES, MOST_CELLS, SHORTEST_SERIES = 4, 30_000_000, 10
 
 
 class Dependence(NamedTuple):
@@ -70,13 +71,9 @@ def _repeated_units(look: Inspection) -> Dependence | None:
     if not alike:
         finding = f"Rows {same} are not clearly alike."
         return Dependence(Check(name=name, status="ok", finding=finding, evidence=evidence))
-    # Crossed intercepts rest on Laplace's method, which runs wild where a unit has only a row or two.
-    is_thin = max(unit.codes.max() + 1 for unit in alike) * LAPLACE_ROWS > sample.observations
-    is_rough = alike[1:] and is_thin and not look.pdf.is_quadratic
-    first, takes_groups = (
-        alike[0],
-        (look.pdf.equations == 1 and not is_rough) or sample.spec.method == "bayes",
-    )
+    first, groups = alike[0], max(int(unit.codes.max()) + 1 for unit in alike)
+    is_fitted = look.pdf.equations == 1 and (len(alike) == 1 or bears_laplace(look.model, groups))
+    takes_groups = is_fitted or sample.spec.method == "bayes"
     is_offered = takes_groups and not refusal(sample.spec, "--group")
     check = Check(
         name=name,

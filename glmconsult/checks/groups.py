@@ -23,7 +23,7 @@ from glmconsult.combinations import takes_repairs
 from glmconsult.errors import DataError
 from glmconsult.fitting.estimate import estimate
 from glmconsult.fitting.fit import Fit, Sampled
-from glmconsult.fitting.mixed.estimate import doubt_left, laplace_doubt, likelihood_fit
+from glmconsult.fitting.mixed.estimate import bears_laplace, doubt_left, laplace_doubt, likelihood_fit
 from glmconsult.fitting.mixed.layout import plan_of
 from glmconsult.fitting.mixed.linear import Linearised
 from glmconsult.inference.base import Inference
@@ -73,7 +73,8 @@ def _mended(fit: Fit, wanted: Sequence[Lack]) -> tuple[Fit, list[Lack]] | None:
     """With as many of these lacks mended as can be, and which."""
     model, chosen = fit.model, list[Lack]()
     # More group terms would leave still more doubt.
-    bears_terms = doubt_left(fit) < TRUSTED_DOUBT
+    groups = max(part.count for part in model.grouping.units)
+    bears_terms = bears_laplace(model, groups) and doubt_left(fit) < TRUSTED_DOUBT
     for lack in (lack for lack in wanted if lack.means or bears_terms):
         if (larger := lack.mended(model)) and (lack.means or _is_affordable(larger, len(lack.unit.labels))):
             model, chosen = larger, [*chosen, lack]

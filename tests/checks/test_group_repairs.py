@@ -172,3 +172,13 @@ def test_a_bend_between_groups_is_not_hidden_by_their_own_effects():
     frame = pd.DataFrame({"person": np.repeat(np.arange(60), 12), "x": np.repeat(x, 12)})
     report = by_person(frame.assign(y=np.repeat(own, 12) + rng.normal(size=720) / 2), "y ~ x")
     assert check(report, "curved relation").status == "repaired"
+
+
+def test_slopes_of_three_yes_or_no_rows_a_person_are_met_by_clustering():
+    rng = np.random.default_rng(0)
+    person, x = np.arange(9000) // 3, rng.normal(size=9000)
+    leaning = x * 1.5 * rng.normal(size=3000)[person] + rng.normal(size=3000)[person] / 2
+    report = by_person(
+        pd.DataFrame({"person": person, "x": x, "y": rng.random(9000) < expit(leaning)}), "y ~ x"
+    )
+    assert "errors clustered by person" in check(report, SLOPES).repair

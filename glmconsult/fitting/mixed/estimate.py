@@ -19,6 +19,8 @@ from glmconsult.fitting.penalised import Penalised
 from glmconsult.models.likelihood import Sums
 from glmconsult.models.model import Model
 
+LAPLACE_TALLIES = 4  # rows, trials and counted events in the average group
+
 
 def likelihood_fit(model: Model, restricted: bool = True, near: Fit | None = None) -> Fit:
     """A `near` fit of the same rows lends its spreads as a start, and can stand if this one crawls."""
@@ -37,6 +39,15 @@ def method_in_words(fit: Fit) -> str:
     if fit.model.grouping.size == 1:
         return f"{likelihood}, with adaptive Gauss-Hermite quadrature over the groups' intercepts"
     return f"{likelihood}, with Laplace's approximation to the integral over the groups' effects"
+
+
+def bears_laplace(model: Model, groups: int) -> bool:
+    """Its search runs wild, and slowly, where a group has only an event or two to show."""
+    return not model.pdf.is_discrete or _tallies(model) >= LAPLACE_TALLIES * groups
+
+
+def _tallies(model: Model) -> float:
+    return float((model.rows.trials + model.pdf.takes_exposure * model.rows.y) @ model.rows.weight)
 
 
 def laplace_doubt(fit: Fit) -> float:
@@ -101,10 +112,7 @@ def penalised_groups(plain: Fit) -> Fit:
 def _fit_at(likelihood: Laplace, peak: Peak, runaways: Floats) -> Fit:
     """Groups neither cause a separation nor cure it, so the `runaways` are those of the fit without them."""
     model, spreads = likelihood.model, likelihood.model.spread_slice
-    rows, pdf = model.rows, model.pdf
-    weight = (
-        (rows.trials + pdf.takes_exposure * rows.y) @ rows.weight / pdf.unit**2
-    )  # about all the information
+    weight = _tallies(model) / model.pdf.unit**2  # about all the information
     params, sums, *_ = tidied(model.grouping, peak, weight)
     fit = fit_at(likelihood, Peak(params, sums, True, False), model.free, NEWTON, expected=False)
     information = sums.information
