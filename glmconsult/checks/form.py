@@ -70,14 +70,16 @@ def impossible_means(look: Inspection) -> Check | None:
         return _proportions(look) if is_proportion else None
     limits = "outside 0 to 1" if is_proportion else "below 0"
     pdf = "beta" if is_proportion else "gamma" if y.min() > 0 else "normal"
+    # A log link would chase so many zeros down for ever.
+    is_offered = np.average(y > 0, weights=look.weight) > 0.5
     return Check(
         name="impossible means",
         status="warning",
         finding=f"The fitted mean is {limits} for {number(share, 'share')} of the rows, but "
         f"{sample.outcome.name} never is.",
         meaning="A straight line misdescribes that end of the data.",
-        advice=f"A {'beta pdf' if is_proportion else 'log link'} keeps the mean in range.",
-        spec=look.advice(pdf=pdf, link=None if is_proportion else "log"),
+        advice=when(is_offered, f"A {'beta pdf' if is_proportion else 'log link'} keeps the mean in range."),
+        spec=look.advice(pdf=pdf, link=None if is_proportion else "log") if is_offered else None,
         evidence={"share": share},
     )
 

@@ -74,7 +74,7 @@ def _mended(fit: Fit, wanted: Sequence[Lack]) -> tuple[Fit, list[Lack]] | None:
     model, chosen = fit.model, list[Lack]()
     # More group terms would leave still more doubt.
     groups = max(part.count for part in model.grouping.units)
-    bears_terms = bears_laplace(model, groups) and doubt_left(fit) < TRUSTED_DOUBT
+    bears_terms = bears_laplace(model, groups) and not fit.is_penalised and doubt_left(fit) < TRUSTED_DOUBT
     for lack in (lack for lack in wanted if lack.means or bears_terms):
         if (larger := lack.mended(model)) and (lack.means or _is_affordable(larger, len(lack.unit.labels))):
             model, chosen = larger, [*chosen, lack]

@@ -27,7 +27,7 @@ class Series:
         block = Block(fit.model.coding, fit.model.rows[order])
         terms = fit.likelihood.terms(block, fit.params)
         information, weight = terms.curvature(True)[0, 0], block.rows.weight
-        residuals = np.nan_to_num(terms.scores[0] * np.sqrt(weight / information))
+        residuals = np.nan_to_num(terms.scores[0] * np.sqrt(weight / information), posinf=0, neginf=0)
         matrix = matrix_of(block.coding, block.rows)[:, self.fitted]
         whitened = matrix * np.sqrt(information * weight)[:, None]
         self.columns, self.df = np.column_stack([whitened, residuals]), len(order) - len(self.fitted)

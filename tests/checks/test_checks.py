@@ -141,3 +141,10 @@ def test_a_slow_advised_model_is_offered_but_not_fitted(monkeypatch):
     monkeypatch.setattr("glmconsult.assembly.SECOND_FIT_WORK", 400 * 3**2 - 1)
     found = check(consult(frame, formula="y ~ x", scales={"y": "count"}), "overdispersion")
     assert (found.second_fit, "--pdf negative-binomial" in found.command) == (None, True)
+
+
+def test_a_log_link_is_not_advised_for_an_outcome_that_is_mostly_zero():
+    frame = pd.DataFrame({"x": range(40), "y": [0] * 32 + [1.5, 0, 2.5, 3.1, 0, 4.2, 5.5, 7.3]})
+    found = check(consult(frame, formula="y ~ x", as_asked=True), "impossible means")
+    assert found.status == "warning"
+    assert not found.command

@@ -182,3 +182,14 @@ def test_slopes_of_three_yes_or_no_rows_a_person_are_met_by_clustering():
         pd.DataFrame({"person": person, "x": x, "y": rng.random(9000) < expit(leaning)}), "y ~ x"
     )
     assert "errors clustered by person" in check(report, SLOPES).repair
+
+
+def test_a_penalised_fit_is_clustered_where_another_would_get_slopes():
+    rng = np.random.default_rng(0)
+    person, x = np.arange(2400) // 40, rng.normal(size=2400)
+    frame = pd.DataFrame({"person": person, "x": x, "rare": np.arange(2400) % 240 == 0})
+    frame["y"] = rng.random(2400) < expit(x * rng.normal(size=60)[person] + rng.normal(size=60)[person])
+    assert "(x | person)" in check(by_person(frame, "y ~ x + rare"), SLOPES).repair
+    assert (
+        "clustered" in check(by_person(frame.assign(y=frame.y | frame.rare), "y ~ x + rare"), SLOPES).repair
+    )
