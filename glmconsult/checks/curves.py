@@ -12,12 +12,12 @@ import numpy as np
 
 from glmconsult.arrays import tallied
 from glmconsult.checks.group_scores import departure
-from glmconsult.checks.groups import linearised
 from glmconsult.checks.inspection import SMALLEST_DEPARTURE, Departure, Inspection
 from glmconsult.data.guessing.times import is_time
 from glmconsult.design.bases import Bends
 from glmconsult.design.terms import KNOTS, Atom, Formula, Term
 from glmconsult.errors import DataError
+from glmconsult.fitting.mixed.linear import linearised
 from glmconsult.inference.base import Inference
 from glmconsult.inference.term_tests import nested_tests
 from glmconsult.inference.wald import Wald

@@ -25,7 +25,7 @@ from glmconsult.fitting.estimate import estimate
 from glmconsult.fitting.fit import Fit, Sampled
 from glmconsult.fitting.mixed.estimate import bears_laplace, doubt_left, laplace_doubt, likelihood_fit
 from glmconsult.fitting.mixed.layout import plan_of
-from glmconsult.fitting.mixed.linear import Linearised
+from glmconsult.fitting.mixed.linear import linearised
 from glmconsult.inference.base import Inference
 from glmconsult.inference.groups import by_rows, clustered, for_few_groups, outermost
 from glmconsult.inference.methods import model_based
@@ -39,12 +39,7 @@ ROUNDS, MOST_SPREADS = 4, 12
 MOST_WORK, ROW_WORK, MANY_GROUPS = 1e9, 4000, 50
 TRUSTED_DOUBT = 1.0  # past this, a repair does better to cluster than to rest on Laplace's method
 
-_linearised: WeakKeyDictionary[Fit, Linearised] = WeakKeyDictionary()
 _lacking: WeakKeyDictionary[Fit, list[Lack]] = WeakKeyDictionary()
-
-
-def linearised(fit: Fit) -> Linearised:
-    return _linearised.get(fit) or _linearised.setdefault(fit, Linearised(fit))
 
 
 def _lacks(fit: Fit) -> list[Lack]:
@@ -72,8 +67,8 @@ def regrouped(fit: Fit) -> tuple[Fit, list[Check]]:
 def _mended(fit: Fit, wanted: Sequence[Lack]) -> tuple[Fit, list[Lack]] | None:
     """With as many of these lacks mended as can be, and which."""
     model, chosen = fit.model, list[Lack]()
-    # More group terms would leave still more doubt.
     groups = max(part.count for part in model.grouping.units)
+    # More group terms would leave still more doubt.
     bears_terms = bears_laplace(model, groups) and not fit.is_penalised and doubt_left(fit) < TRUSTED_DOUBT
     for lack in (lack for lack in wanted if lack.means or bears_terms):
         if (larger := lack.mended(model)) and (lack.means or _is_affordable(larger, len(lack.unit.labels))):

@@ -79,9 +79,8 @@ class _Questioned(_Unquestioned):
                 problem = f"--merge names {old!r}, which {column.name!r} does not hold."
                 raise UsageError(problem, "Check the value.")
         if members := [old for olds in column.merges.values() for old in olds]:
-            merge_levels(
-                column.ticks or column.levels(members, True), column.merges
-            )  # refuses an unknown one
+            # This refuses an unknown one.
+            merge_levels(column.ticks or column.levels(members, nominal=True), column.merges)
         return column
 
     @cached_property

@@ -119,7 +119,11 @@ class Block:
     def stacked_gram(self, scales: Floats) -> Floats:
         """Of copies of the matrix side by side, each with its rows scaled by one row of `scales`."""
         count, width, coding, rows = len(scales), self.coding.width, self.coding, self.rows
-        places, full, entries, matrix = _parts(coding, rows, _sparse_terms(coding, rows, count))
+        parts = self._parts()
+        # A matrix that is small enough to hold in full may not be so in all its copies.
+        if not parts.entries and (wide := _sparse_terms(coding, rows, count)):
+            parts = _parts(coding, rows, wide)
+        places, full, entries, matrix = parts
         if not entries:
             return _stacked_gram(scales, full)
         at, values = (each.reshape(len(rows), -1) for each in (matrix.indices, matrix.data))

@@ -58,7 +58,7 @@ class _Curve(ABC):
         self.grid = places[np.diff(places, prepend=-np.inf) > 1e-6 * self.width]
         # A spline through each of a few values turns between them as its basis has it, not as the data do.
         knots = max(atom.knots for atom in steps.atoms[name])
-        self.joins_dots = knots >= len(np.unique(steps.rows.columns[name]))
+        self.joins_dots = knots > 0 and knots >= len(np.unique(steps.rows.columns[name]))
 
     @abstractmethod
     def at(self, places: Floats) -> Uncertain:

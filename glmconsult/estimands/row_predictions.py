@@ -7,7 +7,7 @@ from glmconsult.arrays import Floats
 from glmconsult.design.blocks import Block, Blocks, matrix_of
 from glmconsult.design.rows import Rows
 from glmconsult.estimands.means import Means
-from glmconsult.fitting.mixed.linear import Linearised
+from glmconsult.fitting.mixed.linear import Linearised, linearised
 from glmconsult.inference.base import Inference
 from glmconsult.inference.posterior import Posterior
 from glmconsult.inference.uncertain import Uncertain, critical
@@ -37,7 +37,7 @@ def row_means(inference: Inference, rows: Rows) -> Floats:
     if isinstance(inference, Posterior):
         depth = len(inference.fit.draws) * model.pdf.equations
         return Blocks(model.coding, rows, depth).joined(lambda block: _by_draws(inference, means, block))
-    linear = Linearised(fit) if any((each != NEW).any() for each in codes) else None
+    linear = linearised(fit) if any((each != NEW).any() for each in codes) else None
     return Blocks(model.coding, rows).joined(lambda block: _by_gradient(inference, means, block, linear))
 
 

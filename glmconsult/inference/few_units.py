@@ -7,7 +7,7 @@ Everything here is in units of the model's own variance, in which the informatio
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields, replace
-from functools import partial, reduce
+from functools import cached_property, partial, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -65,7 +65,7 @@ class Adjusted(Wald):
     def metric(self) -> Floats:
         return self.fit.covariance
 
-    @property
+    @cached_property
     def _part_scales(self) -> Floats:
         """Amounts can scatter far more than their pdf says, which must not drown what the zeros show."""
         seen, assumed = (

@@ -16,6 +16,7 @@ from glmconsult.estimands.gaps import (
     lists_every_level,
     telling_gap,
     well_filled,
+    where_levels_meet,
     widest_gaps,
 )
 from glmconsult.estimands.interactions import moderator_values
@@ -250,7 +251,8 @@ class Statements(Claims):
     def teller(self, term: Term) -> str:
         """The predictor whose relation is told at each value of a product's others."""
         timed = (each for each in term.columns if self.is_over_time(term, each))
-        likely = (each for each in (*self.asked, *timed) if each in term.columns and self.comparing(each))
+        own = (each for each in (*self.asked, *timed) if each in term.columns)
+        likely = (each for each in own if where_levels_meet(self.results, each))
         return next(likely, self.evidence.plainest(term))
 
     def of_product(self, term: Term) -> Iterator[str]:

@@ -237,6 +237,6 @@ def test_a_separated_fit_that_never_settles_is_no_result(monkeypatch):
 
 
 def test_algebra_that_fails_in_a_check_is_a_plain_error(monkeypatch):
-    monkeypatch.setattr("glmconsult.checks.groups.Linearised", lambda _: np.linalg.cholesky([[-1.0]]))
+    monkeypatch.setattr("glmconsult.fitting.mixed.linear.Linearised", lambda _: np.linalg.cholesky([[-1.0]]))
     with pytest.raises(DataError, match="did not converge"):
         consult(uneven(), formula="y ~ x + (1 | person)")

@@ -5,6 +5,7 @@ It is the normal model itself, and under any other pdf the one that matches it n
 
 from collections.abc import Iterator
 from functools import cached_property, reduce
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy import sparse
@@ -116,3 +117,11 @@ class Linearised(Solved):
         matrix = matrix_of(model.coding, model.rows[members])[:, model.design.fitted]
         found = (matrix - self.layout.at_rows(members, self.absorbed)).T * self.weights[members] @ matrix
         return (found + found.T) / 2
+
+
+_linearised: WeakKeyDictionary[Fit, Linearised] = WeakKeyDictionary()
+
+
+def linearised(fit: Fit) -> Linearised:
+    """Once for each fit: its checks, its errors and its predictions all need it."""
+    return _linearised.get(fit) or _linearised.setdefault(fit, Linearised(fit))
